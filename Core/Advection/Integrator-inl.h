@@ -1,0 +1,161 @@
+// The Runge-Kutta step. Included by Kernels.cxx alone, once per CPU type.
+//
+// The independent variable is time, arc length (as in VTK's stream tracer) or cells crossed. In
+// the last two, time is integrated along as a fourth coordinate, to the method's full order.
+
+#include "Core/Advection/Simd-inl.h"
+
+#include <hwy/contrib/math/math-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::HWY_NAMESPACE {
+
+using Measure = Problem::Measure;
+
+void BeginStep(const Problem& problem, Batch& batch) {
+  const auto& axes = problem.Where.Axes;
+  const auto moving = std::count_if(axes.begin(), axes.end(), [](const SpaceAxis& axis) { return axis.Rate != 0; });
+  const Doubles share = All(1 / std::sqrt(static_cast<double>(std::max<Index>(1, moving))));
+  const bool byDiagonal = problem.By == Measure::Length && problem.Settings.Unit == StepUnit::CellLength;
+  for (int i = 0; i < batch.Count; i += Width()) {
+    Doubles step = Get(batch.StepSize, i);
+    if (byDiagonal) {
+      Doubles square = All(0);
+      for (int a = 0; a < 3; ++a)
+        if (!axes[a].IsFlat()) {
+          const Doubles width = Get(batch.CellHi[a], i) - Get(batch.CellLo[a], i);
+          square = hn::MulAdd(width, width, square);
+        }
+      step = step * hn::Sqrt(square);
+    }
+    if (problem.By == Measure::Cells) {
+      for (int a = 0; a < 3; ++a)
+        Put(Get(batch.InverseWidth[a], i) * share, batch.Weight[a], i);
+    } else {
+      const Doubles left = problem.By == Measure::Time ? All(problem.TimeLimit) - Get(batch.Time, i)
+                                                       : All(problem.Settings.MaximumLength) - Get(batch.Length, i);
+      // A step that all but reaches the limit is stretched, lest rounding leave a sliver.
+      step = hn::IfThenElse(left <= step * All(1 + 1e-6), left, step);
+    }
+    const Doubles landing = Get(batch.LandingStep, i);
+    Put(hn::IfThenElse(landing > All(0), landing, step), batch.Step, i);
+  }
+}
+
+/// A stage's samples along the three axes; 0 along those that particles do not move on.
+HWY_INLINE void LoadVelocity(const Space& space, const Batch& batch, int stage, int i, Doubles& u, Doubles& v, Doubles& w) {
+  Doubles first, second, third, unused;
+  hn::LoadInterleaved4(Tag(), batch.Samples[stage][i], first, second, third, unused);
+  const auto along = [&](const SpaceAxis& axis) HWY_ATTR {
+    return axis.Rate == 0 ? All(0) : axis.Component == 0 ? first : axis.Component == 1 ? second : third;
+  };
+  u = along(space.Axes[0]);
+  v = along(space.Axes[1]);
+  w = along(space.Axes[2]);
+}
+
+HWY_INLINE Doubles SquareSum(Doubles a, Doubles b, Doubles c) {
+  return hn::MulAdd(a, a, hn::MulAdd(b, b, c * c));
+}
+
+Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
+  const Space& space = problem.Where;
+  Lanes valid = 0;
+  for (int i = 0; i < batch.Count; i += Width()) {
+    Doubles u, v, w;
+    LoadVelocity(space, batch, stage, i, u, v, w);
+    const Doubles square = SquareSum(u, v, w);
+    valid |= ToLanes(hn::IsFinite(square), i);
+    if (stage == 0)
+      Put(square, batch.SquareSpeed, i);
+    const Doubles sign = Get(batch.Sign, i);
+    u = u * All(space.Axes[0].Rate) * sign;
+    v = v * All(space.Axes[1].Rate) * sign;
+    w = w * All(space.Axes[2].Rate) * sign;
+    if (space.Converges)
+      u = u / hn::Max(hn::Cos(Tag(), Get(batch.Probe[1], i) * All(RadiansPerDegree)), All(1e-9));
+    if (problem.By != Measure::Time) {
+      const Doubles norm = hn::Sqrt(problem.By == Measure::Length ? SquareSum(u, v, w)
+              : SquareSum(u * Get(batch.Weight[0], i), v * Get(batch.Weight[1], i), w * Get(batch.Weight[2], i)));
+      const Doubles pace = hn::IfThenElseZero(norm > All(0), All(1) / norm);
+      u = u * pace;
+      v = v * pace;
+      w = w * pace;
+      Put(pace, batch.Slope[stage][3], i);
+    }
+    Put(u, batch.Slope[stage][0], i);
+    Put(v, batch.Slope[stage][1], i);
+    Put(w, batch.Slope[stage][2], i);
+  }
+  return ~valid;
+}
+
+Lanes FindStopped(const Problem& problem, const Batch& batch) {
+  const TraceSettings& settings = problem.Settings;
+  Lanes stopped = 0;
+  for (int i = 0; i < batch.Count; i += Width()) {
+    const Truths far = hn::Or(Get(batch.Time, i) >= All(problem.TimeLimit), Get(batch.Length, i) >= All(settings.MaximumLength));
+    const Truths spent = Get(batch.Steps, i) >= All(static_cast<double>(settings.MaximumSteps));
+    const Truths still = Get(batch.SquareSpeed, i) <= All(settings.TerminalSpeed * settings.TerminalSpeed);
+    stopped |= ToLanes(hn::Or(far, hn::Or(spent, still)), i);
+  }
+  return stopped;
+}
+
+/// Sets the next step size from this step's error; gives the lanes that must try again.
+HWY_INLINE Truths Adapt(const Problem& problem, Batch& batch, int i) {
+  const auto errorAlong = [&](int a) HWY_ATTR {
+    const Doubles error = Combine(problem.Scheme.Error, MostStages, batch, a, i);
+    return problem.By == Measure::Cells ? error * Get(batch.Weight[a], i) : error;
+  };
+  const Doubles error = Get(batch.Step, i) * hn::Sqrt(SquareSum(errorAlong(0), errorAlong(1), errorAlong(2)));
+  const Doubles ratio = hn::Min(hn::Max(error / All(problem.Settings.MaximumError), All(1e-4)), All(1e8));
+  const Truths tooLarge = ratio > All(1);
+  const Doubles exponent = hn::IfThenElse(tooLarge, All(-0.25), All(-0.2));
+  const Doubles size = Get(batch.StepSize, i);
+  const Doubles wanted = size * All(0.9) * hn::Exp(Tag(), exponent * hn::Log(Tag(), ratio));
+  Put(hn::Min(hn::Max(wanted, All(problem.SmallestStep)), All(problem.LargestStep)), batch.NextStepSize, i);
+  return hn::And(tooLarge, size > All(problem.SmallestStep));
+}
+
+StepOutcome EndStep(const Problem& problem, Batch& batch) {
+  const Tableau& scheme = problem.Scheme;
+  StepOutcome outcome{};
+  for (int i = 0; i < batch.Count; i += Width()) {
+    const Doubles step = Get(batch.Step, i);
+    Doubles square = All(0);
+    for (int a = 0; a < 3; ++a) {
+      const Doubles move = step * Combine(scheme.B, scheme.Stages, batch, a, i);
+      square = hn::MulAdd(move, move, square);
+      Put(Get(batch.Position[a], i) + move, batch.NextPosition[a], i);
+    }
+    const Doubles time = Get(batch.Time, i) + (problem.By == Measure::Time ? step : step * Combine(scheme.B, scheme.Stages, batch, 3, i));
+    const Doubles length = Get(batch.Length, i) + (problem.By == Measure::Length ? step : hn::Sqrt(square));
+    Put(time, batch.NextTime, i);
+    Put(length, batch.NextLength, i);
+    outcome.Overshot |= ToLanes(hn::Or(time >= All(problem.TimeLimit * (1 - LimitTolerance)),
+                                       length >= All(problem.Settings.MaximumLength * (1 - LimitTolerance))), i);
+    if (problem.Adaptive)
+      outcome.Inaccurate |= ToLanes(Adapt(problem, batch, i), i);
+  }
+  return outcome;
+}
+
+void Commit(const Problem& problem, Batch& batch, Lanes tried, Lanes accepted) {
+  for (int i = 0; i < batch.Count; i += Width()) {
+    const auto update = [i](Truths where, Doubles next, double* column) HWY_ATTR {
+      Put(hn::IfThenElse(where, next, Get(column, i)), column, i);
+    };
+    const Truths moves = FromLanes(accepted, i);
+    for (int a = 0; a < 3; ++a)
+      update(moves, Get(batch.NextPosition[a], i), batch.Position[a]);
+    update(moves, Get(batch.NextTime, i), batch.Time);
+    update(moves, Get(batch.NextLength, i), batch.Length);
+    update(moves, Get(batch.Steps, i) + All(1), batch.Steps);
+    if (problem.Adaptive)
+      update(FromLanes(tried, i), Get(batch.NextStepSize, i), batch.StepSize);
+  }
+}
+
+} // namespace sluice::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,49 @@
+#include "Core/Advection/Kernels.h"
+
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "Core/Advection/Kernels.cxx"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "Core/Advection/Integrator-inl.h"
+#include "Core/Advection/Sampler-inl.h"
+
+namespace sluice::HWY_NAMESPACE {
+
+void ListKernels(Kernels& kernels) {
+  kernels = {Locate, Address, Interpolate, BeginStep, Differentiate, FindStopped, EndStep, Commit};
+}
+
+} // namespace sluice::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace sluice {
+namespace {
+
+Problem::Measure MeasureOf(const Space& space, StepUnit unit) {
+  if (unit == StepUnit::Time)
+    return Problem::Measure::Time;
+  return unit == StepUnit::CellLength && space.MixedUnits ? Problem::Measure::Cells : Problem::Measure::Length;
+}
+
+} // namespace
+
+Problem::Problem(const Space& space, const TraceSettings& settings, Precision type)
+    : Where(space), Settings(settings), Type(type), Scheme(TableauOf(settings.Integrator)), By(MeasureOf(space, settings.Unit)),
+      Adaptive(settings.Integrator == Method::RungeKutta45 && settings.MaximumError > 0),
+      SmallestStep(settings.MinimumStep > 0 ? settings.MinimumStep : settings.InitialStep),
+      LargestStep(settings.MaximumStep > 0 ? settings.MaximumStep : settings.InitialStep),
+      TimeLimit(settings.MaximumTime > 0 ? settings.MaximumTime : std::numeric_limits<double>::infinity()) {}
+
+HWY_EXPORT(ListKernels);
+
+Kernels Kernels::ForThisCpu() {
+  Kernels kernels{};
+  HWY_DYNAMIC_DISPATCH(ListKernels)(kernels);
+  return kernels;
+}
+
+} // namespace sluice
+#endif

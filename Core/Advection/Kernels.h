@@ -1,0 +1,59 @@
+#pragma once
+
+#include "Core/Advection/Batch.h"
+#include "Core/Advection/Space.h"
+#include "Core/Grid/View.h"
+
+namespace sluice {
+
+/// What the kernels need to know of a trace. It does not change while particles move.
+struct Problem {
+  Problem(const Space& space, const TraceSettings& settings, Precision type);
+
+  /// What a step's size measures.
+  enum class Measure { Time, Length, Cells };
+
+  const Space& Where;
+  const TraceSettings Settings;
+  const Precision Type;
+  const Tableau Scheme;
+  const Measure By;
+  const bool Adaptive;
+  const double SmallestStep;
+  const double LargestStep;
+  /// Infinite if there is no limit.
+  const double TimeLimit;
+};
+
+/// A particle this near to its limit of time or length, as a share of it, has reached it.
+constexpr double LimitTolerance = 1e-12;
+
+/// The lanes whose step had too large an error, and those whose step reached a limit.
+struct StepOutcome {
+  Lanes Inaccurate;
+  Lanes Overshot;
+};
+
+/// The vectorized parts of a step, for this CPU. Each lane's result depends on that lane alone,
+/// and never on its block.
+struct Kernels {
+  /// Sets each stage's position, cell and fractions. Gives the lanes outside the domain.
+  Lanes (*Locate)(const Problem&, Batch&, int stage, Lanes active);
+  /// Sets the offsets. Gives the lanes whose cell is not in the block that they hold.
+  Lanes (*Address)(const Problem&, Batch&);
+  /// Sets the samples of `lanes`, trilinearly.
+  void (*Interpolate)(const Problem&, Batch&, int stage, Lanes lanes);
+  /// Sets the size and measure of the step, from the first stage's cell.
+  void (*BeginStep)(const Problem&, Batch&);
+  /// Turns samples into slopes. Gives the lanes with an invalid sample.
+  Lanes (*Differentiate)(const Problem&, Batch&, int stage);
+  /// Gives the lanes that meet a rule for stopping, by their state and first sample.
+  Lanes (*FindStopped)(const Problem&, const Batch&);
+  StepOutcome (*EndStep)(const Problem&, Batch&);
+  /// Moves the `accepted` lanes, and adapts the step size of the `tried` ones.
+  void (*Commit)(const Problem&, Batch&, Lanes tried, Lanes accepted);
+
+  static Kernels ForThisCpu();
+};
+
+} // namespace sluice

@@ -1,0 +1,41 @@
+#include "Core/Advection/Parcel.h"
+
+#include <cstring>
+
+namespace sluice {
+
+static_assert(std::is_trivially_copyable_v<Particle>);
+
+std::string Parcel::Pack(std::size_t recordSize) const {
+  std::string bytes;
+  const auto put = [&](const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); };
+  const std::size_t count = Unstarted.size();
+  put(&count, sizeof count);
+  put(Unstarted.data(), count * sizeof(ParticleId));
+  for (const ParticlePtr& particle : Started) {
+    put(particle.get(), sizeof(Particle));
+    particle->Path.ForEachRun([&](const std::byte* records, Index run) { put(records, run * recordSize); });
+  }
+  return bytes;
+}
+
+Parcel Parcel::Unpack(const std::string& bytes, std::size_t recordSize, Arena& arena) {
+  std::size_t at = 0;
+  const auto get = [&](void* data, std::size_t size) { at += bytes.copy(static_cast<char*>(data), size, at); };
+  Parcel parcel;
+  std::size_t count = 0;
+  get(&count, sizeof count);
+  parcel.Unstarted.resize(count);
+  get(parcel.Unstarted.data(), count * sizeof(ParticleId));
+  while (at < bytes.size()) {
+    Particle& particle = *parcel.Started.emplace_back(std::make_unique<Particle>());
+    get(&particle, sizeof particle);
+    const Index records = particle.Path.Size();
+    particle.Path = {};
+    for (Index i = 0; i < records; ++i)
+      get(particle.Path.Extend(arena, recordSize), recordSize);
+  }
+  return parcel;
+}
+
+} // namespace sluice

@@ -1,0 +1,52 @@
+#include "Core/Advection/Period.h"
+
+namespace sluice {
+namespace {
+
+std::vector<double> ValuesOn(const Box& box, int components, BlockSource& blocks) {
+  const Blocking& blocking = blocks.GetBlocking();
+  std::vector<double> values;
+  ForEachIndex(box, [&](const Index3& point) {
+    Index3 cell{};
+    for (int axis = 0; axis < 3; ++axis)
+      cell[axis] = std::min(point[axis], blocking.Cells(axis) - 1);
+    const BlockRef block = blocks.Fetch(blocking.BlockOfCell(cell), [](BlockId) { return false; }).front();
+    for (int component = 0; component < components; ++component)
+      values.push_back(block->Component(component).ValueAt(point));
+  });
+  return values;
+}
+
+double Distance(const std::vector<double>& a, const std::vector<double>& b) {
+  double sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i)
+    sum += std::isfinite(a[i] - b[i]) ? std::abs(a[i] - b[i]) : 0;
+  return sum;
+}
+
+} // namespace
+
+double MeasurePeriod(const Space& space, int axis, BlockSource& blocks) {
+  // A small patch, away from the walls and from the centre's symmetries.
+  const Index3 shape = blocks.GetBlocking().GridShape;
+  Box patch;
+  for (int other = 0; other < 3; ++other) {
+    patch.Lo[other] = shape[other] * 37 / 100;
+    patch.Hi[other] = std::min(patch.Lo[other] + 4, shape[other]);
+  }
+  const auto layer = [&](Index at) {
+    patch.Lo[axis] = at;
+    patch.Hi[axis] = at + 1;
+    return ValuesOn(patch, space.Components(), blocks);
+  };
+  const Index last = shape[axis] - 1;
+  const std::vector<double> first = layer(0);
+  const double step = Distance(first, layer(1));
+  const bool repeats = Distance(first, layer(last)) <= 1e-3 * step;
+
+  const std::vector<double>& points = space.Axes[axis].Points;
+  const double closing = (points[1] - points[0] + points[last] - points[last - 1]) / 2;
+  return points[last] - points[0] + (repeats ? 0 : closing);
+}
+
+} // namespace sluice

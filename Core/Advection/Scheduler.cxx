@@ -1,0 +1,282 @@
+#include "Core/Advection/Scheduler.h"
+
+#include "Core/Advection/Parcel.h"
+#include "Core/Base/Error.h"
+#include "Core/Base/EventLog.h"
+
+namespace sluice {
+namespace {
+
+/// Many particles share each load of a block, but their memory must stay small.
+constexpr Index MostLive = 65536;
+/// Fewer particles than this do not fill two vectors, so a second thread gains nothing.
+constexpr int WorthSplitting = 16;
+constexpr int FetcherCount = 4;
+constexpr int SweepsPerLookAhead = 16;
+constexpr std::size_t MostGuesses = 256;
+constexpr std::size_t LargestParcel = 256 * MiB;
+
+} // namespace
+
+Scheduler::Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source, const std::vector<Vector3>& seeds,
+                     const std::vector<ParticleId>& mine, int threads, Report& report)
+    : Trace(problem), Layout(layout), Source(source), Seeds(seeds), WorkerCount(threads), Counts(report), Unstarted(mine.begin(), mine.end()) {
+  // The last arena is for trails that come from other ranks.
+  Result.Arenas.resize(threads + 1);
+  Publish();
+  try {
+    for (int i = 0; i < threads; ++i)
+      Launch([this, i] { Work(Result.Arenas[i]); });
+    for (int i = 0; i < FetcherCount; ++i)
+      Launch([this] { Fetch(); });
+  } catch (...) {
+    Stop();
+    throw;
+  }
+}
+
+void Scheduler::Launch(const std::function<void()>& body) {
+  Threads.emplace_back([this, body] {
+    try {
+      body();
+    } catch (...) {
+      const std::lock_guard lock(Lock);
+      Failure = Failure ? Failure : std::current_exception();
+      Stopping = true;
+      Publish();
+      RanDry.notify_all();
+    }
+  });
+}
+
+void Scheduler::Stop() {
+  {
+    const std::lock_guard lock(Lock);
+    Stopping = true;
+    // A fetcher may be waiting for the room that these hold.
+    Ready.clear();
+    Publish();
+  }
+  for (std::thread& thread : Threads)
+    thread.join();
+  Threads.clear();
+}
+
+Harvest Scheduler::Collect() {
+  Stop();
+  return std::move(Result);
+}
+
+bool Scheduler::CanStart() const {
+  return !Unstarted.empty() && Live < MostLive;
+}
+
+void Scheduler::Publish() {
+  const bool hasWork = Request == 0 && (!Ready.empty() || CanStart());
+  HasWork.store(hasWork, std::memory_order_relaxed);
+  HasIdleWorker.store(IdleWorkers > 0 && !hasWork, std::memory_order_relaxed);
+  IsUrgent.store(Stopping || Request != 0, std::memory_order_relaxed);
+  if (Stopping || (hasWork && IdleWorkers > 0))
+    WorkArrived.notify_all();
+  if (Stopping)
+    DemandArrived.notify_all();
+  else if (Waiting.HasUnclaimed() || !Guesses.empty())
+    DemandArrived.notify_one();
+}
+
+void Scheduler::Work(Arena& arena) {
+  const Span span("advect");
+  Worker worker{Stepper(Trace, Layout, Source, arena)};
+  Stepper& stepper = worker.Lanes;
+  const auto now = [](const std::atomic<bool>& flag) { return flag.load(std::memory_order_relaxed); };
+  std::vector<BlockId> ahead;
+  for (Index sweeps = 1;; ++sweeps) {
+    const bool hasNews = !stepper.Finished.empty() || !stepper.Blocked.empty() || !ahead.empty();
+    const bool isNeeded = now(IsUrgent) || (now(HasIdleWorker) && stepper.Count() >= WorthSplitting);
+    const bool hasRoom = stepper.Count() == 0 || (stepper.Count() < LaneCount && now(HasWork));
+    if ((hasNews || isNeeded || hasRoom) && !Exchange(worker, ahead))
+      break;
+    stepper.Sweep();
+    ahead = sweeps % SweepsPerLookAhead == 0 ? stepper.LookAhead() : std::vector<BlockId>();
+  }
+  Counts.Add("steps", static_cast<double>(stepper.Steps));
+  Counts.Add("compute_seconds", (span.Seconds() - worker.IdleSeconds) / WorkerCount);
+  Counts.Add("idle_seconds", worker.IdleSeconds / WorkerCount);
+}
+
+bool Scheduler::Exchange(Worker& worker, const std::vector<BlockId>& ahead) {
+  Stepper& stepper = worker.Lanes;
+  std::unique_lock lock(Lock);
+  HandIn(stepper);
+  Guesses.insert(Guesses.end(), ahead.begin(), ahead.end());
+  while (Guesses.size() > MostGuesses)
+    Guesses.pop_front();
+
+  if (Request != 0 && std::exchange(worker.Request, Request) != Request)
+    Shed(stepper, (stepper.Count() + 1) / 2);
+  else if (IdleWorkers == 0)
+    Refill(stepper);
+  else if (Ready.empty() && !CanStart() && stepper.Count() >= WorthSplitting)
+    Shed(stepper, stepper.Count() / 2);
+
+  while (!Stopping && stepper.Count() == 0) {
+    Refill(stepper);
+    if (stepper.Count() > 0)
+      break;
+    const Span idle("idle");
+    ++IdleWorkers;
+    Publish();
+    WorkArrived.wait(lock);
+    --IdleWorkers;
+    worker.IdleSeconds += idle.Seconds();
+  }
+  Publish();
+  return !Stopping;
+}
+
+void Scheduler::HandIn(Stepper& stepper) {
+  for (auto& [id, particle] : stepper.Blocked)
+    Waiting.Add(id, std::move(particle));
+  Result.Lines.insert(Result.Lines.end(), stepper.Finished.begin(), stepper.Finished.end());
+  Live -= static_cast<Index>(stepper.Finished.size());
+  if (!stepper.Finished.empty() && Unfinished() == 0)
+    RanDry.notify_all();
+  stepper.Blocked.clear();
+  stepper.Finished.clear();
+}
+
+void Scheduler::Shed(Stepper& stepper, int count) {
+  std::vector<ParticlePtr> particles(count);
+  for (ParticlePtr& particle : particles)
+    particle = stepper.RemoveLast();
+  MakeRunnable(nullptr, std::move(particles));
+}
+
+void Scheduler::MakeRunnable(BlockRef block, std::vector<ParticlePtr> particles) {
+  if (particles.empty() || Stopping)
+    return;
+  ReadyCount += static_cast<Index>(particles.size());
+  Ready.push_back({std::move(block), std::move(particles)});
+}
+
+ParticlePtr Scheduler::TakeRunnable() {
+  std::vector<ParticlePtr>& particles = Ready.front().Particles;
+  ParticlePtr particle = std::move(particles.back());
+  particles.pop_back();
+  if (particles.empty())
+    Ready.pop_front();
+  --ReadyCount;
+  return particle;
+}
+
+void Scheduler::Refill(Stepper& stepper) {
+  while (Request == 0 && stepper.Count() < LaneCount && !Ready.empty()) {
+    BlockRef block = Ready.front().Block;
+    stepper.Add(TakeRunnable(), std::move(block));
+  }
+  for (; Request == 0 && stepper.Count() < LaneCount && CanStart(); Unstarted.pop_front(), ++Live) {
+    auto particle = std::make_unique<Particle>();
+    particle->Id = Unstarted.front();
+    particle->Position = Seeds[particle->Id / 2];
+    particle->StepSize = Trace.Settings.InitialStep;
+    stepper.Add(std::move(particle), nullptr);
+  }
+}
+
+void Scheduler::Fetch() {
+  const BlockSource::Demand wanted = [this](BlockId id) {
+    const std::lock_guard lock(Lock);
+    return Waiting.IsWanted(id);
+  };
+  for (;;) {
+    std::unique_lock lock(Lock);
+    DemandArrived.wait(lock, [&] { return Stopping || Waiting.HasUnclaimed() || !Guesses.empty(); });
+    if (Stopping)
+      return;
+    const bool needed = Waiting.HasUnclaimed();
+    const BlockId id = needed ? Waiting.Claim() : Guesses.back();
+    if (!needed)
+      Guesses.pop_back();
+    Publish();
+    lock.unlock();
+    if (!needed) {
+      try {
+        Source.Prefetch(id);
+      } catch (const Error&) {
+        // If the block is needed after all, its fetch will fail in the same way.
+        Counts.Add("failed_prefetches");
+      }
+      continue;
+    }
+    const std::vector<BlockRef> blocks = Source.Fetch(id, wanted);
+    lock.lock();
+    for (const BlockRef& block : blocks)
+      MakeRunnable(block, Waiting.Release(block->Id));
+    Publish();
+  }
+}
+
+std::int64_t Scheduler::Finished() {
+  const std::lock_guard lock(Lock);
+  return static_cast<std::int64_t>(Result.Lines.size());
+}
+
+bool Scheduler::IsIdle() {
+  const std::lock_guard lock(Lock);
+  return Unfinished() == 0;
+}
+
+void Scheduler::Wait(std::chrono::microseconds time) {
+  std::unique_lock lock(Lock);
+  // On a lone rank that has just finished there is nothing to wait for, but the caller cannot know.
+  const auto finished = static_cast<Index>(Result.Lines.size());
+  if (std::exchange(SeenFinished, finished) == finished || Unfinished() > 0)
+    RanDry.wait_for(lock, time);
+  if (Failure)
+    std::rethrow_exception(Failure);
+}
+
+std::optional<std::string> Scheduler::Give() {
+  Parcel parcel;
+  {
+    const std::lock_guard lock(Lock);
+    Index wanted = Stopping ? 0 : Unfinished() / 2;
+    const Index atHand = static_cast<Index>(Unstarted.size()) + ReadyCount + Waiting.Count();
+    if (2 * atHand < wanted) {
+      Request = Request != 0 ? Request : ++Requests;
+      Publish();
+      return std::nullopt;
+    }
+    for (; wanted > 0 && !Unstarted.empty(); --wanted, Unstarted.pop_back())
+      parcel.Unstarted.push_back(Unstarted.back());
+    for (std::size_t bytes = 0; wanted > 0 && bytes < LargestParcel && ReadyCount + Waiting.Count() > 0; --wanted) {
+      ParticlePtr particle = Waiting.Count() > 0 ? Waiting.TakeOne() : TakeRunnable();
+      const std::size_t size = particle->Path.Size() * Layout.Size();
+      bytes += size;
+      if (size > LargestParcel) {
+        std::vector<ParticlePtr> tooLong(1);
+        tooLong[0] = std::move(particle);
+        MakeRunnable(nullptr, std::move(tooLong));
+      } else {
+        parcel.Started.push_back(std::move(particle));
+        --Live;
+      }
+    }
+    Request = 0;
+    Publish();
+  }
+  return parcel.Unstarted.empty() && parcel.Started.empty() ? "" : parcel.Pack(Layout.Size());
+}
+
+void Scheduler::Take(const std::string& tasks) {
+  const Span span("steal");
+  Parcel parcel = Parcel::Unpack(tasks, Layout.Size(), Result.Arenas.back());
+  Counts.Add("stolen_seeds", static_cast<double>(parcel.Unstarted.size() + parcel.Started.size()));
+  const std::lock_guard lock(Lock);
+  Unstarted.insert(Unstarted.end(), parcel.Unstarted.begin(), parcel.Unstarted.end());
+  Live += static_cast<Index>(parcel.Started.size());
+  MakeRunnable(nullptr, std::move(parcel.Started));
+  Publish();
+}
+
+} // namespace sluice

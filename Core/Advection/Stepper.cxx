@@ -1,0 +1,207 @@
+#include "Core/Advection/Stepper.h"
+
+#include "Core/Advection/Termination.h"
+
+#include <cstring>
+
+namespace sluice {
+namespace {
+
+void Assign(Lanes& lanes, int lane, bool value) {
+  lanes = value ? lanes | Bit(lane) : lanes & ~Bit(lane);
+}
+
+} // namespace
+
+Stepper::Stepper(const Problem& problem, const RecordLayout& layout, BlockSource& source, Arena& arena)
+    : Trace(problem), Source(source), Blocks(source.GetBlocking()), Records(problem, layout, arena) {
+  const auto& axes = problem.Where.Axes;
+  Numbers->PointBytes = axes[0].IsFlat() ? 0 : layout.Components * SizeOf(layout.Type);
+  for (int a = 0; a < 3; ++a)
+    if (const std::vector<double>& points = axes[a].Points; !axes[a].IsFlat()) {
+      std::fill_n(Numbers->CellLo[a], LaneCount, points[0]);
+      std::fill_n(Numbers->CellHi[a], LaneCount, points[1]);
+      std::fill_n(Numbers->InverseWidth[a], LaneCount, 1 / (points[1] - points[0]));
+    }
+}
+
+void Stepper::Add(ParticlePtr particle, BlockRef block) {
+  Load(Numbers->Count++, std::move(particle), std::move(block));
+}
+
+ParticlePtr Stepper::RemoveLast() {
+  return Unload(--Numbers->Count);
+}
+
+void Stepper::Load(int lane, ParticlePtr particle, BlockRef block) {
+  Batch& batch = *Numbers;
+  for (int a = 0; a < 3; ++a)
+    batch.Position[a][lane] = particle->Position[a];
+  batch.Time[lane] = particle->Time;
+  batch.Length[lane] = particle->Length;
+  batch.Steps[lane] = particle->Steps;
+  batch.StepSize[lane] = particle->StepSize;
+  batch.LandingStep[lane] = particle->LandingStep;
+  batch.Sign[lane] = particle->IsBackward() ? -1 : 1;
+  for (int stage = 0; stage < MostStages; ++stage)
+    Assign(Kept[stage], lane, stage < particle->Stage);
+  for (int stage = 0; stage < particle->Stage; ++stage)
+    std::copy_n(particle->Samples[stage].data(), 4, batch.Samples[stage][lane]);
+  Assign(Fresh, lane, particle->Fresh);
+  Assign(Landing, lane, particle->LandingStep > 0);
+  Active |= Bit(lane);
+  Particles[lane] = std::move(particle);
+  Foreseen[lane] = -1;
+  Hold(lane, std::move(block));
+}
+
+ParticlePtr Stepper::Unload(int lane) {
+  const Batch& batch = *Numbers;
+  Particle& particle = *Particles[lane];
+  for (int a = 0; a < 3; ++a)
+    particle.Position[a] = batch.Position[a][lane];
+  particle.Time = batch.Time[lane];
+  particle.Length = batch.Length[lane];
+  particle.Steps = batch.Steps[lane];
+  particle.StepSize = batch.StepSize[lane];
+  particle.LandingStep = batch.LandingStep[lane];
+  particle.Fresh = (Fresh & Bit(lane)) != 0;
+  // One that has not been swept since it came still has the stages that it brought.
+  if ((Kept[0] & Bit(lane)) == 0)
+    particle.Stage = 0;
+  Active &= ~Bit(lane);
+  Held[lane].reset();
+  return std::move(Particles[lane]);
+}
+
+void Stepper::Hold(int lane, BlockRef block) {
+  Batch& batch = *Numbers;
+  batch.BlockHi[0][lane] = -1;
+  if (block) {
+    const View view = block->Component(0);
+    for (int a = 0; a < 3; ++a) {
+      batch.BlockLo[a][lane] = static_cast<double>(view.Extent.Lo[a]);
+      batch.BlockHi[a][lane] = static_cast<double>(std::max<Index>(1, view.Extent.Hi[a] - 1));
+      batch.BlockStride[a][lane] = static_cast<double>(view.Strides[a]);
+    }
+    batch.RowBytes[lane] = view.Extent.Size(1) > 1 ? view.Strides[1] : 0;
+    batch.LayerBytes[lane] = view.Extent.Size(2) > 1 ? view.Strides[2] : 0;
+    batch.BlockData[lane] = view.Data;
+  }
+  Held[lane] = std::move(block);
+}
+
+BlockRef Stepper::Find(BlockId id) {
+  auto& [known, weak] = Recent[id % static_cast<Index>(Recent.size())];
+  BlockRef block = known == id ? weak.lock() : nullptr;
+  if (!block) {
+    block = Source.Find(id);
+    known = id;
+    weak = block;
+  }
+  return block;
+}
+
+Index3 Stepper::CellOf(int lane) const {
+  const auto along = [&](int a) { return static_cast<Index>(Numbers->Cell[a][lane]); };
+  return {along(0), along(1), along(2)};
+}
+
+void Stepper::ChangeBlock(int lane, int stage) {
+  const Index3 cell = CellOf(lane);
+  const BlockId id = Blocks.BlockOfCell(cell);
+  if (BlockRef block = Find(id)) {
+    const View view = block->Component(0);
+    Numbers->Offset[lane] = view.At(cell) - view.Data;
+    Hold(lane, std::move(block));
+    return;
+  }
+  ParticlePtr particle = Unload(lane);
+  particle->Stage = stage;
+  for (int earlier = 0; earlier < stage; ++earlier)
+    std::copy_n(Numbers->Samples[earlier][lane], 4, particle->Samples[earlier].data());
+  Blocked.emplace_back(id, std::move(particle));
+}
+
+void Stepper::Stop(int lane, Reason why) {
+  const ParticlePtr particle = Unload(lane);
+  Finished.push_back({particle->Id, why, particle->Path});
+}
+
+void Stepper::Sample(int stage) {
+  Batch& batch = *Numbers;
+  ForEachLane(Run.Locate(Trace, batch, stage, Active) & Active, [&](int lane) { Stop(lane, Reason::OutOfDomain); });
+  ForEachLane(Run.Address(Trace, batch) & Active & ~Kept[stage], [&](int lane) { ChangeBlock(lane, stage); });
+  Run.Interpolate(Trace, batch, stage, Active & ~Kept[stage]);
+  if (stage == 0)
+    Run.BeginStep(Trace, batch);
+  ForEachLane(Run.Differentiate(Trace, batch, stage) & Active, [&](int lane) { Stop(lane, Reason::InvalidValue); });
+}
+
+void Stepper::Conclude() {
+  Batch& batch = *Numbers;
+  const StepOutcome outcome = Run.EndStep(Trace, batch);
+  Lanes accepted = Active & (~outcome.Inaccurate | Landing);
+  ForEachLane(accepted & (outcome.Overshot | Landing), [&](int lane) {
+    const bool landed = Land(Trace, batch, lane, *Particles[lane]);
+    Assign(accepted, lane, landed);
+    Assign(Landing, lane, !landed);
+  });
+  Run.Commit(Trace, batch, Active & ~Landing, accepted);
+  Fresh = accepted;
+  Steps += __builtin_popcountll(accepted);
+}
+
+void Stepper::Sweep() {
+  Batch& batch = *Numbers;
+  Sample(0);
+  Records.Record(batch, Particles.data(), Active & Fresh);
+  Fresh = 0;
+  ForEachLane(Run.FindStopped(Trace, batch) & Active, [&](int lane) { Stop(lane, WhyStopped(Trace, batch, lane)); });
+  for (int stage = 1; stage < Trace.Scheme.Stages && Active != 0; ++stage)
+    Sample(stage);
+  Conclude();
+  Kept = {};
+  CloseGaps();
+}
+
+void Stepper::CloseGaps() {
+  const int count = __builtin_popcountll(Active);
+  for (int last = Numbers->Count - 1; last >= count; --last)
+    if ((Active & Bit(last)) != 0) {
+      const int gap = __builtin_ctzll(~Active);
+      BlockRef block = Held[last];
+      Load(gap, Unload(last), std::move(block));
+      for (int a = 0; a < 3; ++a)
+        Numbers->Slope[0][a][gap] = 0;
+    }
+  Numbers->Count = count;
+}
+
+std::vector<BlockId> Stepper::LookAhead() {
+  const Batch& batch = *Numbers;
+  std::vector<BlockId> ahead;
+  ForEachLane(Active, [&](int lane) {
+    Vector3 heading{};
+    double fastest = 0;
+    for (int a = 0; a < 3; ++a) {
+      heading[a] = batch.Slope[0][a][lane] * batch.InverseWidth[a][lane];
+      fastest = std::max(fastest, std::abs(heading[a]));
+    }
+    if (!(fastest > 0))
+      return;
+    // A quarter of a block on: further, and curved paths make the guess wrong too often.
+    Index3 cell = CellOf(lane);
+    for (int a = 0; a < 3; ++a) {
+      const Index cells = Blocks.Cells(a);
+      cell[a] += static_cast<Index>(heading[a] / fastest * static_cast<double>(Blocks.Edge[a]) / 4);
+      cell[a] = Trace.Where.Axes[a].Period > 0 ? (cell[a] % cells + cells) % cells : std::clamp<Index>(cell[a], 0, cells - 1);
+    }
+    const BlockId id = Blocks.BlockOfCell(cell);
+    if (id != Held[lane]->Id && id != std::exchange(Foreseen[lane], id) && !Source.IsResident(id))
+      ahead.push_back(id);
+  });
+  return ahead;
+}
+
+} // namespace sluice

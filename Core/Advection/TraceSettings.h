@@ -1,0 +1,43 @@
+#pragma once
+
+#include "Core/Grid/Box.h"
+
+namespace sluice {
+
+// The values are those of the filters' properties, and VTK's where it has the same.
+enum class Direction { Forward, Backward, Both };
+enum class Method { RungeKutta2, RungeKutta4, RungeKutta45 };
+enum class StepUnit { Length = 1, CellLength = 2, Time = 3 };
+enum class Recording { Lines, EndPoints };
+enum class InvalidRule { Stop, Zero };
+
+/// Why a particle stopped.
+enum class Reason : int { OutOfDomain = 1, OutOfLength = 4, OutOfSteps = 5, Stagnation = 6, InvalidValue = 100, OutOfTime = 101 };
+
+struct TraceSettings {
+  Direction Way = Direction::Both;
+  Method Integrator = Method::RungeKutta45;
+  StepUnit Unit = StepUnit::CellLength;
+  double InitialStep = 0.2;
+  /// These three steer RungeKutta45. As in VTK, a limit of 0 means the initial step, and an error
+  /// of 0 means no control.
+  double MinimumStep = 0.01;
+  double MaximumStep = 0.5;
+  double MaximumError = 1e-6;
+
+  Index MaximumSteps = 2000;
+  double MaximumLength = 1;
+  /// 0 means no limit.
+  double MaximumTime = 0;
+  double TerminalSpeed = 1e-12;
+  InvalidRule Invalid = InvalidRule::Stop;
+
+  Recording Record = Recording::Lines;
+  Index RecordEvery = 1;
+  bool Vorticity = false;
+
+  /// Throws InputError that names the property.
+  void Validate() const;
+};
+
+} // namespace sluice

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "Core/Base/Buffer.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace sluice {
+
+/// Memory for trails, freed all at once. For one thread.
+class Arena {
+public:
+  /// Aligned for doubles.
+  std::byte* Allocate(std::size_t size);
+
+private:
+  std::vector<Buffer> Slabs;
+  std::size_t Used = 0;
+};
+
+/// The records that one particle has left, all of one size, in a chain of growing chunks.
+/// A plain value that points into an Arena.
+class Trail {
+public:
+  std::int64_t Size() const { return Count; }
+  std::byte* Last() const { return Latest; }
+
+  /// Adds a record, and gives the place to write it.
+  std::byte* Extend(Arena& arena, std::size_t recordSize) {
+    ++Count;
+    if (Room-- == 0)
+      return Grow(arena, recordSize);
+    return Latest += recordSize;
+  }
+
+  /// Calls `visit(records, count)` for each run of records, in order.
+  template <typename Visit>
+  void ForEachRun(Visit visit) const {
+    std::int64_t left = Count;
+    for (const Chunk* chunk = Head; chunk; chunk = chunk->Next) {
+      visit(reinterpret_cast<const std::byte*>(chunk + 1), std::min(left, chunk->Capacity));
+      left -= chunk->Capacity;
+    }
+  }
+
+private:
+  struct Chunk {
+    Chunk* Next;
+    std::int64_t Capacity;
+  };
+  std::byte* Grow(Arena& arena, std::size_t recordSize);
+
+  Chunk* Head = nullptr;
+  Chunk* Tail = nullptr;
+  std::byte* Latest = nullptr;
+  std::int64_t Room = 0;
+  std::int64_t Count = 0;
+};
+
+} // namespace sluice

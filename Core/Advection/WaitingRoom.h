@@ -1,0 +1,41 @@
+#pragma once
+
+#include "Core/Advection/Particle.h"
+#include "Core/Grid/Blocking.h"
+
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+namespace sluice {
+
+/// Particles queued by the block that they need. Not thread-safe.
+class WaitingRoom {
+public:
+  Index Count() const { return Total; }
+  bool IsWanted(BlockId id) const { return Queues.count(id) > 0; }
+  bool HasUnclaimed() const { return !Unclaimed.empty(); }
+
+  void Add(BlockId id, ParticlePtr particle);
+  /// The unclaimed block that most particles wait for, now claimed until it is released.
+  BlockId Claim();
+  /// Takes out all that wait for a block.
+  std::vector<ParticlePtr> Release(BlockId id);
+  /// Takes out one particle, from the shortest unclaimed queue if there is one. Needs a particle.
+  ParticlePtr TakeOne();
+
+private:
+  struct Queue {
+    std::vector<ParticlePtr> Particles;
+    bool Claimed = false;
+  };
+  /// Sorts the longest queue first, and equals in the order of the file.
+  using Rank = std::pair<Index, BlockId>;
+  static Rank RankOf(BlockId id, const Queue& queue) { return {-static_cast<Index>(queue.Particles.size()), id}; }
+
+  std::unordered_map<BlockId, Queue> Queues;
+  std::set<Rank> Unclaimed;
+  Index Total = 0;
+};
+
+} // namespace sluice

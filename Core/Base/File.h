@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace sluice {
+
+/// What tells one version of a file from another. The change time catches a copy that kept the
+/// size and the modification time.
+struct FileIdentity {
+  std::int64_t Size = -1;
+  std::int64_t ModifiedNs = 0;
+  std::int64_t ChangedNs = 0;
+
+  bool operator==(const FileIdentity& other) const {
+    return Size == other.Size && ModifiedNs == other.ModifiedNs && ChangedNs == other.ChangedNs;
+  }
+  bool operator!=(const FileIdentity& other) const { return !(*this == other); }
+};
+
+/// The identity of `path`; its size is -1 if there is no such file.
+FileIdentity Identify(const std::string& path);
+
+/// An open file. Every method throws IoError with the path and the cause.
+class File {
+public:
+  File() = default;
+  /// `flags` are those of open(2).
+  File(std::string path, int flags, unsigned mode = 0600);
+  File(File&& other) noexcept { *this = std::move(other); }
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  /// Opens a regular file for reading.
+  static File ForReading(const std::string& path);
+  /// Like the constructor, but gives a closed file on failure.
+  static File TryOpen(std::string path, int flags, unsigned mode = 0600);
+
+  bool IsOpen() const { return Fd >= 0; }
+  int Descriptor() const { return Fd; }
+  const std::string& Path() const { return Name; }
+  FileIdentity Identity() const;
+  /// The identity, once the clock has moved on so far that any later write must change it.
+  FileIdentity SettledIdentity() const;
+
+  /// Reads up to `size` bytes; fewer only at the end of the file.
+  std::size_t ReadSome(std::int64_t offset, void* data, std::size_t size) const;
+  void Read(std::int64_t offset, void* data, std::size_t size) const;
+  void Write(std::int64_t offset, const void* data, std::size_t size) const;
+
+private:
+  std::string Name;
+  int Fd = -1;
+};
+
+/// Replaces `path` with `content`, whole or not at all.
+void WriteWhole(const std::string& path, std::string_view content);
+
+} // namespace sluice

@@ -1,0 +1,80 @@
+#include "Core/Base/Report.h"
+
+#include "Core/Base/Strings.h"
+
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+namespace sluice {
+namespace {
+
+using Json = nlohmann::json;
+
+Json Present(Figures figures) {
+  for (const char* name : {"source_fetches", "source_requests", "source_bytes", "source_seconds", "disk_fetches",
+        "disk_stores", "memory_hits", "steps", "compute_seconds", "idle_seconds", "seconds"})
+    figures.try_emplace(name, 0);
+  const double fetches = figures["source_fetches"] + figures["disk_fetches"];
+  // These two belong to runs through time compartments.
+  Json json{{"compartment_size", nullptr}, {"predicted_seconds", nullptr}};
+  json["accelerated_percent"] = fetches > 0 ? 100 * figures["disk_fetches"] / fetches : 0.0;
+  for (const auto& [name, value] : figures)
+    json[name] = EndsWith(name, "seconds") ? Json(value) : Json(static_cast<std::int64_t>(value));
+  return json;
+}
+
+} // namespace
+
+void Report::Add(const char* name, double amount) {
+  const std::lock_guard lock(Lock);
+  Values[name] += amount;
+}
+
+void Report::Peak(const char* name, double value) {
+  const std::lock_guard lock(Lock);
+  Values[name] = std::max(Values[name], value);
+}
+
+void Report::Warn(const std::string& message) {
+  const std::lock_guard lock(Lock);
+  if (std::find(Warnings.begin(), Warnings.end(), message) == Warnings.end())
+    Warnings.push_back(message);
+}
+
+Figures Report::Peek() const {
+  const std::lock_guard lock(Lock);
+  return Values;
+}
+
+Figures Report::TakeFigures() {
+  const std::lock_guard lock(Lock);
+  return std::exchange(Values, {});
+}
+
+std::vector<std::string> Report::TakeWarnings() {
+  const std::lock_guard lock(Lock);
+  return std::exchange(Warnings, {});
+}
+
+std::string Serialize(const Figures& figures) {
+  return Json(figures).dump();
+}
+
+std::string SummarizeRanks(const std::vector<std::string>& ranks) {
+  Figures total;
+  Json each = Json::array();
+  for (const std::string& rank : ranks) {
+    const auto figures = Json::parse(rank).get<Figures>();
+    for (const auto& [name, value] : figures) {
+      const bool adds = name != "seconds" && name != "threads" && !StartsWith(name, "peak_");
+      total[name] = adds ? total[name] + value : std::max(total[name], value);
+    }
+    each.push_back(Present(figures));
+  }
+  Json summary = Present(total);
+  summary["ranks"] = each;
+  return summary.dump();
+}
+
+} // namespace sluice

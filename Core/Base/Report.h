@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+/// What one rank did in one run, by the names that `sluice.report` shows.
+using Figures = std::map<std::string, double>;
+
+/// Figures and warnings that any thread may add to.
+class Report {
+public:
+  void Add(const char* name, double amount = 1);
+  /// Keeps the larger of the old value and this one. `name` must start with "peak_".
+  void Peak(const char* name, double value);
+  /// Keeps each distinct message once.
+  void Warn(const std::string& message);
+
+  Figures Peek() const;
+  /// Both give what has gathered since they were last called.
+  Figures TakeFigures();
+  std::vector<std::string> TakeWarnings();
+
+private:
+  mutable std::mutex Lock;
+  Figures Values;
+  std::vector<std::string> Warnings;
+};
+
+/// For sending one rank's figures to another.
+std::string Serialize(const Figures& figures);
+
+/// The JSON behind `sluice.report`: totals over the serialized `ranks`, and each rank's own.
+std::string SummarizeRanks(const std::vector<std::string>& ranks);
+
+} // namespace sluice

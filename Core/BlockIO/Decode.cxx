@@ -1,0 +1,154 @@
+#include "Core/BlockIO/Decode.h"
+
+#include <libdeflate.h>
+
+#include <cmath>
+#include <memory>
+#include <type_traits>
+
+// The loops are plain C++ that the compiler vectorizes; Highway builds them once per CPU type.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "Core/BlockIO/Decode.cxx"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::HWY_NAMESPACE {
+
+/// Values per pass, so that all passes work in the first-level cache.
+constexpr Index Piece = 512;
+
+template <typename Stored>
+HWY_INLINE void LoadRow(const std::byte* from, Index stride, bool swap, Index count, Stored* HWY_RESTRICT to) {
+  constexpr Index size = sizeof(Stored);
+  if (stride == size && !swap) {
+    std::memcpy(to, from, count * size);
+    return;
+  }
+  using Bits = hwy::UnsignedFromSize<size>;
+  const auto load = [&](Index i, Index step, bool swapped) HWY_ATTR {
+    Bits bits;
+    std::memcpy(&bits, from + i * step, size);
+    if constexpr (size == 2)
+      bits = swapped ? __builtin_bswap16(bits) : bits;
+    if constexpr (size == 4)
+      bits = swapped ? __builtin_bswap32(bits) : bits;
+    if constexpr (size == 8)
+      bits = swapped ? __builtin_bswap64(bits) : bits;
+    std::memcpy(to + i, &bits, size);
+  };
+  if (stride == size)
+    for (Index i = 0; i < count; ++i)
+      load(i, size, true);
+  else
+    for (Index i = 0; i < count; ++i)
+      load(i, stride, swap);
+}
+
+template <typename Stored, typename Value>
+HWY_INLINE void DecodeRow(const Stored* HWY_RESTRICT from, const Decoding& decoding, Index count, Value* HWY_RESTRICT to) {
+  // A type that holds every stored number, and the marks as Decoding rounded them.
+  using Exact = std::conditional_t<std::is_same_v<Stored, float>, float, double>;
+  constexpr Value invalid = std::numeric_limits<Value>::quiet_NaN();
+  const double scale = decoding.Scale;
+  const double offset = decoding.Offset;
+  if (scale == 1 && offset == 0)
+    for (Index i = 0; i < count; ++i)
+      to[i] = static_cast<Value>(from[i]);
+  else
+    for (Index i = 0; i < count; ++i)
+      to[i] = static_cast<Value>(static_cast<double>(from[i]) * scale + offset);
+  for (const double each : decoding.Marks) {
+    const auto mark = static_cast<Exact>(each);
+    for (Index i = 0; i < count; ++i)
+      to[i] = static_cast<Exact>(from[i]) == mark ? invalid : to[i];
+  }
+  const auto lowest = static_cast<Exact>(decoding.Lowest);
+  const auto highest = static_cast<Exact>(decoding.Highest);
+  if (std::isfinite(lowest) || std::isfinite(highest))
+    for (Index i = 0; i < count; ++i) {
+      const auto stored = static_cast<Exact>(from[i]);
+      to[i] = stored < lowest || stored > highest ? invalid : to[i];
+    }
+}
+
+template <typename Stored, typename Value>
+HWY_NOINLINE void DecodeBox(const StoredBox& from, const Decoding& decoding, const View& to) {
+  const Box box = Intersect(from.Extent, to.Extent);
+  const bool swap = from.BigEndian != HostIsBigEndian;
+  const bool direct = SizeOf(to.Type) == sizeof(Value) && to.Strides[0] == sizeof(Value);
+  Stored stored[Piece];
+  Value values[Piece];
+  for (Index k = box.Lo[2]; k < box.Hi[2]; ++k)
+    for (Index j = box.Lo[1]; j < box.Hi[1]; ++j)
+      for (Index i = box.Lo[0]; i < box.Hi[0]; i += Piece) {
+        const Index count = std::min(Piece, box.Hi[0] - i);
+        const Index3 at{i, j, k};
+        LoadRow(from.Data + Dot(at - from.Extent.Lo, from.Strides), from.Strides[0], swap, count, stored);
+        std::byte* out = to.At(at);
+        DecodeRow(stored, decoding, count, direct ? reinterpret_cast<Value*>(out) : values);
+        const Index stride = to.Strides[0];
+        if (!direct && to.Type == Precision::Single)
+          for (Index n = 0; n < count; ++n)
+            *reinterpret_cast<float*>(out + n * stride) = static_cast<float>(values[n]);
+        else if (!direct)
+          for (Index n = 0; n < count; ++n)
+            *reinterpret_cast<double*>(out + n * stride) = values[n];
+      }
+}
+
+void DecodeAny(const StoredBox& from, const Decoding& decoding, const View& to) {
+  VisitType(decoding.Type, [&](auto zero) {
+    using Stored = decltype(zero);
+    // Values are rounded to the variable's own precision first, so that they do not depend on
+    // what they are read together with.
+    if constexpr (sizeof zero <= 2 || std::is_same_v<Stored, float>)
+      if (decoding.Result == Precision::Single)
+        return DecodeBox<Stored, float>(from, decoding, to);
+    return DecodeBox<Stored, double>(from, decoding, to);
+  });
+}
+
+template <std::size_t Size>
+HWY_INLINE void Interleave(const std::byte* HWY_RESTRICT from, std::byte* HWY_RESTRICT to, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t byte = 0; byte < Size; ++byte)
+      to[i * Size + byte] = from[byte * count + i];
+}
+
+void UnshuffleAny(const std::byte* from, std::byte* to, std::size_t count, std::size_t size) {
+  switch (size) {
+  case 2: return Interleave<2>(from, to, count);
+  case 4: return Interleave<4>(from, to, count);
+  case 8: return Interleave<8>(from, to, count);
+  default: return Interleave<1>(from, to, count);
+  }
+}
+
+} // namespace sluice::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sluice {
+
+HWY_EXPORT(DecodeAny);
+HWY_EXPORT(UnshuffleAny);
+
+void Decode(const StoredBox& from, const Decoding& decoding, const View& to) {
+  HWY_DYNAMIC_DISPATCH(DecodeAny)(from, decoding, to);
+}
+
+void Unshuffle(const std::byte* from, std::byte* to, std::size_t count, std::size_t size) {
+  HWY_DYNAMIC_DISPATCH(UnshuffleAny)(from, to, count, size);
+}
+
+bool Inflate(const std::byte* from, std::size_t fromSize, std::byte* to, std::size_t toSize) {
+  thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
+      inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!inflater)
+    throw std::bad_alloc();
+  return libdeflate_zlib_decompress(inflater.get(), from, fromSize, to, toSize, nullptr) == LIBDEFLATE_SUCCESS;
+}
+
+} // namespace sluice
+#endif

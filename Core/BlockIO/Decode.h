@@ -1,0 +1,25 @@
+#pragma once
+
+#include "Core/Catalog/Decoding.h"
+
+namespace sluice {
+
+/// Stored numbers on a box of grid points, in memory.
+struct StoredBox {
+  Box Extent;
+  /// The number at `Extent.Lo`.
+  const std::byte* Data = nullptr;
+  Index3 Strides{};
+  bool BigEndian = false;
+};
+
+/// Swaps, masks and unpacks the numbers where the two overlap. Invalid ones become NaN.
+void Decode(const StoredBox& from, const Decoding& decoding, const View& to);
+
+/// Undoes HDF5's shuffle filter on `count` numbers of `size` bytes.
+void Unshuffle(const std::byte* from, std::byte* to, std::size_t count, std::size_t size);
+
+/// Inflates a zlib stream; false unless it is intact and gives exactly `toSize` bytes.
+bool Inflate(const std::byte* from, std::size_t fromSize, std::byte* to, std::size_t toSize);
+
+} // namespace sluice

@@ -1,0 +1,131 @@
+#include "Core/Cache/BlockCache.h"
+
+#include "Core/Base/Error.h"
+#include "Core/BlockIO/Segments.h"
+#include "Core/Cache/CachedBlocks.h"
+#include "Core/Parallel/Resources.h"
+
+namespace sluice {
+namespace {
+
+/// A chunk is inflated whole, and ordinary files must read under small budgets, so one chunk and
+/// one entry of the disk tier may overdraw their shares by this much.
+constexpr std::size_t ChunkOverdraft = 32 * MiB;
+constexpr std::size_t EntryOverdraft = 16 * MiB;
+
+CacheSettings Resolve(CacheSettings settings) {
+  if (settings.MemoryBudget == 0)
+    settings.MemoryBudget = DefaultMemoryBudget();
+  return settings;
+}
+
+Blocking ChooseBlocking(const DataSet& data, Index edge, std::size_t capacity) {
+  const auto cut = [&](Index cells) { return Blocking{data.Grid.Shape(), {cells, cells, cells}}; };
+  if (edge > 0)
+    return cut(edge);
+  // Large enough that the shared layers add only a tenth, and small enough that many fit.
+  constexpr Index wantedBlocks = 16;
+  constexpr Index vectorBytes = 3 * sizeof(float);
+  const Index3 shape = data.Grid.Shape();
+  edge = std::count(shape.begin(), shape.end(), 1) > 0 ? 128 : 32;
+  while (edge > 4 && cut(edge).PointsOf(0).Count() * vectorBytes * wantedBlocks > static_cast<Index>(capacity))
+    edge /= 2;
+  return cut(edge);
+}
+
+} // namespace
+
+BlockCache::Shares BlockCache::Divide(const DataSet& data, std::size_t budget) {
+  std::size_t chunk = 0;
+  std::size_t entry = 0;
+  for (const Field& field : data.Fields)
+    for (const Slice& slice : data.SlicesOf(field, 0)) {
+      chunk = std::max(chunk, SourceReader::LeastBufferBytes(slice));
+      entry = std::max(entry, DiskTier::LeastBufferBytes(slice));
+    }
+  const std::size_t usual = std::min(budget / 8, 256 * MiB);
+  const std::size_t reading = std::clamp(chunk, usual, budget / 2);
+  const std::size_t staging = std::clamp(entry, usual, budget / 4);
+  return {reading, staging, budget - reading - staging};
+}
+
+BlockCache::BlockCache(std::shared_ptr<const DataSet> data, CacheSettings settings)
+    : Set(std::move(data)), Settings(Resolve(std::move(settings))), Share(Divide(*Set, Budget())),
+      Blocks(ChooseBlocking(*Set, Settings.BlockSize, Share.Blocks)), Threads(std::max(4, ThreadsPerRank())),
+      Source(Share.Reading, Threads, Counts), Disk(Settings, Blocks, Share.Staging, Source, Threads, Counts), Memory(Share.Blocks) {}
+
+std::vector<ReadRequest> BlockCache::RequestsFor(const std::vector<const Field*>& fields, Index step) const {
+  std::vector<ReadRequest> requests;
+  for (const Field* field : fields) {
+    requests.push_back({Set->SlicesOf(*field, step), {}});
+    for (const Slice& slice : requests.back().Slices)
+      if (const std::size_t need = SourceReader::LeastBufferBytes(slice); need > Share.Reading + ChunkOverdraft)
+        throw BudgetError(slice.File->Path, ": one chunk of ", field->Name, " has ", CeilMiB(ChunkBytes(slice)),
+                          " MiB, too much for a MemoryBudget of ", Budget() / MiB, " MiB. Raise that to ", CeilMiB(2 * need),
+                          ", or make the chunks smaller, as with `nccopy -c`.");
+  }
+  return requests;
+}
+
+bool BlockCache::CanStage(const std::vector<ReadRequest>& requests) const {
+  for (const ReadRequest& request : requests)
+    for (const Slice& slice : request.Slices)
+      if (DiskTier::LeastBufferBytes(slice) > Share.Staging + EntryOverdraft)
+        return false;
+  return true;
+}
+
+void BlockCache::Read(Index step, const std::vector<FieldView>& targets) {
+  std::vector<const Field*> fields;
+  for (const FieldView& target : targets)
+    if (std::find(fields.begin(), fields.end(), target.Of) == fields.end())
+      fields.push_back(target.Of);
+  std::vector<ReadRequest> requests = RequestsFor(fields, step);
+  for (const FieldView& target : targets)
+    requests[std::find(fields.begin(), fields.end(), target.Of) - fields.begin()].Targets.push_back(target.Values);
+  // A whole step is usually read once, so Auto does not keep it.
+  bool fromSource = true;
+  if (Settings.Disk != DiskMode::Auto && CanStage(requests) && Disk.Serves(requests))
+    fromSource = Disk.Read(requests);
+  else
+    Source.Read(requests);
+  Counts.Add(fromSource ? "source_fetches" : "disk_fetches", static_cast<double>(fields.size()));
+}
+
+void BlockCache::Stage(const std::vector<const Field*>& fields, Index step, const std::function<void(double)>& progress) {
+  const std::vector<ReadRequest> requests = RequestsFor(fields, step);
+  if (Settings.Disk != DiskMode::StageAll || !CanStage(requests) || !Disk.Serves(requests))
+    return;
+  std::vector<Slice> slices;
+  for (const ReadRequest& request : requests)
+    slices.insert(slices.end(), request.Slices.begin(), request.Slices.end());
+  Disk.StageAll(slices, progress);
+}
+
+std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& fields, Index step, const Flags3& wraps, const std::vector<FieldView>& loaded) {
+  CachedBlocks::Content content{0, Blocks, CommonPrecision(fields), RequestsFor(fields, step), {}};
+  content.Blocks.Wraps = wraps;
+  std::string name = Text(step, ' ', Join(wraps));
+  for (const Field* field : fields) {
+    name += '\0' + field->Name;
+    const auto found = std::find_if(loaded.begin(), loaded.end(), [&](const FieldView& view) { return view.Of == field; });
+    if (found != loaded.end())
+      content.Loaded.push_back(found->Values);
+  }
+  if (content.Loaded.size() < fields.size())
+    content.Loaded.clear();
+  content.Number = Contents.try_emplace(name, Contents.size()).first->second;
+  if (const std::size_t need = MemoryTier::Cost(content.BytesOf(0)); need > Memory.Capacity())
+    throw BudgetError(Set->Name, ": a MemoryBudget of ", Budget() / MiB, " MiB is too small for one step: a block of ",
+                      Blocks.Edge[0], " cells per edge needs ", CeilMiB(need), " MiB beside the I/O buffers. Raise MemoryBudget to ",
+                      CeilMiB(4 * need), ", or lower BlockSize.");
+  return std::make_unique<CachedBlocks>(*this, std::move(content));
+}
+
+void BlockCache::EndRun() {
+  Source.Release();
+  Disk.Release();
+  Counts.Peak("peak_block_bytes", static_cast<double>(Memory.PeakBytes()));
+}
+
+} // namespace sluice

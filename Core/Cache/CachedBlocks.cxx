@@ -1,0 +1,194 @@
+#include "Core/Cache/CachedBlocks.h"
+
+#include "Core/BlockIO/Segments.h"
+
+#include <cstring>
+
+namespace sluice {
+namespace {
+
+using Effort = MemoryTier::Effort;
+
+/// A cube of a row-major file is thousands of short rows, so it is read as the long runs that
+/// cover it; a chunk is inflated whole. Either way the neighbours come at little extra cost.
+Index3 ChooseGroupShape(const CachedBlocks::Content& content, std::size_t capacity) {
+  Index3 shape{1, 1, 1};
+  if (content.Requests[0].Slices.empty())
+    return shape;
+  const Slice& slice = content.Requests[0].Slices[0];
+  const Blocking& blocks = content.Blocks;
+  if (ChunkBytes(slice) > 0) {
+    const Index3 chunk = NaturalLattice(slice, 0).LargestShape();
+    for (int axis = 0; axis < 3; ++axis)
+      shape[axis] = CeilDiv(chunk[axis], blocks.Edge[axis]);
+    return shape;
+  }
+  const Index3 strides = ByteStrides(slice);
+  const auto blocksIn = [&](Index bytes, int axis) {
+    return std::clamp<Index>(bytes / std::max<Index>(1, std::abs(strides[axis]) * blocks.Edge[axis]), 1, blocks.Counts()[axis]);
+  };
+  const auto [row, column, layer] = slice.AxesByStride();
+  shape[row] = blocksIn(CheapGap + std::abs(strides[row]) * blocks.Edge[row], row);
+  // Longer runs still, if the memory for what they bring is easily spared.
+  const auto affordable = static_cast<Index>(capacity / 16 / content.BytesOf(0)) / shape[row];
+  if (shape[row] == blocks.Counts()[row])
+    shape[column] = std::clamp<Index>(affordable, 1, blocksIn(MiB / 2, column));
+  return shape;
+}
+
+/// The views that fill one component of a block. Past the end of an axis that wraps, they stand
+/// for the grid's first layer.
+std::vector<View> TargetsOf(const Block& block, Index component, const Index3& gridShape) {
+  std::vector<View> views{block.Component(component)};
+  for (int axis = 0; axis < 3; ++axis)
+    for (std::size_t i = views.size(); block.Extent.Hi[axis] > gridShape[axis] && i-- > 0;) {
+      Box layer = views[i].Extent;
+      layer.Lo[axis] = gridShape[axis];
+      View closing = views[i].Cut(layer);
+      closing.Extent.Lo[axis] = 0;
+      closing.Extent.Hi[axis] = 1;
+      views[i].Extent.Hi[axis] = gridShape[axis];
+      views.push_back(closing);
+    }
+  return views;
+}
+
+} // namespace
+
+CachedBlocks::CachedBlocks(BlockCache& cache, Content content)
+    : Cache(cache), What(std::move(content)), CanStage(cache.CanStage(What.Requests)),
+      GroupShape(ChooseGroupShape(What, cache.Memory.Capacity())) {}
+
+CachedBlocks::~CachedBlocks() {
+  Cache.Counts.Add("memory_hits", static_cast<double>(Hits));
+}
+
+BlockRef CachedBlocks::Find(BlockId id) {
+  BlockRef block = Cache.Memory.Find(KeyOf(id));
+  if (block)
+    Hits.fetch_add(1, std::memory_order_relaxed);
+  return block;
+}
+
+std::vector<BlockRef> CachedBlocks::Fetch(BlockId id, const Demand& wanted) {
+  return Load(id, wanted, Effort::Wait);
+}
+
+void CachedBlocks::Prefetch(BlockId id) {
+  // In a small cache, a guess would push out blocks that are about to be used.
+  constexpr std::size_t roomyBlocks = 32;
+  const bool roomy = Cache.Memory.Capacity() / What.BytesOf(0) >= roomyBlocks;
+  const bool cheap = OriginOf(id) != Origin::Source;
+  if (!IsResident(id) && !Load(id, [](BlockId) { return false; }, roomy && cheap ? Effort::Evict : Effort::FreeOnly).empty())
+    Cache.Counts.Add("prefetches");
+}
+
+CachedBlocks::Origin CachedBlocks::OriginOf(BlockId id) {
+  if (!What.Loaded.empty()) {
+    Box needed = What.Blocks.PointsOf(id);
+    for (int axis = 0; axis < 3; ++axis)
+      if (needed.Hi[axis] > What.Blocks.GridShape[axis]) {
+        needed.Lo[axis] = 0;
+        needed.Hi[axis] = What.Blocks.GridShape[axis];
+      }
+    if (Intersect(needed, What.Loaded[0].Extent) == needed)
+      return Origin::Loaded;
+  }
+  return CanStage && Cache.Disk.Serves(What.Requests) ? Origin::Disk : Origin::Source;
+}
+
+Box CachedBlocks::GroupOf(BlockId id) const {
+  const Index3 place = What.Blocks.PlaceOf(id);
+  Box group;
+  for (int axis = 0; axis < 3; ++axis) {
+    group.Lo[axis] = place[axis] / GroupShape[axis] * GroupShape[axis];
+    group.Hi[axis] = group.Lo[axis] + GroupShape[axis];
+  }
+  return Intersect(group, {{}, What.Blocks.Counts()});
+}
+
+std::vector<BlockRef> CachedBlocks::Load(BlockId id, const Demand& wanted, Effort effort) {
+  const Origin origin = OriginOf(id);
+  const BlockId group = What.Blocks.IdAt(GroupOf(id).Lo);
+  const Turn turn(*this, group, origin == Origin::Source ? Turn::WholeGroup : id);
+  if (BlockRef block = Cache.Memory.Find(KeyOf(id)))
+    return {std::move(block)};
+
+  Slots slots;
+  if (!Book(id, effort, slots))
+    return {};
+  if (origin == Origin::Source)
+    BookNeighbours(id, wanted, slots);
+  FillSlots(origin, slots);
+  std::vector<BlockRef> blocks;
+  for (MemoryTier::Slot& slot : slots) {
+    const MemoryTier::Key key = KeyOf(slot.Content.Id);
+    blocks.push_back(Cache.Memory.Publish(key, std::move(slot)));
+  }
+  return blocks;
+}
+
+CachedBlocks::Turn::Turn(CachedBlocks& owner, BlockId group, BlockId block) : Owner(owner), Claim(group, block) {
+  std::unique_lock lock(Owner.Lock);
+  Owner.LoadEnded.wait(lock, [&] {
+    return std::none_of(Owner.Loading.begin(), Owner.Loading.end(), [&](const auto& other) {
+      return other.first == group && (other.second == block || other.second == WholeGroup || block == WholeGroup);
+    });
+  });
+  Owner.Loading.insert(Claim);
+}
+
+CachedBlocks::Turn::~Turn() {
+  const std::lock_guard lock(Owner.Lock);
+  Owner.Loading.erase(Claim);
+  Owner.LoadEnded.notify_all();
+}
+
+bool CachedBlocks::Book(BlockId id, Effort effort, Slots& slots) {
+  auto slot = Cache.Memory.Book(What.BytesOf(id), effort);
+  if (!slot)
+    return false;
+  Block& block = slot->Content;
+  block.Id = id;
+  block.Extent = What.Blocks.PointsOf(id);
+  block.Type = What.Type;
+  block.Components = static_cast<Index>(What.Requests.size());
+  std::memset(block.Values.Data() + block.Values.Size() - Block::Padding, 0, Block::Padding);
+  slots.push_back(std::move(*slot));
+  return true;
+}
+
+void CachedBlocks::BookNeighbours(BlockId id, const Demand& wanted, Slots& slots) {
+  const Index3 centre = What.Blocks.PlaceOf(id);
+  // Those that somebody waits for come first, then the nearest.
+  std::vector<std::tuple<bool, Index, BlockId>> neighbours;
+  ForEachIndex(GroupOf(id), [&](const Index3& place) {
+    const BlockId other = What.Blocks.IdAt(place);
+    if (other != id && !IsResident(other))
+      neighbours.emplace_back(!wanted(other), Dot(place - centre, place - centre), other);
+  });
+  std::sort(neighbours.begin(), neighbours.end());
+  const std::size_t fitting = Cache.Memory.Capacity() / What.BytesOf(0);
+  for (const auto& [guess, distance, other] : neighbours) {
+    const bool mayEvict = slots.size() < (guess ? fitting / 8 : fitting / 2);
+    if (!Book(other, mayEvict ? Effort::Evict : Effort::FreeOnly, slots))
+      return;
+  }
+}
+
+void CachedBlocks::FillSlots(Origin origin, const Slots& slots) {
+  std::vector<ReadRequest> requests = What.Requests;
+  for (std::size_t component = 0; component < requests.size(); ++component)
+    for (const MemoryTier::Slot& slot : slots)
+      for (const View& target : TargetsOf(slot.Content, static_cast<Index>(component), What.Blocks.GridShape))
+        if (origin == Origin::Loaded)
+          Copy(What.Loaded[component], target);
+        else
+          requests[component].Targets.push_back(target);
+  if (origin == Origin::Source)
+    Cache.Source.Read(requests);
+  const bool fromSource = origin == Origin::Source || (origin == Origin::Disk && Cache.Disk.Read(requests));
+  Cache.Counts.Add(fromSource ? "source_fetches" : origin == Origin::Disk ? "disk_fetches" : "memory_hits", static_cast<double>(slots.size()));
+}
+
+} // namespace sluice

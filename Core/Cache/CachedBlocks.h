@@ -1,0 +1,73 @@
+#pragma once
+
+#include "Core/Cache/BlockCache.h"
+
+#include <set>
+
+namespace sluice {
+
+/// The blocks of some fields at one step, out of a BlockCache.
+class CachedBlocks : public BlockSource {
+public:
+  struct Content {
+    /// Tells these blocks from others in the RAM tier.
+    int Number;
+    Blocking Blocks;
+    Precision Type;
+    /// Per component, with no targets.
+    std::vector<ReadRequest> Requests;
+    /// Per component, values that are in memory already; or empty.
+    std::vector<View> Loaded;
+
+    std::size_t BytesOf(BlockId id) const {
+      return Blocks.PointsOf(id).Count() * SizeOf(Type) * Requests.size() + Block::Padding;
+    }
+  };
+
+  CachedBlocks(BlockCache& cache, Content content);
+  ~CachedBlocks() override;
+
+  const Blocking& GetBlocking() const override { return What.Blocks; }
+  Precision GetPrecision() const override { return What.Type; }
+  bool IsResident(BlockId id) const override { return Cache.Memory.Has(KeyOf(id)); }
+  BlockRef Find(BlockId id) override;
+  std::vector<BlockRef> Fetch(BlockId id, const Demand& wanted) override;
+  void Prefetch(BlockId id) override;
+
+private:
+  enum class Origin { Loaded, Disk, Source };
+  using Slots = std::vector<MemoryTier::Slot>;
+
+  /// The sole right to load one block of a group, or all of them. Waits for it.
+  class Turn {
+  public:
+    static constexpr BlockId WholeGroup = -1;
+    Turn(CachedBlocks& owner, BlockId group, BlockId block);
+    ~Turn();
+
+  private:
+    CachedBlocks& Owner;
+    std::pair<BlockId, BlockId> Claim;
+  };
+
+  MemoryTier::Key KeyOf(BlockId id) const { return {What.Number, id}; }
+  Origin OriginOf(BlockId id);
+  Box GroupOf(BlockId id) const;
+  std::vector<BlockRef> Load(BlockId id, const Demand& wanted, MemoryTier::Effort effort);
+  bool Book(BlockId id, MemoryTier::Effort effort, Slots& slots);
+  void BookNeighbours(BlockId id, const Demand& wanted, Slots& slots);
+  void FillSlots(Origin origin, const Slots& slots);
+
+  BlockCache& Cache;
+  const Content What;
+  const bool CanStage;
+  /// In blocks: the groups that come along with one another when read from the source.
+  const Index3 GroupShape;
+  std::atomic<Index> Hits{0};
+
+  std::mutex Lock;
+  std::condition_variable LoadEnded;
+  std::set<std::pair<BlockId, BlockId>> Loading;
+};
+
+} // namespace sluice

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "Core/Grid/BlockSource.h"
+
+#include <condition_variable>
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace sluice {
+
+/// Blocks in RAM. Their bytes never exceed the capacity: the least recently used one that nobody
+/// holds makes way. Thread-safe. It must outlive the references that it gives.
+class MemoryTier {
+public:
+  /// Which variables and step, and which block of them.
+  using Key = std::pair<int, BlockId>;
+
+  /// How hard to try for room.
+  enum class Effort { FreeOnly, Evict, Wait };
+
+  /// Room that is booked for a block that is being filled.
+  class Slot {
+  public:
+    Slot(Slot&& other) noexcept : Content(std::move(other.Content)), Tier(std::exchange(other.Tier, nullptr)) {}
+    ~Slot();
+    Block Content;
+
+  private:
+    friend class MemoryTier;
+    explicit Slot(MemoryTier& tier) : Tier(&tier) {}
+    MemoryTier* Tier;
+  };
+
+  explicit MemoryTier(std::size_t capacity) : Limit(capacity) {}
+
+  /// What a block of `bytes` counts against the capacity.
+  static std::size_t Cost(std::size_t bytes);
+
+  std::size_t Capacity() const { return Limit; }
+  std::size_t PeakBytes() const;
+
+  bool Has(const Key& key) const;
+  BlockRef Find(const Key& key);
+  /// A slot whose block has `bytes` of values. With Effort::Wait, its cost must fit the capacity.
+  std::optional<Slot> Book(std::size_t bytes, Effort effort);
+  /// The key must be new.
+  BlockRef Publish(const Key& key, Slot slot);
+
+private:
+  struct Entry {
+    Block Content;
+    int Holders = 0;
+    /// Its place in `Unheld` or `Held`.
+    std::list<Key>::iterator Place;
+  };
+  BlockRef Hold(Entry& entry, std::unique_lock<std::mutex>& lock);
+
+  mutable std::mutex Lock;
+  std::condition_variable Freed;
+  std::map<Key, Entry> Entries;
+  /// Oldest first.
+  std::list<Key> Unheld;
+  std::list<Key> Held;
+  const std::size_t Limit;
+  std::size_t Used = 0;
+  std::size_t Peak = 0;
+};
+
+} // namespace sluice

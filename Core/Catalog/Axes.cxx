@@ -1,0 +1,78 @@
+#include "Core/Catalog/Axes.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Catalog/Decoding.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace sluice {
+namespace {
+
+bool IsMonotonic(const std::vector<double>& values) {
+  return std::adjacent_find(values.begin(), values.end(), std::greater_equal<>()) == values.end() ||
+         std::adjacent_find(values.begin(), values.end(), std::less_equal<>()) == values.end();
+}
+
+/// 170, 180, -170 becomes 170, 180, 190.
+void Unwrap(std::vector<double>& longitudes) {
+  for (std::size_t i = 1; i < longitudes.size(); ++i)
+    longitudes[i] -= 360 * std::round((longitudes[i] - longitudes[i - 1]) / 360);
+}
+
+/// Doubles that were once floats are only as exact as floats.
+double RoundingOf(const std::vector<double>& values) {
+  const bool floats = std::all_of(values.begin(), values.end(), [](double value) { return static_cast<float>(value) == value; });
+  return floats ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
+}
+
+} // namespace
+
+std::vector<double> CoordinateValues(const Variable* coordinate, Index size) {
+  if (!coordinate || static_cast<Index>(coordinate->Values.size()) < size)
+    return {};
+  // The valid range is not applied: files with wrong ones on their axes are common.
+  const Decoding decoding = Decoding::Of(*coordinate);
+  std::vector<double> values(coordinate->Values.begin(), coordinate->Values.begin() + size);
+  for (double& value : values) {
+    // Some writers mark 0 as missing on every variable, so a mark only counts if it is far out.
+    if (!std::isfinite(value) || (decoding.IsMarked(value) && std::abs(value) >= 999))
+      return {};
+    value = decoding.Unpack(value);
+  }
+  return values;
+}
+
+StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, Index size) {
+  constexpr Index longestAxis = Index{1} << 26;
+  if (size > longestAxis)
+    throw InputError(file.Path, ": dimension ", dimension, " has ", size, " points, and ", longestAxis, " is the most.");
+  const DimensionInfo info = DescribeDimension(file, dimension);
+  StoredAxis axis;
+  axis.Output.Name = dimension;
+  std::vector<double> points = CoordinateValues(info.Coordinate, size);
+  const double rounding = RoundingOf(points);
+  if (info.Coordinate && points.empty() && !CoordinateValues(info.Coordinate, 1).empty())
+    throw InputError(file.Path, ": coordinate ", info.Coordinate->Name, " has invalid values. Mend them, or remove the variable.");
+  if (points.empty()) {
+    points.resize(size);
+    std::iota(points.begin(), points.end(), 0.0);
+  } else {
+    axis.Output.Units = info.Coordinate->Attrs.TextOf("units");
+    axis.Output.Kind = info.Kind;
+    if (info.Kind == AxisKind::Longitude && !IsMonotonic(points))
+      Unwrap(points);
+    if (!IsMonotonic(points))
+      throw InputError(file.Path, ": the values of coordinate ", info.Coordinate->Name, " neither rise nor fall throughout. Sort the file along it.");
+    if (info.Downward)
+      for (double& point : points)
+        point = 0.0 - point;
+  }
+  axis.Reversed = points.front() > points.back();
+  if (axis.Reversed)
+    std::reverse(points.begin(), points.end());
+  axis.Output.SetPoints(std::move(points), rounding);
+  return axis;
+}
+
+} // namespace sluice

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "Core/Catalog/FileHeader.h"
+#include "Core/Grid/View.h"
+
+#include <limits>
+
+namespace sluice {
+
+/// How stored numbers become values: CF's masking and packing.
+struct Decoding {
+  /// The stored type, made unsigned if `_Unsigned` says so.
+  NumberType Type = NumberType::Float32;
+  /// Stored numbers that mark an invalid value.
+  std::vector<double> Marks;
+  /// Stored numbers outside these are invalid.
+  double Lowest = -std::numeric_limits<double>::infinity();
+  double Highest = std::numeric_limits<double>::infinity();
+  double Scale = 1;
+  double Offset = 0;
+  Precision Result = Precision::Single;
+
+  static Decoding Of(const Variable& variable);
+
+  bool IsMarked(double stored) const { return std::find(Marks.begin(), Marks.end(), stored) != Marks.end(); }
+  double Unpack(double stored) const { return stored * Scale + Offset; }
+};
+
+} // namespace sluice

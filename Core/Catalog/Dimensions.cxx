@@ -1,0 +1,167 @@
+#include "Core/Catalog/Dimensions.h"
+
+#include "Core/Base/Strings.h"
+#include "Core/Grid/Units.h"
+
+#include <regex>
+#include <set>
+
+namespace sluice {
+namespace {
+
+constexpr Index LongestCoordinate = Index{1} << 26;
+
+std::string PlainName(const std::string& path) {
+  constexpr std::size_t longest = 100;
+  return Lower(path.substr(path.rfind('/') + 1, longest));
+}
+
+/// Whether one of the name's words, between digits and underscores, is among `words`.
+bool HasWord(const std::string& name, const char* words) {
+  thread_local std::map<const char*, std::regex> compiled;
+  auto found = compiled.find(words);
+  if (found == compiled.end())
+    found = compiled.emplace(words, std::string("(^|[^a-z])(") + words + ")($|[^a-z])").first;
+  return std::regex_search(name, found->second);
+}
+
+constexpr const char* LongitudeWords = "n?lons?|long|longitudes?|rlon|slon";
+constexpr const char* LatitudeWords = "n?lats?|latitudes?|rlat|slat";
+constexpr const char* DepthWords = "depth[tuvw]?|depths|dep";
+
+Role RoleByName(const std::string& name) {
+  if (HasWord(name, "members?|ens|ensemble|realization|number|bnds|bounds|nv|nbnd|nb|vertices|vertex|components?"))
+    return Role::Extra;
+  if (HasWord(name, "n?times?|timesteps?|frtime|months?|years?|days?|dates?|records?|frames?") || IsOneOf(name, {"t", "nt", "step", "steps"}))
+    return Role::Time;
+  if (HasWord(name, LongitudeWords) || HasWord(name, "n?x|x[cfhqtu]|xi|xcoord|xdim|west_east"))
+    return Role::X;
+  if (HasWord(name, LatitudeWords) || HasWord(name, "n?y|y[cfhqtuv]|ycoord|ydim|south_north") || StartsWith(name, "eta_"))
+    return Role::Y;
+  if (HasWord(name, DepthWords) || HasWord(name, "n?z|z[cfltw]|zcoord|zdim|[inp]?lev|levels?|lv|layers?|height|alt|altitude|pressure|isobaric|sigma|bottom_top") || IsOneOf(name, {"s_rho", "s_w"}))
+    return Role::Z;
+  return Role::Unknown;
+}
+
+bool PointsTo(const std::string& units, const std::string& direction) {
+  const std::string lower = Lower(units);
+  return StartsWith(lower, "deg") && (EndsWith(lower, direction) ||
+          IsOneOf(lower, {"degrees_" + direction.substr(0, 1), "degree_" + direction.substr(0, 1), "degrees" + direction.substr(0, 1)}));
+}
+
+Role RoleByAttributes(const Attributes& attributes) {
+  const std::string units = attributes.TextOf("units");
+  const std::string standard = attributes.TextOf("standard_name");
+  if (PointsTo(units, "east") || EndsWith(standard, "longitude") || standard == "projection_x_coordinate")
+    return Role::X;
+  if (PointsTo(units, "north") || EndsWith(standard, "latitude") || standard == "projection_y_coordinate")
+    return Role::Y;
+  const std::string axis = Lower(attributes.TextOf("axis") + attributes.TextOf("cartesian_axis")).substr(0, 1);
+  if (const std::size_t place = std::string("xyzt").find(axis); !axis.empty() && place != std::string::npos)
+    return static_cast<Role>(place);
+  if (standard == "time" || Contains(Lower(units), " since "))
+    return Role::Time;
+  if (standard == "realization")
+    return Role::Extra;
+  if (attributes.Find("positive") || UnitFactor(units, "Pa") || IsOneOf(standard, {"depth", "height", "altitude", "model_level_number"}))
+    return Role::Z;
+  return Role::Unknown;
+}
+
+/// The variable named as the dimension is, or else one along it that is named for the same role.
+const Variable* FindCoordinate(const FileHeader& file, const std::string& dimension) {
+  const Role role = RoleByName(PlainName(dimension));
+  const Variable* stand = nullptr;
+  for (const Variable& variable : file.Variables) {
+    if (variable.Dimensions != std::vector{dimension} || !IsNumeric(variable.Type) || variable.Count() > LongestCoordinate)
+      continue;
+    if (variable.Name == dimension)
+      return &variable;
+    const std::string name = PlainName(variable.Name);
+    const bool bare = name.find('_') == std::string::npos;
+    const Role named = RoleByName(name);
+    const Role marked = RoleByAttributes(variable.Attrs);
+    const bool fits = role == Role::Unknown ? (bare && named <= Role::Time && (marked == Role::Unknown || marked == named)) || variable.Attrs.Find("axis")
+                                            : role != Role::Extra && ((bare && named == role) || (marked == role && (role != Role::Z || variable.Attrs.Find("positive"))));
+    if (fits && !stand)
+      stand = &variable;
+  }
+  return stand;
+}
+
+AxisKind KindOf(Role role, const std::string& name, const Variable& coordinate) {
+  const std::string units = coordinate.Attrs.TextOf("units");
+  const std::string standard = coordinate.Attrs.TextOf("standard_name");
+  const bool degrees = units.empty() || StartsWith(Lower(units), "deg");
+  if (role == Role::X && degrees && (PointsTo(units, "east") || EndsWith(standard, "longitude") || HasWord(name, LongitudeWords)))
+    return AxisKind::Longitude;
+  if (role == Role::Y && degrees && (PointsTo(units, "north") || EndsWith(standard, "latitude") || HasWord(name, LatitudeWords)))
+    return AxisKind::Latitude;
+  return role == Role::Z && UnitFactor(units, "Pa") ? AxisKind::Pressure : AxisKind::Plain;
+}
+
+bool IsDownward(AxisKind kind, const std::string& name, const Variable& coordinate) {
+  const std::string positive = Lower(coordinate.Attrs.TextOf("positive"));
+  // Pressure falls with height whatever the attribute says.
+  if (kind == AxisKind::Pressure || !positive.empty())
+    return kind == AxisKind::Pressure || positive == "down";
+  const bool depth = HasWord(name, DepthWords) || coordinate.Attrs.TextOf("standard_name") == "depth";
+  return depth && std::any_of(coordinate.Values.begin(), coordinate.Values.end(), [](double value) { return value > 0; });
+}
+
+} // namespace
+
+DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension) {
+  DimensionInfo info;
+  info.Coordinate = FindCoordinate(file, dimension);
+  const std::string name = PlainName(info.Coordinate ? info.Coordinate->Name : dimension);
+  if (info.Coordinate)
+    info.Role = RoleByAttributes(info.Coordinate->Attrs);
+  for (const std::string& each : {PlainName(dimension), name})
+    if (info.Role == Role::Unknown)
+      info.Role = RoleByName(each);
+  const auto& unlimited = file.UnlimitedDimensions;
+  if (info.Role == Role::Unknown && unlimited == std::vector{dimension})
+    info.Role = Role::Time;
+  if (info.Coordinate) {
+    info.Kind = KindOf(info.Role, name, *info.Coordinate);
+    info.Downward = info.Role == Role::Z && IsDownward(info.Kind, name, *info.Coordinate);
+  }
+  return info;
+}
+
+std::vector<Variable*> CoordinateVariables(FileHeader& file) {
+  std::set<std::string> dimensions;
+  for (const Variable& variable : file.Variables)
+    dimensions.insert(variable.Dimensions.begin(), variable.Dimensions.end());
+  std::set<const Variable*> wanted;
+  for (const std::string& dimension : dimensions)
+    wanted.insert(FindCoordinate(file, dimension));
+  std::vector<Variable*> found;
+  for (Variable& variable : file.Variables)
+    if (wanted.count(&variable) > 0)
+      found.push_back(&variable);
+  return found;
+}
+
+DimensionMap MapDimensions(const std::vector<Role>& roles) {
+  DimensionMap map;
+  std::vector<int> unknown;
+  for (int d = static_cast<int>(roles.size()) - 1; d >= 0; --d) {
+    if (roles[d] == Role::Unknown)
+      unknown.push_back(d);
+    else if (roles[d] == Role::Time)
+      map.Time = d;
+    else if (roles[d] != Role::Extra && map.Axes[static_cast<int>(roles[d])] < 0)
+      map.Axes[static_cast<int>(roles[d])] = d;
+  }
+  auto next = unknown.begin();
+  for (int& axis : map.Axes)
+    if (axis < 0 && next != unknown.end())
+      axis = *next++;
+  if (map.Time < 0 && next != unknown.end())
+    map.Time = unknown.back();
+  return map;
+}
+
+} // namespace sluice

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "Core/Catalog/FileHeader.h"
+#include "Core/Grid/Geometry.h"
+
+namespace sluice {
+
+/// What a dimension is for. The first three are axis numbers.
+enum class Role { X, Y, Z, Time, Extra, Unknown };
+
+struct DimensionInfo {
+  sluice::Role Role = Role::Unknown;
+  AxisKind Kind = AxisKind::Plain;
+  /// Its values grow downwards, as depth and pressure do.
+  bool Downward = false;
+  /// Null if it has none.
+  const Variable* Coordinate = nullptr;
+};
+
+/// Judges a dimension by its coordinate's CF attributes, and failing that by its name.
+DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension);
+
+/// The variables whose `Values` a scan must load.
+std::vector<Variable*> CoordinateVariables(FileHeader& file);
+
+/// Which of a variable's dimensions play which part; -1 where none does.
+struct DimensionMap {
+  std::array<int, 3> Axes{-1, -1, -1};
+  int Time = -1;
+
+  /// A grid has at least two axes.
+  bool IsGrid() const { return std::count(Axes.begin(), Axes.end(), -1) <= 1; }
+};
+
+/// `roles` has one entry per dimension. Those unknown are taken in the usual order: time, z, y, x.
+DimensionMap MapDimensions(const std::vector<Role>& roles);
+
+} // namespace sluice

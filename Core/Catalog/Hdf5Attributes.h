@@ -1,0 +1,17 @@
+#pragma once
+
+#include "Core/Catalog/FileHeader.h"
+#include "Core/Catalog/Hdf5.h"
+
+namespace sluice::hdf5 {
+
+/// The nearest of our types. Unusual numbers, such as 16-bit floats, count as Float64.
+NumberType Classify(hid_t type);
+
+/// The text and number attributes of a group or dataset.
+Attributes ReadAttributes(hid_t object);
+
+/// The first dimension scale on each of a dataset's dimensions, or 0; empty if it has no scales.
+std::vector<hobj_ref_t> ReadDimensionScales(hid_t dataset);
+
+} // namespace sluice::hdf5

@@ -1,0 +1,154 @@
+// NetCDF-4 is read through HDF5 alone: only HDF5 tells where the bytes are, and a second library
+// would open each file twice more. Dimensions are HDF5's dimension scales.
+
+#include "Core/Base/Error.h"
+#include "Core/Base/Strings.h"
+#include "Core/Catalog/Dimensions.h"
+#include "Core/Catalog/Formats.h"
+#include "Core/Catalog/Hdf5Attributes.h"
+
+namespace sluice {
+namespace {
+
+using hdf5::Handle;
+
+/// Whether the stored bytes are those of the native type, but for their order.
+bool IsPlain(hid_t type, NumberType classified) {
+  const Handle native(H5Tcopy(hdf5::NativeType(classified)));
+  H5Tset_order(native, H5Tget_order(type));
+  return H5Tequal(type, native) > 0;
+}
+
+/// Notes the filters; false unless they are shuffle, deflate, or the two in that order.
+bool ReadFilters(hid_t creation, Storage& stored) {
+  bool known = true;
+  for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
+    const H5Z_filter_t filter = H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    const bool shuffle = filter == H5Z_FILTER_SHUFFLE;
+    known = known && !stored.Compressed && (filter == H5Z_FILTER_DEFLATE || (shuffle && i == 0));
+    stored.Shuffled = stored.Shuffled || shuffle;
+    stored.Compressed = stored.Compressed || (!shuffle && filter != H5Z_FILTER_FLETCHER32);
+  }
+  unsigned options = 0;
+  return known && H5Pget_chunk_opts(creation, &options) >= 0 && options == 0;
+}
+
+Storage Locate(hid_t dataset, hid_t type, const Variable& variable) {
+  Storage stored;
+  stored.How = Storage::Kind::Library;
+  const Handle creation(H5Dget_create_plist(dataset));
+  const H5D_layout_t layout = H5Pget_layout(creation);
+  const bool plain = IsPlain(type, variable.Type);
+  stored.BigEndian = H5Tget_order(type) == H5T_ORDER_BE;
+  stored.Elsewhere = layout == H5D_VIRTUAL || H5Pget_external_count(creation) > 0;
+  if (layout == H5D_CHUNKED) {
+    std::vector<hsize_t> shape(variable.Shape.size());
+    H5Pget_chunk(creation, static_cast<int>(shape.size()), shape.data());
+    stored.ChunkShape.assign(shape.begin(), shape.end());
+    if (ReadFilters(creation, stored) && plain)
+      stored.How = Storage::Kind::Chunked;
+  } else if (layout == H5D_CONTIGUOUS && plain && !stored.Elsewhere && H5Dget_storage_size(dataset) > 0) {
+    stored.How = Storage::Kind::Strided;
+    stored.Offset = static_cast<Index>(H5Dget_offset(dataset));
+    stored.Strides.assign(variable.Shape.size(), SizeOf(variable.Type));
+    for (std::size_t d = variable.Shape.size(); d-- > 1;)
+      stored.Strides[d - 1] = stored.Strides[d] * variable.Shape[d];
+  }
+  return stored;
+}
+
+class Scanner {
+public:
+  explicit Scanner(FileHeader& header) : Header(header), Source(hdf5::OpenForReading(header.Path)) {}
+
+  void Scan() {
+    Header.Kind = Format::NetCDF4;
+    Header.Attrs = hdf5::ReadAttributes(Handle(H5Gopen2(Source, "/", H5P_DEFAULT)));
+    std::vector<std::string> paths;
+    const auto collect = [](hid_t, const char* path, const H5L_info_t* link, void* data) {
+      if (link->type == H5L_TYPE_HARD)
+        static_cast<std::vector<std::string>*>(data)->emplace_back(path);
+      return herr_t{0};
+    };
+    if (H5Lvisit(Source, H5_INDEX_NAME, H5_ITER_INC, collect, &paths) < 0)
+      hdf5::Fail(Header.Path, "list its variables");
+    for (const std::string& path : paths) {
+      const Handle object(H5Oopen(Source, path.c_str(), H5P_DEFAULT));
+      if (!object.IsValid())
+        hdf5::Fail(Header.Path, "open " + path);
+      if (H5Iget_type(object) == H5I_DATASET)
+        AddDataset(path, object);
+    }
+    for (std::size_t i = 0; i < Header.Variables.size(); ++i)
+      NameDimensions(Header.Variables[i], ScalesOf[i]);
+    for (Variable* variable : CoordinateVariables(Header))
+      LoadValues(*variable);
+  }
+
+private:
+  void AddDataset(const std::string& path, hid_t dataset) {
+    Variable variable;
+    variable.Name = path;
+    variable.Attrs = hdf5::ReadAttributes(dataset);
+    const Handle space(H5Dget_space(dataset));
+    std::array<hsize_t, H5S_MAX_RANK> shape{};
+    std::array<hsize_t, H5S_MAX_RANK> most{};
+    const int rank = std::max(0, H5Sget_simple_extent_dims(space, shape.data(), most.data()));
+    variable.Shape.assign(shape.begin(), shape.begin() + rank);
+    if (variable.Attrs.TextOf("CLASS") == "DIMENSION_SCALE") {
+      hobj_ref_t reference = 0;
+      H5Rcreate(&reference, Source, path.c_str(), H5R_OBJECT, -1);
+      ScaleNames[reference] = path;
+      if (const auto id = variable.Attrs.NumberOf("_Netcdf4Dimid"))
+        NamesById[*id] = path;
+      if (most[0] == H5S_UNLIMITED)
+        Header.UnlimitedDimensions.push_back(path);
+      if (StartsWith(variable.Attrs.TextOf("NAME"), "This is a netCDF dimension but not a netCDF variable"))
+        return;
+    }
+    const Handle type(H5Dget_type(dataset));
+    variable.Type = hdf5::Classify(type);
+    if (IsNumeric(variable.Type)) {
+      if (variable.Count() > Index{1} << 56)
+        throw InputError(Header.Path, ": variable ", path, " is impossibly large. Copy or write the file again.");
+      variable.Stored = Locate(dataset, type, variable);
+    }
+    Header.Variables.push_back(std::move(variable));
+    ScalesOf.push_back(hdf5::ReadDimensionScales(dataset));
+  }
+
+  void NameDimensions(Variable& variable, const std::vector<hobj_ref_t>& scales) {
+    // A scale cannot have scales, so NetCDF lists the dimensions of such a variable by number.
+    const Attribute* ids = variable.Attrs.Find("_Netcdf4Coordinates");
+    for (std::size_t d = 0; d < variable.Shape.size(); ++d) {
+      std::string name = d < scales.size() ? ScaleNames[scales[d]] : "";
+      if (name.empty() && d == 0 && variable.Attrs.TextOf("CLASS") == "DIMENSION_SCALE")
+        name = variable.Name;
+      if (name.empty() && ids && d < ids->Numbers.size())
+        name = NamesById[ids->Numbers[d]];
+      variable.Dimensions.push_back(name.empty() ? Text("dim", d, "_", variable.Shape[d]) : name);
+    }
+  }
+
+  void LoadValues(Variable& variable) const {
+    variable.Values.resize(variable.Count());
+    const Handle dataset(H5Dopen2(Source, variable.Name.c_str(), H5P_DEFAULT));
+    if (!variable.Values.empty() && H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, variable.Values.data()) < 0)
+      hdf5::Fail(Header.Path, "read " + variable.Name);
+  }
+
+  FileHeader& Header;
+  const Handle Source;
+  std::map<hobj_ref_t, std::string> ScaleNames;
+  std::map<double, std::string> NamesById;
+  std::vector<std::vector<hobj_ref_t>> ScalesOf;
+};
+
+} // namespace
+
+void ScanHdf5(FileHeader& header) {
+  const hdf5::Lock lock;
+  Scanner(header).Scan();
+}
+
+} // namespace sluice

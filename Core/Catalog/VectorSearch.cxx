@@ -1,0 +1,84 @@
+#include "Core/Catalog/VectorSearch.h"
+
+#include "Core/Base/Strings.h"
+#include "Core/Grid/Units.h"
+
+#include <cctype>
+
+namespace sluice {
+namespace {
+
+using Triple = std::array<std::string, 3>;
+using Key = std::string Quantity::*;
+
+/// The names that `name` would have along x, y and z, for each way to read it as an x component.
+std::vector<Triple> Spellings(const std::string& name) {
+  static const std::vector<Triple> markers{{"u", "v", "w"}, {"U", "V", "W"}, {"x", "y", "z"}, {"X", "Y", "Z"},
+      {"eastward", "northward", "upward"}, {"east", "north", "up"}, {"zonal", "meridional", "vertical"},
+      {"Zonal", "Meridional", "Vertical"}};
+  const auto isLetter = [&](std::size_t at) { return at < name.size() && std::isalpha(static_cast<unsigned char>(name[at])); };
+  std::vector<Triple> spellings;
+  for (const Triple& marker : markers)
+    for (auto at = name.find(marker[0]); at != std::string::npos; at = name.find(marker[0], at + 1)) {
+      if (marker[0].size() == 1 && isLetter(at - 1) && isLetter(at + 1))
+        continue;
+      Triple& spelling = spellings.emplace_back();
+      for (int axis = 0; axis < 3; ++axis)
+        spelling[axis] = std::string(name).replace(at, marker[0].size(), marker[axis]);
+    }
+  return spellings;
+}
+
+std::string GroupOf(const Quantity& variable) {
+  return variable.Name.substr(0, variable.Name.rfind('/') + 1);
+}
+
+/// Standard names repeat from group to group, so a match on one must be in `beside`'s group.
+std::string Lookup(const std::vector<Quantity>& variables, Key key, const std::string& value, const Quantity& beside) {
+  for (const Quantity& variable : variables)
+    if (variable.*key == value && (key == &Quantity::Name || GroupOf(variable) == GroupOf(beside)))
+      return variable.Name;
+  return "";
+}
+
+/// A vertical velocity whose name does not follow that of `u`, if there is just one.
+std::string FindVertical(const std::vector<Quantity>& variables, const Quantity& u) {
+  std::vector<std::string> found;
+  for (const Quantity& variable : variables) {
+    const std::string& standard = variable.StandardName;
+    const bool named = IsOneOf(standard, {"upward_air_velocity", "upward_sea_water_velocity", "downward_air_velocity", "lagrangian_tendency_of_air_pressure"});
+    if (GroupOf(variable) == GroupOf(u) && (named || (standard.empty() && UnitFactor(variable.Units, "Pa/s"))))
+      found.push_back(variable.Name);
+  }
+  return found.size() == 1 ? found[0] : "";
+}
+
+int Score(const Quantity& u, const Triple& components) {
+  const std::string name = Lower(u.Name.substr(GroupOf(u).size()));
+  const bool speed = UnitFactor(u.Units, "m/s").has_value();
+  const bool usual = IsOneOf(name, {"u", "uo", "ua", "uvel", "uwnd", "vx", "ux", "velx", "water_u"}) || StartsWith(name, "vel");
+  const bool standard = IsOneOf(u.StandardName, {"eastward_wind", "x_wind", "eastward_sea_water_velocity", "sea_water_x_velocity", "x_sea_water_velocity"});
+  return 1 + (standard ? 16 : 0) + (usual ? 16 : 0) + (speed ? 8 : 0) + (components[2].empty() ? 0 : 4) + (GroupOf(u).empty() ? 2 : 0);
+}
+
+} // namespace
+
+VectorGuess FindVector(const std::vector<Quantity>& variables) {
+  VectorGuess best;
+  for (const Quantity& u : variables)
+    for (const Key key : {&Quantity::Name, &Quantity::StandardName})
+      for (const Triple& spelling : Spellings(u.*key)) {
+        Triple components{u.Name, Lookup(variables, key, spelling[1], u), Lookup(variables, key, spelling[2], u)};
+        if (components[1].empty() && components[2].empty())
+          continue;
+        if (components[2].empty())
+          components[2] = FindVertical(variables, u);
+        // Without its y component it is a vector only in a vertical section; the caller knows.
+        const int score = components[1].empty() ? 1 : 1 + Score(u, components);
+        if (score > best.Score)
+          best = {components, score};
+      }
+  return best;
+}
+
+} // namespace sluice

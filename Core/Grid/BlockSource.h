@@ -1,0 +1,54 @@
+#pragma once
+
+#include "Core/Base/Buffer.h"
+#include "Core/Grid/Blocking.h"
+#include "Core/Grid/View.h"
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace sluice {
+
+/// Some variables on one block's points, interleaved, x fastest. Invalid values are NaN.
+struct Block {
+  /// Readable bytes after the last value, so that a vector load may start at any value.
+  static constexpr std::size_t Padding = 32;
+
+  BlockId Id = 0;
+  Box Extent;
+  Precision Type = Precision::Single;
+  Index Components = 0;
+  Buffer Values;
+
+  View Component(Index component) const { return View::Dense(Extent, Values.Data(), Type, Components, component); }
+};
+
+/// A block stays in memory while a reference to it lives, so hold one no longer than needed.
+using BlockRef = std::shared_ptr<const Block>;
+
+/// Where an analysis gets the blocks of some variables at one time step. Thread-safe.
+class BlockSource {
+public:
+  /// Tells whether somebody is waiting for a block.
+  using Demand = std::function<bool(BlockId)>;
+
+  virtual ~BlockSource() = default;
+
+  virtual const Blocking& GetBlocking() const = 0;
+  virtual Precision GetPrecision() const = 0;
+
+  virtual bool IsResident(BlockId id) const = 0;
+
+  /// The block if it is in memory, else null. Never waits for storage.
+  virtual BlockRef Find(BlockId id) = 0;
+
+  /// The block, followed by neighbours that came along, for which `wanted` has first call on
+  /// memory. Waits for room, so the caller must hold no block. Throws Error.
+  virtual std::vector<BlockRef> Fetch(BlockId id, const Demand& wanted) = 0;
+
+  /// Fetches a block that may be needed soon, if that is cheap and there is room. Throws Error.
+  virtual void Prefetch(BlockId id) = 0;
+};
+
+} // namespace sluice

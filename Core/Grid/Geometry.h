@@ -1,0 +1,45 @@
+#pragma once
+
+#include "Core/Grid/Box.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+enum class AxisKind { Plain, Longitude, Latitude, Pressure };
+
+/// One axis of a grid, as the reader puts it out.
+struct Axis {
+  /// The dimension's name; empty for an axis that the data lacks.
+  std::string Name;
+  std::string Units;
+  AxisKind Kind = AxisKind::Plain;
+  /// Ascending. A depth or a pressure is negated.
+  std::vector<double> Points{0.0};
+  /// `Points` are evenly spaced.
+  bool Uniform = true;
+  /// Coordinate units per one of `Units`: the vertical scale.
+  double Scale = 1;
+
+  Index Size() const { return static_cast<Index>(Points.size()); }
+  double Length() const { return Points.back() - Points.front(); }
+  double MeanSpacing() const { return Size() > 1 ? Length() / static_cast<double>(Size() - 1) : 1; }
+
+  /// Sets the points, and evens them out if they are uniform but for rounding to `epsilon`.
+  void SetPoints(std::vector<double> points, double epsilon);
+  /// A longitude that goes all the way round.
+  bool IsGlobal() const;
+};
+
+struct Geometry {
+  std::array<Axis, 3> Axes;
+
+  Index3 Shape() const { return {Axes[0].Size(), Axes[1].Size(), Axes[2].Size()}; }
+  Box Extent() const { return {{}, Shape()}; }
+  bool IsUniform() const { return Axes[0].Uniform && Axes[1].Uniform && Axes[2].Uniform; }
+  bool IsGeographic() const { return Axes[0].Kind == AxisKind::Longitude && Axes[1].Kind == AxisKind::Latitude; }
+};
+
+} // namespace sluice

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+namespace sluice {
+
+/// What a variable's attributes say that it measures.
+struct Quantity {
+  std::string Name;
+  std::string Units;
+  std::string StandardName;
+  /// "up", "down" or empty.
+  std::string Positive;
+};
+
+} // namespace sluice

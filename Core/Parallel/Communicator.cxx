@@ -1,0 +1,107 @@
+#include "Core/Parallel/Communicator.h"
+
+#include "Core/Base/Error.h"
+
+#include <climits>
+#include <cstdint>
+
+namespace sluice {
+namespace {
+
+/// The first letter carries the error's type to the other ranks.
+std::string Attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return "";
+  } catch (const Aborted&) {
+    return "A";
+  } catch (const InputError& error) {
+    return Text('I', error.what());
+  } catch (const IoError& error) {
+    return Text('O', error.what());
+  } catch (const BudgetError& error) {
+    return Text('B', error.what());
+  } catch (const std::bad_alloc&) {
+    return "BOut of memory. Ask for less output, lower MemoryBudget, or use more nodes.";
+  } catch (const std::exception& error) {
+    return Text('E', error.what());
+  }
+}
+
+[[noreturn]] void Rethrow(const std::string& failure) {
+  const std::string message = failure.substr(1);
+  switch (failure[0]) {
+  case 'A': throw Aborted();
+  case 'I': throw InputError(message);
+  case 'O': throw IoError(message);
+  case 'B': throw BudgetError(message);
+  default: throw Error(message);
+  }
+}
+
+} // namespace
+
+Communicator::Communicator(MPI_Comm comm) {
+  MPI_Comm_rank(comm, &MyRank);
+  MPI_Comm_size(comm, &RankCount);
+  if (RankCount == 1)
+    return;
+  Comm.reset(new MPI_Comm(MPI_COMM_NULL), [](MPI_Comm* handle) {
+    int finalized = 0;
+    MPI_Finalized(&finalized);
+    if (!finalized)
+      MPI_Comm_free(handle);
+    delete handle;
+  });
+  MPI_Comm_dup(comm, Comm.get());
+}
+
+std::vector<std::string> Communicator::AllGather(const std::string& mine) const {
+  return Collect(mine, true);
+}
+
+std::vector<std::string> Communicator::Gather(const std::string& mine) const {
+  return Collect(mine, false);
+}
+
+std::vector<std::string> Communicator::Collect(const std::string& mine, bool everywhere) const {
+  if (RankCount == 1)
+    return {mine};
+  const std::uint64_t size = mine.size();
+  std::vector<std::uint64_t> sizes(RankCount);
+  MPI_Allgather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, *Comm);
+  std::vector<int> counts;
+  std::vector<int> offsets;
+  std::uint64_t total = 0;
+  for (const std::uint64_t each : sizes) {
+    counts.push_back(static_cast<int>(each));
+    offsets.push_back(static_cast<int>(total));
+    total += each;
+  }
+  if (total > INT_MAX)
+    throw InputError("The ranks have ", total, " bytes to share, and 2 GiB is the most. Use fewer seeds or files at a time.");
+  const bool receives = everywhere || MyRank == 0;
+  std::string all(receives ? total : 0, '\0');
+  if (everywhere)
+    MPI_Allgatherv(mine.data(), counts[MyRank], MPI_BYTE, all.data(), counts.data(), offsets.data(), MPI_BYTE, *Comm);
+  else
+    MPI_Gatherv(mine.data(), counts[MyRank], MPI_BYTE, all.data(), counts.data(), offsets.data(), MPI_BYTE, 0, *Comm);
+  std::vector<std::string> parts;
+  for (int rank = 0; receives && rank < RankCount; ++rank)
+    parts.push_back(all.substr(offsets[rank], counts[rank]));
+  return parts;
+}
+
+void Communicator::Together(const std::function<void()>& work) const {
+  std::string failure = Attempt(work);
+  if (RankCount > 1) {
+    int first = failure.empty() ? RankCount : MyRank;
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, *Comm);
+    if (first < RankCount)
+      failure = AllGather(first == MyRank ? failure : "")[first];
+  }
+  if (!failure.empty())
+    Rethrow(failure);
+}
+
+} // namespace sluice

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+/// A group of ranks. Only the main thread may use one: ParaView runs MPI single-threaded.
+class Communicator {
+public:
+  /// This process alone. Calls no MPI, which the ParaView GUI does not initialize.
+  Communicator() = default;
+  /// Collective. Works on a duplicate of `comm`, so that our messages meet nobody else's.
+  explicit Communicator(MPI_Comm comm);
+
+  int Rank() const { return MyRank; }
+  int Size() const { return RankCount; }
+  /// Only for a group of more than one rank.
+  MPI_Comm Handle() const { return *Comm; }
+
+  /// Collective: every rank's bytes, on all ranks.
+  std::vector<std::string> AllGather(const std::string& mine) const;
+  /// Collective: every rank's bytes on rank 0, and nothing elsewhere.
+  std::vector<std::string> Gather(const std::string& mine) const;
+
+  /// Collective. Runs `work`; if it throws on any rank, throws the lowest such rank's error on all.
+  void Together(const std::function<void()>& work) const;
+
+private:
+  std::vector<std::string> Collect(const std::string& mine, bool everywhere) const;
+
+  std::shared_ptr<MPI_Comm> Comm;
+  int MyRank = 0;
+  int RankCount = 1;
+};
+
+} // namespace sluice

@@ -1,0 +1,79 @@
+#include "Core/Parallel/Resources.h"
+
+#include "Core/Base/Error.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+namespace sluice {
+namespace {
+
+constexpr double Unlimited = std::numeric_limits<double>::infinity();
+
+/// The number in a control group's file; for "quota period", their ratio.
+double ReadLimit(const std::filesystem::path& path) {
+  std::ifstream in(path);
+  double limit = 0;
+  double period = 0;
+  if (!(in >> limit) || limit <= 0)
+    return Unlimited;
+  return in >> period ? limit / period : limit;
+}
+
+/// The tightest limit that this process's control groups, or their parents, set in `file`.
+double GroupLimit(const std::string& mount, const char* file) {
+  double limit = Unlimited;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);)
+    for (std::filesystem::path group = line.substr(line.rfind(':') + 1);; group = group.parent_path()) {
+      limit = std::min(limit, ReadLimit(mount / group.relative_path() / file));
+      if (!group.has_relative_path())
+        break;
+    }
+  return limit;
+}
+
+} // namespace
+
+int RanksOnNode() {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "MV2_COMM_WORLD_LOCAL_SIZE",
+                           "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"})
+    if (const char* value = std::getenv(name))
+      return static_cast<int>(std::max(1L, std::strtol(value, nullptr, 10)));
+  return 1;
+}
+
+int ThreadsPerRank() {
+  constexpr long most = 4096;
+  if (const char* value = std::getenv("SLUICE_THREADS"); value && *value) {
+    char* end = nullptr;
+    const long threads = std::strtol(value, &end, 10);
+    if (*end || threads < 1 || threads > most)
+      throw InputError("SLUICE_THREADS is \"", value, "\". Set it to a number from 1 to ", most, ", or unset it.");
+    return static_cast<int>(threads);
+  }
+  const auto online = static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
+  cpu_set_t mask;
+  const double mine = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : online;
+  const double node = std::min(online, std::ceil(GroupLimit("/sys/fs/cgroup", "cpu.max")));
+  return std::max(1, static_cast<int>(std::min(mine, node / RanksOnNode())));
+}
+
+std::size_t DefaultMemoryBudget() {
+  const double physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  double share = std::min({physical, GroupLimit("/sys/fs/cgroup", "memory.max"),
+                           GroupLimit("/sys/fs/cgroup/memory", "memory.limit_in_bytes")}) / RanksOnNode();
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA})
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      share = std::min(share, static_cast<double>(limit.rlim_cur));
+  return static_cast<std::size_t>(share / 4);
+}
+
+} // namespace sluice

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+namespace sluice {
+
+/// The ranks on this node, as the launcher tells. Asking MPI would be collective.
+int RanksOnNode();
+
+/// SLUICE_THREADS, or else this rank's fair share of the cores. Throws InputError on a bad value.
+int ThreadsPerRank();
+
+/// A quarter of the memory allowed to this node's ranks, shared out among them.
+std::size_t DefaultMemoryBudget();
+
+} // namespace sluice

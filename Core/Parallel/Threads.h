@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+namespace sluice {
+
+/// Calls `work(begin, end)` on parts of [0, count), on up to `threads` threads. For computing.
+void ParallelFor(int threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work);
+
+/// Threads for work that waits on storage. oneTBB's would not do: it keeps one per core.
+class IoPool {
+public:
+  explicit IoPool(int threads);
+  ~IoPool();
+
+  /// Calls `work(i)` for each i below `count`, in rising order, on the caller and on any free pool
+  /// threads. Throws the first error, once all calls have ended. May be nested.
+  void ForEach(std::size_t count, const std::function<void(std::size_t)>& work);
+
+private:
+  struct Threads;
+  std::unique_ptr<Threads> Pool;
+  std::size_t Helpers;
+};
+
+} // namespace sluice

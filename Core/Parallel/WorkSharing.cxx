@@ -1,0 +1,144 @@
+#include "Core/Parallel/WorkSharing.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <list>
+#include <random>
+
+namespace sluice {
+namespace {
+
+using namespace std::chrono_literals;
+
+enum Tag { AskTag = 1, AnswerTag };
+
+bool IsComplete(MPI_Request& request) {
+  int done = 0;
+  MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  return done != 0;
+}
+
+class Exchange {
+public:
+  Exchange(const Communicator& ranks, SharedWork& work) : Ranks(ranks), Work(work), Random(ranks.Rank() + 1) {}
+
+  void Run(std::int64_t total, const std::function<void(double)>& progress) {
+    // A running sum over all ranks ends the job: each sees the same sums in the same order.
+    for (std::array<std::int64_t, 2> sums{}; sums[0] < total && sums[1] == 0;) {
+      Guarded([&] { progress(static_cast<double>(sums[0]) / static_cast<double>(total)); });
+      sums = {Work.Finished(), Failure ? 1 : 0};
+      MPI_Request sum = MPI_REQUEST_NULL;
+      MPI_Iallreduce(MPI_IN_PLACE, sums.data(), 2, MPI_INT64_T, MPI_SUM, Ranks.Handle(), &sum);
+      do
+        Poll();
+      while (!IsComplete(sum));
+    }
+    // No message may be left in flight: have our question answered, and answer until all have.
+    Closing = true;
+    while (Asking)
+      Poll();
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    MPI_Ibarrier(Ranks.Handle(), &barrier);
+    while (!IsComplete(barrier) || !Outbox.empty())
+      Poll();
+    Ranks.Together([&] {
+      if (Failure)
+        std::rethrow_exception(Failure);
+    });
+  }
+
+private:
+  struct Message {
+    std::string Bytes;
+    MPI_Request Request = MPI_REQUEST_NULL;
+  };
+
+  /// A rank that has failed must go on talking, so its error waits until the end.
+  template <typename Action>
+  void Guarded(Action action) {
+    try {
+      action();
+    } catch (...) {
+      Failure = Failure ? Failure : std::current_exception();
+    }
+  }
+
+  void Send(int rank, Tag tag, std::string bytes) {
+    Message& message = Outbox.emplace_back(Message{std::move(bytes)});
+    MPI_Isend(message.Bytes.data(), static_cast<int>(message.Bytes.size()), MPI_BYTE, rank, tag, Ranks.Handle(), &message.Request);
+  }
+
+  void Receive() {
+    for (;;) {
+      int found = 0;
+      int size = 0;
+      MPI_Status status;
+      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, Ranks.Handle(), &found, &status);
+      if (!found)
+        return;
+      MPI_Get_count(&status, MPI_BYTE, &size);
+      std::string bytes(size, '\0');
+      MPI_Recv(bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, Ranks.Handle(), MPI_STATUS_IGNORE);
+      if (status.MPI_TAG == AskTag) {
+        Thieves.push_back(status.MPI_SOURCE);
+        continue;
+      }
+      Asking = false;
+      if (!bytes.empty())
+        Guarded([&] { Work.Take(bytes); });
+    }
+  }
+
+  void Answer() {
+    while (!Thieves.empty()) {
+      std::optional<std::string> tasks = "";
+      if (!Closing && !Failure)
+        Guarded([&] { tasks = Work.Give(); });
+      if (!tasks)
+        return;
+      Send(Thieves.front(), AnswerTag, std::move(*tasks));
+      Thieves.pop_front();
+    }
+  }
+
+  void Ask() {
+    if (Asking || Closing || Failure || !Work.IsIdle())
+      return;
+    const auto other = static_cast<int>(Random() % (Ranks.Size() - 1));
+    Send(other < Ranks.Rank() ? other : other + 1, AskTag, "");
+    Asking = true;
+  }
+
+  void Poll() {
+    Receive();
+    Answer();
+    Ask();
+    Outbox.remove_if([](Message& message) { return IsComplete(message.Request); });
+    const bool urgent = Closing || Asking || !Thieves.empty() || !Outbox.empty();
+    Guarded([&] { Work.Wait(urgent ? 100us : 500us); });
+  }
+
+  const Communicator& Ranks;
+  SharedWork& Work;
+  std::minstd_rand Random;
+  std::list<Message> Outbox;
+  std::deque<int> Thieves;
+  std::exception_ptr Failure;
+  bool Asking = false;
+  bool Closing = false;
+};
+
+} // namespace
+
+void ShareWork(const Communicator& ranks, SharedWork& work, std::int64_t total,
+               const std::function<void(double)>& progress) {
+  if (ranks.Size() > 1)
+    return Exchange(ranks, work).Run(total, progress);
+  while (work.Finished() < total) {
+    progress(static_cast<double>(work.Finished()) / static_cast<double>(total));
+    work.Wait(20ms);
+  }
+}
+
+} // namespace sluice

@@ -1,0 +1,211 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="sluice_internal">
+    <SourceProxy name="StreamTracerBase" class="vtkSluiceStreamTracer">
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
+        </DataTypeDomain>
+        <InputArrayDomain name="input_vectors" attribute_type="point" number_of_components="3" optional="1"/>
+        <Documentation>A Sluice Reader.</Documentation>
+      </InputProperty>
+      <StringVectorProperty name="SelectInputVectors" label="Vectors" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2" default_values="0;0;0;0;Vectors"
+        default_values_delimiter=";" animateable="0">
+        <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="input_vectors">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>The vector to follow.</Documentation>
+      </StringVectorProperty>
+      <IntVectorProperty name="IntegrationDirection" label="Integration Direction" command="SetIntegrationDirection"
+        number_of_elements="1" default_values="2">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="FORWARD"/>
+          <Entry value="1" text="BACKWARD"/>
+          <Entry value="2" text="BOTH"/>
+        </EnumerationDomain>
+        <Documentation>Which way to go from each seed.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="IntegratorType" label="Integrator Type" command="SetIntegratorType"
+        number_of_elements="1" default_values="2">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Runge-Kutta 2"/>
+          <Entry value="1" text="Runge-Kutta 4"/>
+          <Entry value="2" text="Runge-Kutta 4-5"/>
+        </EnumerationDomain>
+        <Documentation>Runge-Kutta 4-5 adapts its step; the others keep the initial one.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="IntegrationStepUnit" label="Integration Step Unit" command="SetIntegrationStepUnit"
+        number_of_elements="1" default_values="2" panel_visibility="advanced">
+        <EnumerationDomain name="enum">
+          <Entry value="1" text="Length"/>
+          <Entry value="2" text="Cell Length"/>
+          <Entry value="3" text="Time"/>
+        </EnumerationDomain>
+        <Documentation>The unit of the three step lengths.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="InitialStepLength" label="Initial Step Length" command="SetInitialStepLength"
+        number_of_elements="1" default_values="0.2" panel_visibility="advanced">
+        <Documentation>The first step, and every step of the fixed-step integrators.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="MinimumStepLength" label="Minimum Step Length" command="SetMinimumStepLength"
+        number_of_elements="1" default_values="0.01" panel_visibility="advanced">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
+        </Hints>
+        <Documentation>The smallest adaptive step.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="MaximumStepLength" label="Maximum Step Length" command="SetMaximumStepLength"
+        number_of_elements="1" default_values="0.5" panel_visibility="advanced">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
+        </Hints>
+        <Documentation>The largest adaptive step.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="MaximumError" label="Maximum Error" command="SetMaximumError"
+        number_of_elements="1" default_values="1e-6" panel_visibility="advanced">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
+        </Hints>
+        <Documentation>The error allowed in one adaptive step.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="MaximumSteps" label="Maximum Steps" command="SetMaximumSteps"
+        number_of_elements="1" default_values="2000" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>A line ends after this many steps.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="MaximumStreamlineLength" label="Maximum Streamline Length" command="SetMaximumStreamlineLength"
+        number_of_elements="1" default_values="1">
+        <BoundsDomain name="bounds" mode="scaled_extent" default_mode="max" scale_factor="1">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </BoundsDomain>
+        <Documentation>A line ends at this length, in the reader's coordinates.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="MaximumTime" label="Maximum Time" command="SetMaximumTime"
+        number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>A line ends after this much integration time. 0 is no limit.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="TerminalSpeed" label="Terminal Speed" command="SetTerminalSpeed"
+        number_of_elements="1" default_values="1e-12" panel_visibility="advanced">
+        <Documentation>A line ends where the vector is no longer than this.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="InvalidValues" label="Invalid Values" command="SetInvalidValues"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Stop"/>
+          <Entry value="1" text="Zero"/>
+        </EnumerationDomain>
+        <Documentation>In a cell with an invalid corner, stop, or take that corner as zero: a no-slip coast.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic"
+        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
+        <Documentation>1 for each axis that wraps around. A global longitude always does.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Periods" label="Periods" command="SetPeriods"
+        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
+        <Documentation>The period along each periodic axis. 0 tells it from the data.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="Record" label="Record" command="SetRecord"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Lines"/>
+          <Entry value="1" text="End Points"/>
+        </EnumerationDomain>
+        <Documentation>Put out whole lines, or only where each ends.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="RecordEvery" label="Record Every" command="SetRecordEvery"
+        number_of_elements="1" default_values="1" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="1"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="0"/>
+        </Hints>
+        <Documentation>Keep every n-th point of a line, and the last.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="SampleArrays" label="Sample Arrays" command="AddSampleArray"
+        clean_command="ClearSampleArrays" repeat_command="1" number_of_elements="0"
+        number_of_elements_per_command="1" panel_visibility="advanced">
+        <Documentation>Other variables to interpolate along the way.</Documentation>
+      </StringVectorProperty>
+      <IntVectorProperty name="ComputeVorticity" label="Compute Vorticity" command="SetComputeVorticity"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>Adds Vorticity, AngularVelocity and Rotation.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="Report" command="GetReport" information_only="1"
+        number_of_elements="1" panel_visibility="never"/>
+      <PropertyGroup label="Integration">
+        <Property name="IntegrationDirection"/>
+        <Property name="IntegratorType"/>
+        <Property name="IntegrationStepUnit"/>
+        <Property name="InitialStepLength"/>
+        <Property name="MinimumStepLength"/>
+        <Property name="MaximumStepLength"/>
+        <Property name="MaximumError"/>
+        <Property name="Periodic"/>
+        <Property name="Periods"/>
+      </PropertyGroup>
+      <PropertyGroup label="Termination">
+        <Property name="MaximumSteps"/>
+        <Property name="MaximumStreamlineLength"/>
+        <Property name="MaximumTime"/>
+        <Property name="TerminalSpeed"/>
+        <Property name="InvalidValues"/>
+      </PropertyGroup>
+      <PropertyGroup label="Output">
+        <Property name="Record"/>
+        <Property name="RecordEvery"/>
+        <Property name="SampleArrays"/>
+        <Property name="ComputeVorticity"/>
+      </PropertyGroup>
+    </SourceProxy>
+  </ProxyGroup>
+  <ProxyGroup name="filters">
+    <SourceProxy name="SluiceStreamTracer" label="Sluice Stream Tracer"
+      class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="StreamTracerBase">
+      <Documentation short_help="Streamlines of a field that may be larger than memory.">
+        Traces streamlines through a Sluice Reader's field, fetching only the blocks that they reach.
+      </Documentation>
+      <InputProperty name="Source" label="Seed Type" command="SetSourceConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="seed_sources"/>
+        </ProxyGroupDomain>
+        <ProxyListDomain name="proxy_list">
+          <Group name="seed_sources"/>
+        </ProxyListDomain>
+        <Documentation>How the seeds are placed.</Documentation>
+      </InputProperty>
+      <PropertyGroup label="Seeds">
+        <Property name="Source"/>
+      </PropertyGroup>
+      <Hints>
+        <Visibility replace_input="2"/>
+        <ShowInMenu category="Sluice"/>
+      </Hints>
+    </SourceProxy>
+    <SourceProxy name="SluiceStreamTracerWithCustomSource" label="Sluice Stream Tracer With Custom Source"
+      class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="StreamTracerBase">
+      <Documentation short_help="Streamlines of a field that may be larger than memory.">
+        Traces streamlines through a Sluice Reader's field, fetching only the blocks that they reach.
+      </Documentation>
+      <InputProperty name="Source" label="Seed Source" command="SetSourceConnection" port_index="1">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <Documentation>Each of its points is a seed.</Documentation>
+      </InputProperty>
+      <Hints>
+        <Visibility replace_input="2"/>
+        <ShowInMenu category="Sluice"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

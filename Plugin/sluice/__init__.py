@@ -1,0 +1,5 @@
+"""Python helpers for Sluice's ParaView proxies."""
+
+from sluice._report import report
+
+__all__ = ["report"]

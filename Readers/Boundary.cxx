@@ -1,0 +1,69 @@
+#include "Readers/Boundary.h"
+
+#include "Core/Base/Buffer.h"
+#include "Core/Base/Error.h"
+#include "Core/Base/EventLog.h"
+
+#include <vtkAlgorithm.h>
+#include <vtkErrorCode.h>
+#include <vtkMPI.h>
+#include <vtkMPICommunicator.h>
+#include <vtkMultiProcessController.h>
+
+namespace sluice {
+
+bool Guard(vtkAlgorithm* algorithm, const std::function<void()>& work) {
+  try {
+    Communicator().Together(work);
+    return true;
+  } catch (const Aborted& stop) {
+    ShowWarnings(algorithm, {stop.what()});
+  } catch (const Error& error) {
+    vtkErrorWithObjectMacro(algorithm, << error.what());
+  }
+  return false;
+}
+
+void ShowWarnings(vtkAlgorithm* algorithm, const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings)
+    vtkWarningWithObjectMacro(algorithm, << warning);
+}
+
+Communicator RanksOf(vtkMultiProcessController* controller) {
+  auto* mpi = controller ? vtkMPICommunicator::SafeDownCast(controller->GetCommunicator()) : nullptr;
+  return mpi ? Communicator(*mpi->GetMPIComm()->GetHandle()) : Communicator();
+}
+
+std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures, const std::vector<std::string>& warnings) {
+  std::string mine;
+  for (const std::string& warning : warnings)
+    mine += warning + '\0';
+  Report all;
+  for (const std::string& theirs : ranks.Gather(mine)) {
+    std::istringstream each(theirs);
+    for (std::string warning; std::getline(each, warning, '\0');)
+      all.Warn(warning);
+  }
+  const std::string path = EventLogPath();
+  const std::vector<std::string> events = ranks.Gather(path.empty() ? "" : SerializeEvents(ranks.Rank()));
+  try {
+    if (ranks.Rank() == 0 && !path.empty())
+      WriteEventLog(path, events);
+  } catch (const IoError& error) {
+    all.Warn(Text("SLUICE_TRACE: ", error.what()));
+  }
+  ShowWarnings(algorithm, all.TakeWarnings());
+  return SummarizeRanks(ranks.AllGather(Serialize(figures)));
+}
+
+vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name, int components, Index tuples) {
+  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(vtkType));
+  array->SetName(name.c_str());
+  array->SetNumberOfComponents(components);
+  if (!array->SetNumberOfValues(tuples * components))
+    throw std::bad_alloc();
+  AdviseHugePages(array->GetVoidPointer(0), tuples * components * array->GetDataTypeSize());
+  return array;
+}
+
+} // namespace sluice

@@ -1,0 +1,274 @@
+#include "vtkSluiceReader.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Base/EventLog.h"
+#include "Readers/Boundary.h"
+#include "Readers/GridOutput.h"
+#include "Readers/OpenData.h"
+
+#include <vtkDataObjectTypes.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
+#include <vtkMultiProcessController.h>
+#include <vtkObjectFactory.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+using namespace sluice;
+using Pipeline = vtkStreamingDemandDrivenPipeline;
+
+namespace {
+
+int RankCount() {
+  auto* controller = vtkMultiProcessController::GetGlobalController();
+  return controller ? controller->GetNumberOfProcesses() : 1;
+}
+
+bool IsFirstRank() {
+  auto* controller = vtkMultiProcessController::GetGlobalController();
+  return !controller || controller->GetLocalProcessId() == 0;
+}
+
+std::size_t NonNegative(const char* property, int value) {
+  if (value < 0)
+    throw InputError(property, " is ", value, ". Make it positive, or 0 for automatic.");
+  return value;
+}
+
+} // namespace
+
+struct vtkSluiceReader::State {
+  ReaderSettings Settings;
+  OpenData Data;
+  /// The files and settings could be used when the pipeline last asked.
+  bool Valid = false;
+  /// The output that the pipeline was promised.
+  bool OnDemand = false;
+  int DataType = VTK_IMAGE_DATA;
+  /// Why a step cannot be loaded whole; on demand, until the user is told.
+  std::string Notice;
+
+  double Time = 0;
+  /// The values last put out, with what keeps them alive and what they came through.
+  std::vector<FieldView> Loaded;
+  vtkNew<vtkPointData> LoadedArrays;
+  std::weak_ptr<BlockCache> LoadedFrom;
+
+  Figures LastRun;
+  std::string Report;
+
+  void DropLoaded() {
+    Loaded.clear();
+    LoadedArrays->Initialize();
+  }
+};
+
+vtkStandardNewMacro(vtkSluiceReader);
+
+vtkSluiceReader::vtkSluiceReader() : Self(std::make_unique<State>()) {
+  SetNumberOfInputPorts(0);
+}
+
+vtkSluiceReader::~vtkSluiceReader() = default;
+
+void vtkSluiceReader::AddFileName(const char* name) {
+  if (name && *name)
+    Self->Settings.FileNames.emplace_back(name);
+  Modified();
+}
+
+void vtkSluiceReader::ClearFileNames() {
+  Self->Settings.FileNames.clear();
+  Modified();
+}
+
+void vtkSluiceReader::Reload() {
+  Self->Data.Forget();
+  Modified();
+}
+
+int vtkSluiceReader::GetNumberOfPointArrays() {
+  return static_cast<int>(Self->Data.Arrays().size());
+}
+
+const char* vtkSluiceReader::GetPointArrayName(int index) {
+  return index >= 0 && index < GetNumberOfPointArrays() ? Self->Data.Arrays()[index].Name.c_str() : nullptr;
+}
+
+int vtkSluiceReader::GetPointArrayStatus(const char* name) {
+  const std::vector<std::string>& selected = Self->Data.Selected();
+  return name && std::count(selected.begin(), selected.end(), name) > 0 ? 1 : 0;
+}
+
+void vtkSluiceReader::SetPointArrayStatus(const char* name, int status) {
+  if (name)
+    Self->Settings.ArrayStatus[name] = status != 0;
+  Modified();
+}
+
+void vtkSluiceReader::ClearPointArrayStatus() {
+  Self->Settings.ArrayStatus.clear();
+  Modified();
+}
+
+void vtkSluiceReader::AddVectorComponent(const char* name) {
+  if (name && *name)
+    Self->Settings.Choice.VectorComponents.emplace_back(name);
+  Modified();
+}
+
+void vtkSluiceReader::ClearVectorComponents() {
+  Self->Settings.Choice.VectorComponents.clear();
+  Modified();
+}
+
+void vtkSluiceReader::SetCacheDirectory(const char* path) {
+  Self->Settings.Cache.Directory = path ? path : "";
+  Modified();
+}
+
+void vtkSluiceReader::CollectReport() {
+  Guard(this, [&] { Self->Report = PublishRun(this, RanksOf(vtkMultiProcessController::GetGlobalController()), Self->LastRun, {}); });
+}
+
+const char* vtkSluiceReader::GetReport() {
+  return Self->Report.c_str();
+}
+
+void vtkSluiceReader::Open() {
+  ReaderSettings& settings = Self->Settings;
+  if (DiskCache < 0 || DiskCache > static_cast<int>(DiskMode::Auto) || Loading < FULL || Loading > AUTO)
+    throw InputError("DiskCache is ", DiskCache, " and Loading is ", Loading, ". Make each one of its listed values.");
+  settings.Choice.VerticalScale = VerticalScale;
+  settings.Cache.MemoryBudget = NonNegative("MemoryBudget", MemoryBudget) * MiB;
+  settings.Cache.DiskCapacity = static_cast<Index>(NonNegative("CacheSize", CacheSize) * MiB);
+  settings.Cache.BlockSize = static_cast<Index>(NonNegative("BlockSize", BlockSize));
+  settings.Cache.Disk = static_cast<DiskMode>(DiskCache);
+  Self->Data.Update(settings);
+  if (IsFirstRank())
+    ShowWarnings(this, Self->Data.TakeWarnings());
+}
+
+void vtkSluiceReader::ChooseLoading() {
+  const BlockCache& cache = *Self->Data.Cache();
+  const DataSet& data = cache.Data();
+  const double stepMiB = static_cast<double>(data.Grid.Extent().Count()) * static_cast<double>(BytesPerPoint(data, Self->Data.Selected())) / MiB;
+  const double budgetMiB = static_cast<double>(cache.Budget()) * RankCount() / MiB;
+  const bool fits = stepMiB <= budgetMiB;
+  Self->OnDemand = Loading == ON_DEMAND || (Loading == AUTO && !fits);
+  Self->DataType = Self->OnDemand ? VTK_POLY_DATA : DataTypeFor(data.Grid);
+  Self->Notice = fits || Loading == ON_DEMAND ? "" :
+      Text(data.Name, ": one step of the selected arrays has ", static_cast<Index>(std::ceil(stepMiB)), " MiB, and the MemoryBudget of all ranks together is ",
+           static_cast<Index>(budgetMiB), " MiB. ", Self->OnDemand ? "Loading on demand: Sluice's filters work, and others see only an outline. To load it whole, "
+           : "Set Loading to \"On Demand\" for Sluice's filters, or else ", "select fewer PointArrays, raise MemoryBudget or use more ranks.");
+}
+
+int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
+  Self->Valid = Guard(this, [&] {
+    Open();
+    ChooseLoading();
+  });
+  vtkInformation* information = outputs->GetInformationObject(0);
+  vtkDataObject* output = vtkDataObject::GetData(information);
+  if (!output || output->GetDataObjectType() != Self->DataType)
+    information->Set(vtkDataObject::DATA_OBJECT(), vtk::TakeSmartPointer(vtkDataObjectTypes::NewDataObject(Self->DataType)));
+  return 1;
+}
+
+int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
+  vtkInformation* information = outputs->GetInformationObject(0);
+  for (vtkInformationKey* key : std::initializer_list<vtkInformationKey*>{Pipeline::TIME_STEPS(), Pipeline::TIME_RANGE(), Pipeline::WHOLE_EXTENT(),
+        Pipeline::UPDATE_EXTENT(), vtkDataObject::ORIGIN(), vtkDataObject::SPACING(), CAN_PRODUCE_SUB_EXTENT(), CAN_HANDLE_PIECE_REQUEST()})
+    information->Remove(key);
+  // Every rank runs the reader, even with nothing to put out: each needs its cache.
+  information->Set(Self->DataType == VTK_POLY_DATA || !Self->Valid ? CAN_HANDLE_PIECE_REQUEST() : CAN_PRODUCE_SUB_EXTENT(), 1);
+  if (!Self->Valid || !Self->Data.Cache())
+    return 1;
+  const DataSet& data = Self->Data.Cache()->Data();
+  if (!Self->OnDemand)
+    DescribeGrid(data.Grid, information);
+  if (!data.Times.empty()) {
+    information->Set(Pipeline::TIME_STEPS(), data.Times.data(), static_cast<int>(data.Times.size()));
+    information->Set(Pipeline::TIME_RANGE(), std::array{data.Times.front(), data.Times.back()}.data(), 2);
+  }
+  return 1;
+}
+
+void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
+  const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
+  const DataSet& data = cache->Data();
+  const Index step = data.StepAt(Self->Time);
+  if (!data.Times.empty())
+    output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), data.Times[step]);
+
+  if (Self->OnDemand) {
+    if (IsFirstRank() && !Self->Notice.empty())
+      ShowWarnings(this, {std::exchange(Self->Notice, "")});
+    if (request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0)
+      SetOutline(data.Grid, vtkPolyData::SafeDownCast(output));
+    for (const FieldView& place : AddArrays(data, Self->Data.Selected(), {{}, {output->GetNumberOfPoints(), 1, 1}}, output))
+      Fill(place.Values, std::numeric_limits<double>::quiet_NaN());
+    return;
+  }
+  if (!Self->Notice.empty())
+    throw BudgetError(Self->Notice);
+  const int* extent = request->Get(Pipeline::UPDATE_EXTENT());
+  const Box box = Intersect({{extent[0], extent[2], extent[4]}, {extent[1] + 1, extent[3] + 1, extent[5] + 1}}, data.Grid.Extent());
+  SetPoints(data.Grid, box, output);
+  std::vector<FieldView> places = AddArrays(data, Self->Data.Selected(), box, output);
+  cache->Read(step, places);
+  Self->Loaded = std::move(places);
+  Self->LoadedArrays->ShallowCopy(output->GetPointData());
+  Self->LoadedFrom = cache;
+}
+
+int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
+  vtkInformation* request = outputs->GetInformationObject(0);
+  vtkDataSet* output = vtkDataSet::GetData(request);
+  Self->DropLoaded();
+  Self->Time = request->Has(Pipeline::UPDATE_TIME_STEP()) ? request->Get(Pipeline::UPDATE_TIME_STEP()) : -std::numeric_limits<double>::infinity();
+  if (!Self->Valid)
+    return 1;
+  const Stopwatch run;
+  const bool loaded = Guard(this, [&] {
+    const Span span("load step");
+    const std::shared_ptr<BlockCache> promised = Self->Data.Cache();
+    Open();
+    const DataSet& data = Self->Data.Cache()->Data();
+    if (!Self->OnDemand && (!promised || data.Grid.Shape() != promised->Data().Grid.Shape() || DataTypeFor(data.Grid) != Self->DataType))
+      throw InputError(data.Name, ": the file has changed, and has another grid now. Reload it.");
+    Self->Data.Cache()->GetReport().TakeFigures();
+    Load(request, output);
+  });
+  if (!loaded)
+    output->Initialize();
+  if (const std::shared_ptr<BlockCache> cache = Self->Data.Cache()) {
+    cache->EndRun();
+    ShowWarnings(this, cache->GetReport().TakeWarnings());
+    // They stay in the cache's report too, as part of what the next filter's result cost.
+    Self->LastRun = cache->GetReport().Peek();
+    Self->LastRun["seconds"] = run.Seconds();
+  }
+  if (RankCount() == 1 && !EventLogPath().empty())
+    CollectReport();
+  return 1;
+}
+
+vtkSluiceReader::Supply vtkSluiceReader::GetSupply() {
+  Open();
+  const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
+  if (!Self->OnDemand && !Self->Notice.empty())
+    throw BudgetError(Self->Notice);
+  if (Self->LoadedFrom.lock() != cache)
+    Self->DropLoaded();
+  return {cache, cache->Data().StepAt(Self->Time), Self->Loaded};
+}
+
+vtkSluiceReader* vtkSluiceReader::Feeding(vtkAlgorithm* filter) {
+  vtkAlgorithm* upstream = filter->GetInputAlgorithm(0, 0);
+  // ParaView puts one of these after every source; it changes no value.
+  while (upstream && upstream->IsA("vtkPVPostFilter"))
+    upstream = upstream->GetInputAlgorithm(0, 0);
+  return SafeDownCast(upstream);
+}

@@ -1,0 +1,100 @@
+/**
+ * @class vtkSluiceReader
+ * @brief Reads gridded NetCDF, whole or block by block as Sluice's filters ask for it.
+ *
+ * Plugin/Reader.xml and docs/reference.md describe the properties.
+ */
+#ifndef vtkSluiceReader_h
+#define vtkSluiceReader_h
+
+#include "SluiceReadersModule.h"
+
+#include <vtkDataSetAlgorithm.h>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#ifndef __VTK_WRAP__
+namespace sluice {
+class BlockCache;
+struct FieldView;
+} // namespace sluice
+#endif
+
+class SLUICEREADERS_EXPORT vtkSluiceReader : public vtkDataSetAlgorithm {
+public:
+  static vtkSluiceReader* New();
+  vtkTypeMacro(vtkSluiceReader, vtkDataSetAlgorithm);
+  vtkSluiceReader(const vtkSluiceReader&) = delete;
+  void operator=(const vtkSluiceReader&) = delete;
+
+  enum LoadingModes { FULL, ON_DEMAND, AUTO };
+
+  void AddFileName(const char* name);
+  void ClearFileNames();
+  /// Scans the files again.
+  void Reload();
+
+  int GetNumberOfPointArrays();
+  const char* GetPointArrayName(int index);
+  int GetPointArrayStatus(const char* name);
+  /// Once any status is set, arrays that have none are off.
+  void SetPointArrayStatus(const char* name, int status);
+  void ClearPointArrayStatus();
+
+  void AddVectorComponent(const char* name);
+  void ClearVectorComponents();
+
+  vtkSetMacro(VerticalScale, double);
+  vtkSetMacro(Loading, int);
+  vtkSetMacro(MemoryBudget, int);
+  vtkSetMacro(DiskCache, int);
+  vtkSetMacro(CacheSize, int);
+  vtkSetMacro(BlockSize, int);
+  void SetCacheDirectory(const char* path);
+
+  /// Collective: gathers the figures of the last run for GetReport, which gives them as JSON.
+  void CollectReport();
+  const char* GetReport();
+
+#ifndef __VTK_WRAP__
+  /// What a filter gets from the reader.
+  struct Supply {
+    std::shared_ptr<sluice::BlockCache> Cache;
+    /// The step last put out, and those of its values that this rank has in memory.
+    std::int64_t Step;
+    std::vector<sluice::FieldView> Loaded;
+  };
+  /// Looks at the files again first, so that nothing stale is served. Throws sluice::Error.
+  Supply GetSupply();
+
+  /// The reader that feeds `filter`'s first input, or null if another algorithm does.
+  static vtkSluiceReader* Feeding(vtkAlgorithm* filter);
+#endif
+
+protected:
+  vtkSluiceReader();
+  ~vtkSluiceReader() override;
+
+  int RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
+  int RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
+  int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
+
+private:
+  void Open();
+  void ChooseLoading();
+  void Load(vtkInformation* request, vtkDataSet* output);
+
+  double VerticalScale = 1;
+  int Loading = AUTO;
+  int MemoryBudget = 0;
+  int DiskCache = 3;
+  int CacheSize = 0;
+  int BlockSize = 0;
+
+  struct State;
+  std::unique_ptr<State> Self;
+};
+
+#endif

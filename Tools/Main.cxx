@@ -1,0 +1,55 @@
+#include "Tools/Commands.h"
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+void sluice::PrintJson(const nlohmann::json& json) {
+  // Paths and attributes need not be UTF-8.
+  std::cout << json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
+
+namespace {
+
+int Run(int argc, char** argv) {
+  CLI::App app("Tools of Sluice, the ParaView plugins for data too big or too slow to read.", "sluice");
+  app.set_version_flag("--version", SLUICE_VERSION);
+  app.require_subcommand(1);
+  bool json = false;
+
+  CLI::App* env = app.add_subcommand("env", "Print the shell exports that make ParaView load Sluice: eval \"$(sluice env)\"");
+  env->callback([&] { sluice::PrintEnvironment(json); });
+
+  std::string action = "status";
+  std::string directory;
+  CLI::App* cache = app.add_subcommand("cache", "Show or empty the disk tier");
+  cache->add_option("action", action, "What to do [status]")->check(CLI::IsMember({"status", "clear"}));
+  cache->add_option("-d,--directory", directory, "The reader's CacheDirectory [$SLUICE_CACHE_DIR, else /var/tmp]");
+  cache->callback([&] { (action == "clear" ? sluice::ClearCache : sluice::ShowCache)(directory, json); });
+
+  for (CLI::App* command : {env, cache})
+    command->add_flag("--json", json, "Print JSON");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const bool unknown = argc > 1 && app.get_subcommands().empty();
+    throw std::runtime_error((unknown ? std::string("unknown command ") + argv[1] : error.what()) + ". See `sluice --help`.");
+  }
+  if (!std::cout.flush())
+    throw std::runtime_error("cannot write the output.");
+  return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return Run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "sluice: " << error.what() << '\n';
+    return 2;
+  }
+}
