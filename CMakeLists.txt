@@ -4,6 +4,7 @@ project(Sluice VERSION 0.1.0 LANGUAGES C CXX)
 option(SLUICE_PLUGIN "Build the ParaView plugin, and not only Core and the sluice command" ON)
 option(SLUICE_TESTS "Build the tests" OFF)
 option(SLUICE_BENCHMARKS "Build the benchmarks' helpers" OFF)
+option(SLUICE_UNITY "Compile each folder as one source, which is several times faster" ON)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

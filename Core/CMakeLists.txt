@@ -2,6 +2,15 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cxx)
 add_library(SluiceCore ${sources})
 add_library(Sluice::Core ALIAS SluiceCore)
 
+# In a unity build each layer is one source. Highway includes its sources again, once per CPU type.
+set_target_properties(SluiceCore PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_MODE GROUP)
+list(FILTER sources EXCLUDE REGEX "/(Kernels|Decode)\\.cxx$")
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME layer)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${layer}")
+endforeach()
+
 target_include_directories(SluiceCore PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 target_include_directories(SluiceCore SYSTEM PRIVATE "${SLUICE_BOOST_INCLUDE_DIR}")
 target_compile_features(SluiceCore PUBLIC cxx_std_17)

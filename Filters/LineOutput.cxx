@@ -9,8 +9,10 @@
 
 namespace sluice {
 
-void SetLines(const Polylines& lines, Recording record, const std::string& vector, const std::vector<std::string>& samples, vtkPolyData* output) {
-  const auto add = [](vtkFieldData* to, int type, const std::string& name, int components, Index tuples) {
+void SetLines(const Polylines& lines, Recording record, const std::string& vector,
+              const std::vector<std::string>& samples, vtkPolyData* output) {
+  const auto add = [](vtkFieldData* to, int type, const std::string& name, int components,
+                      Index tuples) {
     const auto array = NewArray(type, name, components, tuples);
     to->AddArray(array);
     return array->GetVoidPointer(0);
@@ -18,8 +20,12 @@ void SetLines(const Polylines& lines, Recording record, const std::string& vecto
   const auto addToPoints = [&](int type, const std::string& name, int components) {
     return add(output->GetPointData(), type, name, components, lines.PointCount());
   };
-  const auto addDoubles = [&](const char* name, int components) { return static_cast<double*>(addToPoints(VTK_DOUBLE, name, components)); };
-  const auto addToCells = [&](const char* name) { return static_cast<int*>(add(output->GetCellData(), VTK_INT, name, 1, lines.CellCount())); };
+  const auto addDoubles = [&](const char* name, int components) {
+    return static_cast<double*>(addToPoints(VTK_DOUBLE, name, components));
+  };
+  const auto addToCells = [&](const char* name) {
+    return static_cast<int*>(add(output->GetCellData(), VTK_INT, name, 1, lines.CellCount()));
+  };
 
   PolylineArrays arrays;
   const int valueType = VtkTypeOf(lines.Layout().Type);

@@ -50,9 +50,13 @@ public:
       mine = PointsOf(seeds);
     });
     const int samples = static_cast<int>(Filter.SampleArrays.size());
-    const Polylines lines = TraceStreamlines(ranks, {*Where, Settings, *Blocks, samples, GatherSeeds(ranks, mine), Threads,
-                                                     [&](double share) { Progress(share); }}, Supply.Cache->GetReport());
-    ranks.Together([&] { SetLines(lines, Settings.Record, VectorName, Filter.SampleArrays, output); });
+    const Polylines lines =
+        TraceStreamlines(ranks,
+                         {*Where, Settings, *Blocks, samples, GatherSeeds(ranks, mine), Threads,
+                          [&](double share) { Progress(share); }},
+                         Supply.Cache->GetReport());
+    ranks.Together(
+        [&] { SetLines(lines, Settings.Record, VectorName, Filter.SampleArrays, output); });
   }
 
   /// Collective, and due even after a failure: gives the report.
@@ -103,7 +107,8 @@ private:
   void Prepare() {
     vtkSluiceReader* reader = vtkSluiceReader::Feeding(&Filter);
     if (!reader)
-      throw InputError("The input must be a SluiceReader, with no filter in between. For other data, use Stream Tracer.");
+      throw InputError("The input must be a SluiceReader, with no filter in between. For other "
+                       "data, use Stream Tracer.");
     Supply = reader->GetSupply();
     ReadSettings();
     BlockCache& cache = *Supply.Cache;
@@ -111,20 +116,27 @@ private:
     const std::vector<const Field*> velocity = data.ComponentsOf(VectorName);
     const char* name = Filter.GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_NAME());
     if (name && *name && std::string(name) != VectorName)
-      throw InputError(data.Name, ": no vector \"", name, "\". Trace \"Vectors\", and choose its variables with the reader's VectorComponents.");
+      throw InputError(
+          data.Name, ": no vector \"", name,
+          "\". Trace \"Vectors\", and choose its variables with the reader's VectorComponents.");
 
     std::vector<const Field*> fields;
-    std::copy_if(velocity.begin(), velocity.end(), std::back_inserter(fields), [](const Field* field) { return field; });
+    std::copy_if(velocity.begin(), velocity.end(), std::back_inserter(fields),
+                 [](const Field* field) { return field; });
     for (const std::string& sample : Filter.SampleArrays)
       fields.push_back(&data.GetField(sample));
     cache.Stage(fields, Supply.Step, [&](double share) { Progress(share); });
 
-    Where.emplace(data.Grid, std::array<const Quantity*, 3>{velocity[0], velocity[1], velocity[2]}, cache.GetReport());
+    Where.emplace(data.Grid, std::array<const Quantity*, 3>{velocity[0], velocity[1], velocity[2]},
+                  cache.GetReport());
     for (int axis = 0; axis < 3; ++axis) {
       if (!Filter.Periodic[axis] || Where->Axes[axis].IsFlat() || Where->Axes[axis].Period > 0)
         continue;
       const double given = Filter.Periods[axis];
-      Where->MakePeriodic(axis, given != 0 ? given : MeasurePeriod(*Where, axis, *cache.Open(fields, Supply.Step, {}, Supply.Loaded)));
+      Where->MakePeriodic(
+          axis, given != 0 ? given
+                           : MeasurePeriod(*Where, axis,
+                                           *cache.Open(fields, Supply.Step, {}, Supply.Loaded)));
     }
     Blocks = cache.Open(fields, Supply.Step, Where->Wraps(), Supply.Loaded);
   }
@@ -148,7 +160,8 @@ vtkSluiceStreamTracer::vtkSluiceStreamTracer() : Report(SummarizeRanks({})) {
 
 void vtkSluiceStreamTracer::AddSampleArray(const char* name) {
   // The vector is always put out.
-  if (name && *name && std::string(name) != VectorName && std::count(SampleArrays.begin(), SampleArrays.end(), name) == 0)
+  if (name && *name && std::string(name) != VectorName &&
+      std::count(SampleArrays.begin(), SampleArrays.end(), name) == 0)
     SampleArrays.emplace_back(name);
   Modified();
 }
@@ -159,12 +172,14 @@ void vtkSluiceStreamTracer::ClearSampleArrays() {
 }
 
 int vtkSluiceStreamTracer::FillInputPortInformation(int /*port*/, vtkInformation* information) {
-  // Else the pipeline would run us once per block of a composite, a different number of times on each rank.
+  // Else the pipeline would run us once per block of a composite, a different number of times on
+  // each rank.
   information->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
   return 1;
 }
 
-int vtkSluiceStreamTracer::RequestData(vtkInformation*, vtkInformationVector** inputs, vtkInformationVector* outputs) {
+int vtkSluiceStreamTracer::RequestData(vtkInformation*, vtkInformationVector** inputs,
+                                       vtkInformationVector* outputs) {
   vtkPolyData* output = vtkPolyData::GetData(outputs);
   const Communicator ranks = RanksOf(vtkMultiProcessController::GetGlobalController());
   Run run(*this);

@@ -54,7 +54,8 @@ protected:
   ~vtkSluiceStreamTracer() override = default;
 
   int FillInputPortInformation(int port, vtkInformation* information) override;
-  int RequestData(vtkInformation*, vtkInformationVector** inputs, vtkInformationVector* outputs) override;
+  int RequestData(vtkInformation*, vtkInformationVector** inputs,
+                  vtkInformationVector* outputs) override;
 
 private:
   class Run;

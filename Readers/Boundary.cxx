@@ -30,11 +30,13 @@ void ShowWarnings(vtkAlgorithm* algorithm, const std::vector<std::string>& warni
 }
 
 Communicator RanksOf(vtkMultiProcessController* controller) {
-  auto* mpi = controller ? vtkMPICommunicator::SafeDownCast(controller->GetCommunicator()) : nullptr;
+  auto* mpi =
+      controller ? vtkMPICommunicator::SafeDownCast(controller->GetCommunicator()) : nullptr;
   return mpi ? Communicator(*mpi->GetMPIComm()->GetHandle()) : Communicator();
 }
 
-std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures, const std::vector<std::string>& warnings) {
+std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures,
+                       const std::vector<std::string>& warnings) {
   std::string mine;
   for (const std::string& warning : warnings)
     mine += warning + '\0';
@@ -45,7 +47,8 @@ std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const
       all.Warn(warning);
   }
   const std::string path = EventLogPath();
-  const std::vector<std::string> events = ranks.Gather(path.empty() ? "" : SerializeEvents(ranks.Rank()));
+  const std::vector<std::string> events =
+      ranks.Gather(path.empty() ? "" : SerializeEvents(ranks.Rank()));
   try {
     if (ranks.Rank() == 0 && !path.empty())
       WriteEventLog(path, events);
@@ -56,7 +59,8 @@ std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const
   return SummarizeRanks(ranks.AllGather(Serialize(figures)));
 }
 
-vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name, int components, Index tuples) {
+vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name, int components,
+                                       Index tuples) {
   auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(vtkType));
   array->SetName(name.c_str());
   array->SetNumberOfComponents(components);

@@ -21,18 +21,21 @@ namespace sluice {
 /// downstream on this rank alone, and the other ranks would wait for it there for ever.
 SLUICEREADERS_EXPORT bool Guard(vtkAlgorithm* algorithm, const std::function<void()>& work);
 
-SLUICEREADERS_EXPORT void ShowWarnings(vtkAlgorithm* algorithm, const std::vector<std::string>& warnings);
+SLUICEREADERS_EXPORT void ShowWarnings(vtkAlgorithm* algorithm,
+                                       const std::vector<std::string>& warnings);
 
 /// Collective. `controller` may be null.
 SLUICEREADERS_EXPORT Communicator RanksOf(vtkMultiProcessController* controller);
 
 /// Collective: shows each distinct warning once, writes the event log if one is asked for, and
 /// gives the JSON of `sluice.report`.
-SLUICEREADERS_EXPORT std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures,
+SLUICEREADERS_EXPORT std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks,
+                                            const Figures& figures,
                                             const std::vector<std::string>& warnings);
 
 /// An uninitialized array that is about to be filled. Throws std::bad_alloc.
-SLUICEREADERS_EXPORT vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name, int components, Index tuples);
+SLUICEREADERS_EXPORT vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name,
+                                                            int components, Index tuples);
 
 constexpr int VtkTypeOf(Precision type) {
   return type == Precision::Single ? VTK_FLOAT : VTK_DOUBLE;

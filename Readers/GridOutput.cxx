@@ -44,7 +44,8 @@ int DataTypeFor(const Geometry& grid) {
 }
 
 void DescribeGrid(const Geometry& grid, vtkInformation* information) {
-  information->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(), ExtentOf(grid.Extent()).data(), 6);
+  information->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(), ExtentOf(grid.Extent()).data(),
+                   6);
   if (DataTypeFor(grid) == VTK_IMAGE_DATA) {
     information->Set(vtkDataObject::ORIGIN(), OriginOf(grid).data(), 3);
     information->Set(vtkDataObject::SPACING(), SpacingOf(grid).data(), 3);
@@ -91,7 +92,8 @@ Index BytesPerPoint(const DataSet& data, const std::vector<std::string>& arrays)
   return bytes;
 }
 
-std::vector<FieldView> AddArrays(const DataSet& data, const std::vector<std::string>& arrays, const Box& box, vtkDataSet* output) {
+std::vector<FieldView> AddArrays(const DataSet& data, const std::vector<std::string>& arrays,
+                                 const Box& box, vtkDataSet* output) {
   std::vector<FieldView> places;
   vtkPointData* points = output->GetPointData();
   for (const std::string& name : arrays) {

@@ -25,6 +25,7 @@ void SetOutline(const Geometry& grid, vtkPolyData* output);
 Index BytesPerPoint(const DataSet& data, const std::vector<std::string>& arrays);
 
 /// Adds `arrays` for the points of `box`, and gives the places that await each field's values.
-std::vector<FieldView> AddArrays(const DataSet& data, const std::vector<std::string>& arrays, const Box& box, vtkDataSet* output);
+std::vector<FieldView> AddArrays(const DataSet& data, const std::vector<std::string>& arrays,
+                                 const Box& box, vtkDataSet* output);
 
 } // namespace sluice

@@ -7,8 +7,10 @@ namespace {
 
 std::string RecipeOf(const DataSet& data, const ReaderSettings& settings) {
   const CacheSettings& cache = settings.Cache;
-  return Text(data.Fields.front().Name, '\n', Join(data.Vector, "\n"), '\n', std::hexfloat, settings.Choice.VerticalScale, ' ', cache.MemoryBudget, ' ',
-              static_cast<int>(cache.Disk), ' ', cache.DiskCapacity, ' ', cache.BlockSize, ' ', cache.Directory);
+  return Text(data.Fields.front().Name, '\n', Join(data.Vector, "\n"), '\n', std::hexfloat,
+              settings.Choice.VerticalScale, ' ', cache.MemoryBudget, ' ',
+              static_cast<int>(cache.Disk), ' ', cache.DiskCapacity, ' ', cache.BlockSize, ' ',
+              cache.Directory);
 }
 
 } // namespace
@@ -19,11 +21,13 @@ void OpenData::Forget() {
   Offered.clear();
 }
 
-std::optional<std::vector<std::string>> OpenData::WantedArrays(const ReaderSettings& settings) const {
+std::optional<std::vector<std::string>>
+OpenData::WantedArrays(const ReaderSettings& settings) const {
   std::vector<std::string> wanted;
   bool stale = false;
   for (const auto& status : settings.ArrayStatus) {
-    const bool offered = std::any_of(Offered.begin(), Offered.end(), [&](const auto& array) { return array.Name == status.first; });
+    const bool offered = std::any_of(Offered.begin(), Offered.end(),
+                                     [&](const auto& array) { return array.Name == status.first; });
     // ParaView keeps the selection when the files change; what is left of it is no mistake.
     if (!offered && EverOffered.count(status.first) > 0)
       stale = true;

@@ -8,6 +8,9 @@
 
 #include <vtkDataObjectTypes.h>
 #include <vtkInformation.h>
+#include <vtkInformationDoubleVectorKey.h>
+#include <vtkInformationIntegerKey.h>
+#include <vtkInformationIntegerVectorKey.h>
 #include <vtkInformationVector.h>
 #include <vtkMultiProcessController.h>
 #include <vtkObjectFactory.h>
@@ -93,7 +96,8 @@ int vtkSluiceReader::GetNumberOfPointArrays() {
 }
 
 const char* vtkSluiceReader::GetPointArrayName(int index) {
-  return index >= 0 && index < GetNumberOfPointArrays() ? Self->Data.Arrays()[index].Name.c_str() : nullptr;
+  return index >= 0 && index < GetNumberOfPointArrays() ? Self->Data.Arrays()[index].Name.c_str()
+                                                        : nullptr;
 }
 
 int vtkSluiceReader::GetPointArrayStatus(const char* name) {
@@ -129,7 +133,10 @@ void vtkSluiceReader::SetCacheDirectory(const char* path) {
 }
 
 void vtkSluiceReader::CollectReport() {
-  Guard(this, [&] { Self->Report = PublishRun(this, RanksOf(vtkMultiProcessController::GetGlobalController()), Self->LastRun, {}); });
+  Guard(this, [&] {
+    Self->Report = PublishRun(this, RanksOf(vtkMultiProcessController::GetGlobalController()),
+                              Self->LastRun, {});
+  });
 }
 
 const char* vtkSluiceReader::GetReport() {
@@ -138,8 +145,10 @@ const char* vtkSluiceReader::GetReport() {
 
 void vtkSluiceReader::Open() {
   ReaderSettings& settings = Self->Settings;
-  if (DiskCache < 0 || DiskCache > static_cast<int>(DiskMode::Auto) || Loading < FULL || Loading > AUTO)
-    throw InputError("DiskCache is ", DiskCache, " and Loading is ", Loading, ". Make each one of its listed values.");
+  if (DiskCache < 0 || DiskCache > static_cast<int>(DiskMode::Auto) || Loading < FULL ||
+      Loading > AUTO)
+    throw InputError("DiskCache is ", DiskCache, " and Loading is ", Loading,
+                     ". Make each one of its listed values.");
   settings.Choice.VerticalScale = VerticalScale;
   settings.Cache.MemoryBudget = NonNegative("MemoryBudget", MemoryBudget) * MiB;
   settings.Cache.DiskCapacity = static_cast<Index>(NonNegative("CacheSize", CacheSize) * MiB);
@@ -153,18 +162,27 @@ void vtkSluiceReader::Open() {
 void vtkSluiceReader::ChooseLoading() {
   const BlockCache& cache = *Self->Data.Cache();
   const DataSet& data = cache.Data();
-  const double stepMiB = static_cast<double>(data.Grid.Extent().Count()) * static_cast<double>(BytesPerPoint(data, Self->Data.Selected())) / MiB;
+  const double stepMiB = static_cast<double>(data.Grid.Extent().Count()) *
+                         static_cast<double>(BytesPerPoint(data, Self->Data.Selected())) / MiB;
   const double budgetMiB = static_cast<double>(cache.Budget()) * RankCount() / MiB;
   const bool fits = stepMiB <= budgetMiB;
   Self->OnDemand = Loading == ON_DEMAND || (Loading == AUTO && !fits);
   Self->DataType = Self->OnDemand ? VTK_POLY_DATA : DataTypeFor(data.Grid);
-  Self->Notice = fits || Loading == ON_DEMAND ? "" :
-      Text(data.Name, ": one step of the selected arrays has ", static_cast<Index>(std::ceil(stepMiB)), " MiB, and the MemoryBudget of all ranks together is ",
-           static_cast<Index>(budgetMiB), " MiB. ", Self->OnDemand ? "Loading on demand: Sluice's filters work, and others see only an outline. To load it whole, "
-           : "Set Loading to \"On Demand\" for Sluice's filters, or else ", "select fewer PointArrays, raise MemoryBudget or use more ranks.");
+  Self->Notice =
+      fits || Loading == ON_DEMAND
+          ? ""
+          : Text(data.Name, ": one step of the selected arrays has ",
+                 static_cast<Index>(std::ceil(stepMiB)),
+                 " MiB, and the MemoryBudget of all ranks together is ",
+                 static_cast<Index>(budgetMiB), " MiB. ",
+                 Self->OnDemand ? "Loading on demand: Sluice's filters work, and others see only "
+                                  "an outline. To load it whole, "
+                                : "Set Loading to \"On Demand\" for Sluice's filters, or else ",
+                 "select fewer PointArrays, raise MemoryBudget or use more ranks.");
 }
 
-int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
+int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**,
+                                       vtkInformationVector* outputs) {
   Self->Valid = Guard(this, [&] {
     Open();
     ChooseLoading();
@@ -172,25 +190,33 @@ int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**, 
   vtkInformation* information = outputs->GetInformationObject(0);
   vtkDataObject* output = vtkDataObject::GetData(information);
   if (!output || output->GetDataObjectType() != Self->DataType)
-    information->Set(vtkDataObject::DATA_OBJECT(), vtk::TakeSmartPointer(vtkDataObjectTypes::NewDataObject(Self->DataType)));
+    information->Set(vtkDataObject::DATA_OBJECT(),
+                     vtk::TakeSmartPointer(vtkDataObjectTypes::NewDataObject(Self->DataType)));
   return 1;
 }
 
-int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
+int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**,
+                                        vtkInformationVector* outputs) {
   vtkInformation* information = outputs->GetInformationObject(0);
-  for (vtkInformationKey* key : std::initializer_list<vtkInformationKey*>{Pipeline::TIME_STEPS(), Pipeline::TIME_RANGE(), Pipeline::WHOLE_EXTENT(),
-        Pipeline::UPDATE_EXTENT(), vtkDataObject::ORIGIN(), vtkDataObject::SPACING(), CAN_PRODUCE_SUB_EXTENT(), CAN_HANDLE_PIECE_REQUEST()})
+  for (vtkInformationKey* key : std::initializer_list<vtkInformationKey*>{
+           Pipeline::TIME_STEPS(), Pipeline::TIME_RANGE(), Pipeline::WHOLE_EXTENT(),
+           Pipeline::UPDATE_EXTENT(), vtkDataObject::ORIGIN(), vtkDataObject::SPACING(),
+           CAN_PRODUCE_SUB_EXTENT(), CAN_HANDLE_PIECE_REQUEST()})
     information->Remove(key);
   // Every rank runs the reader, even with nothing to put out: each needs its cache.
-  information->Set(Self->DataType == VTK_POLY_DATA || !Self->Valid ? CAN_HANDLE_PIECE_REQUEST() : CAN_PRODUCE_SUB_EXTENT(), 1);
+  information->Set(Self->DataType == VTK_POLY_DATA || !Self->Valid ? CAN_HANDLE_PIECE_REQUEST()
+                                                                   : CAN_PRODUCE_SUB_EXTENT(),
+                   1);
   if (!Self->Valid || !Self->Data.Cache())
     return 1;
   const DataSet& data = Self->Data.Cache()->Data();
   if (!Self->OnDemand)
     DescribeGrid(data.Grid, information);
   if (!data.Times.empty()) {
-    information->Set(Pipeline::TIME_STEPS(), data.Times.data(), static_cast<int>(data.Times.size()));
-    information->Set(Pipeline::TIME_RANGE(), std::array{data.Times.front(), data.Times.back()}.data(), 2);
+    information->Set(Pipeline::TIME_STEPS(), data.Times.data(),
+                     static_cast<int>(data.Times.size()));
+    information->Set(Pipeline::TIME_RANGE(),
+                     std::array{data.Times.front(), data.Times.back()}.data(), 2);
   }
   return 1;
 }
@@ -207,14 +233,17 @@ void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
       ShowWarnings(this, {std::exchange(Self->Notice, "")});
     if (request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0)
       SetOutline(data.Grid, vtkPolyData::SafeDownCast(output));
-    for (const FieldView& place : AddArrays(data, Self->Data.Selected(), {{}, {output->GetNumberOfPoints(), 1, 1}}, output))
+    for (const FieldView& place :
+         AddArrays(data, Self->Data.Selected(), {{}, {output->GetNumberOfPoints(), 1, 1}}, output))
       Fill(place.Values, std::numeric_limits<double>::quiet_NaN());
     return;
   }
   if (!Self->Notice.empty())
     throw BudgetError(Self->Notice);
   const int* extent = request->Get(Pipeline::UPDATE_EXTENT());
-  const Box box = Intersect({{extent[0], extent[2], extent[4]}, {extent[1] + 1, extent[3] + 1, extent[5] + 1}}, data.Grid.Extent());
+  const Box box =
+      Intersect({{extent[0], extent[2], extent[4]}, {extent[1] + 1, extent[3] + 1, extent[5] + 1}},
+                data.Grid.Extent());
   SetPoints(data.Grid, box, output);
   std::vector<FieldView> places = AddArrays(data, Self->Data.Selected(), box, output);
   cache->Read(step, places);
@@ -223,11 +252,14 @@ void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
   Self->LoadedFrom = cache;
 }
 
-int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
+int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
+                                 vtkInformationVector* outputs) {
   vtkInformation* request = outputs->GetInformationObject(0);
   vtkDataSet* output = vtkDataSet::GetData(request);
   Self->DropLoaded();
-  Self->Time = request->Has(Pipeline::UPDATE_TIME_STEP()) ? request->Get(Pipeline::UPDATE_TIME_STEP()) : -std::numeric_limits<double>::infinity();
+  Self->Time = request->Has(Pipeline::UPDATE_TIME_STEP())
+                   ? request->Get(Pipeline::UPDATE_TIME_STEP())
+                   : -std::numeric_limits<double>::infinity();
   if (!Self->Valid)
     return 1;
   const Stopwatch run;
@@ -236,7 +268,8 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**, vtkInf
     const std::shared_ptr<BlockCache> promised = Self->Data.Cache();
     Open();
     const DataSet& data = Self->Data.Cache()->Data();
-    if (!Self->OnDemand && (!promised || data.Grid.Shape() != promised->Data().Grid.Shape() || DataTypeFor(data.Grid) != Self->DataType))
+    if (!Self->OnDemand && (!promised || data.Grid.Shape() != promised->Data().Grid.Shape() ||
+                            DataTypeFor(data.Grid) != Self->DataType))
       throw InputError(data.Name, ": the file has changed, and has another grid now. Reload it.");
     Self->Data.Cache()->GetReport().TakeFigures();
     Load(request, output);

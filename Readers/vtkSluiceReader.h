@@ -77,8 +77,10 @@ protected:
   vtkSluiceReader();
   ~vtkSluiceReader() override;
 
-  int RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
-  int RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
+  int RequestDataObject(vtkInformation*, vtkInformationVector**,
+                        vtkInformationVector* outputs) override;
+  int RequestInformation(vtkInformation*, vtkInformationVector**,
+                         vtkInformationVector* outputs) override;
   int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
 
 private:

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cxx)
 add_executable(SluiceCommand ${sources})
-set_target_properties(SluiceCommand PROPERTIES OUTPUT_NAME sluice)
+set_target_properties(SluiceCommand PROPERTIES OUTPUT_NAME sluice UNITY_BUILD "${SLUICE_UNITY}")
 target_compile_definitions(SluiceCommand PRIVATE
   SLUICE_VERSION="${PROJECT_VERSION}"
   SLUICE_PLUGIN_DIR="lib/${SLUICE_PLUGIN_SUBDIR}"

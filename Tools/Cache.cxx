@@ -10,13 +10,16 @@
 namespace sluice {
 namespace {
 
-void Run(const std::string& directory, bool asJson, const char* verb, StoreStatus (Store::*action)() const) {
+void Run(const std::string& directory, bool asJson, const char* verb,
+         StoreStatus (Store::*action)() const) {
   const std::string folder = Store::FolderFor(directory);
-  const StoreStatus status = std::filesystem::exists(folder) ? (Store(directory, 0).*action)() : StoreStatus();
+  const StoreStatus status =
+      std::filesystem::exists(folder) ? (Store(directory, 0).*action)() : StoreStatus();
   if (asJson)
     PrintJson({{"directory", folder}, {"entries", status.Entries}, {"bytes", status.Bytes}});
   else
-    std::cout << folder << ": " << verb << status.Entries << " entries, " << CeilMiB(status.Bytes) << " MiB\n";
+    std::cout << folder << ": " << verb << status.Entries << " entries, " << CeilMiB(status.Bytes)
+              << " MiB\n";
 }
 
 } // namespace

@@ -30,11 +30,16 @@ std::string Prepend(const std::string& folder, const char* variable) {
 } // namespace
 
 void PrintEnvironment(bool asJson) {
-  const std::filesystem::path prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  const std::filesystem::path prefix =
+      std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
   if (prefix.string().find_first_of(":;") != std::string::npos)
-    throw InputError(prefix.string(), ": search paths cannot hold a folder with : or ; in its name. Move the installation.");
+    throw InputError(
+        prefix.string(),
+        ": search paths cannot hold a folder with : or ; in its name. Move the installation.");
   nlohmann::json exports;
-  for (const auto& [variable, folder] : {std::pair("PATH", "bin"), {"PV_PLUGIN_PATH", SLUICE_PLUGIN_DIR}, {"PYTHONPATH", SLUICE_PYTHON_DIR}})
+  for (const auto& [variable, folder] : {std::pair("PATH", "bin"),
+                                         {"PV_PLUGIN_PATH", SLUICE_PLUGIN_DIR},
+                                         {"PYTHONPATH", SLUICE_PYTHON_DIR}})
     exports[variable] = Prepend(prefix / folder, variable);
   if (asJson)
     return PrintJson(exports);

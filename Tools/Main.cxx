@@ -13,20 +13,25 @@ void sluice::PrintJson(const nlohmann::json& json) {
 namespace {
 
 int Run(int argc, char** argv) {
-  CLI::App app("Tools of Sluice, the ParaView plugins for data too big or too slow to read.", "sluice");
+  CLI::App app("Tools of Sluice, the ParaView plugins for data too big or too slow to read.",
+               "sluice");
   app.set_version_flag("--version", SLUICE_VERSION);
   app.require_subcommand(1);
   bool json = false;
 
-  CLI::App* env = app.add_subcommand("env", "Print the shell exports that make ParaView load Sluice: eval \"$(sluice env)\"");
+  CLI::App* env = app.add_subcommand(
+      "env", "Print the shell exports that make ParaView load Sluice: eval \"$(sluice env)\"");
   env->callback([&] { sluice::PrintEnvironment(json); });
 
   std::string action = "status";
   std::string directory;
   CLI::App* cache = app.add_subcommand("cache", "Show or empty the disk tier");
-  cache->add_option("action", action, "What to do [status]")->check(CLI::IsMember({"status", "clear"}));
-  cache->add_option("-d,--directory", directory, "The reader's CacheDirectory [$SLUICE_CACHE_DIR, else /var/tmp]");
-  cache->callback([&] { (action == "clear" ? sluice::ClearCache : sluice::ShowCache)(directory, json); });
+  cache->add_option("action", action, "What to do [status]")
+      ->check(CLI::IsMember({"status", "clear"}));
+  cache->add_option("-d,--directory", directory,
+                    "The reader's CacheDirectory [$SLUICE_CACHE_DIR, else /var/tmp]");
+  cache->callback(
+      [&] { (action == "clear" ? sluice::ClearCache : sluice::ShowCache)(directory, json); });
 
   for (CLI::App* command : {env, cache})
     command->add_flag("--json", json, "Print JSON");
@@ -36,7 +41,8 @@ int Run(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const bool unknown = argc > 1 && app.get_subcommands().empty();
-    throw std::runtime_error((unknown ? std::string("unknown command ") + argv[1] : error.what()) + ". See `sluice --help`.");
+    throw std::runtime_error((unknown ? std::string("unknown command ") + argv[1] : error.what()) +
+                             ". See `sluice --help`.");
   }
   if (!std::cout.flush())
     throw std::runtime_error("cannot write the output.");

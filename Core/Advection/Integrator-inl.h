@@ -14,9 +14,11 @@ using Measure = Problem::Measure;
 
 void BeginStep(const Problem& problem, Batch& batch) {
   const auto& axes = problem.Where.Axes;
-  const auto moving = std::count_if(axes.begin(), axes.end(), [](const SpaceAxis& axis) { return axis.Rate != 0; });
+  const auto moving =
+      std::count_if(axes.begin(), axes.end(), [](const SpaceAxis& axis) { return axis.Rate != 0; });
   const Doubles share = All(1 / std::sqrt(static_cast<double>(std::max<Index>(1, moving))));
-  const bool byDiagonal = problem.By == Measure::Length && problem.Settings.Unit == StepUnit::CellLength;
+  const bool byDiagonal =
+      problem.By == Measure::Length && problem.Settings.Unit == StepUnit::CellLength;
   for (int i = 0; i < batch.Count; i += Width()) {
     Doubles step = Get(batch.StepSize, i);
     if (byDiagonal) {
@@ -32,8 +34,9 @@ void BeginStep(const Problem& problem, Batch& batch) {
       for (int a = 0; a < 3; ++a)
         Put(Get(batch.InverseWidth[a], i) * share, batch.Weight[a], i);
     } else {
-      const Doubles left = problem.By == Measure::Time ? All(problem.TimeLimit) - Get(batch.Time, i)
-                                                       : All(problem.Settings.MaximumLength) - Get(batch.Length, i);
+      const Doubles left = problem.By == Measure::Time
+                               ? All(problem.TimeLimit) - Get(batch.Time, i)
+                               : All(problem.Settings.MaximumLength) - Get(batch.Length, i);
       // A step that all but reaches the limit is stretched, lest rounding leave a sliver.
       step = hn::IfThenElse(left <= step * All(1 + 1e-6), left, step);
     }
@@ -43,11 +46,15 @@ void BeginStep(const Problem& problem, Batch& batch) {
 }
 
 /// A stage's samples along the three axes; 0 along those that particles do not move on.
-HWY_INLINE void LoadVelocity(const Space& space, const Batch& batch, int stage, int i, Doubles& u, Doubles& v, Doubles& w) {
+HWY_INLINE void LoadVelocity(const Space& space, const Batch& batch, int stage, int i, Doubles& u,
+                             Doubles& v, Doubles& w) {
   Doubles first, second, third, unused;
   hn::LoadInterleaved4(Tag(), batch.Samples[stage][i], first, second, third, unused);
   const auto along = [&](const SpaceAxis& axis) HWY_ATTR {
-    return axis.Rate == 0 ? All(0) : axis.Component == 0 ? first : axis.Component == 1 ? second : third;
+    return axis.Rate == 0        ? All(0)
+           : axis.Component == 0 ? first
+           : axis.Component == 1 ? second
+                                 : third;
   };
   u = along(space.Axes[0]);
   v = along(space.Axes[1]);
@@ -75,8 +82,11 @@ Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
     if (space.Converges)
       u = u / hn::Max(hn::Cos(Tag(), Get(batch.Probe[1], i) * All(RadiansPerDegree)), All(1e-9));
     if (problem.By != Measure::Time) {
-      const Doubles norm = hn::Sqrt(problem.By == Measure::Length ? SquareSum(u, v, w)
-              : SquareSum(u * Get(batch.Weight[0], i), v * Get(batch.Weight[1], i), w * Get(batch.Weight[2], i)));
+      const Doubles norm =
+          hn::Sqrt(problem.By == Measure::Length
+                       ? SquareSum(u, v, w)
+                       : SquareSum(u * Get(batch.Weight[0], i), v * Get(batch.Weight[1], i),
+                                   w * Get(batch.Weight[2], i)));
       const Doubles pace = hn::IfThenElseZero(norm > All(0), All(1) / norm);
       u = u * pace;
       v = v * pace;
@@ -94,9 +104,11 @@ Lanes FindStopped(const Problem& problem, const Batch& batch) {
   const TraceSettings& settings = problem.Settings;
   Lanes stopped = 0;
   for (int i = 0; i < batch.Count; i += Width()) {
-    const Truths far = hn::Or(Get(batch.Time, i) >= All(problem.TimeLimit), Get(batch.Length, i) >= All(settings.MaximumLength));
+    const Truths far = hn::Or(Get(batch.Time, i) >= All(problem.TimeLimit),
+                              Get(batch.Length, i) >= All(settings.MaximumLength));
     const Truths spent = Get(batch.Steps, i) >= All(static_cast<double>(settings.MaximumSteps));
-    const Truths still = Get(batch.SquareSpeed, i) <= All(settings.TerminalSpeed * settings.TerminalSpeed);
+    const Truths still =
+        Get(batch.SquareSpeed, i) <= All(settings.TerminalSpeed * settings.TerminalSpeed);
     stopped |= ToLanes(hn::Or(far, hn::Or(spent, still)), i);
   }
   return stopped;
@@ -108,13 +120,16 @@ HWY_INLINE Truths Adapt(const Problem& problem, Batch& batch, int i) {
     const Doubles error = Combine(problem.Scheme.Error, MostStages, batch, a, i);
     return problem.By == Measure::Cells ? error * Get(batch.Weight[a], i) : error;
   };
-  const Doubles error = Get(batch.Step, i) * hn::Sqrt(SquareSum(errorAlong(0), errorAlong(1), errorAlong(2)));
-  const Doubles ratio = hn::Min(hn::Max(error / All(problem.Settings.MaximumError), All(1e-4)), All(1e8));
+  const Doubles error =
+      Get(batch.Step, i) * hn::Sqrt(SquareSum(errorAlong(0), errorAlong(1), errorAlong(2)));
+  const Doubles ratio =
+      hn::Min(hn::Max(error / All(problem.Settings.MaximumError), All(1e-4)), All(1e8));
   const Truths tooLarge = ratio > All(1);
   const Doubles exponent = hn::IfThenElse(tooLarge, All(-0.25), All(-0.2));
   const Doubles size = Get(batch.StepSize, i);
   const Doubles wanted = size * All(0.9) * hn::Exp(Tag(), exponent * hn::Log(Tag(), ratio));
-  Put(hn::Min(hn::Max(wanted, All(problem.SmallestStep)), All(problem.LargestStep)), batch.NextStepSize, i);
+  Put(hn::Min(hn::Max(wanted, All(problem.SmallestStep)), All(problem.LargestStep)),
+      batch.NextStepSize, i);
   return hn::And(tooLarge, size > All(problem.SmallestStep));
 }
 
@@ -129,12 +144,17 @@ StepOutcome EndStep(const Problem& problem, Batch& batch) {
       square = hn::MulAdd(move, move, square);
       Put(Get(batch.Position[a], i) + move, batch.NextPosition[a], i);
     }
-    const Doubles time = Get(batch.Time, i) + (problem.By == Measure::Time ? step : step * Combine(scheme.B, scheme.Stages, batch, 3, i));
-    const Doubles length = Get(batch.Length, i) + (problem.By == Measure::Length ? step : hn::Sqrt(square));
+    const Doubles time =
+        Get(batch.Time, i) +
+        (problem.By == Measure::Time ? step : step * Combine(scheme.B, scheme.Stages, batch, 3, i));
+    const Doubles length =
+        Get(batch.Length, i) + (problem.By == Measure::Length ? step : hn::Sqrt(square));
     Put(time, batch.NextTime, i);
     Put(length, batch.NextLength, i);
-    outcome.Overshot |= ToLanes(hn::Or(time >= All(problem.TimeLimit * (1 - LimitTolerance)),
-                                       length >= All(problem.Settings.MaximumLength * (1 - LimitTolerance))), i);
+    outcome.Overshot |=
+        ToLanes(hn::Or(time >= All(problem.TimeLimit * (1 - LimitTolerance)),
+                       length >= All(problem.Settings.MaximumLength * (1 - LimitTolerance))),
+                i);
     if (problem.Adaptive)
       outcome.Inaccurate |= ToLanes(Adapt(problem, batch, i), i);
   }

@@ -25,17 +25,20 @@ namespace {
 Problem::Measure MeasureOf(const Space& space, StepUnit unit) {
   if (unit == StepUnit::Time)
     return Problem::Measure::Time;
-  return unit == StepUnit::CellLength && space.MixedUnits ? Problem::Measure::Cells : Problem::Measure::Length;
+  return unit == StepUnit::CellLength && space.MixedUnits ? Problem::Measure::Cells
+                                                          : Problem::Measure::Length;
 }
 
 } // namespace
 
 Problem::Problem(const Space& space, const TraceSettings& settings, Precision type)
-    : Where(space), Settings(settings), Type(type), Scheme(TableauOf(settings.Integrator)), By(MeasureOf(space, settings.Unit)),
+    : Where(space), Settings(settings), Type(type), Scheme(TableauOf(settings.Integrator)),
+      By(MeasureOf(space, settings.Unit)),
       Adaptive(settings.Integrator == Method::RungeKutta45 && settings.MaximumError > 0),
       SmallestStep(settings.MinimumStep > 0 ? settings.MinimumStep : settings.InitialStep),
       LargestStep(settings.MaximumStep > 0 ? settings.MaximumStep : settings.InitialStep),
-      TimeLimit(settings.MaximumTime > 0 ? settings.MaximumTime : std::numeric_limits<double>::infinity()) {}
+      TimeLimit(settings.MaximumTime > 0 ? settings.MaximumTime
+                                         : std::numeric_limits<double>::infinity()) {}
 
 HWY_EXPORT(ListKernels);
 

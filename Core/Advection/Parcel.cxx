@@ -8,20 +8,25 @@ static_assert(std::is_trivially_copyable_v<Particle>);
 
 std::string Parcel::Pack(std::size_t recordSize) const {
   std::string bytes;
-  const auto put = [&](const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); };
+  const auto put = [&](const void* data, std::size_t size) {
+    bytes.append(static_cast<const char*>(data), size);
+  };
   const std::size_t count = Unstarted.size();
   put(&count, sizeof count);
   put(Unstarted.data(), count * sizeof(ParticleId));
   for (const ParticlePtr& particle : Started) {
     put(particle.get(), sizeof(Particle));
-    particle->Path.ForEachRun([&](const std::byte* records, Index run) { put(records, run * recordSize); });
+    particle->Path.ForEachRun(
+        [&](const std::byte* records, Index run) { put(records, run * recordSize); });
   }
   return bytes;
 }
 
 Parcel Parcel::Unpack(const std::string& bytes, std::size_t recordSize, Arena& arena) {
   std::size_t at = 0;
-  const auto get = [&](void* data, std::size_t size) { at += bytes.copy(static_cast<char*>(data), size, at); };
+  const auto get = [&](void* data, std::size_t size) {
+    at += bytes.copy(static_cast<char*>(data), size, at);
+  };
   Parcel parcel;
   std::size_t count = 0;
   get(&count, sizeof count);

@@ -10,7 +10,8 @@ std::vector<double> ValuesOn(const Box& box, int components, BlockSource& blocks
     Index3 cell{};
     for (int axis = 0; axis < 3; ++axis)
       cell[axis] = std::min(point[axis], blocking.Cells(axis) - 1);
-    const BlockRef block = blocks.Fetch(blocking.BlockOfCell(cell), [](BlockId) { return false; }).front();
+    const BlockRef block =
+        blocks.Fetch(blocking.BlockOfCell(cell), [](BlockId) { return false; }).front();
     for (int component = 0; component < components; ++component)
       values.push_back(block->Component(component).ValueAt(point));
   });

@@ -18,9 +18,12 @@ Value LoadAt(const std::byte* at) {
 
 } // namespace
 
-Polylines::Polylines(Harvest harvest, Space space, const RecordLayout& layout, Recording record, int threads)
-    : Traced(std::move(harvest)), Where(std::move(space)), Format(layout), AsVertices(record == Recording::EndPoints),
-      Wraps(Where.Axes[0].Period + Where.Axes[1].Period + Where.Axes[2].Period > 0), Threads(threads), Starts(Traced.Lines.size() + 1) {
+Polylines::Polylines(Harvest harvest, Space space, const RecordLayout& layout, Recording record,
+                     int threads)
+    : Traced(std::move(harvest)), Where(std::move(space)), Format(layout),
+      AsVertices(record == Recording::EndPoints),
+      Wraps(Where.Axes[0].Period + Where.Axes[1].Period + Where.Axes[2].Period > 0),
+      Threads(threads), Starts(Traced.Lines.size() + 1) {
   std::vector<Line>& lines = Traced.Lines;
   std::sort(lines.begin(), lines.end(), [](const Line& a, const Line& b) { return a.Id < b.Id; });
   ParallelFor(Threads, lines.size(), [&](std::size_t begin, std::size_t end) {
@@ -32,7 +35,8 @@ Polylines::Polylines(Harvest harvest, Space space, const RecordLayout& layout, R
   });
   for (std::size_t i = 1; i < Starts.size(); ++i) {
     const Place& before = Starts[i - 1];
-    Starts[i] = {before.Point + Starts[i].Point, before.Cell + Starts[i].Cell, before.Entry + Starts[i].Entry};
+    Starts[i] = {before.Point + Starts[i].Point, before.Cell + Starts[i].Cell,
+                 before.Entry + Starts[i].Entry};
   }
 }
 
@@ -44,7 +48,8 @@ std::vector<Index> Polylines::CellSizes(const Line& line) const {
   line.Path.ForEachRun([&](const std::byte* records, Index count) {
     for (Index i = 0; i < count; ++i) {
       const auto position = LoadAt<Vector3>(records + i * Format.Size());
-      const Vector3 now{Where.Axes[0].Laps(position[0]), Where.Axes[1].Laps(position[1]), Where.Axes[2].Laps(position[2])};
+      const Vector3 now{Where.Axes[0].Laps(position[0]), Where.Axes[1].Laps(position[1]),
+                        Where.Axes[2].Laps(position[2])};
       if (std::exchange(laps, now) != now || sizes.empty())
         sizes.push_back(0);
       ++sizes.back();
@@ -67,7 +72,8 @@ void Polylines::WriteCells(const Line& line, Place at, const PolylineArrays& arr
 template <typename Stored>
 void Polylines::WritePoints(const Line& line, Index first, const PolylineArrays& arrays) const {
   const std::size_t size = Format.Size();
-  const std::array components{Where.Axes[0].Component, Where.Axes[1].Component, Where.Axes[2].Component};
+  const std::array components{Where.Axes[0].Component, Where.Axes[1].Component,
+                              Where.Axes[2].Component};
   line.Path.ForEachRun([&](const std::byte* records, Index count) {
     const auto valueOf = [&](Index i, int component) {
       return LoadAt<Stored>(records + i * size + sizeof(RecordHead) + component * sizeof(Stored));

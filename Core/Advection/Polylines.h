@@ -29,7 +29,8 @@ struct PolylineArrays {
 /// around an axis, or a vertex per end point. A polyline of one point names it twice, as VTK needs.
 class Polylines {
 public:
-  Polylines(Harvest harvest, Space space, const RecordLayout& layout, Recording record, int threads);
+  Polylines(Harvest harvest, Space space, const RecordLayout& layout, Recording record,
+            int threads);
 
   const RecordLayout& Layout() const { return Format; }
   Index PointCount() const { return Starts.back().Point; }

@@ -13,8 +13,11 @@ public:
       : Fraction{batch.Fraction[0][lane], batch.Fraction[1][lane], batch.Fraction[2][lane]} {
     const std::byte* first = batch.BlockData[lane] + batch.Offset[lane] + component * SizeOf(type);
     for (int corner = 0; corner < 8; ++corner) {
-      const std::byte* at = first + Dot({corner & 1, corner >> 1 & 1, corner >> 2}, {batch.PointBytes, batch.RowBytes[lane], batch.LayerBytes[lane]});
-      const double value = type == Precision::Single ? *reinterpret_cast<const float*>(at) : *reinterpret_cast<const double*>(at);
+      const std::byte* at =
+          first + Dot({corner & 1, corner >> 1 & 1, corner >> 2},
+                      {batch.PointBytes, batch.RowBytes[lane], batch.LayerBytes[lane]});
+      const double value = type == Precision::Single ? *reinterpret_cast<const float*>(at)
+                                                     : *reinterpret_cast<const double*>(at);
       Values[corner] = invalid == InvalidRule::Zero && !std::isfinite(value) ? 0 : value;
     }
   }
@@ -25,7 +28,8 @@ public:
     for (std::size_t axis = 0, count = 4; axis < 3; ++axis, count /= 2)
       for (std::size_t i = 0; i < count; ++i) {
         const double change = left[2 * i + 1] - left[2 * i];
-        left[i] = static_cast<int>(axis) == derivative ? change : left[2 * i] + Fraction[axis] * change;
+        left[i] =
+            static_cast<int>(axis) == derivative ? change : left[2 * i] + Fraction[axis] * change;
       }
     return left[0];
   }
@@ -62,8 +66,9 @@ void Recorder::RecordAs(const Batch& batch, const ParticlePtr* particles, Lanes 
       // The hardware does not follow this many streams of writes.
       __builtin_prefetch(record + 192, 1);
     }
-    const RecordHead head{{batch.Position[0][lane], batch.Position[1][lane], batch.Position[2][lane]},
-                          0.0 + batch.Time[lane] * batch.Sign[lane]};
+    const RecordHead head{
+        {batch.Position[0][lane], batch.Position[1][lane], batch.Position[2][lane]},
+        0.0 + batch.Time[lane] * batch.Sign[lane]};
     std::memcpy(record, &head, sizeof head);
     const auto put = [record](int component, double value) {
       const auto stored = static_cast<Stored>(value);
@@ -91,15 +96,21 @@ Spin Recorder::SpinAt(const Batch& batch, int lane, const std::byte* before) con
     if (axis.Rate == 0)
       continue;
     const Corners corners(batch, lane, Layout.Type, axis.Component, Trace.Settings.Invalid);
-    const double toTrue = axis.Rate * axis.UnitLength * (a == 0 && !space.Converges ? std::cos(latitude) : 1);
+    const double toTrue =
+        axis.Rate * axis.UnitLength * (a == 0 && !space.Converges ? std::cos(latitude) : 1);
     velocity[a] = corners.Evaluate() * toTrue;
     for (int b = 0; b < 3; ++b)
-      if (const double length = space.Axes[b].UnitLength * (b == 0 ? std::cos(latitude) : 1); length > 0)
+      if (const double length = space.Axes[b].UnitLength * (b == 0 ? std::cos(latitude) : 1);
+          length > 0)
         gradient[a][b] = corners.Evaluate(b) * toTrue * batch.InverseWidth[b][lane] / length;
   }
   // An angular rate holds a second factor of cos(latitude), which adds the same term again.
-  const double curvature = (space.Converges ? 1 : 2) * velocity[0] * std::tan(latitude) / EarthRadius;
-  Spin spin{{gradient[2][1] - gradient[1][2], gradient[0][2] - gradient[2][0], gradient[1][0] - gradient[0][1] + curvature}, 0, 0};
+  const double curvature =
+      (space.Converges ? 1 : 2) * velocity[0] * std::tan(latitude) / EarthRadius;
+  Spin spin{{gradient[2][1] - gradient[1][2], gradient[0][2] - gradient[2][0],
+             gradient[1][0] - gradient[0][1] + curvature},
+            0,
+            0};
   if (const double speed = std::hypot(velocity[0], velocity[1], velocity[2]); speed > 0)
     for (int a = 0; a < 3; ++a)
       spin.AngularVelocity += spin.Vorticity[a] * velocity[a] / speed;
@@ -109,7 +120,8 @@ Spin Recorder::SpinAt(const Batch& batch, int lane, const std::byte* before) con
     std::memcpy(&head, before, sizeof head);
     std::memcpy(&earlier, before + Layout.SpinOffset(), sizeof earlier);
     const double elapsed = batch.Time[lane] * batch.Sign[lane] - head.Time;
-    spin.Rotation = earlier.Rotation + (earlier.AngularVelocity + spin.AngularVelocity) / 2 * elapsed;
+    spin.Rotation =
+        earlier.Rotation + (earlier.AngularVelocity + spin.AngularVelocity) / 2 * elapsed;
   }
   return spin;
 }

@@ -28,7 +28,9 @@ struct RecordLayout {
   int Components;
   bool HasSpin;
 
-  std::size_t ValueOffset(int component) const { return sizeof(RecordHead) + component * SizeOf(Type); }
+  std::size_t ValueOffset(int component) const {
+    return sizeof(RecordHead) + component * SizeOf(Type);
+  }
   std::size_t SpinOffset() const { return ValueOffset(Components); }
   std::size_t Size() const { return SpinOffset() + (HasSpin ? sizeof(Spin) : 0); }
 };
@@ -37,7 +39,8 @@ struct RecordLayout {
 /// kept are overwritten by the next, so a trail always ends at the last good one. For one thread.
 class Recorder {
 public:
-  Recorder(const Problem& problem, const RecordLayout& layout, Arena& arena) : Trace(problem), Layout(layout), Memory(arena) {}
+  Recorder(const Problem& problem, const RecordLayout& layout, Arena& arena)
+      : Trace(problem), Layout(layout), Memory(arena) {}
 
   /// Records `lanes`, whose first stage has just been sampled.
   void Record(const Batch& batch, const ParticlePtr* particles, Lanes lanes);

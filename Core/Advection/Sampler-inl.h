@@ -10,7 +10,8 @@ HWY_INLINE void FindCell(const SpaceAxis& axis, int a, Batch& batch, int lane) {
   const double x = batch.Probe[a][lane];
   const double* points = axis.Points.data();
   const Index last = axis.Cells() - 1;
-  Index cell = std::clamp<Index>(static_cast<Index>(batch.Cell[a][lane]) + (x < batch.CellLo[a][lane] ? -1 : 1), 0, last);
+  Index cell = std::clamp<Index>(
+      static_cast<Index>(batch.Cell[a][lane]) + (x < batch.CellLo[a][lane] ? -1 : 1), 0, last);
   if (x < points[cell] || x >= points[cell + 1])
     cell = std::upper_bound(points + 1, points + last + 1, x) - points - 1;
   batch.Cell[a][lane] = static_cast<double>(cell);
@@ -25,7 +26,8 @@ HWY_INLINE Lanes LocateAlong(const Problem& problem, int a, Batch& batch, int st
   const Doubles first = All(axis.Points.front());
   const Doubles last = All(axis.Points.back());
   const Doubles lastCell = All(static_cast<double>(axis.Cells() - 1));
-  const Doubles perCell = All(static_cast<double>(axis.Cells()) / (axis.Points.back() - axis.Points.front()));
+  const Doubles perCell =
+      All(static_cast<double>(axis.Cells()) / (axis.Points.back() - axis.Points.front()));
   const double period = axis.Period;
   const Tableau::Row weights = problem.Scheme.A[stage];
   const int count = batch.Count;
@@ -51,9 +53,11 @@ HWY_INLINE Lanes LocateAlong(const Problem& problem, int a, Batch& batch, int st
     }
   }
   if constexpr (!Uniform) {
-    ForEachLane(active & inside & ~settled, [&](int lane) HWY_ATTR { FindCell(axis, a, batch, lane); });
+    ForEachLane(active & inside & ~settled,
+                [&](int lane) HWY_ATTR { FindCell(axis, a, batch, lane); });
     for (int i = 0; i < count; i += Width())
-      Put((Get(batch.Probe[a], i) - Get(batch.CellLo[a], i)) * Get(batch.InverseWidth[a], i), batch.Fraction[a], i);
+      Put((Get(batch.Probe[a], i) - Get(batch.CellLo[a], i)) * Get(batch.InverseWidth[a], i),
+          batch.Fraction[a], i);
   }
   return ~inside;
 }
@@ -62,7 +66,8 @@ Lanes Locate(const Problem& problem, Batch& batch, int stage, Lanes active) {
   Lanes outside = 0;
   for (int a = 0; a < 3; ++a)
     if (const SpaceAxis& axis = problem.Where.Axes[a]; !axis.IsFlat())
-      outside |= axis.Uniform ? LocateAlong<true>(problem, a, batch, stage, active) : LocateAlong<false>(problem, a, batch, stage, active);
+      outside |= axis.Uniform ? LocateAlong<true>(problem, a, batch, stage, active)
+                              : LocateAlong<false>(problem, a, batch, stage, active);
   return outside;
 }
 
@@ -81,7 +86,8 @@ Lanes Address(const Problem& /*problem*/, Batch& batch) {
       within = hn::And(within, hn::And(cell >= lo, cell < Get(batch.BlockHi[a], i)));
       offset = hn::MulAdd(cell - lo, Get(batch.BlockStride[a], i), offset);
     }
-    hn::Store(hn::BitCast(integers, offset) - hn::BitCast(integers, shift), integers, batch.Offset + i);
+    hn::Store(hn::BitCast(integers, offset) - hn::BitCast(integers, shift), integers,
+              batch.Offset + i);
     held |= ToLanes(within, i);
   }
   return ~held;
@@ -96,12 +102,14 @@ HWY_INLINE void InterpolateAs(Batch& batch, int stage, Lanes lanes) {
   const auto load = [d](const std::byte* at) HWY_ATTR {
     Point point;
     if constexpr (std::is_same_v<Stored, float>)
-      point = hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, decltype(d)>(), reinterpret_cast<const float*>(at)));
+      point = hn::PromoteTo(
+          d, hn::LoadU(hn::Rebind<float, decltype(d)>(), reinterpret_cast<const float*>(at)));
     else
       point = hn::LoadU(d, reinterpret_cast<const double*>(at));
     return ZeroInvalid ? hn::IfThenElseZero(hn::IsFinite(point), point) : point;
   };
-  const auto mix = [](Point a, Point b, Point share) HWY_ATTR { return hn::MulAdd(b - a, share, a); };
+  const auto mix = [](Point a, Point b, Point share)
+                       HWY_ATTR { return hn::MulAdd(b - a, share, a); };
   const Index next = batch.PointBytes;
   for (; lanes != 0; lanes &= lanes - 1) {
     const int lane = __builtin_ctzll(lanes);
@@ -110,11 +118,15 @@ HWY_INLINE void InterpolateAs(Batch& batch, int stage, Lanes lanes) {
     const Point x = hn::Set(d, batch.Fraction[0][lane]);
     const Point y = hn::Set(d, batch.Fraction[1][lane]);
     const Point z = hn::Set(d, batch.Fraction[2][lane]);
-    const auto edge = [&](const std::byte* at) HWY_ATTR { return mix(load(at), load(at + next), x); };
-    const auto face = [&](const std::byte* at) HWY_ATTR { return mix(edge(at), edge(at + row), y); };
+    const auto edge = [&](const std::byte* at)
+                          HWY_ATTR { return mix(load(at), load(at + next), x); };
+    const auto face = [&](const std::byte* at)
+                          HWY_ATTR { return mix(edge(at), edge(at + row), y); };
     for (std::size_t component = 0; component < 3; component += hn::Lanes(d)) {
-      const std::byte* corner = batch.BlockData[lane] + batch.Offset[lane] + component * sizeof(Stored);
-      hn::Store(mix(face(corner), face(corner + layer), z), d, batch.Samples[stage][lane] + component);
+      const std::byte* corner =
+          batch.BlockData[lane] + batch.Offset[lane] + component * sizeof(Stored);
+      hn::Store(mix(face(corner), face(corner + layer), z), d,
+                batch.Samples[stage][lane] + component);
     }
   }
 }
@@ -122,8 +134,10 @@ HWY_INLINE void InterpolateAs(Batch& batch, int stage, Lanes lanes) {
 void Interpolate(const Problem& problem, Batch& batch, int stage, Lanes lanes) {
   const bool zero = problem.Settings.Invalid == InvalidRule::Zero;
   if (problem.Type == Precision::Single)
-    return zero ? InterpolateAs<float, true>(batch, stage, lanes) : InterpolateAs<float, false>(batch, stage, lanes);
-  return zero ? InterpolateAs<double, true>(batch, stage, lanes) : InterpolateAs<double, false>(batch, stage, lanes);
+    return zero ? InterpolateAs<float, true>(batch, stage, lanes)
+                : InterpolateAs<float, false>(batch, stage, lanes);
+  return zero ? InterpolateAs<double, true>(batch, stage, lanes)
+              : InterpolateAs<double, false>(batch, stage, lanes);
 }
 
 } // namespace sluice::HWY_NAMESPACE

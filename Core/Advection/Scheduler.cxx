@@ -18,9 +18,11 @@ constexpr std::size_t LargestParcel = 256 * MiB;
 
 } // namespace
 
-Scheduler::Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source, const std::vector<Vector3>& seeds,
-                     const std::vector<ParticleId>& mine, int threads, Report& report)
-    : Trace(problem), Layout(layout), Source(source), Seeds(seeds), WorkerCount(threads), Counts(report), Unstarted(mine.begin(), mine.end()) {
+Scheduler::Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source,
+                     const std::vector<Vector3>& seeds, const std::vector<ParticleId>& mine,
+                     int threads, Report& report)
+    : Trace(problem), Layout(layout), Source(source), Seeds(seeds), WorkerCount(threads),
+      Counts(report), Unstarted(mine.begin(), mine.end()) {
   // The last arena is for trails that come from other ranks.
   Result.Arenas.resize(threads + 1);
   Publish();
@@ -88,11 +90,14 @@ void Scheduler::Work(Arena& arena) {
   const Span span("advect");
   Worker worker{Stepper(Trace, Layout, Source, arena)};
   Stepper& stepper = worker.Lanes;
-  const auto now = [](const std::atomic<bool>& flag) { return flag.load(std::memory_order_relaxed); };
+  const auto now = [](const std::atomic<bool>& flag) {
+    return flag.load(std::memory_order_relaxed);
+  };
   std::vector<BlockId> ahead;
   for (Index sweeps = 1;; ++sweeps) {
     const bool hasNews = !stepper.Finished.empty() || !stepper.Blocked.empty() || !ahead.empty();
-    const bool isNeeded = now(IsUrgent) || (now(HasIdleWorker) && stepper.Count() >= WorthSplitting);
+    const bool isNeeded =
+        now(IsUrgent) || (now(HasIdleWorker) && stepper.Count() >= WorthSplitting);
     const bool hasRoom = stepper.Count() == 0 || (stepper.Count() < LaneCount && now(HasWork));
     if ((hasNews || isNeeded || hasRoom) && !Exchange(worker, ahead))
       break;
@@ -190,7 +195,8 @@ void Scheduler::Fetch() {
   };
   for (;;) {
     std::unique_lock lock(Lock);
-    DemandArrived.wait(lock, [&] { return Stopping || Waiting.HasUnclaimed() || !Guesses.empty(); });
+    DemandArrived.wait(lock,
+                       [&] { return Stopping || Waiting.HasUnclaimed() || !Guesses.empty(); });
     if (Stopping)
       return;
     const bool needed = Waiting.HasUnclaimed();
@@ -249,7 +255,8 @@ std::optional<std::string> Scheduler::Give() {
     }
     for (; wanted > 0 && !Unstarted.empty(); --wanted, Unstarted.pop_back())
       parcel.Unstarted.push_back(Unstarted.back());
-    for (std::size_t bytes = 0; wanted > 0 && bytes < LargestParcel && ReadyCount + Waiting.Count() > 0; --wanted) {
+    for (std::size_t bytes = 0;
+         wanted > 0 && bytes < LargestParcel && ReadyCount + Waiting.Count() > 0; --wanted) {
       ParticlePtr particle = Waiting.Count() > 0 ? Waiting.TakeOne() : TakeRunnable();
       const std::size_t size = particle->Path.Size() * Layout.Size();
       bytes += size;

@@ -24,8 +24,9 @@ struct Harvest {
 class Scheduler : public SharedWork {
 public:
   /// Starts the threads on the particles `mine`. `seeds` are those of all ranks.
-  Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source, const std::vector<Vector3>& seeds,
-            const std::vector<ParticleId>& mine, int threads, Report& report);
+  Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source,
+            const std::vector<Vector3>& seeds, const std::vector<ParticleId>& mine, int threads,
+            Report& report);
   ~Scheduler() override { Stop(); }
 
   std::int64_t Finished() override;

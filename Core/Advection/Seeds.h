@@ -11,6 +11,7 @@ namespace sluice {
 std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Vector3>& mine);
 
 /// One rank's equal share of the particles, close together and in an order that keeps them so.
-std::vector<ParticleId> ShareOfSeeds(const std::vector<Vector3>& seeds, Direction way, const Space& space, int rank, int ranks);
+std::vector<ParticleId> ShareOfSeeds(const std::vector<Vector3>& seeds, Direction way,
+                                     const Space& space, int rank, int ranks);
 
 } // namespace sluice

@@ -48,7 +48,8 @@ HWY_INLINE Truths FromLanes(Lanes lanes, int lane) {
 }
 
 /// The sum over the first `stages` stages of `weights` times one coordinate's slopes.
-HWY_INLINE Doubles Combine(const Tableau::Row& weights, int stages, const Batch& batch, int coordinate, int lane) {
+HWY_INLINE Doubles Combine(const Tableau::Row& weights, int stages, const Batch& batch,
+                           int coordinate, int lane) {
   Doubles sum = All(0);
   for (int stage = 0; stage < stages; ++stage)
     if (weights[stage] != 0)

@@ -19,7 +19,8 @@ std::string Quoted(const std::string& units) {
 std::optional<double> RateByUnits(const Axis& axis, const Quantity& velocity) {
   if (axis.Kind == AxisKind::Pressure) {
     const auto pascals = UnitFactor(velocity.Units, "Pa/s");
-    return pascals ? std::optional(*pascals / UnitFactor(axis.Units, "Pa").value_or(1)) : std::nullopt;
+    return pascals ? std::optional(*pascals / UnitFactor(axis.Units, "Pa").value_or(1))
+                   : std::nullopt;
   }
   const auto speed = UnitFactor(velocity.Units, "m/s");
   const auto length = UnitFactor(axis.Units, "m");
@@ -32,7 +33,8 @@ double PlainRate(const Axis& axis, const Quantity& velocity, Report& report) {
   if (UnitFactor(velocity.Units, "m/s") || UnitFactor(axis.Units, "m").value_or(1) != 1) {
     // A bare axis under m/s is in metres as a rule, and needs no remark.
     if (!axis.Units.empty() || UnitFactor(velocity.Units, "m/s") != 1)
-      report.Warn(Text(velocity.Name, " has ", Quoted(velocity.Units), " and axis ", axis.Name, " has ", Quoted(axis.Units),
+      report.Warn(Text(velocity.Name, " has ", Quoted(velocity.Units), " and axis ", axis.Name,
+                       " has ", Quoted(axis.Units),
                        ". Taking the velocity to be in the axis's units per unit of time."));
   }
   return 1;
@@ -43,7 +45,8 @@ std::pair<double, bool> SphereRate(const Quantity& velocity, Report& report) {
   if (const auto speed = UnitFactor(velocity.Units, "m/s"))
     return {*speed / MetresPerDegree, true};
   const std::string units = Lower(velocity.Units);
-  if (const auto turn = UnitFactor(velocity.Units, "degree/s"); turn && (Contains(units, "deg") || Contains(units, "rad")))
+  if (const auto turn = UnitFactor(velocity.Units, "degree/s");
+      turn && (Contains(units, "deg") || Contains(units, "rad")))
     return {*turn, false};
   report.Warn(Text(velocity.Name, " has ", Quoted(velocity.Units), ". Taking it to be in m/s."));
   return {1 / MetresPerDegree, true};
@@ -54,20 +57,24 @@ double VerticalRate(const Geometry& grid, const Quantity& velocity, Report& repo
   const bool pressure = axis.Kind == AxisKind::Pressure;
   std::optional<double> rate = RateByUnits(axis, velocity);
   // Where the axis may be a level's number or a sigma, a guess could be wrong by any factor.
-  const bool levels = grid.IsGeographic() || pressure || UnitFactor(velocity.Units, "Pa/s") ||
-                      (UnitFactor(grid.Axes[0].Units, "m") && !axis.Units.empty() && !UnitFactor(axis.Units, "m"));
+  const bool levels =
+      grid.IsGeographic() || pressure || UnitFactor(velocity.Units, "Pa/s") ||
+      (UnitFactor(grid.Axes[0].Units, "m") && !axis.Units.empty() && !UnitFactor(axis.Units, "m"));
   if (!rate && levels) {
-    report.Warn(Text("Particles keep their level: ", velocity.Name, " has ", Quoted(velocity.Units), ", which do not fit axis ",
-                     axis.Name, " with ", Quoted(axis.Units), ". Vertical motion needs m/s on depth or height, or Pa/s on pressure."));
+    report.Warn(Text("Particles keep their level: ", velocity.Name, " has ", Quoted(velocity.Units),
+                     ", which do not fit axis ", axis.Name, " with ", Quoted(axis.Units),
+                     ". Vertical motion needs m/s on depth or height, or Pa/s on pressure."));
     return 0;
   }
-  const bool downward = pressure || velocity.Positive == "down" || StartsWith(velocity.StandardName, "downward");
+  const bool downward =
+      pressure || velocity.Positive == "down" || StartsWith(velocity.StandardName, "downward");
   return (downward ? -1 : 1) * axis.Scale * (rate ? *rate : PlainRate(axis, velocity, report));
 }
 
 } // namespace
 
-Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocity, Report& report) : Geographic(grid.IsGeographic()) {
+Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocity, Report& report)
+    : Geographic(grid.IsGeographic()) {
   const auto metres = [&](int axis) { return UnitFactor(grid.Axes[axis].Units, "m"); };
   int components = 0;
   for (int a = 0; a < 3; ++a) {
@@ -83,7 +90,8 @@ Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocit
     axis.UnitLength = angle ? MetresPerDegree : metres(a).value_or(unknown ? 0 : 1) / given.Scale;
     MixedUnits = MixedUnits || angle || axis.UnitLength == 0;
     for (int other = 0; other < a; ++other)
-      MixedUnits = MixedUnits || (!Axes[other].IsFlat() && Axes[other].UnitLength != axis.UnitLength);
+      MixedUnits =
+          MixedUnits || (!Axes[other].IsFlat() && Axes[other].UnitLength != axis.UnitLength);
     if (!velocity[a])
       continue;
     if (angle) {
@@ -91,7 +99,8 @@ Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocit
       axis.Rate = rate;
       Converges = Converges || (a == 0 && isSpeed && Geographic);
     } else {
-      axis.Rate = a == 2 ? VerticalRate(grid, *velocity[a], report) : PlainRate(given, *velocity[a], report);
+      axis.Rate = a == 2 ? VerticalRate(grid, *velocity[a], report)
+                         : PlainRate(given, *velocity[a], report);
     }
   }
   // Two angles are no mixture; it takes a third axis.
@@ -108,7 +117,8 @@ void Space::MakePeriodic(int index, double period) {
   const double slack = 1e-3 * spacing;
   // Models often repeat a few columns of longitude, which then go unused.
   if (!std::isfinite(period) || (period < length - slack && !(Geographic && index == 0)))
-    throw InputError("The period along ", "xyz"[index], " is ", period, ", and the grid is ", length, " long. Make it at least that.");
+    throw InputError("The period along ", "xyz"[index], " is ", period, ", and the grid is ",
+                     length, " long. Make it at least that.");
   axis.Period = period;
   axis.Closed = period > length + slack;
   if (axis.Closed) {
@@ -126,7 +136,8 @@ Vector3 Space::Admit(Vector3 seed) const {
     const double first = Axes[a].Points.front();
     const double last = Axes[a].Points.back();
     // Seed sources give single precision.
-    const double slack = 2 * std::numeric_limits<float>::epsilon() * std::max(std::abs(first), std::abs(last));
+    const double slack =
+        2 * std::numeric_limits<float>::epsilon() * std::max(std::abs(first), std::abs(last));
     double& x = seed[a];
     if (a == 0 && Geographic && (x < first - slack || x > last + slack))
       x -= 360 * std::floor((x - first) / 360);

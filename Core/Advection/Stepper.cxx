@@ -13,8 +13,10 @@ void Assign(Lanes& lanes, int lane, bool value) {
 
 } // namespace
 
-Stepper::Stepper(const Problem& problem, const RecordLayout& layout, BlockSource& source, Arena& arena)
-    : Trace(problem), Source(source), Blocks(source.GetBlocking()), Records(problem, layout, arena) {
+Stepper::Stepper(const Problem& problem, const RecordLayout& layout, BlockSource& source,
+                 Arena& arena)
+    : Trace(problem), Source(source), Blocks(source.GetBlocking()),
+      Records(problem, layout, arena) {
   const auto& axes = problem.Where.Axes;
   Numbers->PointBytes = axes[0].IsFlat() ? 0 : layout.Components * SizeOf(layout.Type);
   for (int a = 0; a < 3; ++a)
@@ -130,12 +132,15 @@ void Stepper::Stop(int lane, Reason why) {
 
 void Stepper::Sample(int stage) {
   Batch& batch = *Numbers;
-  ForEachLane(Run.Locate(Trace, batch, stage, Active) & Active, [&](int lane) { Stop(lane, Reason::OutOfDomain); });
-  ForEachLane(Run.Address(Trace, batch) & Active & ~Kept[stage], [&](int lane) { ChangeBlock(lane, stage); });
+  ForEachLane(Run.Locate(Trace, batch, stage, Active) & Active,
+              [&](int lane) { Stop(lane, Reason::OutOfDomain); });
+  ForEachLane(Run.Address(Trace, batch) & Active & ~Kept[stage],
+              [&](int lane) { ChangeBlock(lane, stage); });
   Run.Interpolate(Trace, batch, stage, Active & ~Kept[stage]);
   if (stage == 0)
     Run.BeginStep(Trace, batch);
-  ForEachLane(Run.Differentiate(Trace, batch, stage) & Active, [&](int lane) { Stop(lane, Reason::InvalidValue); });
+  ForEachLane(Run.Differentiate(Trace, batch, stage) & Active,
+              [&](int lane) { Stop(lane, Reason::InvalidValue); });
 }
 
 void Stepper::Conclude() {
@@ -157,7 +162,8 @@ void Stepper::Sweep() {
   Sample(0);
   Records.Record(batch, Particles.data(), Active & Fresh);
   Fresh = 0;
-  ForEachLane(Run.FindStopped(Trace, batch) & Active, [&](int lane) { Stop(lane, WhyStopped(Trace, batch, lane)); });
+  ForEachLane(Run.FindStopped(Trace, batch) & Active,
+              [&](int lane) { Stop(lane, WhyStopped(Trace, batch, lane)); });
   for (int stage = 1; stage < Trace.Scheme.Stages && Active != 0; ++stage)
     Sample(stage);
   Conclude();
@@ -195,7 +201,8 @@ std::vector<BlockId> Stepper::LookAhead() {
     for (int a = 0; a < 3; ++a) {
       const Index cells = Blocks.Cells(a);
       cell[a] += static_cast<Index>(heading[a] / fastest * static_cast<double>(Blocks.Edge[a]) / 4);
-      cell[a] = Trace.Where.Axes[a].Period > 0 ? (cell[a] % cells + cells) % cells : std::clamp<Index>(cell[a], 0, cells - 1);
+      cell[a] = Trace.Where.Axes[a].Period > 0 ? (cell[a] % cells + cells) % cells
+                                               : std::clamp<Index>(cell[a], 0, cells - 1);
     }
     const BlockId id = Blocks.BlockOfCell(cell);
     if (id != Held[lane]->Id && id != std::exchange(Foreseen[lane], id) && !Source.IsResident(id))

@@ -14,8 +14,10 @@ Reason WhyStopped(const Problem& problem, const Batch& batch, int lane) {
 
 bool Land(const Problem& problem, Batch& batch, int lane, Particle& particle) {
   const double lengthLimit = problem.Settings.MaximumLength;
-  const double byTime = (problem.TimeLimit - batch.Time[lane]) / (batch.NextTime[lane] - batch.Time[lane]);
-  const double byLength = (lengthLimit - batch.Length[lane]) / (batch.NextLength[lane] - batch.Length[lane]);
+  const double byTime =
+      (problem.TimeLimit - batch.Time[lane]) / (batch.NextTime[lane] - batch.Time[lane]);
+  const double byLength =
+      (lengthLimit - batch.Length[lane]) / (batch.NextLength[lane] - batch.Length[lane]);
   const bool timeFirst = byTime <= byLength;
   const double limit = timeFirst ? problem.TimeLimit : lengthLimit;
   double& reached = timeFirst ? batch.NextTime[lane] : batch.NextLength[lane];
@@ -24,14 +26,16 @@ bool Land(const Problem& problem, Batch& batch, int lane, Particle& particle) {
   const bool arrived = std::abs(reached - limit) <= LimitTolerance * limit;
   // Near a point of stagnation the secant need not settle: take a step that falls short, and go on.
   constexpr int mostTries = 12;
-  const bool givenUp = (particle.LandingTries >= mostTries && reached < limit) || !std::isfinite(share) || share <= 0;
+  const bool givenUp = (particle.LandingTries >= mostTries && reached < limit) ||
+                       !std::isfinite(share) || share <= 0;
   if (arrived || givenUp) {
     reached = arrived ? limit : reached;
     batch.LandingStep[lane] = 0;
     particle.LandingTries = 0;
     return true;
   }
-  const double factor = particle.LandingTries++ < mostTries ? std::min(share, 2.0) : std::min(share, 0.5);
+  const double factor =
+      particle.LandingTries++ < mostTries ? std::min(share, 2.0) : std::min(share, 0.5);
   batch.LandingStep[lane] = batch.Step[lane] * factor;
   return false;
 }

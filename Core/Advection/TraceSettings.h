@@ -12,7 +12,14 @@ enum class Recording { Lines, EndPoints };
 enum class InvalidRule { Stop, Zero };
 
 /// Why a particle stopped.
-enum class Reason : int { OutOfDomain = 1, OutOfLength = 4, OutOfSteps = 5, Stagnation = 6, InvalidValue = 100, OutOfTime = 101 };
+enum class Reason : int {
+  OutOfDomain = 1,
+  OutOfLength = 4,
+  OutOfSteps = 5,
+  Stagnation = 6,
+  InvalidValue = 100,
+  OutOfTime = 101
+};
 
 struct TraceSettings {
   Direction Way = Direction::Both;

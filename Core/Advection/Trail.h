@@ -3,6 +3,7 @@
 #include "Core/Base/Buffer.h"
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace sluice {

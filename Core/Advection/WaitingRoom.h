@@ -31,7 +31,9 @@ private:
   };
   /// Sorts the longest queue first, and equals in the order of the file.
   using Rank = std::pair<Index, BlockId>;
-  static Rank RankOf(BlockId id, const Queue& queue) { return {-static_cast<Index>(queue.Particles.size()), id}; }
+  static Rank RankOf(BlockId id, const Queue& queue) {
+    return {-static_cast<Index>(queue.Particles.size()), id};
+  }
 
   std::unordered_map<BlockId, Queue> Queues;
   std::set<Rank> Unclaimed;

@@ -12,7 +12,8 @@ constexpr std::size_t HugePage = 2 * MiB;
 
 Buffer::Buffer(std::size_t size) {
   void* data = size < SmallestMapping ? ::operator new(size)
-      : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                                      : mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data == MAP_FAILED)
     throw std::bad_alloc();
   Bytes = {static_cast<std::byte*>(data), Release{size}};

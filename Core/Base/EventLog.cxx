@@ -39,7 +39,8 @@ Span::~Span() {
   static std::atomic<int> threads{0};
   thread_local const int thread = threads++;
   // The wall clock is the only one that nodes share.
-  const auto now = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+  const auto now =
+      std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
   const auto duration = static_cast<std::int64_t>(Seconds() * 1e6);
   const std::lock_guard lock(EventsLock);
   if (Events.size() == MostEvents)
@@ -49,12 +50,17 @@ Span::~Span() {
 
 std::string SerializeEvents(int rank) {
   using Json = nlohmann::json;
-  std::string text = Json{{"name", "process_name"}, {"ph", "M"}, {"pid", rank}, {"tid", 0},
-                          {"args", {{"name", Text("rank ", rank)}}}}.dump();
+  std::string text = Json{{"name", "process_name"},
+                          {"ph", "M"},
+                          {"pid", rank},
+                          {"tid", 0},
+                          {"args", {{"name", Text("rank ", rank)}}}}
+                         .dump();
   const std::lock_guard lock(EventsLock);
   for (const Event& event : Events)
-    text += ",\n" + Json{{"name", event.Name}, {"ph", "X"}, {"pid", rank}, {"tid", event.Thread},
-                         {"ts", event.StartUs}, {"dur", event.DurationUs}}.dump();
+    text += ",\n" + Json{{"name", event.Name},  {"ph", "X"},           {"pid", rank},
+                         {"tid", event.Thread}, {"ts", event.StartUs}, {"dur", event.DurationUs}}
+                        .dump();
   return text;
 }
 

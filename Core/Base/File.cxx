@@ -32,7 +32,8 @@ FileIdentity Identify(const std::string& path) {
   return stat(path.c_str(), &status) == 0 ? IdentityOf(status) : FileIdentity{};
 }
 
-File::File(std::string path, int flags, unsigned mode) : File(TryOpen(std::move(path), flags, mode)) {
+File::File(std::string path, int flags, unsigned mode)
+    : File(TryOpen(std::move(path), flags, mode)) {
   if (!IsOpen())
     Fail(Name, "open");
 }
@@ -50,8 +51,9 @@ File File::ForReading(const std::string& path) {
   if (!file.IsOpen()) {
     const int cause = errno;
     throw IoError(path, ": cannot open the file: ", std::generic_category().message(cause),
-                  cause == ENOENT ? ". Check the path, which every rank must see."
-                  : cause == EACCES ? ". Ask its owner for read access." : ".");
+                  cause == ENOENT   ? ". Check the path, which every rank must see."
+                  : cause == EACCES ? ". Ask its owner for read access."
+                                    : ".");
   }
   struct stat status {};
   if (fstat(file.Fd, &status) != 0 || !S_ISREG(status.st_mode))
@@ -92,7 +94,8 @@ FileIdentity File::SettledIdentity() const {
 std::size_t File::ReadSome(std::int64_t offset, void* data, std::size_t size) const {
   std::size_t done = 0;
   while (done < size) {
-    const ssize_t got = pread(Fd, static_cast<char*>(data) + done, size - done, offset + static_cast<off_t>(done));
+    const ssize_t got =
+        pread(Fd, static_cast<char*>(data) + done, size - done, offset + static_cast<off_t>(done));
     if (got == 0)
       break;
     if (got > 0)
@@ -105,12 +108,14 @@ std::size_t File::ReadSome(std::int64_t offset, void* data, std::size_t size) co
 
 void File::Read(std::int64_t offset, void* data, std::size_t size) const {
   if (ReadSome(offset, data, size) != size)
-    throw IoError(Name, ": the file ends before byte ", offset + size, ". It was cut short; copy or write it again.");
+    throw IoError(Name, ": the file ends before byte ", offset + size,
+                  ". It was cut short; copy or write it again.");
 }
 
 void File::Write(std::int64_t offset, const void* data, std::size_t size) const {
   for (std::size_t done = 0; done < size;) {
-    const ssize_t put = pwrite(Fd, static_cast<const char*>(data) + done, size - done, offset + static_cast<off_t>(done));
+    const ssize_t put = pwrite(Fd, static_cast<const char*>(data) + done, size - done,
+                               offset + static_cast<off_t>(done));
     if (put >= 0)
       done += put;
     else if (errno != EINTR)

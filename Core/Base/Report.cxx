@@ -12,7 +12,8 @@ namespace {
 using Json = nlohmann::json;
 
 Json Present(Figures figures) {
-  for (const char* name : {"source_fetches", "source_requests", "source_bytes", "source_seconds", "disk_fetches",
+  for (const char* name :
+       {"source_fetches", "source_requests", "source_bytes", "source_seconds", "disk_fetches",
         "disk_stores", "memory_hits", "steps", "compute_seconds", "idle_seconds", "seconds"})
     figures.try_emplace(name, 0);
   const double fetches = figures["source_fetches"] + figures["disk_fetches"];

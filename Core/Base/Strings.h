@@ -18,7 +18,8 @@ inline std::string Lower(std::string text) {
 inline std::string Trim(const std::string& text) {
   constexpr std::string_view blanks(" \t\r\n\0", 5);
   const auto first = text.find_first_not_of(blanks);
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  return first == std::string::npos ? ""
+                                    : text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
 inline bool StartsWith(std::string_view text, std::string_view start) {

@@ -19,7 +19,8 @@ namespace sluice::HWY_NAMESPACE {
 constexpr Index Piece = 512;
 
 template <typename Stored>
-HWY_INLINE void LoadRow(const std::byte* from, Index stride, bool swap, Index count, Stored* HWY_RESTRICT to) {
+HWY_INLINE void LoadRow(const std::byte* from, Index stride, bool swap, Index count,
+                        Stored* HWY_RESTRICT to) {
   constexpr Index size = sizeof(Stored);
   if (stride == size && !swap) {
     std::memcpy(to, from, count * size);
@@ -46,7 +47,8 @@ HWY_INLINE void LoadRow(const std::byte* from, Index stride, bool swap, Index co
 }
 
 template <typename Stored, typename Value>
-HWY_INLINE void DecodeRow(const Stored* HWY_RESTRICT from, const Decoding& decoding, Index count, Value* HWY_RESTRICT to) {
+HWY_INLINE void DecodeRow(const Stored* HWY_RESTRICT from, const Decoding& decoding, Index count,
+                          Value* HWY_RESTRICT to) {
   // A type that holds every stored number, and the marks as Decoding rounded them.
   using Exact = std::conditional_t<std::is_same_v<Stored, float>, float, double>;
   constexpr Value invalid = std::numeric_limits<Value>::quiet_NaN();
@@ -84,7 +86,8 @@ HWY_NOINLINE void DecodeBox(const StoredBox& from, const Decoding& decoding, con
       for (Index i = box.Lo[0]; i < box.Hi[0]; i += Piece) {
         const Index count = std::min(Piece, box.Hi[0] - i);
         const Index3 at{i, j, k};
-        LoadRow(from.Data + Dot(at - from.Extent.Lo, from.Strides), from.Strides[0], swap, count, stored);
+        LoadRow(from.Data + Dot(at - from.Extent.Lo, from.Strides), from.Strides[0], swap, count,
+                stored);
         std::byte* out = to.At(at);
         DecodeRow(stored, decoding, count, direct ? reinterpret_cast<Value*>(out) : values);
         const Index stride = to.Strides[0];
@@ -110,7 +113,8 @@ void DecodeAny(const StoredBox& from, const Decoding& decoding, const View& to) 
 }
 
 template <std::size_t Size>
-HWY_INLINE void Interleave(const std::byte* HWY_RESTRICT from, std::byte* HWY_RESTRICT to, std::size_t count) {
+HWY_INLINE void Interleave(const std::byte* HWY_RESTRICT from, std::byte* HWY_RESTRICT to,
+                           std::size_t count) {
   for (std::size_t i = 0; i < count; ++i)
     for (std::size_t byte = 0; byte < Size; ++byte)
       to[i * Size + byte] = from[byte * count + i];
@@ -118,10 +122,14 @@ HWY_INLINE void Interleave(const std::byte* HWY_RESTRICT from, std::byte* HWY_RE
 
 void UnshuffleAny(const std::byte* from, std::byte* to, std::size_t count, std::size_t size) {
   switch (size) {
-  case 2: return Interleave<2>(from, to, count);
-  case 4: return Interleave<4>(from, to, count);
-  case 8: return Interleave<8>(from, to, count);
-  default: return Interleave<1>(from, to, count);
+  case 2:
+    return Interleave<2>(from, to, count);
+  case 4:
+    return Interleave<4>(from, to, count);
+  case 8:
+    return Interleave<8>(from, to, count);
+  default:
+    return Interleave<1>(from, to, count);
   }
 }
 
@@ -143,11 +151,13 @@ void Unshuffle(const std::byte* from, std::byte* to, std::size_t count, std::siz
 }
 
 bool Inflate(const std::byte* from, std::size_t fromSize, std::byte* to, std::size_t toSize) {
-  thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
+  thread_local const std::unique_ptr<libdeflate_decompressor,
+                                     decltype(&libdeflate_free_decompressor)>
       inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (!inflater)
     throw std::bad_alloc();
-  return libdeflate_zlib_decompress(inflater.get(), from, fromSize, to, toSize, nullptr) == LIBDEFLATE_SUCCESS;
+  return libdeflate_zlib_decompress(inflater.get(), from, fromSize, to, toSize, nullptr) ==
+         LIBDEFLATE_SUCCESS;
 }
 
 } // namespace sluice

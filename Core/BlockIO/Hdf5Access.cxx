@@ -63,7 +63,8 @@ struct Hdf5Access::State {
     constexpr std::size_t mostOpen = 32;
     if (Recent.size() == mostOpen)
       Recent.pop_back();
-    return Recent.emplace_front(Dataset{slice.File, slice.Source, file, std::move(id), addressable});
+    return Recent.emplace_front(
+        Dataset{slice.File, slice.Source, file, std::move(id), addressable});
   }
 
   static void Check(hid_t result, const Slice& slice) {
@@ -83,7 +84,9 @@ ChunkPlace Hdf5Access::Locate(const Slice& slice, const std::vector<Index>& orig
   hsize_t size = 0;
   if (dataset.Addressable) {
     haddr_t address = HADDR_UNDEF;
-    State::Check(H5Dget_chunk_info_by_coord(dataset.Id, ToSizes(origin).data(), &place.Skipped, &address, &size), slice);
+    State::Check(H5Dget_chunk_info_by_coord(dataset.Id, ToSizes(origin).data(), &place.Skipped,
+                                            &address, &size),
+                 slice);
     place.Offset = static_cast<Index>(address);
   } else if (H5Dget_chunk_storage_size(dataset.Id, ToSizes(origin).data(), &size) < 0) {
     // Either it was never written or the index is damaged; ReadBox tells which.
@@ -93,9 +96,12 @@ ChunkPlace Hdf5Access::Locate(const Slice& slice, const std::vector<Index>& orig
   return place;
 }
 
-void Hdf5Access::ReadChunk(const Slice& slice, const std::vector<Index>& origin, ChunkPlace& place, std::byte* data) {
+void Hdf5Access::ReadChunk(const Slice& slice, const std::vector<Index>& origin, ChunkPlace& place,
+                           std::byte* data) {
   const hdf5::Lock lock;
-  State::Check(H5Dread_chunk(Open->Get(slice).Id, H5P_DEFAULT, ToSizes(origin).data(), &place.Skipped, data), slice);
+  State::Check(
+      H5Dread_chunk(Open->Get(slice).Id, H5P_DEFAULT, ToSizes(origin).data(), &place.Skipped, data),
+      slice);
   RequireUnchanged(*slice.File, Identify(slice.File->Path));
 }
 
@@ -110,14 +116,17 @@ void Hdf5Access::ReadBox(const Slice& slice, const Box& box, std::byte* data) {
       start[d] -= slice.Step[axis] < 0 ? (count[d] - 1) * stride[d] : 0;
     }
   // With fill values switched off, the library leaves the memory of unwritten chunks untouched.
-  const double mark = slice.Decode.Marks.empty() ? std::numeric_limits<double>::quiet_NaN() : slice.Decode.Marks[0];
+  const double mark =
+      slice.Decode.Marks.empty() ? std::numeric_limits<double>::quiet_NaN() : slice.Decode.Marks[0];
   const hdf5::Lock lock;
   const hid_t dataset = Open->Get(slice).Id;
   const hid_t type = hdf5::NativeType(slice.Source->Type);
   const Handle stored(H5Dget_space(dataset));
   const Handle memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
   H5Dfill(&mark, H5T_NATIVE_DOUBLE, data, hdf5::NativeType(slice.Decode.Type), memory);
-  State::Check(H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), stride.data(), count.data(), nullptr), slice);
+  State::Check(H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), stride.data(),
+                                   count.data(), nullptr),
+               slice);
   State::Check(H5Dread(dataset, type, memory, stored, H5P_DEFAULT, data), slice);
   RequireUnchanged(*slice.File, Identify(slice.File->Path));
 }

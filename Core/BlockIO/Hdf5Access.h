@@ -25,7 +25,8 @@ public:
   /// `origin` is the stored index of the chunk's first value.
   ChunkPlace Locate(const Slice& slice, const std::vector<Index>& origin);
   /// Reads the chunk's stored bytes, and sets `place.Skipped`.
-  void ReadChunk(const Slice& slice, const std::vector<Index>& origin, ChunkPlace& place, std::byte* data);
+  void ReadChunk(const Slice& slice, const std::vector<Index>& origin, ChunkPlace& place,
+                 std::byte* data);
   /// Reads the numbers of `box` in the file's order and this machine's byte order.
   void ReadBox(const Slice& slice, const Box& box, std::byte* data);
 

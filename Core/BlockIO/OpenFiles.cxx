@@ -6,7 +6,8 @@ namespace sluice {
 
 void RequireUnchanged(const FileHeader& file, const FileIdentity& now) {
   if (now != file.Identity)
-    throw IoError(file.Path, ": the file changed while it was being read. Reload it once it is complete.");
+    throw IoError(file.Path,
+                  ": the file changed while it was being read. Reload it once it is complete.");
 }
 
 OpenFiles::Handle OpenFiles::Take(const std::string& path, Index offset) {

@@ -20,8 +20,10 @@ std::vector<Index> ChunkCuts(const Slice& slice, const Box& box, int axis, Index
     const Index size = slice.Source->Stored.ChunkShape[dimension] * chunks;
     const Index step = slice.Step[axis];
     for (;;) {
-      const Index within = (slice.Start[dimension] + step * (cuts.back() - slice.Extent.Lo[axis])) % size;
-      const Index next = cuts.back() + (step > 0 ? CeilDiv(size - within, step) : within / -step + 1);
+      const Index within =
+          (slice.Start[dimension] + step * (cuts.back() - slice.Extent.Lo[axis])) % size;
+      const Index next =
+          cuts.back() + (step > 0 ? CeilDiv(size - within, step) : within / -step + 1);
       if (next >= box.Hi[axis])
         break;
       cuts.push_back(next);
@@ -39,7 +41,8 @@ Lattice RunLattice(const Slice& slice, const Box& box, Index runBytes) {
   bool open = true;
   for (const int axis : slice.AxesByStride()) {
     const Index stride = std::max<Index>(1, std::abs(strides[axis]));
-    const Index most = open && stride - span <= CheapGap ? 1 + std::max<Index>(0, runBytes - span) / stride : 1;
+    const Index most =
+        open && stride - span <= CheapGap ? 1 + std::max<Index>(0, runBytes - span) / stride : 1;
     lattice.Cuts[axis] = EvenCuts(box.Lo[axis], box.Hi[axis], most);
     open = most >= box.Size(axis);
     span += (std::min(most, box.Size(axis)) - 1) * stride;
@@ -53,12 +56,14 @@ std::vector<Box> Lattice::CellsOver(const Box& box) const {
   Box places;
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<Index>& cuts = Cuts[axis];
-    places.Lo[axis] = std::upper_bound(cuts.begin() + 1, cuts.end(), box.Lo[axis]) - cuts.begin() - 1;
+    places.Lo[axis] =
+        std::upper_bound(cuts.begin() + 1, cuts.end(), box.Lo[axis]) - cuts.begin() - 1;
     places.Hi[axis] = std::lower_bound(cuts.begin(), cuts.end() - 1, box.Hi[axis]) - cuts.begin();
   }
   std::vector<Box> cells;
   ForEachIndex(places, [&](const Index3& at) {
-    cells.push_back({{Cuts[0][at[0]], Cuts[1][at[1]], Cuts[2][at[2]]}, {Cuts[0][at[0] + 1], Cuts[1][at[1] + 1], Cuts[2][at[2] + 1]}});
+    cells.push_back({{Cuts[0][at[0]], Cuts[1][at[1]], Cuts[2][at[2]]},
+                     {Cuts[0][at[0] + 1], Cuts[1][at[1] + 1], Cuts[2][at[2] + 1]}});
   });
   return cells;
 }
@@ -81,7 +86,8 @@ Index3 ByteStrides(const Slice& slice) {
       Index stride = SizeOf(variable.Type);
       for (std::size_t d = dimension + 1; d < shape.size(); ++d)
         stride *= shape[d];
-      strides[axis] = slice.Step[axis] * (stored.Strides.empty() ? stride : stored.Strides[dimension]);
+      strides[axis] =
+          slice.Step[axis] * (stored.Strides.empty() ? stride : stored.Strides[dimension]);
     }
   return strides;
 }
@@ -111,7 +117,9 @@ Lattice NaturalLattice(const Slice& slice, Index runBytes) {
 std::vector<Box> PlanSegments(const Slice& slice, const Box& box, Index runBytes) {
   if (ChunkBytes(slice) == 0)
     return RunLattice(slice, box, runBytes).CellsOver(box);
-  return Lattice{{ChunkCuts(slice, box, 0, 1), ChunkCuts(slice, box, 1, 1), ChunkCuts(slice, box, 2, 1)}}.CellsOver(box);
+  return Lattice{
+      {ChunkCuts(slice, box, 0, 1), ChunkCuts(slice, box, 1, 1), ChunkCuts(slice, box, 2, 1)}}
+      .CellsOver(box);
 }
 
 } // namespace sluice

@@ -20,7 +20,8 @@ struct Job {
   std::vector<const View*> Targets;
 };
 
-void AddJobs(const Slice& slice, const std::vector<View>& targets, Index runBytes, std::vector<Job>& jobs) {
+void AddJobs(const Slice& slice, const std::vector<View>& targets, Index runBytes,
+             std::vector<Job>& jobs) {
   Box wanted;
   for (const View& target : targets)
     wanted = Enclose(wanted, Intersect(target.Extent, slice.Extent));
@@ -106,7 +107,8 @@ void SourceReader::ReadRun(const Slice& slice, const Box& box, const Consumer& u
   const Storage& stored = slice.Source->Stored;
   const Index3 strides = ByteStrides(slice);
   const std::vector<Index> index = slice.StoredIndex(box.Lo);
-  const Index offset = std::inner_product(index.begin(), index.end(), stored.Strides.begin(), stored.Offset);
+  const Index offset =
+      std::inner_product(index.begin(), index.end(), stored.Strides.begin(), stored.Offset);
   const Index lead = Lead(box, strides);
   const Index size = lead + Lead(box, Index3{} - strides) + SizeOf(slice.Source->Type);
   const auto buffer = Buffers.Borrow(size);
@@ -146,7 +148,8 @@ bool SourceReader::ReadChunk(const Slice& slice, const Box& box, const Consumer&
     std::swap(bytes, spare);
   }
   if (place.Size != size)
-    throw InputError(slice.File->Path, ": the chunk of ", variable.Name, " at (", Join(origin), ") is damaged. Copy or write the file again.");
+    throw InputError(slice.File->Path, ": the chunk of ", variable.Name, " at (", Join(origin),
+                     ") is damaged. Copy or write the file again.");
   if (stored.Shuffled && (place.Skipped & 1U) == 0) {
     Unshuffle(bytes, spare, size / valueSize, valueSize);
     std::swap(bytes, spare);

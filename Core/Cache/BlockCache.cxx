@@ -28,7 +28,8 @@ Blocking ChooseBlocking(const DataSet& data, Index edge, std::size_t capacity) {
   constexpr Index vectorBytes = 3 * sizeof(float);
   const Index3 shape = data.Grid.Shape();
   edge = std::count(shape.begin(), shape.end(), 1) > 0 ? 128 : 32;
-  while (edge > 4 && cut(edge).PointsOf(0).Count() * vectorBytes * wantedBlocks > static_cast<Index>(capacity))
+  while (edge > 4 &&
+         cut(edge).PointsOf(0).Count() * vectorBytes * wantedBlocks > static_cast<Index>(capacity))
     edge /= 2;
   return cut(edge);
 }
@@ -51,17 +52,21 @@ BlockCache::Shares BlockCache::Divide(const DataSet& data, std::size_t budget) {
 
 BlockCache::BlockCache(std::shared_ptr<const DataSet> data, CacheSettings settings)
     : Set(std::move(data)), Settings(Resolve(std::move(settings))), Share(Divide(*Set, Budget())),
-      Blocks(ChooseBlocking(*Set, Settings.BlockSize, Share.Blocks)), Threads(std::max(4, ThreadsPerRank())),
-      Source(Share.Reading, Threads, Counts), Disk(Settings, Blocks, Share.Staging, Source, Threads, Counts), Memory(Share.Blocks) {}
+      Blocks(ChooseBlocking(*Set, Settings.BlockSize, Share.Blocks)),
+      Threads(std::max(4, ThreadsPerRank())), Source(Share.Reading, Threads, Counts),
+      Disk(Settings, Blocks, Share.Staging, Source, Threads, Counts), Memory(Share.Blocks) {}
 
-std::vector<ReadRequest> BlockCache::RequestsFor(const std::vector<const Field*>& fields, Index step) const {
+std::vector<ReadRequest> BlockCache::RequestsFor(const std::vector<const Field*>& fields,
+                                                 Index step) const {
   std::vector<ReadRequest> requests;
   for (const Field* field : fields) {
     requests.push_back({Set->SlicesOf(*field, step), {}});
     for (const Slice& slice : requests.back().Slices)
-      if (const std::size_t need = SourceReader::LeastBufferBytes(slice); need > Share.Reading + ChunkOverdraft)
-        throw BudgetError(slice.File->Path, ": one chunk of ", field->Name, " has ", CeilMiB(ChunkBytes(slice)),
-                          " MiB, too much for a MemoryBudget of ", Budget() / MiB, " MiB. Raise that to ", CeilMiB(2 * need),
+      if (const std::size_t need = SourceReader::LeastBufferBytes(slice);
+          need > Share.Reading + ChunkOverdraft)
+        throw BudgetError(slice.File->Path, ": one chunk of ", field->Name, " has ",
+                          CeilMiB(ChunkBytes(slice)), " MiB, too much for a MemoryBudget of ",
+                          Budget() / MiB, " MiB. Raise that to ", CeilMiB(2 * need),
                           ", or make the chunks smaller, as with `nccopy -c`.");
   }
   return requests;
@@ -82,7 +87,8 @@ void BlockCache::Read(Index step, const std::vector<FieldView>& targets) {
       fields.push_back(target.Of);
   std::vector<ReadRequest> requests = RequestsFor(fields, step);
   for (const FieldView& target : targets)
-    requests[std::find(fields.begin(), fields.end(), target.Of) - fields.begin()].Targets.push_back(target.Values);
+    requests[std::find(fields.begin(), fields.end(), target.Of) - fields.begin()].Targets.push_back(
+        target.Values);
   // A whole step is usually read once, so Auto does not keep it.
   bool fromSource = true;
   if (Settings.Disk != DiskMode::Auto && CanStage(requests) && Disk.Serves(requests))
@@ -92,7 +98,8 @@ void BlockCache::Read(Index step, const std::vector<FieldView>& targets) {
   Counts.Add(fromSource ? "source_fetches" : "disk_fetches", static_cast<double>(fields.size()));
 }
 
-void BlockCache::Stage(const std::vector<const Field*>& fields, Index step, const std::function<void(double)>& progress) {
+void BlockCache::Stage(const std::vector<const Field*>& fields, Index step,
+                       const std::function<void(double)>& progress) {
   const std::vector<ReadRequest> requests = RequestsFor(fields, step);
   if (Settings.Disk != DiskMode::StageAll || !CanStage(requests) || !Disk.Serves(requests))
     return;
@@ -102,13 +109,16 @@ void BlockCache::Stage(const std::vector<const Field*>& fields, Index step, cons
   Disk.StageAll(slices, progress);
 }
 
-std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& fields, Index step, const Flags3& wraps, const std::vector<FieldView>& loaded) {
+std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& fields, Index step,
+                                              const Flags3& wraps,
+                                              const std::vector<FieldView>& loaded) {
   CachedBlocks::Content content{0, Blocks, CommonPrecision(fields), RequestsFor(fields, step), {}};
   content.Blocks.Wraps = wraps;
   std::string name = Text(step, ' ', Join(wraps));
   for (const Field* field : fields) {
     name += '\0' + field->Name;
-    const auto found = std::find_if(loaded.begin(), loaded.end(), [&](const FieldView& view) { return view.Of == field; });
+    const auto found = std::find_if(loaded.begin(), loaded.end(),
+                                    [&](const FieldView& view) { return view.Of == field; });
     if (found != loaded.end())
       content.Loaded.push_back(found->Values);
   }
@@ -116,9 +126,11 @@ std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& f
     content.Loaded.clear();
   content.Number = Contents.try_emplace(name, Contents.size()).first->second;
   if (const std::size_t need = MemoryTier::Cost(content.BytesOf(0)); need > Memory.Capacity())
-    throw BudgetError(Set->Name, ": a MemoryBudget of ", Budget() / MiB, " MiB is too small for one step: a block of ",
-                      Blocks.Edge[0], " cells per edge needs ", CeilMiB(need), " MiB beside the I/O buffers. Raise MemoryBudget to ",
-                      CeilMiB(4 * need), ", or lower BlockSize.");
+    throw BudgetError(Set->Name, ": a MemoryBudget of ", Budget() / MiB,
+                      " MiB is too small for one step: a block of ", Blocks.Edge[0],
+                      " cells per edge needs ", CeilMiB(need),
+                      " MiB beside the I/O buffers. Raise MemoryBudget to ", CeilMiB(4 * need),
+                      ", or lower BlockSize.");
   return std::make_unique<CachedBlocks>(*this, std::move(content));
 }
 

@@ -26,11 +26,13 @@ public:
   void Read(Index step, const std::vector<FieldView>& targets);
 
   /// Under DiskMode::StageAll, copies a step of `fields` to the disk tier. Throws Error.
-  void Stage(const std::vector<const Field*>& fields, Index step, const std::function<void(double)>& progress);
+  void Stage(const std::vector<const Field*>& fields, Index step,
+             const std::function<void(double)>& progress);
 
   /// The blocks of `fields` at a step. Those that lie within `loaded`, values of that step which
   /// must outlive the result, are copied from there. Throws BudgetError if a block cannot fit.
-  std::unique_ptr<BlockSource> Open(const std::vector<const Field*>& fields, Index step, const Flags3& wraps, const std::vector<FieldView>& loaded = {});
+  std::unique_ptr<BlockSource> Open(const std::vector<const Field*>& fields, Index step,
+                                    const Flags3& wraps, const std::vector<FieldView>& loaded = {});
 
   /// Closes files and frees I/O buffers; blocks stay. No source may be open.
   void EndRun();

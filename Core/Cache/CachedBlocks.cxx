@@ -25,7 +25,9 @@ Index3 ChooseGroupShape(const CachedBlocks::Content& content, std::size_t capaci
   }
   const Index3 strides = ByteStrides(slice);
   const auto blocksIn = [&](Index bytes, int axis) {
-    return std::clamp<Index>(bytes / std::max<Index>(1, std::abs(strides[axis]) * blocks.Edge[axis]), 1, blocks.Counts()[axis]);
+    return std::clamp<Index>(bytes /
+                                 std::max<Index>(1, std::abs(strides[axis]) * blocks.Edge[axis]),
+                             1, blocks.Counts()[axis]);
   };
   const auto [row, column, layer] = slice.AxesByStride();
   shape[row] = blocksIn(CheapGap + std::abs(strides[row]) * blocks.Edge[row], row);
@@ -79,7 +81,10 @@ void CachedBlocks::Prefetch(BlockId id) {
   constexpr std::size_t roomyBlocks = 32;
   const bool roomy = Cache.Memory.Capacity() / What.BytesOf(0) >= roomyBlocks;
   const bool cheap = OriginOf(id) != Origin::Source;
-  if (!IsResident(id) && !Load(id, [](BlockId) { return false; }, roomy && cheap ? Effort::Evict : Effort::FreeOnly).empty())
+  if (!IsResident(id) &&
+      !Load(
+           id, [](BlockId) { return false; }, roomy && cheap ? Effort::Evict : Effort::FreeOnly)
+           .empty())
     Cache.Counts.Add("prefetches");
 }
 
@@ -128,11 +133,13 @@ std::vector<BlockRef> CachedBlocks::Load(BlockId id, const Demand& wanted, Effor
   return blocks;
 }
 
-CachedBlocks::Turn::Turn(CachedBlocks& owner, BlockId group, BlockId block) : Owner(owner), Claim(group, block) {
+CachedBlocks::Turn::Turn(CachedBlocks& owner, BlockId group, BlockId block)
+    : Owner(owner), Claim(group, block) {
   std::unique_lock lock(Owner.Lock);
   Owner.LoadEnded.wait(lock, [&] {
     return std::none_of(Owner.Loading.begin(), Owner.Loading.end(), [&](const auto& other) {
-      return other.first == group && (other.second == block || other.second == WholeGroup || block == WholeGroup);
+      return other.first == group &&
+             (other.second == block || other.second == WholeGroup || block == WholeGroup);
     });
   });
   Owner.Loading.insert(Claim);
@@ -180,15 +187,20 @@ void CachedBlocks::FillSlots(Origin origin, const Slots& slots) {
   std::vector<ReadRequest> requests = What.Requests;
   for (std::size_t component = 0; component < requests.size(); ++component)
     for (const MemoryTier::Slot& slot : slots)
-      for (const View& target : TargetsOf(slot.Content, static_cast<Index>(component), What.Blocks.GridShape))
+      for (const View& target :
+           TargetsOf(slot.Content, static_cast<Index>(component), What.Blocks.GridShape))
         if (origin == Origin::Loaded)
           Copy(What.Loaded[component], target);
         else
           requests[component].Targets.push_back(target);
   if (origin == Origin::Source)
     Cache.Source.Read(requests);
-  const bool fromSource = origin == Origin::Source || (origin == Origin::Disk && Cache.Disk.Read(requests));
-  Cache.Counts.Add(fromSource ? "source_fetches" : origin == Origin::Disk ? "disk_fetches" : "memory_hits", static_cast<double>(slots.size()));
+  const bool fromSource =
+      origin == Origin::Source || (origin == Origin::Disk && Cache.Disk.Read(requests));
+  Cache.Counts.Add(fromSource               ? "source_fetches"
+                   : origin == Origin::Disk ? "disk_fetches"
+                                            : "memory_hits",
+                   static_cast<double>(slots.size()));
 }
 
 } // namespace sluice

@@ -21,19 +21,22 @@ constexpr double PatienceSeconds = 60;
 bool OnOneDevice(const std::string& a, const std::string& b) {
   struct stat first {};
   struct stat second {};
-  return stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 && first.st_dev == second.st_dev;
+  return stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 &&
+         first.st_dev == second.st_dev;
 }
 
 } // namespace
 
-DiskTier::DiskTier(CacheSettings settings, const Blocking& blocking, std::size_t bufferBytes, SourceReader& source, IoPool& threads, Report& report)
-    : Settings(std::move(settings)), Blocks(blocking), BufferBytes(bufferBytes), Source(source), Threads(threads), Counts(report),
-      EntryBuffers(0), PieceBuffers(0) {
+DiskTier::DiskTier(CacheSettings settings, const Blocking& blocking, std::size_t bufferBytes,
+                   SourceReader& source, IoPool& threads, Report& report)
+    : Settings(std::move(settings)), Blocks(blocking), BufferBytes(bufferBytes), Source(source),
+      Threads(threads), Counts(report), EntryBuffers(0), PieceBuffers(0) {
   Release();
 }
 
 std::size_t DiskTier::LeastBufferBytes(const Slice& slice) {
-  return Box{{}, NaturalLattice(slice, EntryRunBytes).LargestShape()}.Count() * SizeOf(slice.Decode.Result);
+  return Box{{}, NaturalLattice(slice, EntryRunBytes).LargestShape()}.Count() *
+         SizeOf(slice.Decode.Result);
 }
 
 void DiskTier::Release() {
@@ -48,7 +51,9 @@ bool DiskTier::OpenStore() {
       Entries.emplace(Settings.Directory, Settings.DiskCapacity);
   } catch (const std::runtime_error& error) {
     Failed = true;
-    Counts.Warn(Text(error.what(), " Going on without the disk tier; set CacheDirectory to a folder on local disk."));
+    Counts.Warn(
+        Text(error.what(),
+             " Going on without the disk tier; set CacheDirectory to a folder on local disk."));
   }
   return Entries.has_value();
 }
@@ -164,7 +169,8 @@ bool DiskTier::FetchAll(const std::vector<const Task*>& tasks) {
 void DiskTier::Fetch(const Task& task) {
   const Precision type = task.Source->Decode.Result;
   const Index bytes = task.Extent.Count() * SizeOf(type);
-  const auto buffer = EntryBuffers.Borrow(bytes + Pieces(task.Extent, Blocks, type).LargestPieceBytes() + Store::ChecksumSize);
+  const auto buffer = EntryBuffers.Borrow(
+      bytes + Pieces(task.Extent, Blocks, type).LargestPieceBytes() + Store::ChecksumSize);
   const View values = View::Dense(task.Extent, buffer.Data(), type);
   const Stopwatch fetching;
   Source.Read({{{*task.Source}, {values}}});
@@ -176,8 +182,10 @@ void DiskTier::Fetch(const Task& task) {
   const Span keeping("write disk tier");
   if (Failed || !Keep(task, values, buffer.Data() + bytes)) {
     Failed = true;
-    Counts.Warn(Text(Entries->Folder(), ": the disk tier cannot keep more, so the rest comes straight from the source. "
-                     "Free some space, raise CacheSize, or change CacheDirectory."));
+    Counts.Warn(
+        Text(Entries->Folder(),
+             ": the disk tier cannot keep more, so the rest comes straight from the source. "
+             "Free some space, raise CacheSize, or change CacheDirectory."));
     return;
   }
   Counts.Add("disk_stores");
@@ -199,7 +207,8 @@ bool DiskTier::Keep(const Task& task, const View& values, std::byte* piece) {
   return draft->Commit();
 }
 
-void DiskTier::StageAll(const std::vector<Slice>& slices, const std::function<void(double)>& progress) {
+void DiskTier::StageAll(const std::vector<Slice>& slices,
+                        const std::function<void(double)>& progress) {
   std::vector<Task> tasks;
   Index bytes = 0;
   for (const Slice& slice : slices)
@@ -209,7 +218,8 @@ void DiskTier::StageAll(const std::vector<Slice>& slices, const std::function<vo
         tasks.push_back(MakeTask(slice, extent));
     }
   if (bytes >= Entries->Capacity())
-    Counts.Warn(Text("Staging all needs ", CeilMiB(bytes), " MiB and the disk tier holds ", Entries->Capacity() / MiB,
+    Counts.Warn(Text("Staging all needs ", CeilMiB(bytes), " MiB and the disk tier holds ",
+                     Entries->Capacity() / MiB,
                      ", so the rest is fetched on demand. Raise CacheSize."));
   constexpr std::size_t perRound = 64;
   for (std::size_t first = 0; first < tasks.size() && !Failed; first += perRound) {

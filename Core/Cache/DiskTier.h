@@ -17,7 +17,8 @@ namespace sluice {
 class DiskTier {
 public:
   /// Its buffers stay within `bufferBytes`, or what one entry needs if that is more.
-  DiskTier(CacheSettings settings, const Blocking& blocking, std::size_t bufferBytes, SourceReader& source, IoPool& threads, Report& report);
+  DiskTier(CacheSettings settings, const Blocking& blocking, std::size_t bufferBytes,
+           SourceReader& source, IoPool& threads, Report& report);
 
   /// The buffer bytes that one entry of `slice` needs.
   static std::size_t LeastBufferBytes(const Slice& slice);

@@ -23,7 +23,8 @@ public:
   /// Room that is booked for a block that is being filled.
   class Slot {
   public:
-    Slot(Slot&& other) noexcept : Content(std::move(other.Content)), Tier(std::exchange(other.Tier, nullptr)) {}
+    Slot(Slot&& other) noexcept
+        : Content(std::move(other.Content)), Tier(std::exchange(other.Tier, nullptr)) {}
     ~Slot();
     Block Content;
 

@@ -15,7 +15,9 @@ Pieces::Pieces(const Box& extent, const Blocking& blocking, Precision type)
     Places.Hi[axis] = std::min((extent.Hi[axis] - 1) / edge + 1, blocking.Counts()[axis]);
     Before[axis] = {0};
     for (Index place = Places.Lo[axis]; place < Places.Hi[axis]; ++place)
-      Before[axis].push_back(Before[axis].back() + std::min(extent.Hi[axis], (place + 1) * edge + 1) - std::max(extent.Lo[axis], place * edge));
+      Before[axis].push_back(Before[axis].back() +
+                             std::min(extent.Hi[axis], (place + 1) * edge + 1) -
+                             std::max(extent.Lo[axis], place * edge));
   }
 }
 
@@ -24,7 +26,8 @@ std::vector<Pieces::Piece> Pieces::Covering(const Box& box) const {
   for (int axis = 0; axis < 3; ++axis) {
     const Index last = Blocks.Counts()[axis] - 1;
     places.Lo[axis] = std::min(last, box.Lo[axis] / Blocks.Edge[axis]);
-    places.Hi[axis] = std::min(last, std::max(box.Lo[axis], box.Hi[axis] - 2) / Blocks.Edge[axis]) + 1;
+    places.Hi[axis] =
+        std::min(last, std::max(box.Lo[axis], box.Hi[axis] - 2) / Blocks.Edge[axis]) + 1;
   }
   return In(Intersect(places, Places));
 }
@@ -35,7 +38,8 @@ std::vector<Pieces::Piece> Pieces::In(const Box& places) const {
     const Index3 at = place - Places.Lo;
     const Box box = Intersect(Blocks.PointsOf(Blocks.IdAt(place)), Extent);
     const Index row = Before[0].back();
-    const Index values = Before[2][at[2]] * Before[1].back() * row + box.Size(2) * (Before[1][at[1]] * row + box.Size(1) * Before[0][at[0]]);
+    const Index values = Before[2][at[2]] * Before[1].back() * row +
+                         box.Size(2) * (Before[1][at[1]] * row + box.Size(1) * Before[0][at[0]]);
     const Index earlier = at[0] + Places.Size(0) * (at[1] + Places.Size(1) * at[2]);
     pieces.push_back({box, values * ValueBytes + earlier * Checksum, box.Count() * ValueBytes});
   });
@@ -43,7 +47,8 @@ std::vector<Pieces::Piece> Pieces::In(const Box& places) const {
 }
 
 Index Pieces::EntryBytes() const {
-  return Before[0].back() * Before[1].back() * Before[2].back() * ValueBytes + Places.Count() * Checksum;
+  return Before[0].back() * Before[1].back() * Before[2].back() * ValueBytes +
+         Places.Count() * Checksum;
 }
 
 Index Pieces::LargestPieceBytes() const {

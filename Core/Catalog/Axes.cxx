@@ -22,7 +22,8 @@ void Unwrap(std::vector<double>& longitudes) {
 
 /// Doubles that were once floats are only as exact as floats.
 double RoundingOf(const std::vector<double>& values) {
-  const bool floats = std::all_of(values.begin(), values.end(), [](double value) { return static_cast<float>(value) == value; });
+  const bool floats = std::all_of(values.begin(), values.end(),
+                                  [](double value) { return static_cast<float>(value) == value; });
   return floats ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
 }
 
@@ -46,14 +47,16 @@ std::vector<double> CoordinateValues(const Variable* coordinate, Index size) {
 StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, Index size) {
   constexpr Index longestAxis = Index{1} << 26;
   if (size > longestAxis)
-    throw InputError(file.Path, ": dimension ", dimension, " has ", size, " points, and ", longestAxis, " is the most.");
+    throw InputError(file.Path, ": dimension ", dimension, " has ", size, " points, and ",
+                     longestAxis, " is the most.");
   const DimensionInfo info = DescribeDimension(file, dimension);
   StoredAxis axis;
   axis.Output.Name = dimension;
   std::vector<double> points = CoordinateValues(info.Coordinate, size);
   const double rounding = RoundingOf(points);
   if (info.Coordinate && points.empty() && !CoordinateValues(info.Coordinate, 1).empty())
-    throw InputError(file.Path, ": coordinate ", info.Coordinate->Name, " has invalid values. Mend them, or remove the variable.");
+    throw InputError(file.Path, ": coordinate ", info.Coordinate->Name,
+                     " has invalid values. Mend them, or remove the variable.");
   if (points.empty()) {
     points.resize(size);
     std::iota(points.begin(), points.end(), 0.0);
@@ -63,7 +66,8 @@ StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, Index 
     if (info.Kind == AxisKind::Longitude && !IsMonotonic(points))
       Unwrap(points);
     if (!IsMonotonic(points))
-      throw InputError(file.Path, ": the values of coordinate ", info.Coordinate->Name, " neither rise nor fall throughout. Sort the file along it.");
+      throw InputError(file.Path, ": the values of coordinate ", info.Coordinate->Name,
+                       " neither rise nor fall throughout. Sort the file along it.");
     if (info.Downward)
       for (double& point : points)
         point = 0.0 - point;

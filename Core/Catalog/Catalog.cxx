@@ -13,13 +13,15 @@ namespace {
 
 Quantity QuantityOf(const Variable& variable) {
   const Attributes& attributes = variable.Attrs;
-  return {variable.Name, attributes.TextOf("units"), attributes.TextOf("standard_name"), Lower(attributes.TextOf("positive"))};
+  return {variable.Name, attributes.TextOf("units"), attributes.TextOf("standard_name"),
+          Lower(attributes.TextOf("positive"))};
 }
 
 } // namespace
 
 bool Catalog::Grid::Has(const std::string& name) const {
-  return std::any_of(Members.begin(), Members.end(), [&](const Member& member) { return member.Source->Name == name; });
+  return std::any_of(Members.begin(), Members.end(),
+                     [&](const Member& member) { return member.Source->Name == name; });
 }
 
 Catalog::Catalog(const std::vector<std::string>& paths) {
@@ -53,7 +55,9 @@ void Catalog::FindGrids() {
         own.Dimensions[axis] = variable.Dimensions[map.Axes[axis]];
         own.Shape[axis] = variable.Shape[map.Axes[axis]];
       }
-    const auto same = std::find_if(Grids.begin(), Grids.end(), [&](const Grid& grid) { return grid.Dimensions == own.Dimensions && grid.Shape == own.Shape; });
+    const auto same = std::find_if(Grids.begin(), Grids.end(), [&](const Grid& grid) {
+      return grid.Dimensions == own.Dimensions && grid.Shape == own.Shape;
+    });
     (same == Grids.end() ? Grids.emplace_back(own) : *same).Members.push_back({&variable, map});
   }
   for (Grid& grid : Grids) {
@@ -70,7 +74,8 @@ void Catalog::FindGrids() {
       values += static_cast<double>(member.Source->Count());
     return std::pair(values, !Contains(grid.Members[0].Source->Name, "/"));
   };
-  std::stable_sort(Grids.begin(), Grids.end(), [&](const Grid& a, const Grid& b) { return weight(a) > weight(b); });
+  std::stable_sort(Grids.begin(), Grids.end(),
+                   [&](const Grid& a, const Grid& b) { return weight(a) > weight(b); });
 }
 
 const Catalog::Grid* Catalog::GridOfVector(const std::vector<std::string>& components) const {
@@ -80,7 +85,8 @@ const Catalog::Grid* Catalog::GridOfVector(const std::vector<std::string>& compo
   return nullptr;
 }
 
-std::vector<Catalog::ArrayInfo> Catalog::Arrays(const std::vector<std::string>& vectorComponents) const {
+std::vector<Catalog::ArrayInfo>
+Catalog::Arrays(const std::vector<std::string>& vectorComponents) const {
   const Grid* vectorGrid = GridOfVector(vectorComponents);
   const Grid* main = vectorGrid && !vectorComponents.empty() ? vectorGrid : Grids.data();
   std::vector<ArrayInfo> arrays;
@@ -96,7 +102,8 @@ std::vector<Catalog::ArrayInfo> Catalog::Arrays(const std::vector<std::string>& 
 const Catalog::Grid& Catalog::ChooseGrid(const Selection& selection) const {
   const std::vector<std::string>& components = selection.VectorComponents;
   if (components.size() == 1 || components.size() > 3)
-    throw InputError(File->Path, ": VectorComponents needs two or three variables, and has ", components.size(), ".");
+    throw InputError(File->Path, ": VectorComponents needs two or three variables, and has ",
+                     components.size(), ".");
   std::vector<std::string> known;
   for (const ArrayInfo& array : Arrays(components))
     known.push_back(array.Name);
@@ -104,19 +111,23 @@ const Catalog::Grid& Catalog::ChooseGrid(const Selection& selection) const {
   named.insert(named.end(), components.begin(), components.end());
   for (const std::string& name : named)
     if (name != VectorName && std::find(known.begin(), known.end(), name) == known.end())
-      throw InputError(File->Path, ": no gridded variable \"", name, "\". Choose from: ", Join(known), ".");
+      throw InputError(File->Path, ": no gridded variable \"", name,
+                       "\". Choose from: ", Join(known), ".");
 
   const Grid* vectorGrid = GridOfVector(components);
-  if (!components.empty() && (!selection.Arrays || std::count(named.begin(), named.end(), VectorName) > 0))
+  if (!components.empty() &&
+      (!selection.Arrays || std::count(named.begin(), named.end(), VectorName) > 0))
     return *vectorGrid;
   if (!selection.Arrays)
     return Grids[0];
   const auto held = [&](const Grid& grid) {
-    return std::count_if(selection.Arrays->begin(), selection.Arrays->end(), [&](const std::string& name) {
-      return name == VectorName ? &grid == vectorGrid : grid.Has(name);
-    });
+    return std::count_if(selection.Arrays->begin(), selection.Arrays->end(),
+                         [&](const std::string& name) {
+                           return name == VectorName ? &grid == vectorGrid : grid.Has(name);
+                         });
   };
-  return *std::max_element(Grids.begin(), Grids.end(), [&](const Grid& a, const Grid& b) { return held(a) < held(b); });
+  return *std::max_element(Grids.begin(), Grids.end(),
+                           [&](const Grid& a, const Grid& b) { return held(a) < held(b); });
 }
 
 void Catalog::AddTimes(const Grid& grid, DataSet& data) const {
@@ -129,8 +140,10 @@ void Catalog::AddTimes(const Grid& grid, DataSet& data) const {
     }
   data.StoredSteps.resize(steps);
   std::iota(data.StoredSteps.begin(), data.StoredSteps.end(), 0);
-  std::vector<double> times = CoordinateValues(DescribeDimension(*File, dimension).Coordinate, steps);
-  if (times.empty() || std::adjacent_find(times.begin(), times.end(), std::greater_equal<>()) != times.end())
+  std::vector<double> times =
+      CoordinateValues(DescribeDimension(*File, dimension).Coordinate, steps);
+  if (times.empty() ||
+      std::adjacent_find(times.begin(), times.end(), std::greater_equal<>()) != times.end())
     times.assign(data.StoredSteps.begin(), data.StoredSteps.end());
   data.Times = times;
 }
@@ -154,7 +167,12 @@ DataSet Catalog::Select(const Selection& selection) const {
   AddTimes(grid, data);
 
   for (const auto& [source, map] : grid.Members) {
-    Slice slice{File, source, Decoding::Of(*source), data.Grid.Extent(), std::vector<Index>(source->Shape.size()), map.Axes};
+    Slice slice{File,
+                source,
+                Decoding::Of(*source),
+                data.Grid.Extent(),
+                std::vector<Index>(source->Shape.size()),
+                map.Axes};
     for (int axis = 0; axis < 3; ++axis)
       if (reversed[axis]) {
         slice.Start[map.Axes[axis]] = grid.Shape[axis] - 1;
@@ -168,7 +186,8 @@ DataSet Catalog::Select(const Selection& selection) const {
     data.Vector = grid.Vector.Components;
   } else if (grid.Has(components[0])) {
     // Two components on a vertical section lie in that section.
-    const bool section = components.size() == 2 && grid.Shape[2] > 1 && (grid.Shape[0] == 1 || grid.Shape[1] == 1);
+    const bool section =
+        components.size() == 2 && grid.Shape[2] > 1 && (grid.Shape[0] == 1 || grid.Shape[1] == 1);
     auto next = components.begin();
     for (int axis = 0; axis < 3 && next != components.end(); ++axis)
       if (!section || grid.Shape[axis] > 1)
@@ -180,7 +199,8 @@ DataSet Catalog::Select(const Selection& selection) const {
     for (const std::string& name : *selection.Arrays) {
       if (name == VectorName && !GridOfVector(components))
         data.ComponentsOf(name);
-      ((name == VectorName ? data.HasVector() : grid.Has(name)) ? data.Selected : elsewhere).push_back(name);
+      ((name == VectorName ? data.HasVector() : grid.Has(name)) ? data.Selected : elsewhere)
+          .push_back(name);
     }
   } else {
     for (const ArrayInfo& array : Arrays(components))
@@ -188,7 +208,9 @@ DataSet Catalog::Select(const Selection& selection) const {
         data.Selected.push_back(array.Name);
   }
   if (!elsewhere.empty())
-    data.Warnings.push_back(Text(File->Path, ": left out ", Join(elsewhere), ", which lie on another grid than the other selected arrays. Use a second reader for them."));
+    data.Warnings.push_back(Text(File->Path, ": left out ", Join(elsewhere),
+                                 ", which lie on another grid than the other selected arrays. Use "
+                                 "a second reader for them."));
   return data;
 }
 

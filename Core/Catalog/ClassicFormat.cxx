@@ -44,14 +44,16 @@ private:
   static constexpr Index LargestSize = Index{1} << 56;
 
   [[noreturn]] void Damaged(const char* cause) const {
-    throw InputError(Header.Path, ": the NetCDF header is damaged: ", cause, ". Copy or write the file again.");
+    throw InputError(Header.Path, ": the NetCDF header is damaged: ", cause,
+                     ". Copy or write the file again.");
   }
 
   std::string_view Take(Index size) {
     if (size > std::min(Header.Identity.Size, LargestHeader) - Position)
       Damaged("it is cut short, or gives an impossible size");
     if (const auto held = static_cast<Index>(Bytes.size()); Position + size > held) {
-      Bytes.resize(std::min(Header.Identity.Size, std::max<Index>({Position + size, 2 * held, 4 * KiB})));
+      Bytes.resize(
+          std::min(Header.Identity.Size, std::max<Index>({Position + size, 2 * held, 4 * KiB})));
       Source.Read(held, Bytes.data() + held, Bytes.size() - held);
     }
     Position += size;
@@ -98,7 +100,7 @@ private:
 
   NumberType Type() {
     using T = NumberType;
-    constexpr std::array types{T::Int8, T::Text, T::Int16, T::Int32, T::Float32, T::Float64,
+    constexpr std::array types{T::Int8,  T::Text,   T::Int16,  T::Int32, T::Float32, T::Float64,
                                T::UInt8, T::UInt16, T::UInt32, T::Int64, T::UInt64};
     const std::uint64_t code = Unsigned(4);
     if (code < 1 || code > types.size())
@@ -161,9 +163,11 @@ private:
         inRecords.push_back(&variable);
         recordSize = Product(recordSize + Padded(stored.Strides[0]), 1);
         firstRecordEnd = std::max(firstRecordEnd, stored.Offset + stored.Strides[0]);
-      } else if (const Index end = stored.Offset + variable.Count() * SizeOf(variable.Type); end > fileSize) {
-        throw InputError(Header.Path, ": the file is cut short: variable ", variable.Name, " ends at byte ", end,
-                         " and the file at ", fileSize, MissingStep(variable), ". Copy or write it again.");
+      } else if (const Index end = stored.Offset + variable.Count() * SizeOf(variable.Type);
+                 end > fileSize) {
+        throw InputError(Header.Path, ": the file is cut short: variable ", variable.Name,
+                         " ends at byte ", end, " and the file at ", fileSize,
+                         MissingStep(variable), ". Copy or write it again.");
       }
     }
     if (inRecords.empty())
@@ -171,11 +175,14 @@ private:
     // A lone record variable is not padded.
     if (inRecords.size() == 1)
       recordSize = inRecords[0]->Stored.Strides[0];
-    const Index whole = fileSize < firstRecordEnd ? 0 : (fileSize - firstRecordEnd) / recordSize + 1;
-    const bool streaming = promised == std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * CountSize());
+    const Index whole =
+        fileSize < firstRecordEnd ? 0 : (fileSize - firstRecordEnd) / recordSize + 1;
+    const bool streaming =
+        promised == std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * CountSize());
     if (!streaming && promised > static_cast<std::uint64_t>(whole))
       throw InputError(Header.Path, ": the file is cut short: it should have ", promised,
-                       " steps, and the first missing one is step ", whole, " (counting from 0). Copy or write it again.");
+                       " steps, and the first missing one is step ", whole,
+                       " (counting from 0). Copy or write it again.");
     for (Variable* variable : inRecords) {
       variable->Shape[0] = streaming ? whole : static_cast<Index>(promised);
       variable->Stored.Strides[0] = recordSize;
@@ -183,10 +190,12 @@ private:
   }
 
   std::string MissingStep(const Variable& variable) const {
-    if (variable.Shape.size() < 2 || DescribeDimension(Header, variable.Dimensions[0]).Role != Role::Time)
+    if (variable.Shape.size() < 2 ||
+        DescribeDimension(Header, variable.Dimensions[0]).Role != Role::Time)
       return "";
     const Index held = std::max<Index>(0, Header.Identity.Size - variable.Stored.Offset);
-    return Text("; the first missing one is step ", held / variable.Stored.Strides[0], " (counting from 0)");
+    return Text("; the first missing one is step ", held / variable.Stored.Strides[0],
+                " (counting from 0)");
   }
 
   const File& Source;
@@ -212,7 +221,8 @@ void LoadValues(const File& file, Variable& variable) {
     bytes.resize((count - 1) * stride + perRow * size);
     file.Read(variable.Stored.Offset + first * stride, bytes.data(), bytes.size());
     for (Index i = 0; i < count * perRow; ++i)
-      variable.Values.push_back(LoadNumber(&bytes[i / perRow * stride + i % perRow * size], variable.Type, true));
+      variable.Values.push_back(
+          LoadNumber(&bytes[i / perRow * stride + i % perRow * size], variable.Type, true));
   }
 }
 

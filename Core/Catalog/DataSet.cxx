@@ -18,14 +18,17 @@ const Field& DataSet::GetField(const std::string& name) const {
   for (const Field& field : Fields)
     if (field.Name == name)
       return field;
-  throw InputError(Name, ": no variable \"", name, "\" on the grid being read. Choose from: ", ListFields(*this), ".");
+  throw InputError(Name, ": no variable \"", name,
+                   "\" on the grid being read. Choose from: ", ListFields(*this), ".");
 }
 
 std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const {
   if (array != VectorName)
     return {&GetField(array)};
   if (!HasVector())
-    throw InputError(Name, ": found no vector. Set the reader's VectorComponents to two or three of: ", ListFields(*this), ".");
+    throw InputError(Name,
+                     ": found no vector. Set the reader's VectorComponents to two or three of: ",
+                     ListFields(*this), ".");
   std::vector<const Field*> components;
   for (const std::string& name : Vector)
     components.push_back(name.empty() ? nullptr : &GetField(name));
@@ -48,7 +51,9 @@ std::vector<Slice> DataSet::SlicesOf(const Field& field, Index step) const {
 }
 
 Precision CommonPrecision(const std::vector<const Field*>& fields) {
-  const bool wide = std::any_of(fields.begin(), fields.end(), [](const Field* field) { return field && field->Type == Precision::Double; });
+  const bool wide = std::any_of(fields.begin(), fields.end(), [](const Field* field) {
+    return field && field->Type == Precision::Double;
+  });
   return wide ? Precision::Double : Precision::Single;
 }
 

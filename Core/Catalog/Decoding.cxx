@@ -10,15 +10,23 @@ namespace {
 /// What NetCDF leaves where nothing was written. Bytes have none that counts as invalid.
 std::optional<double> DefaultFill(NumberType type) {
   switch (type) {
-  case NumberType::Int16: return -32767;
-  case NumberType::UInt16: return 65535;
-  case NumberType::Int32: return -2147483647;
-  case NumberType::UInt32: return 4294967295.0;
-  case NumberType::Int64: return -9223372036854775806.0;
-  case NumberType::UInt64: return 18446744073709551614.0;
+  case NumberType::Int16:
+    return -32767;
+  case NumberType::UInt16:
+    return 65535;
+  case NumberType::Int32:
+    return -2147483647;
+  case NumberType::UInt32:
+    return 4294967295.0;
+  case NumberType::Int64:
+    return -9223372036854775806.0;
+  case NumberType::UInt64:
+    return 18446744073709551614.0;
   case NumberType::Float32:
-  case NumberType::Float64: return 9.9692099683868690e+36;
-  default: return std::nullopt;
+  case NumberType::Float64:
+    return 9.9692099683868690e+36;
+  default:
+    return std::nullopt;
   }
 }
 
@@ -47,7 +55,8 @@ void ReadMarks(const Variable& variable, Decoding& decoding) {
   for (const double mark : NumbersOf(variable.Attrs, "missing_value"))
     marks.push_back(mark);
   for (const double mark : marks)
-    if (const double stored = AsStored(mark, variable, decoding); !std::isnan(stored) && !decoding.IsMarked(stored))
+    if (const double stored = AsStored(mark, variable, decoding);
+        !std::isnan(stored) && !decoding.IsMarked(stored))
       decoding.Marks.push_back(stored);
 }
 
@@ -90,7 +99,8 @@ Decoding Decoding::Of(const Variable& variable) {
   const auto isDouble = [&](const char* name) {
     return attributes.Find(name) && attributes.Find(name)->Type == NumberType::Float64;
   };
-  const bool packedAsDouble = IsInteger(variable.Type) && (isDouble("scale_factor") || isDouble("add_offset"));
+  const bool packedAsDouble =
+      IsInteger(variable.Type) && (isDouble("scale_factor") || isDouble("add_offset"));
   const bool fitsFloat = variable.Type == NumberType::Float32 || SizeOf(variable.Type) <= 2;
   decoding.Result = fitsFloat && !packedAsDouble ? Precision::Single : Precision::Double;
   return decoding;

@@ -22,7 +22,9 @@ struct Decoding {
 
   static Decoding Of(const Variable& variable);
 
-  bool IsMarked(double stored) const { return std::find(Marks.begin(), Marks.end(), stored) != Marks.end(); }
+  bool IsMarked(double stored) const {
+    return std::find(Marks.begin(), Marks.end(), stored) != Marks.end();
+  }
   double Unpack(double stored) const { return stored * Scale + Offset; }
 };
 

@@ -30,40 +30,53 @@ constexpr const char* LatitudeWords = "n?lats?|latitudes?|rlat|slat";
 constexpr const char* DepthWords = "depth[tuvw]?|depths|dep";
 
 Role RoleByName(const std::string& name) {
-  if (HasWord(name, "members?|ens|ensemble|realization|number|bnds|bounds|nv|nbnd|nb|vertices|vertex|components?"))
+  if (HasWord(name, "members?|ens|ensemble|realization|number|bnds|bounds|nv|nbnd|nb|vertices|"
+                    "vertex|components?"))
     return Role::Extra;
-  if (HasWord(name, "n?times?|timesteps?|frtime|months?|years?|days?|dates?|records?|frames?") || IsOneOf(name, {"t", "nt", "step", "steps"}))
+  if (HasWord(name, "n?times?|timesteps?|frtime|months?|years?|days?|dates?|records?|frames?") ||
+      IsOneOf(name, {"t", "nt", "step", "steps"}))
     return Role::Time;
   if (HasWord(name, LongitudeWords) || HasWord(name, "n?x|x[cfhqtu]|xi|xcoord|xdim|west_east"))
     return Role::X;
-  if (HasWord(name, LatitudeWords) || HasWord(name, "n?y|y[cfhqtuv]|ycoord|ydim|south_north") || StartsWith(name, "eta_"))
+  if (HasWord(name, LatitudeWords) || HasWord(name, "n?y|y[cfhqtuv]|ycoord|ydim|south_north") ||
+      StartsWith(name, "eta_"))
     return Role::Y;
-  if (HasWord(name, DepthWords) || HasWord(name, "n?z|z[cfltw]|zcoord|zdim|[inp]?lev|levels?|lv|layers?|height|alt|altitude|pressure|isobaric|sigma|bottom_top") || IsOneOf(name, {"s_rho", "s_w"}))
+  if (HasWord(name, DepthWords) ||
+      HasWord(name, "n?z|z[cfltw]|zcoord|zdim|[inp]?lev|levels?|lv|layers?|height|alt|altitude|"
+                    "pressure|isobaric|sigma|bottom_top") ||
+      IsOneOf(name, {"s_rho", "s_w"}))
     return Role::Z;
   return Role::Unknown;
 }
 
 bool PointsTo(const std::string& units, const std::string& direction) {
   const std::string lower = Lower(units);
-  return StartsWith(lower, "deg") && (EndsWith(lower, direction) ||
-          IsOneOf(lower, {"degrees_" + direction.substr(0, 1), "degree_" + direction.substr(0, 1), "degrees" + direction.substr(0, 1)}));
+  return StartsWith(lower, "deg") &&
+         (EndsWith(lower, direction) ||
+          IsOneOf(lower, {"degrees_" + direction.substr(0, 1), "degree_" + direction.substr(0, 1),
+                          "degrees" + direction.substr(0, 1)}));
 }
 
 Role RoleByAttributes(const Attributes& attributes) {
   const std::string units = attributes.TextOf("units");
   const std::string standard = attributes.TextOf("standard_name");
-  if (PointsTo(units, "east") || EndsWith(standard, "longitude") || standard == "projection_x_coordinate")
+  if (PointsTo(units, "east") || EndsWith(standard, "longitude") ||
+      standard == "projection_x_coordinate")
     return Role::X;
-  if (PointsTo(units, "north") || EndsWith(standard, "latitude") || standard == "projection_y_coordinate")
+  if (PointsTo(units, "north") || EndsWith(standard, "latitude") ||
+      standard == "projection_y_coordinate")
     return Role::Y;
-  const std::string axis = Lower(attributes.TextOf("axis") + attributes.TextOf("cartesian_axis")).substr(0, 1);
-  if (const std::size_t place = std::string("xyzt").find(axis); !axis.empty() && place != std::string::npos)
+  const std::string axis =
+      Lower(attributes.TextOf("axis") + attributes.TextOf("cartesian_axis")).substr(0, 1);
+  if (const std::size_t place = std::string("xyzt").find(axis);
+      !axis.empty() && place != std::string::npos)
     return static_cast<Role>(place);
   if (standard == "time" || Contains(Lower(units), " since "))
     return Role::Time;
   if (standard == "realization")
     return Role::Extra;
-  if (attributes.Find("positive") || UnitFactor(units, "Pa") || IsOneOf(standard, {"depth", "height", "altitude", "model_level_number"}))
+  if (attributes.Find("positive") || UnitFactor(units, "Pa") ||
+      IsOneOf(standard, {"depth", "height", "altitude", "model_level_number"}))
     return Role::Z;
   return Role::Unknown;
 }
@@ -73,7 +86,8 @@ const Variable* FindCoordinate(const FileHeader& file, const std::string& dimens
   const Role role = RoleByName(PlainName(dimension));
   const Variable* stand = nullptr;
   for (const Variable& variable : file.Variables) {
-    if (variable.Dimensions != std::vector{dimension} || !IsNumeric(variable.Type) || variable.Count() > LongestCoordinate)
+    if (variable.Dimensions != std::vector{dimension} || !IsNumeric(variable.Type) ||
+        variable.Count() > LongestCoordinate)
       continue;
     if (variable.Name == dimension)
       return &variable;
@@ -81,8 +95,13 @@ const Variable* FindCoordinate(const FileHeader& file, const std::string& dimens
     const bool bare = name.find('_') == std::string::npos;
     const Role named = RoleByName(name);
     const Role marked = RoleByAttributes(variable.Attrs);
-    const bool fits = role == Role::Unknown ? (bare && named <= Role::Time && (marked == Role::Unknown || marked == named)) || variable.Attrs.Find("axis")
-                                            : role != Role::Extra && ((bare && named == role) || (marked == role && (role != Role::Z || variable.Attrs.Find("positive"))));
+    const bool fits =
+        role == Role::Unknown
+            ? (bare && named <= Role::Time && (marked == Role::Unknown || marked == named)) ||
+                  variable.Attrs.Find("axis")
+            : role != Role::Extra &&
+                  ((bare && named == role) ||
+                   (marked == role && (role != Role::Z || variable.Attrs.Find("positive"))));
     if (fits && !stand)
       stand = &variable;
   }
@@ -93,9 +112,11 @@ AxisKind KindOf(Role role, const std::string& name, const Variable& coordinate) 
   const std::string units = coordinate.Attrs.TextOf("units");
   const std::string standard = coordinate.Attrs.TextOf("standard_name");
   const bool degrees = units.empty() || StartsWith(Lower(units), "deg");
-  if (role == Role::X && degrees && (PointsTo(units, "east") || EndsWith(standard, "longitude") || HasWord(name, LongitudeWords)))
+  if (role == Role::X && degrees &&
+      (PointsTo(units, "east") || EndsWith(standard, "longitude") || HasWord(name, LongitudeWords)))
     return AxisKind::Longitude;
-  if (role == Role::Y && degrees && (PointsTo(units, "north") || EndsWith(standard, "latitude") || HasWord(name, LatitudeWords)))
+  if (role == Role::Y && degrees &&
+      (PointsTo(units, "north") || EndsWith(standard, "latitude") || HasWord(name, LatitudeWords)))
     return AxisKind::Latitude;
   return role == Role::Z && UnitFactor(units, "Pa") ? AxisKind::Pressure : AxisKind::Plain;
 }
@@ -105,8 +126,10 @@ bool IsDownward(AxisKind kind, const std::string& name, const Variable& coordina
   // Pressure falls with height whatever the attribute says.
   if (kind == AxisKind::Pressure || !positive.empty())
     return kind == AxisKind::Pressure || positive == "down";
-  const bool depth = HasWord(name, DepthWords) || coordinate.Attrs.TextOf("standard_name") == "depth";
-  return depth && std::any_of(coordinate.Values.begin(), coordinate.Values.end(), [](double value) { return value > 0; });
+  const bool depth =
+      HasWord(name, DepthWords) || coordinate.Attrs.TextOf("standard_name") == "depth";
+  return depth && std::any_of(coordinate.Values.begin(), coordinate.Values.end(),
+                              [](double value) { return value > 0; });
 }
 
 } // namespace

@@ -26,17 +26,22 @@ Handle::~Handle() {
 
 void Fail(const std::string& path, const std::string& action) {
   std::string cause;
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, [](unsigned, const H5E_error2_t* error, void* data) {
+  H5Ewalk2(
+      H5E_DEFAULT, H5E_WALK_UPWARD,
+      [](unsigned, const H5E_error2_t* error, void* data) {
         auto& text = *static_cast<std::string*>(data);
         // The deepest cause is the clearest, except for a missing filter.
         if (error->desc && (text.empty() || Contains(error->desc, "required filter")))
           text = error->desc;
         return herr_t{0};
-      }, &cause);
+      },
+      &cause);
   const bool cutShort = Contains(cause, "truncated");
-  throw InputError(path, ": cannot ", action, ": ", cutShort ? "the file is cut short" : "HDF5 failed", " (", cause, "). ",
-                   Contains(cause, "required filter") ? "Install that filter, and set HDF5_PLUGIN_PATH."
-                                             : "If no job is still writing it, copy or write it again.");
+  throw InputError(path, ": cannot ", action, ": ",
+                   cutShort ? "the file is cut short" : "HDF5 failed", " (", cause, "). ",
+                   Contains(cause, "required filter")
+                       ? "Install that filter, and set HDF5_PLUGIN_PATH."
+                       : "If no job is still writing it, copy or write it again.");
 }
 
 Handle OpenForReading(const std::string& path) {
@@ -50,8 +55,9 @@ Handle OpenForReading(const std::string& path) {
 }
 
 hid_t NativeType(NumberType type) {
-  const std::array types{H5T_NATIVE_INT8, H5T_NATIVE_UINT8, H5T_NATIVE_INT16, H5T_NATIVE_UINT16, H5T_NATIVE_INT32,
-      H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
+  const std::array types{H5T_NATIVE_INT8,  H5T_NATIVE_UINT8,  H5T_NATIVE_INT16, H5T_NATIVE_UINT16,
+                         H5T_NATIVE_INT32, H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64,
+                         H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
   return types.at(static_cast<std::size_t>(type));
 }
 

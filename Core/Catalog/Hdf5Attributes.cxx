@@ -35,7 +35,8 @@ herr_t AddAttribute(hid_t object, const char* name, const H5A_info_t* /*info*/, 
   const std::size_t count = CountOf(handle);
   Attribute attribute;
   attribute.Type = Classify(type);
-  if (attribute.Type == NumberType::Other || count == 0 || count > MiB || H5Tget_size(type) > 16 * MiB / count)
+  if (attribute.Type == NumberType::Other || count == 0 || count > MiB ||
+      H5Tget_size(type) > 16 * MiB / count)
     return 0;
   if (attribute.Type == NumberType::Text) {
     attribute.Text = ReadText(handle, type, count);
@@ -67,7 +68,8 @@ Attributes ReadAttributes(hid_t object) {
   if (H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, AddAttribute, &attributes) < 0) {
     std::string path(std::max<ssize_t>(0, H5Fget_name(object, nullptr, 0)), '\0');
     H5Fget_name(object, path.data(), path.size() + 1);
-    throw InputError(path, ": cannot read its attributes. The file is damaged; copy or write it again.");
+    throw InputError(path,
+                     ": cannot read its attributes. The file is damaged; copy or write it again.");
   }
   return attributes;
 }

@@ -23,7 +23,8 @@ bool IsPlain(hid_t type, NumberType classified) {
 bool ReadFilters(hid_t creation, Storage& stored) {
   bool known = true;
   for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
-    const H5Z_filter_t filter = H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    const H5Z_filter_t filter =
+        H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
     const bool shuffle = filter == H5Z_FILTER_SHUFFLE;
     known = known && !stored.Compressed && (filter == H5Z_FILTER_DEFLATE || (shuffle && i == 0));
     stored.Shuffled = stored.Shuffled || shuffle;
@@ -47,7 +48,8 @@ Storage Locate(hid_t dataset, hid_t type, const Variable& variable) {
     stored.ChunkShape.assign(shape.begin(), shape.end());
     if (ReadFilters(creation, stored) && plain)
       stored.How = Storage::Kind::Chunked;
-  } else if (layout == H5D_CONTIGUOUS && plain && !stored.Elsewhere && H5Dget_storage_size(dataset) > 0) {
+  } else if (layout == H5D_CONTIGUOUS && plain && !stored.Elsewhere &&
+             H5Dget_storage_size(dataset) > 0) {
     stored.How = Storage::Kind::Strided;
     stored.Offset = static_cast<Index>(H5Dget_offset(dataset));
     stored.Strides.assign(variable.Shape.size(), SizeOf(variable.Type));
@@ -59,7 +61,8 @@ Storage Locate(hid_t dataset, hid_t type, const Variable& variable) {
 
 class Scanner {
 public:
-  explicit Scanner(FileHeader& header) : Header(header), Source(hdf5::OpenForReading(header.Path)) {}
+  explicit Scanner(FileHeader& header)
+      : Header(header), Source(hdf5::OpenForReading(header.Path)) {}
 
   void Scan() {
     Header.Kind = Format::NetCDF4;
@@ -103,14 +106,16 @@ private:
         NamesById[*id] = path;
       if (most[0] == H5S_UNLIMITED)
         Header.UnlimitedDimensions.push_back(path);
-      if (StartsWith(variable.Attrs.TextOf("NAME"), "This is a netCDF dimension but not a netCDF variable"))
+      if (StartsWith(variable.Attrs.TextOf("NAME"),
+                     "This is a netCDF dimension but not a netCDF variable"))
         return;
     }
     const Handle type(H5Dget_type(dataset));
     variable.Type = hdf5::Classify(type);
     if (IsNumeric(variable.Type)) {
       if (variable.Count() > Index{1} << 56)
-        throw InputError(Header.Path, ": variable ", path, " is impossibly large. Copy or write the file again.");
+        throw InputError(Header.Path, ": variable ", path,
+                         " is impossibly large. Copy or write the file again.");
       variable.Stored = Locate(dataset, type, variable);
     }
     Header.Variables.push_back(std::move(variable));
@@ -133,7 +138,8 @@ private:
   void LoadValues(Variable& variable) const {
     variable.Values.resize(variable.Count());
     const Handle dataset(H5Dopen2(Source, variable.Name.c_str(), H5P_DEFAULT));
-    if (!variable.Values.empty() && H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, variable.Values.data()) < 0)
+    if (!variable.Values.empty() && H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL,
+                                            H5P_DEFAULT, variable.Values.data()) < 0)
       hdf5::Fail(Header.Path, "read " + variable.Name);
   }
 

@@ -10,7 +10,20 @@
 namespace sluice {
 
 /// How a file stores one value.
-enum class NumberType { Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float32, Float64, Text, Other };
+enum class NumberType {
+  Int8,
+  UInt8,
+  Int16,
+  UInt16,
+  Int32,
+  UInt32,
+  Int64,
+  UInt64,
+  Float32,
+  Float64,
+  Text,
+  Other
+};
 
 constexpr bool IsNumeric(NumberType type) {
   return type < NumberType::Text;
@@ -24,16 +37,26 @@ constexpr bool IsInteger(NumberType type) {
 template <typename Visit>
 auto VisitType(NumberType type, Visit visit) {
   switch (type) {
-  case NumberType::Int8: return visit(std::int8_t{});
-  case NumberType::Int16: return visit(std::int16_t{});
-  case NumberType::UInt16: return visit(std::uint16_t{});
-  case NumberType::Int32: return visit(std::int32_t{});
-  case NumberType::UInt32: return visit(std::uint32_t{});
-  case NumberType::Int64: return visit(std::int64_t{});
-  case NumberType::UInt64: return visit(std::uint64_t{});
-  case NumberType::Float32: return visit(float{});
-  case NumberType::Float64: return visit(double{});
-  default: return visit(std::uint8_t{});
+  case NumberType::Int8:
+    return visit(std::int8_t{});
+  case NumberType::Int16:
+    return visit(std::int16_t{});
+  case NumberType::UInt16:
+    return visit(std::uint16_t{});
+  case NumberType::Int32:
+    return visit(std::int32_t{});
+  case NumberType::UInt32:
+    return visit(std::uint32_t{});
+  case NumberType::Int64:
+    return visit(std::int64_t{});
+  case NumberType::UInt64:
+    return visit(std::uint64_t{});
+  case NumberType::Float32:
+    return visit(float{});
+  case NumberType::Float64:
+    return visit(double{});
+  default:
+    return visit(std::uint8_t{});
   }
 }
 

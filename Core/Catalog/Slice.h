@@ -30,7 +30,8 @@ struct Slice {
   /// The axes, from the one that the file runs through fastest.
   std::array<int, 3> AxesByStride() const {
     std::array<int, 3> axes{0, 1, 2};
-    std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) { return Dimension[a] > Dimension[b]; });
+    std::stable_sort(axes.begin(), axes.end(),
+                     [&](int a, int b) { return Dimension[a] > Dimension[b]; });
     return axes;
   }
 };

@@ -13,13 +13,21 @@ using Key = std::string Quantity::*;
 
 /// The names that `name` would have along x, y and z, for each way to read it as an x component.
 std::vector<Triple> Spellings(const std::string& name) {
-  static const std::vector<Triple> markers{{"u", "v", "w"}, {"U", "V", "W"}, {"x", "y", "z"}, {"X", "Y", "Z"},
-      {"eastward", "northward", "upward"}, {"east", "north", "up"}, {"zonal", "meridional", "vertical"},
-      {"Zonal", "Meridional", "Vertical"}};
-  const auto isLetter = [&](std::size_t at) { return at < name.size() && std::isalpha(static_cast<unsigned char>(name[at])); };
+  static const std::vector<Triple> markers{{"u", "v", "w"},
+                                           {"U", "V", "W"},
+                                           {"x", "y", "z"},
+                                           {"X", "Y", "Z"},
+                                           {"eastward", "northward", "upward"},
+                                           {"east", "north", "up"},
+                                           {"zonal", "meridional", "vertical"},
+                                           {"Zonal", "Meridional", "Vertical"}};
+  const auto isLetter = [&](std::size_t at) {
+    return at < name.size() && std::isalpha(static_cast<unsigned char>(name[at]));
+  };
   std::vector<Triple> spellings;
   for (const Triple& marker : markers)
-    for (auto at = name.find(marker[0]); at != std::string::npos; at = name.find(marker[0], at + 1)) {
+    for (auto at = name.find(marker[0]); at != std::string::npos;
+         at = name.find(marker[0], at + 1)) {
       if (marker[0].size() == 1 && isLetter(at - 1) && isLetter(at + 1))
         continue;
       Triple& spelling = spellings.emplace_back();
@@ -34,7 +42,8 @@ std::string GroupOf(const Quantity& variable) {
 }
 
 /// Standard names repeat from group to group, so a match on one must be in `beside`'s group.
-std::string Lookup(const std::vector<Quantity>& variables, Key key, const std::string& value, const Quantity& beside) {
+std::string Lookup(const std::vector<Quantity>& variables, Key key, const std::string& value,
+                   const Quantity& beside) {
   for (const Quantity& variable : variables)
     if (variable.*key == value && (key == &Quantity::Name || GroupOf(variable) == GroupOf(beside)))
       return variable.Name;
@@ -46,8 +55,11 @@ std::string FindVertical(const std::vector<Quantity>& variables, const Quantity&
   std::vector<std::string> found;
   for (const Quantity& variable : variables) {
     const std::string& standard = variable.StandardName;
-    const bool named = IsOneOf(standard, {"upward_air_velocity", "upward_sea_water_velocity", "downward_air_velocity", "lagrangian_tendency_of_air_pressure"});
-    if (GroupOf(variable) == GroupOf(u) && (named || (standard.empty() && UnitFactor(variable.Units, "Pa/s"))))
+    const bool named =
+        IsOneOf(standard, {"upward_air_velocity", "upward_sea_water_velocity",
+                           "downward_air_velocity", "lagrangian_tendency_of_air_pressure"});
+    if (GroupOf(variable) == GroupOf(u) &&
+        (named || (standard.empty() && UnitFactor(variable.Units, "Pa/s"))))
       found.push_back(variable.Name);
   }
   return found.size() == 1 ? found[0] : "";
@@ -56,9 +68,14 @@ std::string FindVertical(const std::vector<Quantity>& variables, const Quantity&
 int Score(const Quantity& u, const Triple& components) {
   const std::string name = Lower(u.Name.substr(GroupOf(u).size()));
   const bool speed = UnitFactor(u.Units, "m/s").has_value();
-  const bool usual = IsOneOf(name, {"u", "uo", "ua", "uvel", "uwnd", "vx", "ux", "velx", "water_u"}) || StartsWith(name, "vel");
-  const bool standard = IsOneOf(u.StandardName, {"eastward_wind", "x_wind", "eastward_sea_water_velocity", "sea_water_x_velocity", "x_sea_water_velocity"});
-  return 1 + (standard ? 16 : 0) + (usual ? 16 : 0) + (speed ? 8 : 0) + (components[2].empty() ? 0 : 4) + (GroupOf(u).empty() ? 2 : 0);
+  const bool usual =
+      IsOneOf(name, {"u", "uo", "ua", "uvel", "uwnd", "vx", "ux", "velx", "water_u"}) ||
+      StartsWith(name, "vel");
+  const bool standard =
+      IsOneOf(u.StandardName, {"eastward_wind", "x_wind", "eastward_sea_water_velocity",
+                               "sea_water_x_velocity", "x_sea_water_velocity"});
+  return 1 + (standard ? 16 : 0) + (usual ? 16 : 0) + (speed ? 8 : 0) +
+         (components[2].empty() ? 0 : 4) + (GroupOf(u).empty() ? 2 : 0);
 }
 
 } // namespace
@@ -68,7 +85,8 @@ VectorGuess FindVector(const std::vector<Quantity>& variables) {
   for (const Quantity& u : variables)
     for (const Key key : {&Quantity::Name, &Quantity::StandardName})
       for (const Triple& spelling : Spellings(u.*key)) {
-        Triple components{u.Name, Lookup(variables, key, spelling[1], u), Lookup(variables, key, spelling[2], u)};
+        Triple components{u.Name, Lookup(variables, key, spelling[1], u),
+                          Lookup(variables, key, spelling[2], u)};
         if (components[1].empty() && components[2].empty())
           continue;
         if (components[2].empty())

@@ -21,7 +21,9 @@ struct Block {
   Index Components = 0;
   Buffer Values;
 
-  View Component(Index component) const { return View::Dense(Extent, Values.Data(), Type, Components, component); }
+  View Component(Index component) const {
+    return View::Dense(Extent, Values.Data(), Type, Components, component);
+  }
 };
 
 /// A block stays in memory while a reference to it lives, so hold one no longer than needed.

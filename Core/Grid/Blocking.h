@@ -6,7 +6,6 @@ namespace sluice {
 
 using BlockId = Index;
 
-
 /// A grid cut into blocks of cells. Neighbours share one layer of points, so that each cell has
 /// all its corners in one block.
 struct Blocking {
@@ -19,7 +18,9 @@ struct Blocking {
   /// An axis of one point counts as one flat cell.
   Index Cells(int axis) const { return std::max<Index>(1, Points(axis) - 1); }
   Index Points(int axis) const { return GridShape[axis] + (Wraps[axis] ? 1 : 0); }
-  Index3 Counts() const { return {CeilDiv(Cells(0), Edge[0]), CeilDiv(Cells(1), Edge[1]), CeilDiv(Cells(2), Edge[2])}; }
+  Index3 Counts() const {
+    return {CeilDiv(Cells(0), Edge[0]), CeilDiv(Cells(1), Edge[1]), CeilDiv(Cells(2), Edge[2])};
+  }
 
   BlockId IdAt(const Index3& place) const {
     const Index3 counts = Counts();

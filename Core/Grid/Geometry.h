@@ -39,7 +39,9 @@ struct Geometry {
   Index3 Shape() const { return {Axes[0].Size(), Axes[1].Size(), Axes[2].Size()}; }
   Box Extent() const { return {{}, Shape()}; }
   bool IsUniform() const { return Axes[0].Uniform && Axes[1].Uniform && Axes[2].Uniform; }
-  bool IsGeographic() const { return Axes[0].Kind == AxisKind::Longitude && Axes[1].Kind == AxisKind::Latitude; }
+  bool IsGeographic() const {
+    return Axes[0].Kind == AxisKind::Longitude && Axes[1].Kind == AxisKind::Latitude;
+  }
 };
 
 } // namespace sluice

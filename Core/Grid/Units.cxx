@@ -26,7 +26,8 @@ ut_system* System() {
 
 /// To UDUNITS, "mb" is a millibarn, "ms-1" is per millisecond and "M/S" has siemens in it.
 std::string Respell(const std::string& units) {
-  static const std::regex speed(R"(([ck]?m)(?:eters?|etres?)?[ .*_]*(?:(?:/|per)[ _]*s(?:ec|econd)?|s(?:ec)?(?:\^|\*\*)?[({]?-1[)}]?))");
+  static const std::regex speed(
+      R"(([ck]?m)(?:eters?|etres?)?[ .*_]*(?:(?:/|per)[ _]*s(?:ec|econd)?|s(?:ec)?(?:\^|\*\*)?[({]?-1[)}]?))");
   static const std::regex millibar(R"((mb|hpa|millibars?)\b(.*))");
   const std::string lower = Lower(units);
   std::smatch match;
@@ -60,7 +61,8 @@ std::optional<double> UnitFactor(const std::string& from, const std::string& to)
   const Unit ratio(ut_divide(source.get(), target.get()), ut_free);
   if (!ratio || !ut_is_dimensionless(ratio.get()))
     return std::nullopt;
-  const std::unique_ptr<cv_converter, decltype(&cv_free)> converter(ut_get_converter(source.get(), target.get()), cv_free);
+  const std::unique_ptr<cv_converter, decltype(&cv_free)> converter(
+      ut_get_converter(source.get(), target.get()), cv_free);
   if (!converter)
     return std::nullopt;
   return cv_convert_double(converter.get(), 1) - cv_convert_double(converter.get(), 0);

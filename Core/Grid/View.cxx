@@ -27,12 +27,15 @@ void CopyRows(const View& from, const View& to, const Box& box) {
 
 View View::Dense(const Box& extent, void* data, Precision type, Index components, Index component) {
   const Index point = SizeOf(type) * components;
-  return {extent, static_cast<std::byte*>(data) + component * SizeOf(type), type,
+  return {extent,
+          static_cast<std::byte*>(data) + component * SizeOf(type),
+          type,
           {point, point * extent.Size(0), point * extent.Size(0) * extent.Size(1)}};
 }
 
 double View::ValueAt(const Index3& point) const {
-  return Type == Precision::Single ? *reinterpret_cast<const float*>(At(point)) : *reinterpret_cast<const double*>(At(point));
+  return Type == Precision::Single ? *reinterpret_cast<const float*>(At(point))
+                                   : *reinterpret_cast<const double*>(At(point));
 }
 
 View View::Cut(const Box& box) const {

@@ -23,7 +23,8 @@ struct View {
   Index3 Strides{};
 
   /// One of `components` interleaved variables, x fastest.
-  static View Dense(const Box& extent, void* data, Precision type, Index components = 1, Index component = 0);
+  static View Dense(const Box& extent, void* data, Precision type, Index components = 1,
+                    Index component = 0);
 
   std::byte* At(const Index3& point) const { return Data + Dot(point - Extent.Lo, Strides); }
   double ValueAt(const Index3& point) const;

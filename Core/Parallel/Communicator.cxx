@@ -31,11 +31,16 @@ std::string Attempt(const std::function<void()>& work) {
 [[noreturn]] void Rethrow(const std::string& failure) {
   const std::string message = failure.substr(1);
   switch (failure[0]) {
-  case 'A': throw Aborted();
-  case 'I': throw InputError(message);
-  case 'O': throw IoError(message);
-  case 'B': throw BudgetError(message);
-  default: throw Error(message);
+  case 'A':
+    throw Aborted();
+  case 'I':
+    throw InputError(message);
+  case 'O':
+    throw IoError(message);
+  case 'B':
+    throw BudgetError(message);
+  default:
+    throw Error(message);
   }
 }
 
@@ -79,13 +84,16 @@ std::vector<std::string> Communicator::Collect(const std::string& mine, bool eve
     total += each;
   }
   if (total > INT_MAX)
-    throw InputError("The ranks have ", total, " bytes to share, and 2 GiB is the most. Use fewer seeds or files at a time.");
+    throw InputError("The ranks have ", total,
+                     " bytes to share, and 2 GiB is the most. Use fewer seeds or files at a time.");
   const bool receives = everywhere || MyRank == 0;
   std::string all(receives ? total : 0, '\0');
   if (everywhere)
-    MPI_Allgatherv(mine.data(), counts[MyRank], MPI_BYTE, all.data(), counts.data(), offsets.data(), MPI_BYTE, *Comm);
+    MPI_Allgatherv(mine.data(), counts[MyRank], MPI_BYTE, all.data(), counts.data(), offsets.data(),
+                   MPI_BYTE, *Comm);
   else
-    MPI_Gatherv(mine.data(), counts[MyRank], MPI_BYTE, all.data(), counts.data(), offsets.data(), MPI_BYTE, 0, *Comm);
+    MPI_Gatherv(mine.data(), counts[MyRank], MPI_BYTE, all.data(), counts.data(), offsets.data(),
+                MPI_BYTE, 0, *Comm);
   std::vector<std::string> parts;
   for (int rank = 0; receives && rank < RankCount; ++rank)
     parts.push_back(all.substr(offsets[rank], counts[rank]));

@@ -32,7 +32,8 @@ double GroupLimit(const std::string& mount, const char* file) {
   double limit = Unlimited;
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);)
-    for (std::filesystem::path group = line.substr(line.rfind(':') + 1);; group = group.parent_path()) {
+    for (std::filesystem::path group = line.substr(line.rfind(':') + 1);;
+         group = group.parent_path()) {
       limit = std::min(limit, ReadLimit(mount / group.relative_path() / file));
       if (!group.has_relative_path())
         break;
@@ -43,8 +44,9 @@ double GroupLimit(const std::string& mount, const char* file) {
 } // namespace
 
 int RanksOnNode() {
-  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "MV2_COMM_WORLD_LOCAL_SIZE",
-                           "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"})
+  for (const char* name :
+       {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "MV2_COMM_WORLD_LOCAL_SIZE",
+        "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"})
     if (const char* value = std::getenv(name))
       return static_cast<int>(std::max(1L, std::strtol(value, nullptr, 10)));
   return 1;
@@ -56,7 +58,8 @@ int ThreadsPerRank() {
     char* end = nullptr;
     const long threads = std::strtol(value, &end, 10);
     if (*end || threads < 1 || threads > most)
-      throw InputError("SLUICE_THREADS is \"", value, "\". Set it to a number from 1 to ", most, ", or unset it.");
+      throw InputError("SLUICE_THREADS is \"", value, "\". Set it to a number from 1 to ", most,
+                       ", or unset it.");
     return static_cast<int>(threads);
   }
   const auto online = static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
@@ -67,9 +70,11 @@ int ThreadsPerRank() {
 }
 
 std::size_t DefaultMemoryBudget() {
-  const double physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double physical =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   double share = std::min({physical, GroupLimit("/sys/fs/cgroup", "memory.max"),
-                           GroupLimit("/sys/fs/cgroup/memory", "memory.limit_in_bytes")}) / RanksOnNode();
+                           GroupLimit("/sys/fs/cgroup/memory", "memory.limit_in_bytes")}) /
+                 RanksOnNode();
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA})
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
       share = std::min(share, static_cast<double>(limit.rlim_cur));

@@ -43,7 +43,8 @@ struct Loop {
 
 } // namespace
 
-void ParallelFor(int threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+void ParallelFor(int threads, std::size_t count,
+                 const std::function<void(std::size_t, std::size_t)>& work) {
   using Range = tbb::blocked_range<std::size_t>;
   // Asking for more than oneTBB has would print a warning.
   tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {

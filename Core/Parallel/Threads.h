@@ -7,7 +7,8 @@
 namespace sluice {
 
 /// Calls `work(begin, end)` on parts of [0, count), on up to `threads` threads. For computing.
-void ParallelFor(int threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work);
+void ParallelFor(int threads, std::size_t count,
+                 const std::function<void(std::size_t, std::size_t)>& work);
 
 /// Threads for work that waits on storage. oneTBB's would not do: it keeps one per core.
 class IoPool {

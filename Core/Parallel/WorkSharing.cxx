@@ -21,7 +21,8 @@ bool IsComplete(MPI_Request& request) {
 
 class Exchange {
 public:
-  Exchange(const Communicator& ranks, SharedWork& work) : Ranks(ranks), Work(work), Random(ranks.Rank() + 1) {}
+  Exchange(const Communicator& ranks, SharedWork& work)
+      : Ranks(ranks), Work(work), Random(ranks.Rank() + 1) {}
 
   void Run(std::int64_t total, const std::function<void(double)>& progress) {
     // A running sum over all ranks ends the job: each sees the same sums in the same order.
@@ -66,7 +67,8 @@ private:
 
   void Send(int rank, Tag tag, std::string bytes) {
     Message& message = Outbox.emplace_back(Message{std::move(bytes)});
-    MPI_Isend(message.Bytes.data(), static_cast<int>(message.Bytes.size()), MPI_BYTE, rank, tag, Ranks.Handle(), &message.Request);
+    MPI_Isend(message.Bytes.data(), static_cast<int>(message.Bytes.size()), MPI_BYTE, rank, tag,
+              Ranks.Handle(), &message.Request);
   }
 
   void Receive() {
@@ -79,7 +81,8 @@ private:
         return;
       MPI_Get_count(&status, MPI_BYTE, &size);
       std::string bytes(size, '\0');
-      MPI_Recv(bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, Ranks.Handle(), MPI_STATUS_IGNORE);
+      MPI_Recv(bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, Ranks.Handle(),
+               MPI_STATUS_IGNORE);
       if (status.MPI_TAG == AskTag) {
         Thieves.push_back(status.MPI_SOURCE);
         continue;

@@ -28,7 +28,8 @@ struct Item {
 std::vector<Item> List(const std::string& folder) {
   std::vector<Item> items;
   std::error_code error;
-  for (std::filesystem::directory_iterator next(folder, error), end; !error && next != end; next.increment(error)) {
+  for (std::filesystem::directory_iterator next(folder, error), end; !error && next != end;
+       next.increment(error)) {
     const std::string path = next->path();
     const Item item{path, Identify(path), EndsWith(path, Ledger::DraftSuffix)};
     if (item.Identity.Size >= 0 && (item.IsDraft || EndsWith(path, Ledger::EntrySuffix)))
@@ -45,7 +46,8 @@ bool IsAbandoned(const std::string& draft) {
 
 } // namespace
 
-Ledger::Ledger(std::string folder) : Folder(std::move(folder)), Book(Folder + "/ledger", O_RDWR | O_CREAT | O_NOFOLLOW) {
+Ledger::Ledger(std::string folder)
+    : Folder(std::move(folder)), Book(Folder + "/ledger", O_RDWR | O_CREAT | O_NOFOLLOW) {
   // A suspended job that holds the lock must not hang this one.
   constexpr double patienceSeconds = 10;
   for (const Stopwatch waited; flock(Book.Descriptor(), LOCK_EX | LOCK_NB) != 0;) {
@@ -54,7 +56,8 @@ Ledger::Ledger(std::string folder) : Folder(std::move(folder)), Book(Folder + "/
     std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
   Record record{};
-  if (Book.ReadSome(0, record.data(), sizeof record) == sizeof record && record[0] == ~record[1] && record[0] >= 0)
+  if (Book.ReadSome(0, record.data(), sizeof record) == sizeof record && record[0] == ~record[1] &&
+      record[0] >= 0)
     Total = record[0];
   else
     Shrink(std::numeric_limits<std::int64_t>::max());
@@ -77,7 +80,8 @@ bool Ledger::Reserve(std::int64_t size, std::int64_t capacity) {
 void Ledger::Shrink(std::int64_t size) {
   std::vector<Item> items = List(Folder);
   std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) {
-    return std::pair(!a.IsDraft, a.Identity.ModifiedNs) < std::pair(!b.IsDraft, b.Identity.ModifiedNs);
+    return std::pair(!a.IsDraft, a.Identity.ModifiedNs) <
+           std::pair(!b.IsDraft, b.Identity.ModifiedNs);
   });
   Total = 0;
   for (const Item& item : items)

@@ -20,8 +20,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Ties a part to its entry and place, so that intact bytes from elsewhere fail too.
-std::uint64_t Checksum(const StoreKey& key, std::int64_t offset, const std::byte* data, std::size_t size) {
-  return XXH3_64bits_withSeed(data, size, key.High ^ (key.Low + static_cast<std::uint64_t>(offset)));
+std::uint64_t Checksum(const StoreKey& key, std::int64_t offset, const std::byte* data,
+                       std::size_t size) {
+  return XXH3_64bits_withSeed(data, size,
+                              key.High ^ (key.Low + static_cast<std::uint64_t>(offset)));
 }
 
 void MakePrivateFolder(const fs::path& folder) {
@@ -37,19 +39,23 @@ void MakePrivateFolder(const fs::path& folder) {
 } // namespace
 
 StoreKey StoreKey::Of(const std::string& description) {
-  const XXH128_hash_t hash = XXH3_128bits_withSeed(description.data(), description.size(), Store::FormatVersion);
+  const XXH128_hash_t hash =
+      XXH3_128bits_withSeed(description.data(), description.size(), Store::FormatVersion);
   return {hash.high64, hash.low64};
 }
 
 std::string Store::FolderFor(const std::string& directory) {
   const char* fromEnvironment = std::getenv("SLUICE_CACHE_DIR");
   // On clusters, home folders are remote and /tmp is often memory.
-  const fs::path base = !directory.empty() ? directory : fromEnvironment && *fromEnvironment ? fromEnvironment : "/var/tmp";
+  const fs::path base = !directory.empty()                    ? directory
+                        : fromEnvironment && *fromEnvironment ? fromEnvironment
+                                                              : "/var/tmp";
   // A folder of our own, so that nothing else in `base` is ever counted or removed.
   return fs::absolute(base / Text("sluice-", geteuid(), "-v", FormatVersion));
 }
 
-Store::Store(const std::string& directory, std::int64_t capacity) : Root(FolderFor(directory)), Limit(capacity) {
+Store::Store(const std::string& directory, std::int64_t capacity)
+    : Root(FolderFor(directory)), Limit(capacity) {
   MakePrivateFolder(Root);
   struct stat status {};
   if (lstat(Root.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
@@ -64,7 +70,8 @@ Store::Store(const std::string& directory, std::int64_t capacity) : Root(FolderF
 }
 
 std::string Store::PathOf(const StoreKey& key) const {
-  return Text(Root, '/', std::hex, std::setfill('0'), std::setw(16), key.High, std::setw(16), key.Low, Ledger::EntrySuffix);
+  return Text(Root, '/', std::hex, std::setfill('0'), std::setw(16), key.High, std::setw(16),
+              key.Low, Ledger::EntrySuffix);
 }
 
 std::optional<Store::Entry> Store::Find(const StoreKey& key) const {
@@ -72,7 +79,8 @@ std::optional<Store::Entry> Store::Find(const StoreKey& key) const {
   entry.Content = File::TryOpen(PathOf(key), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   entry.Key = key;
   struct stat status {};
-  if (!entry.Content.IsOpen() || fstat(entry.Content.Descriptor(), &status) != 0 || status.st_uid != geteuid())
+  if (!entry.Content.IsOpen() || fstat(entry.Content.Descriptor(), &status) != 0 ||
+      status.st_uid != geteuid())
     return std::nullopt;
   // The modification time is the time of last use; to the second is enough, and spares writes.
   if (status.st_mtime != time(nullptr))
@@ -105,7 +113,8 @@ std::optional<Store::Draft> Store::Begin(const StoreKey& key, std::int64_t size)
     Draft draft;
     draft.Key = key;
     draft.FinalPath = PathOf(key);
-    draft.Content = File(Text(draft.FinalPath, '.', getpid(), '.', drafts++, Ledger::DraftSuffix), O_WRONLY | O_CREAT | O_EXCL);
+    draft.Content = File(Text(draft.FinalPath, '.', getpid(), '.', drafts++, Ledger::DraftSuffix),
+                         O_WRONLY | O_CREAT | O_EXCL);
     // Done under the ledger's lock, so that a recount sees the draft as alive and at full size.
     const int fd = draft.Content.Descriptor();
     flock(fd, LOCK_EX | LOCK_NB);
@@ -152,7 +161,8 @@ std::optional<File> Store::TryClaim(const StoreKey& key) const {
   range.l_start = static_cast<off_t>(key.Low >> 2);
   range.l_len = 1;
   // Where locks do not work, everybody fetches.
-  if (claims.IsOpen() && fcntl(claims.Descriptor(), F_OFD_SETLK, &range) != 0 && (errno == EAGAIN || errno == EACCES))
+  if (claims.IsOpen() && fcntl(claims.Descriptor(), F_OFD_SETLK, &range) != 0 &&
+      (errno == EAGAIN || errno == EACCES))
     return std::nullopt;
   return claims;
 }

@@ -1,0 +1,3 @@
+pkg_check_modules(Fuse REQUIRED IMPORTED_TARGET fuse3)
+add_executable(SlowMount SlowMount.cxx)
+target_link_libraries(SlowMount PRIVATE PkgConfig::Fuse Threads::Threads SluiceWarnings)

@@ -1,0 +1,36 @@
+"""Runs benchmarks and prints each figure beside its target."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+
+from Benchmarks import tracing
+from Benchmarks.harness import WORK
+
+BENCHMARKS = {
+    "abc": tracing.abc,
+    "stretched": tracing.stretched,
+    "abc-large": tracing.abc_large,
+    "torus": tracing.torus,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("name", nargs="?", choices=BENCHMARKS, help="all, if left out")
+    chosen = parser.parse_args().name
+    WORK.mkdir(parents=True, exist_ok=True)
+    missed = 0
+    for name in [chosen] if chosen else BENCHMARKS:
+        print(f"\n{name}", flush=True)
+        figures = []
+        for figure in BENCHMARKS[name]():
+            print(f"  {figure}", flush=True)
+            figures.append(asdict(figure))
+            missed += not figure.holds()
+        (WORK / f"{name}.json").write_text(json.dumps(figures, indent=1))
+    return 1 if missed else 0
+
+
+sys.exit(main())

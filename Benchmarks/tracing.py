@@ -1,0 +1,131 @@
+"""The stream tracer: its speed, its memory, and what the disk tier saves."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from Benchmarks import workloads
+from Benchmarks.harness import SOURCE, WORK, Figure, Result, require_agreement, run_job, slow
+from Data.flows import Array
+
+STEPS, STEP_TIME = 1000, 0.004
+# VTK has no steps of time, so it takes as many steps of the mean length.
+STEP_LENGTH = 0.01
+RK4 = {"IntegratorType": "Runge-Kutta 4", "IntegrationDirection": "FORWARD"}
+BY_TIME = RK4 | {
+    "IntegrationStepUnit": "Time",
+    "InitialStepLength": STEP_TIME,
+    "MaximumSteps": STEPS,
+    "MaximumStreamlineLength": 1e9,
+}
+BY_LENGTH = RK4 | {
+    "IntegrationStepUnit": "Length",
+    "InitialStepLength": STEP_LENGTH,
+    "MaximumStreamlineLength": STEPS * STEP_LENGTH,
+    "ComputeVorticity": 0,
+}
+# Peers round positions to single precision, and the flow is chaotic.
+PEER_TOLERANCE = 0.02
+
+
+def trace(
+    path: Path, seeds: Array, reader: Result, tracer: Result, ranks: int = 1, threads: int = 0, stock: bool = False
+) -> Result:
+    spec = {"file": path, "seeds": seeds.ravel().tolist(), "reader": reader, "tracer": tracer}
+    return run_job("trace.py", spec | {"stock": stock}, ranks, threads)
+
+
+def median_of(run: Callable[[], Result], key: str = "cpu_seconds") -> Result:
+    return sorted((run() for _ in range(3)), key=lambda result: float(result[key]))[1]
+
+
+def rate(result: Result) -> float:
+    return float(result["steps"] / result["cpu_seconds"] / 1e6)
+
+
+def viskores(prefix: str, raw: Path, uniform: bool) -> Result:
+    build = WORK / "viskores"
+    options = ["-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={prefix}"]
+    for arguments in (["-S", str(SOURCE / "Viskores"), "-B", str(build), *options], ["--build", str(build)]):
+        subprocess.run(["cmake", *arguments], check=True, stdout=subprocess.DEVNULL)
+    command = [str(part) for part in (build / "Trace", raw, int(uniform), STEPS, STEP_TIME)]
+    result = median_of(lambda: dict(json.loads(subprocess.check_output(command))))
+    return result | {"ends": np.fromfile(raw / "ends", "f4").reshape(-1, 3)}
+
+
+def resident(path: Path, uniform: bool) -> Iterator[Figure]:
+    seeds, full = workloads.box_seeds(5), {"Loading": "Full"}
+    ours = median_of(lambda: trace(path, seeds, full, BY_TIME, threads=1))
+    yield Figure("Sluice, M steps per CPU second", rate(ours))
+    by_length = median_of(lambda: trace(path, seeds, full, BY_LENGTH, threads=1))
+    yield Figure("Sluice with steps of length, M steps per CPU second", rate(by_length))
+    two = median_of(lambda: trace(path, seeds, full, BY_TIME, threads=2), "seconds")
+    require_agreement("2 threads", ours["ends"], two["ends"])
+    yield Figure("2 threads / 1", ours["seconds"] / two["seconds"], at_least=1.7 if uniform else None)
+
+    def compare(name: str, mine: Result, peer: Result, target: float | None) -> Iterator[Figure]:
+        require_agreement(name, mine["ends"], peer["ends"], PEER_TOLERANCE)
+        yield Figure(f"{name}, M steps per CPU second", rate(peer))
+        yield Figure(f"Sluice / {name}", rate(mine) / rate(peer), at_least=target)
+
+    with tempfile.TemporaryDirectory(dir=WORK) as raw:
+        workloads.export_raw(path, seeds, Path(raw))
+        if prefix := os.environ.get("SLUICE_BENCH_VISKORES"):
+            yield from compare("Viskores", ours, viskores(prefix, Path(raw), uniform), 4 if uniform else 3)
+        else:
+            print("  Viskores is left out: SLUICE_BENCH_VISKORES does not name its prefix.")
+        if python := os.environ.get("SLUICE_BENCH_VTK"):
+            spec = {"raw": raw, "uniform": uniform, "step": STEP_LENGTH, "length": STEPS * STEP_LENGTH}
+            yield from compare("VTK", by_length, run_job("trace_vtk.py", spec, program=[python]), None)
+        else:
+            print("  VTK is left out: SLUICE_BENCH_VTK does not name a Python that has it.")
+    stock = trace(path, seeds, full, BY_LENGTH, stock=True)
+    yield from compare("ParaView", by_length, stock, 30 if uniform else None)
+
+
+def abc() -> Iterator[Figure]:
+    return resident(workloads.abc_file(), uniform=True)
+
+
+def stretched() -> Iterator[Figure]:
+    return resident(workloads.stretched_file(), uniform=False)
+
+
+def abc_large() -> Iterator[Figure]:
+    path, seeds, budget = workloads.abc_file(512), workloads.box_seeds(workloads.EDGE), 128
+    tracer = BY_TIME | {"Record": "End Points"}
+    whole = trace(path, seeds, {"Loading": "Full", "MemoryBudget": 4096}, tracer)
+    for ranks in (1, 2):
+        with tempfile.TemporaryDirectory(dir=WORK) as cache:
+            reader = {"Loading": "On Demand", "MemoryBudget": budget, "DiskCache": "On", "CacheDirectory": cache}
+            ours = trace(path, seeds, reader, tracer, ranks)
+        require_agreement("Out of core", ours["ends"], whole["ends"])
+        yield Figure(f"{ranks} rank(s): seconds", ours["total_seconds"])
+        yield Figure(f"{ranks} rank(s): peak MiB over idle, on rank 0", ours["added_mib"], at_most=budget + 64)
+        yield Figure(f"{ranks} rank(s): source bytes / file", ours["source_bytes"] / path.stat().st_size, at_most=1.1)
+
+
+def torus() -> Iterator[Figure]:
+    path, seeds = workloads.torus_file(), workloads.torus_seeds()
+    tracer = BY_TIME | {"InitialStepLength": 0.01, "MaximumSteps": 10**6, "MaximumTime": 16 * np.pi, "Record": "End Points"}
+
+    def run(mode: str, cache: str, ranks: int) -> Result:
+        reader = {"Loading": "On Demand", "MemoryBudget": 24, "DiskCache": mode, "CacheDirectory": cache}
+        with slow(path.parent) as mount:
+            result = trace(mount.path / path.name, seeds, reader, tracer, ranks)
+        return result | {"share": mount.counts["bytes"] / path.stat().st_size}
+
+    for ranks in (1, 4):
+        with tempfile.TemporaryDirectory(dir=WORK) as cache:
+            off, first, second = (run(mode, cache, ranks) for mode in ("Off", "Auto", "Auto"))
+        for name, result in (("Off", off), ("first run", first), ("second run", second)):
+            require_agreement(name, result["ends"], off["ends"])
+            yield Figure(f"{ranks} rank(s): {name}, seconds", result["total_seconds"])
+        yield Figure(f"{ranks} rank(s): Off / first run", off["total_seconds"] / first["total_seconds"], at_least=3)
+        yield Figure(f"{ranks} rank(s): first run, source bytes / file", first["share"], at_most=1.1)
+        yield Figure(f"{ranks} rank(s): second run, source bytes / file", second["share"], at_most=0.01)

@@ -1,0 +1,1 @@
+"""Small sample files, and the formulas that they come from."""
