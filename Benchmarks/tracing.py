@@ -52,7 +52,7 @@ def viskores(prefix: str, raw: Path, uniform: bool) -> Result:
     build = WORK / "viskores"
     options = ["-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={prefix}"]
     for arguments in (["-S", str(SOURCE / "Viskores"), "-B", str(build), *options], ["--build", str(build)]):
-        subprocess.run(["cmake", *arguments], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(["cmake", *arguments], check=True, capture_output=True)
     command = [str(part) for part in (build / "Trace", raw, int(uniform), STEPS, STEP_TIME)]
     result = median_of(lambda: dict(json.loads(subprocess.check_output(command))))
     return result | {"ends": np.fromfile(raw / "ends", "f4").reshape(-1, 3)}

@@ -32,8 +32,8 @@ view.UseColorPaletteForBackground = 0
 view.Background = [0.02, 0.04, 0.09]
 
 mask = simple.SluiceReader(FileNames=[f"{SAMPLES}/landsea.nc"], Loading="Full")
-land = simple.Threshold(Input=mask, Scalars=["POINTS", "LSMASK"], LowerThreshold=1, UpperThreshold=3)
-for shift in (0, -360):  # The mask's longitudes start at 0, and the winds' at -180.
+land = simple.Clip(Input=mask, ClipType="Scalar", Scalars=["POINTS", "LSMASK"], Value=0.5, Invert=0)
+for shift in (-0.5, -359.5):  # The mask runs from 0.5 to 359.5 degrees, and the winds from -180.
     shown = simple.Show(simple.Transform(Input=land), view)
     shown.Input.Transform.Translate = [shift, 0, -LEVEL_HPA - 1]
     shown.ColorArrayName = ["POINTS", ""]

@@ -9,7 +9,7 @@
 
 namespace sluice {
 
-void SetLines(const Polylines& lines, Recording record, const std::string& vector,
+void SetLines(Polylines lines, Recording record, const std::string& vector,
               const std::vector<std::string>& samples, vtkPolyData* output) {
   const auto add = [](vtkFieldData* to, int type, const std::string& name, int components,
                       Index tuples) {

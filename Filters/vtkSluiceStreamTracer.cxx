@@ -50,13 +50,14 @@ public:
       mine = PointsOf(seeds);
     });
     const int samples = static_cast<int>(Filter.SampleArrays.size());
-    const Polylines lines =
+    Polylines lines =
         TraceStreamlines(ranks,
                          {*Where, Settings, *Blocks, samples, GatherSeeds(ranks, mine), Threads,
                           [&](double share) { Progress(share); }},
                          Supply.Cache->GetReport());
-    ranks.Together(
-        [&] { SetLines(lines, Settings.Record, VectorName, Filter.SampleArrays, output); });
+    ranks.Together([&] {
+      SetLines(std::move(lines), Settings.Record, VectorName, Filter.SampleArrays, output);
+    });
   }
 
   /// Collective, and due even after a failure: gives the report.

@@ -13,8 +13,7 @@
         <Documentation>A Sluice Reader.</Documentation>
       </InputProperty>
       <StringVectorProperty name="SelectInputVectors" label="Vectors" command="SetInputArrayToProcess"
-        number_of_elements="5" element_types="0 0 0 0 2" default_values="0;0;0;0;Vectors"
-        default_values_delimiter=";" animateable="0">
+        number_of_elements="5" element_types="0 0 0 0 2" animateable="0">
         <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="input_vectors">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
@@ -195,7 +194,7 @@
       <Documentation short_help="Streamlines of a field that may be larger than memory.">
         Traces streamlines through a Sluice Reader's field, fetching only the blocks that they reach.
       </Documentation>
-      <InputProperty name="Source" label="Seed Source" command="SetSourceConnection" port_index="1">
+      <InputProperty name="Source" label="Seed Source" command="SetSourceConnection">
         <ProxyGroupDomain name="groups">
           <Group name="sources"/>
           <Group name="filters"/>

@@ -1,0 +1,50 @@
+# Tests run the build tree, which has the layout of an installation.
+set(mpi_environment
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1)
+execute_process(COMMAND id -u OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(user STREQUAL "0")
+  list(APPEND mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+endif()
+
+function(sluice_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "COMMAND")
+  add_test(NAME "${name}" COMMAND ${arg_COMMAND} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set(environment ${mpi_environment}
+    "PV_PLUGIN_PATH=${PROJECT_BINARY_DIR}/lib/${SLUICE_PLUGIN_SUBDIR}"
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/${SLUICE_PYTHON_DIR}"
+    "SLUICE_BUILD_DIR=${PROJECT_BINARY_DIR}"
+    PYTHONDONTWRITEBYTECODE=1)
+  set_tests_properties("${name}" PROPERTIES TIMEOUT 400 LABELS "${arg_LABEL}" ENVIRONMENT "${environment}")
+endfunction()
+
+# Over TCP, as between nodes: shared memory hides stalls.
+set(mpirun "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG})
+set(over_tcp "${CMAKE_COMMAND}" -E env OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo)
+
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+pkg_check_modules(NetCdf REQUIRED IMPORTED_TARGET netcdf)
+file(GLOB sources CONFIGURE_DEPENDS Core/*.cxx)
+add_executable(CoreTests ${sources})
+set_target_properties(CoreTests PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(CoreTests PRIVATE -O1)
+target_link_libraries(CoreTests PRIVATE
+  Sluice::Core SluiceWarnings GTest::gmock rapidcheck PkgConfig::NetCdf PkgConfig::Highway)
+
+sluice_add_test(Core LABEL core COMMAND CoreTests --gtest_brief=1)
+foreach(ranks 3 5)
+  sluice_add_test(Core.${ranks}Ranks LABEL core
+    COMMAND ${over_tcp} ${mpirun} ${ranks} $<TARGET_FILE:CoreTests> --gtest_brief=1 --gtest_filter=Collective*)
+endforeach()
+
+if(SLUICE_PLUGIN)
+  foreach(ranks 1 3)
+    sluice_add_test(Pipeline.${ranks}Ranks LABEL pipeline
+      COMMAND ${mpirun} ${ranks} $<TARGET_FILE:ParaView::pvbatch> Testing/run_in_pvbatch.py Testing/Pipeline)
+  endforeach()
+  sluice_add_test(Pipeline.5RanksOverTcp LABEL pipeline
+    COMMAND ${over_tcp} ${mpirun} 5 $<TARGET_FILE:ParaView::pvbatch> Testing/run_in_pvbatch.py Testing/Pipeline -m ranks)
+  sluice_add_test(System LABEL system COMMAND "${Python3_EXECUTABLE}" -m pytest Testing/System)
+endif()

@@ -5,6 +5,7 @@
 #include <viskores/cont/CellSetExplicit.h>
 #include <viskores/cont/DataSetBuilderRectilinear.h>
 #include <viskores/cont/DataSetBuilderUniform.h>
+#include <viskores/cont/Initialize.h>
 #include <viskores/cont/RuntimeDeviceTracker.h>
 #include <viskores/filter/flow/Streamline.h>
 
@@ -40,6 +41,7 @@ int main(int argc, char** argv) {
   if (argc != 5)
     return 2;
   const std::filesystem::path folder = argv[1];
+  cont::Initialize();
   cont::GetRuntimeDeviceTracker().ForceDevice(cont::DeviceAdapterTagSerial());
   cont::DataSet grid = MakeGrid(Load<float>(folder / "axis"), std::stoi(argv[2]) != 0);
   const auto vectors = Load<Point>(folder / "vectors");

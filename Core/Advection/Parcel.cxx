@@ -38,7 +38,7 @@ Parcel Parcel::Unpack(const std::string& bytes, std::size_t recordSize, Arena& a
     const Index records = particle.Path.Size();
     particle.Path = {};
     for (Index i = 0; i < records; ++i)
-      get(particle.Path.Extend(arena, recordSize), recordSize);
+      get(particle.Path.Extend(arena, particle.Id, recordSize), recordSize);
   }
   return parcel;
 }

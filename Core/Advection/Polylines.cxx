@@ -105,18 +105,26 @@ void Polylines::WritePoints(const Line& line, Index first, const PolylineArrays&
   });
 }
 
-void Polylines::Write(const PolylineArrays& arrays) const {
+void Polylines::Write(const PolylineArrays& arrays) {
   const Span span("assemble lines");
   arrays.Offsets[CellCount()] = ConnectivitySize();
-  ParallelFor(Threads, Traced.Lines.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      WriteCells(Traced.Lines[i], Starts[i], arrays);
-      if (Format.Type == Precision::Single)
-        WritePoints<float>(Traced.Lines[i], Starts[i].Point, arrays);
-      else
-        WritePoints<double>(Traced.Lines[i], Starts[i].Point, arrays);
-    }
-  });
+  const std::vector<Line>& lines = Traced.Lines;
+  for (std::size_t first = 0, last = 0; first < lines.size(); first = last) {
+    const int shelf = Traced.Arenas[0].ShelfOf(lines[first].Id);
+    while (last < lines.size() && Traced.Arenas[0].ShelfOf(lines[last].Id) == shelf)
+      ++last;
+    ParallelFor(Threads, last - first, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = first + begin; i < first + end; ++i) {
+        WriteCells(lines[i], Starts[i], arrays);
+        if (Format.Type == Precision::Single)
+          WritePoints<float>(lines[i], Starts[i].Point, arrays);
+        else
+          WritePoints<double>(lines[i], Starts[i].Point, arrays);
+      }
+    });
+    for (Arena& arena : Traced.Arenas)
+      arena.Free(shelf);
+  }
 }
 
 } // namespace sluice

@@ -37,7 +37,8 @@ public:
   Index CellCount() const { return Starts.back().Cell; }
   Index ConnectivitySize() const { return Starts.back().Entry; }
 
-  void Write(const PolylineArrays& arrays) const;
+  /// Frees the trails as it goes, so it works once.
+  void Write(const PolylineArrays& arrays);
 
 private:
   struct Place {

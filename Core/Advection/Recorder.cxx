@@ -61,7 +61,7 @@ void Recorder::RecordAs(const Batch& batch, const ParticlePtr* particles, Lanes 
     const Spin spin = layout.HasSpin ? SpinAt(batch, lane, before) : Spin();
     std::byte* record = particle.Path.Last();
     if (particle.Skip-- == 0) {
-      record = particle.Path.Extend(Memory, size);
+      record = particle.Path.Extend(Memory, particle.Id, size);
       particle.Skip = before ? between : afterFirst;
       // The hardware does not follow this many streams of writes.
       __builtin_prefetch(record + 192, 1);

@@ -24,7 +24,8 @@ Scheduler::Scheduler(const Problem& problem, const RecordLayout& layout, BlockSo
     : Trace(problem), Layout(layout), Source(source), Seeds(seeds), WorkerCount(threads),
       Counts(report), Unstarted(mine.begin(), mine.end()) {
   // The last arena is for trails that come from other ranks.
-  Result.Arenas.resize(threads + 1);
+  for (int i = 0; i <= threads; ++i)
+    Result.Arenas.emplace_back(2 * seeds.size());
   Publish();
   try {
     for (int i = 0; i < threads; ++i)

@@ -5,23 +5,23 @@
 
 namespace sluice {
 
-std::byte* Arena::Allocate(std::size_t size) {
+std::byte* Arena::Allocate(std::int64_t particle, std::size_t size) {
+  auto& [slabs, used] = Shelves[ShelfOf(particle)];
   size = (size + sizeof(double) - 1) / sizeof(double) * sizeof(double);
-  if (Slabs.empty() || Used + size > Slabs.back().Size()) {
-    const std::size_t grown =
-        Slabs.empty() ? 256 * KiB : std::min(4 * Slabs.back().Size(), 64 * MiB);
-    Slabs.emplace_back(std::max(size, grown));
-    Used = 0;
+  if (slabs.empty() || used + size > slabs.back().Size()) {
+    // Small jobs take little, and large ones get huge pages.
+    slabs.emplace_back(std::max(size, slabs.empty() ? 256 * KiB : 16 * MiB));
+    used = 0;
   }
-  Used += size;
-  return Slabs.back().Data() + Used - size;
+  used += size;
+  return slabs.back().Data() + used - size;
 }
 
-std::byte* Trail::Grow(Arena& arena, std::size_t recordSize) {
+std::byte* Trail::Grow(Arena& arena, std::int64_t particle, std::size_t recordSize) {
   constexpr std::int64_t largest = 128;
   const std::int64_t capacity = Tail ? std::min(4 * Tail->Capacity, largest) : 1;
-  auto* chunk =
-      new (arena.Allocate(sizeof(Chunk) + capacity * recordSize)) Chunk{nullptr, capacity};
+  auto* chunk = new (arena.Allocate(particle, sizeof(Chunk) + capacity * recordSize))
+      Chunk{nullptr, capacity};
   (Tail ? Tail->Next : Head) = chunk;
   Tail = chunk;
   Room = capacity - 1;

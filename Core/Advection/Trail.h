@@ -2,21 +2,36 @@
 
 #include "Core/Base/Buffer.h"
 
+#include <array>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 namespace sluice {
 
-/// Memory for trails, freed all at once. For one thread.
+/// Memory for trails. For one thread.
+///
+/// Particles with near numbers share a shelf. The output is written in that order, so each shelf
+/// can be freed as soon as it is copied, and trails and output never both take their full size.
 class Arena {
 public:
+  static constexpr int ShelfCount = 32;
+
+  /// For the particles numbered below `particles`.
+  explicit Arena(std::int64_t particles) : PerShelf(particles / ShelfCount + 1) {}
+
+  int ShelfOf(std::int64_t particle) const { return static_cast<int>(particle / PerShelf); }
   /// Aligned for doubles.
-  std::byte* Allocate(std::size_t size);
+  std::byte* Allocate(std::int64_t particle, std::size_t size);
+  void Free(int shelf) { Shelves[shelf] = {}; }
 
 private:
-  std::vector<Buffer> Slabs;
-  std::size_t Used = 0;
+  struct Shelf {
+    std::vector<Buffer> Slabs;
+    std::size_t Used = 0;
+  };
+  std::int64_t PerShelf;
+  std::array<Shelf, ShelfCount> Shelves;
 };
 
 /// The records that one particle has left, all of one size, in a chain of growing chunks.
@@ -27,10 +42,10 @@ public:
   std::byte* Last() const { return Latest; }
 
   /// Adds a record, and gives the place to write it.
-  std::byte* Extend(Arena& arena, std::size_t recordSize) {
+  std::byte* Extend(Arena& arena, std::int64_t particle, std::size_t recordSize) {
     ++Count;
     if (Room-- == 0)
-      return Grow(arena, recordSize);
+      return Grow(arena, particle, recordSize);
     return Latest += recordSize;
   }
 
@@ -49,7 +64,7 @@ private:
     Chunk* Next;
     std::int64_t Capacity;
   };
-  std::byte* Grow(Arena& arena, std::size_t recordSize);
+  std::byte* Grow(Arena& arena, std::int64_t particle, std::size_t recordSize);
 
   Chunk* Head = nullptr;
   Chunk* Tail = nullptr;

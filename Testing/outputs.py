@@ -1,0 +1,113 @@
+"""Builds pipelines, and brings their outputs from all ranks into NumPy."""
+
+from types import SimpleNamespace
+
+import numpy as np
+from paraview import servermanager, simple
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+RK2, RK4, RK45 = "Runge-Kutta 2", "Runge-Kutta 4", "Runge-Kutta 4-5"
+OUT_OF_DOMAIN, OUT_OF_LENGTH, OUT_OF_STEPS, STAGNATION, INVALID, OUT_OF_TIME = 1, 4, 5, 6, 100, 101
+RANKS = servermanager.ActiveConnection.GetNumberOfDataPartitions()
+
+
+def read(*paths, **properties):
+    return simple.SluiceReader(FileNames=[str(path) for path in paths], **properties)
+
+
+def seed_source(points):
+    """In double precision, all on rank 0."""
+    script = f"""
+from vtkmodules.vtkCommonCore import vtkPoints
+from vtkmodules.vtkParallelCore import vtkMultiProcessController
+points = vtkPoints()
+points.SetDataTypeToDouble()
+if vtkMultiProcessController.GetGlobalController().GetLocalProcessId() == 0:
+    for point in {np.reshape(points, (-1, 3)).tolist()}:
+        points.InsertNextPoint([float(x) for x in point])
+self.GetPolyDataOutput().SetPoints(points)
+""".replace("nan", "'nan'")
+    information = "self.GetOutputInformation(0).Set(self.CAN_HANDLE_PIECE_REQUEST(), 1)"
+    return simple.ProgrammableSource(Script=script, ScriptRequestInformation=information)
+
+
+def trace(source, seeds, **properties):
+    """Forward, and with no limit of length, unless told otherwise."""
+    defaults = {"IntegrationDirection": "FORWARD", "MaximumStreamlineLength": 1e30}
+    tracer = simple.SluiceStreamTracerWithCustomSource(Input=source, SeedSource=seed_source(seeds))
+    simple.SetProperties(tracer, **(defaults | properties))
+    tracer.UpdatePipeline()
+    return tracer
+
+
+def by_time(step, duration, integrator=RK4):
+    steps = {"IntegrationStepUnit": "Time", "InitialStepLength": step, "MaximumSteps": 10**7}
+    return steps | {"IntegratorType": integrator, "MaximumTime": duration}
+
+
+def pieces(proxy, time=None):
+    """Each rank's output that has points."""
+    proxy.UpdatePipeline(time)
+    if RANKS == 1:
+        parts = [proxy.GetClientSideObject().GetOutputDataObject(0)]
+    else:
+        gather = servermanager.filters.ReductionFilter(Input=proxy, PostGatherHelperName="vtkMultiBlockDataGroupFilter")
+        gather.UpdatePipeline(time)
+        group = gather.GetClientSideObject().GetOutputDataObject(0)
+        parts = [group.GetBlock(i) for i in range(group.GetNumberOfBlocks())]
+    return [part for part in parts if part and part.GetNumberOfPoints()]
+
+
+def arrays(data):
+    found = (data.GetArray(i) for i in range(data.GetNumberOfArrays()))
+    return {array.GetName(): vtk_to_numpy(array).copy() for array in found if array}
+
+
+def lines(tracer, time=None):
+    """Each cell with its `points` and arrays; by seed, and forward before backward."""
+    found = []
+    for piece in pieces(tracer, time):
+        cells = piece.GetLines() if piece.GetNumberOfLines() else piece.GetVerts()
+        offsets = vtk_to_numpy(cells.GetOffsetsArray())
+        per_point = arrays(piece.GetPointData()) | {"points": vtk_to_numpy(piece.GetPoints().GetData())}
+        per_cell = arrays(piece.GetCellData())
+        assert np.all(np.diff(per_cell["SeedIds"]) >= 0) or "Sluice" not in tracer.GetXMLName()
+        for i, ids in enumerate(np.split(vtk_to_numpy(cells.GetConnectivityArray()), offsets[1:-1])):
+            values = {name: array[np.unique(ids)] for name, array in per_point.items()}
+            seed, reason = per_cell["SeedIds"][i], per_cell["ReasonForTermination"][i]
+            found.append(SimpleNamespace(seed=seed, reason=reason, **values))
+    return sorted(found, key=lambda line: (line.seed, line.IntegrationTime[-1] < 0))
+
+
+def ends(tracer):
+    return np.array([line.points[-1] for line in lines(tracer)])
+
+
+def coordinates(piece):
+    """The points of a structured piece, as (z, y, x, 3)."""
+    shape = (np.diff(np.reshape(piece.GetExtent(), (3, 2))).ravel() + 1)[::-1]
+    if piece.IsA("vtkStructuredGrid"):
+        return vtk_to_numpy(piece.GetPoints().GetData()).reshape(*shape, 3)
+    strides = (1, shape[2], shape[2] * shape[1])
+    axes = [[piece.GetPoint(i * strides[a])[a] for i in range(shape[2 - a])] for a in range(3)]
+    return np.stack(np.meshgrid(*axes[::-1], indexing="ij")[::-1], axis=-1)
+
+
+def grid(reader, time=None):
+    """`points` and each array as (z, y, x[, 3]), put together from the pieces."""
+    parts = pieces(reader, time)
+    extents = np.array([part.GetExtent() for part in parts])
+    low, high = extents[:, 0::2].min(axis=0), extents[:, 1::2].max(axis=0)
+    covered = np.zeros((high - low + 1)[::-1], bool)
+    whole = {}
+    for part, extent in zip(parts, extents, strict=True):
+        box = tuple(slice(extent[2 * a] - low[a], extent[2 * a + 1] - low[a] + 1) for a in (2, 1, 0))
+        values = arrays(part.GetPointData()) | {"points": coordinates(part).reshape(-1, 3)}
+        for name, array in values.items():
+            place = whole.setdefault(name, np.zeros(covered.shape + array.shape[1:], array.dtype))[box]
+            array = array.reshape(place.shape)
+            np.testing.assert_array_equal(place[covered[box]], array[covered[box]], "pieces disagree")
+            place[...] = array
+        covered[box] = True
+    assert covered.all()
+    return whole
