@@ -18,6 +18,7 @@
 #include <vtkMultiProcessController.h>
 #include <vtkObjectFactory.h>
 #include <vtkPolyData.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkUnsignedCharArray.h>
 
 using namespace sluice;
@@ -81,11 +82,12 @@ private:
       NextProgress = Clock.Seconds() + intervalSeconds;
       Filter.UpdateProgress(share);
     }
-    if (Filter.GetAbortExecute())
+    // VTK leaves the flag set, which would stop the next run too.
+    if (Filter.AbortExecute.exchange(0) != 0)
       throw Aborted();
   }
 
-  void ReadSettings() {
+  void ReadSettings(const Geometry& grid) {
     Settings.Way = static_cast<Direction>(Filter.IntegrationDirection);
     Settings.Integrator = static_cast<Method>(Filter.IntegratorType);
     Settings.Unit = static_cast<StepUnit>(Filter.IntegrationStepUnit);
@@ -94,7 +96,11 @@ private:
     Settings.MaximumStep = Filter.MaximumStepLength;
     Settings.MaximumError = Filter.MaximumError;
     Settings.MaximumSteps = Filter.MaximumSteps;
-    Settings.MaximumLength = Filter.MaximumStreamlineLength;
+    // ParaView takes the default from the input's bounds, and gets 0 or less if it has not run yet.
+    Settings.MaximumLength =
+        Filter.MaximumStreamlineLength > 0
+            ? Filter.MaximumStreamlineLength
+            : std::max({grid.Axes[0].Length(), grid.Axes[1].Length(), grid.Axes[2].Length()});
     Settings.MaximumTime = Filter.MaximumTime;
     Settings.TerminalSpeed = Filter.TerminalSpeed;
     Settings.Invalid = static_cast<InvalidRule>(Filter.InvalidValues);
@@ -111,7 +117,7 @@ private:
       throw InputError("The input must be a SluiceReader, with no filter in between. For other "
                        "data, use Stream Tracer.");
     Supply = reader->GetSupply();
-    ReadSettings();
+    ReadSettings(Supply.Cache->Data().Grid);
     BlockCache& cache = *Supply.Cache;
     const DataSet& data = cache.Data();
     const std::vector<const Field*> velocity = data.ComponentsOf(VectorName);
@@ -176,6 +182,16 @@ int vtkSluiceStreamTracer::FillInputPortInformation(int /*port*/, vtkInformation
   // Else the pipeline would run us once per block of a composite, a different number of times on
   // each rank.
   information->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
+  return 1;
+}
+
+int vtkSluiceStreamTracer::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
+                                               vtkInformationVector*) {
+  // Else a grid of seeds would be asked for the extent of the field.
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  if (vtkInformation* seeds = inputs[1]->GetInformationObject(0);
+      seeds->Has(Pipeline::WHOLE_EXTENT()))
+    seeds->Set(Pipeline::UPDATE_EXTENT(), seeds->Get(Pipeline::WHOLE_EXTENT()), 6);
   return 1;
 }
 

@@ -54,6 +54,8 @@ protected:
   ~vtkSluiceStreamTracer() override = default;
 
   int FillInputPortInformation(int port, vtkInformation* information) override;
+  int RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
+                          vtkInformationVector*) override;
   int RequestData(vtkInformation*, vtkInformationVector** inputs,
                   vtkInformationVector* outputs) override;
 
@@ -68,7 +70,7 @@ private:
   double MaximumStepLength = 0.5;
   double MaximumError = 1e-6;
   int MaximumSteps = 2000;
-  double MaximumStreamlineLength = 1;
+  double MaximumStreamlineLength = 0;
   double MaximumTime = 0;
   double TerminalSpeed = 1e-12;
   int ComputeVorticity = 0;

@@ -29,7 +29,7 @@ def write(path, variables, form="NETCDF3_64BIT_OFFSET", unlimited=(), attributes
                 str if values.dtype.kind == "U" else values.dtype,
                 dimensions.split(),
                 fill_value=own.pop("_FillValue", None),
-                **(storage if values.ndim > 2 else {}),
+                **(storage if values.ndim == len(storage.get("chunksizes", values.shape)) > 1 else {}),
             )
             variable.setncatts(own)
             variable.set_auto_maskandscale(False)

@@ -27,7 +27,7 @@ reader = simple.SluiceReader(FileNames=[spec["file"]], PointArrays=["Vectors"], 
 reader.UpdatePipeline()
 make = simple.StreamTracerWithCustomSource if spec.get("stock") else simple.SluiceStreamTracerWithCustomSource
 tracer = make(Input=reader, SeedSource=seeds, Vectors=["POINTS", "Vectors"], **spec["tracer"])
-if spec.get("warm"):
+if spec["reader"]["Loading"] == "Full":
     # A virtual machine may give idle memory back to its host, and then take seconds per GB to
     # get it again. That is no tracer's doing.
     np.ones(2**30, np.uint8)

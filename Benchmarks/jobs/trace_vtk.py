@@ -29,6 +29,7 @@ tracer.SetIntegratorTypeToRungeKutta4()
 tracer.SetIntegrationStepUnit(tracer.LENGTH_UNIT)
 tracer.SetInitialIntegrationStep(spec["step"])
 tracer.SetMaximumPropagation(spec["length"])
+np.ones(2**30, np.uint8)  # As in trace.py.
 start = time.process_time()
 tracer.Update()
 seconds = time.process_time() - start

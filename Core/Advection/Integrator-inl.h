@@ -65,6 +65,25 @@ HWY_INLINE Doubles SquareSum(Doubles a, Doubles b, Doubles c) {
   return hn::MulAdd(a, a, hn::MulAdd(b, b, c * c));
 }
 
+/// For the limit that is not in the step's own measure. A step far past it could leave the domain
+/// and end the line early; one just past it is brought back by Land.
+HWY_INLINE void ShortenNearLimits(const Problem& problem, Batch& batch, int i) {
+  const Truths free = Get(batch.LandingStep, i) == All(0);
+  const auto shorten = [&](Doubles left, Doubles perStep) HWY_ATTR {
+    const Doubles step = Get(batch.Step, i);
+    const Doubles most = left * All(1.05);
+    const Truths tooLong = hn::And(free, step * perStep > most);
+    if (!hn::AllFalse(Tag(), tooLong))
+      Put(hn::IfThenElse(tooLong, most / perStep, step), batch.Step, i);
+  };
+  const auto& slope = batch.Slope[0];
+  if (problem.By != Measure::Time)
+    shorten(All(problem.TimeLimit) - Get(batch.Time, i), Get(slope[3], i));
+  if (problem.By != Measure::Length)
+    shorten(All(problem.Settings.MaximumLength) - Get(batch.Length, i),
+            hn::Sqrt(SquareSum(Get(slope[0], i), Get(slope[1], i), Get(slope[2], i))));
+}
+
 Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
   const Space& space = problem.Where;
   Lanes valid = 0;
@@ -96,6 +115,8 @@ Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
     Put(u, batch.Slope[stage][0], i);
     Put(v, batch.Slope[stage][1], i);
     Put(w, batch.Slope[stage][2], i);
+    if (stage == 0)
+      ShortenNearLimits(problem, batch, i);
   }
   return ~valid;
 }

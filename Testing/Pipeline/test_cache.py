@@ -86,9 +86,10 @@ def test_damaged_entries_are_fetched_again(run, tmp_path):
     assert run()["source_bytes"] == 0
 
 
-def test_the_disk_tier_stays_within_its_size(run, tmp_path):
+def test_the_disk_tier_stays_within_its_size(run, tmp_path, messages):
     assert run(CacheSize=3)["source_bytes"] > FIELD_BYTES
     assert 0 < sum(path.stat().st_size for path in tmp_path.glob("sluice-*/*")) <= 3 * 2**20
+    assert "ERROR" not in messages()  # Several ranks' drafts may fill it, which is a warning.
 
 
 def test_a_disk_tier_with_no_room_or_no_folder_costs_only_time(run, abc, messages):

@@ -28,7 +28,7 @@ def abc_path(points, duration, steps=2000):
 @pytest.mark.parametrize("unit", ["Time", "Length"])
 def test_each_integrator_shows_its_order(rotation, integrator, order, unit):
     reader, errors = read(rotation), []
-    for step in (0.1, 0.05):
+    for step in (0.05, 0.025):
         limit = {"MaximumTime" if unit == "Time" else "MaximumStreamlineLength": 3}
         tracer = trace(reader, [1, 0, 0], IntegratorType=integrator, IntegrationStepUnit=unit, InitialStepLength=step, MaximumError=0, **limit)
         errors.append(np.linalg.norm(ends(tracer)[0] - [np.cos(3), np.sin(3), 0]))
@@ -77,14 +77,23 @@ def test_lines_agree_with_the_stock_tracer(abc, integrator, tolerance, direction
         "IntegrationDirection": direction,
         "IntegrationStepUnit": unit,
         "InitialStepLength": step,
+        "MinimumStepLength": step / 100,
+        "MaximumStepLength": step,
         "MaximumStreamlineLength": 2,
+        "Vectors": ["POINTS", "Vectors"],
     }
     reader = read(abc)
     stock = simple.StreamTracerWithCustomSource(Input=reader, SeedSource=seed_source(SEEDS), **shared)
     for ours, theirs in zip(lines(trace(reader, SEEDS, **shared)), lines(stock), strict=True):
-        assert ours.reason == theirs.reason
-        assert_allclose(ours.points[-1], theirs.points[-1], atol=tolerance)
-        if integrator != RK45:
+        if integrator == RK45:
+            # Each adapts in its own way, so ParaView's points must lie on our line.
+            start, along = ours.points[:-1], np.diff(ours.points, axis=0)
+            offset = theirs.points[:-3, None] - start
+            share = np.clip((offset * along).sum(-1) / (along**2).sum(-1), 0, 1)
+            distance = np.linalg.norm(offset - share[..., None] * along, axis=-1)
+            assert distance.min(axis=1).max() < tolerance
+        else:
+            assert ours.reason == theirs.reason
             assert_allclose(ours.points, theirs.points, atol=tolerance)
             assert_allclose(ours.Vectors, theirs.Vectors, atol=10 * tolerance)
 

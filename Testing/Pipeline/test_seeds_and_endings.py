@@ -73,9 +73,9 @@ def test_seeds_that_pieces_share_count_once(rotation):
 @pytest.mark.parametrize("loading", ["Full", "On Demand"])
 def test_the_seed_widgets_work(rotation, loading):
     tracer = simple.SluiceStreamTracer(Input=read(rotation, Loading=loading), SeedType="Line")
-    assert tracer.MaximumStreamlineLength == 4
     simple.SetProperties(tracer.SeedType, Point1=[0.5, 0, 0], Point2=[1.5, 0, 0], Resolution=4)
     assert_allclose(np.linalg.norm(ends(tracer), axis=1), np.repeat([0.5, 0.75, 1, 1.25, 1.5], 2), rtol=1e-4)
+    assert_allclose(lines(tracer)[0].IntegrationTime[-1], 4 / 0.5, rtol=1e-4)  # The longest side.
     tracer.SeedType = "Point Cloud"
     simple.SetProperties(tracer.SeedType, Center=[1, 0, 0], Radius=0.1, NumberOfPoints=7)
     assert len(lines(tracer)) == 14
@@ -121,7 +121,8 @@ def test_progress_shows_and_one_rank_can_abort_an_endless_trace(rotation, messag
 
     def watch(*_):
         shares.append(algorithm.GetProgress())
-        algorithm.SetAbortExecute(shares[-1] > 0)
+        if 0 < shares[-1] < 1:
+            algorithm.SetAbortExecute(1)
 
     observer = algorithm.AddObserver("ProgressEvent", watch)
     simple.SetProperties(tracer, MaximumTime=0, MaximumSteps=2**31 - 1)

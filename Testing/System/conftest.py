@@ -36,7 +36,8 @@ def pvbatch(run, tmp_path):
     def pvbatch(script, ranks=1, flags=(), **environment):
         path = tmp_path / "script.py"
         start = f"import sys; sys.path.append({str(ROOT / 'Testing')!r})\nimport json, sluice\nfrom outputs import *\n"
-        path.write_text(start + script)
+        # A programmable source overwrites names in __main__.
+        path.write_text(f"exec({start + script!r}, {{}})")
         done = run("mpirun", "-np", ranks, "pvbatch", *flags, path, **environment)
         assert "ERR|" not in done.stderr
         return done.stdout.splitlines()[-1]
