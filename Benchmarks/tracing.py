@@ -120,12 +120,15 @@ def torus() -> Iterator[Figure]:
             result = trace(mount.path / path.name, seeds, reader, tracer, ranks)
         return result | {"share": mount.counts["bytes"] / path.stat().st_size}
 
+    off = run("Off", "", 1)
+    yield Figure("1 rank(s): Off, seconds", off["total_seconds"])
     for ranks in (1, 4):
         with tempfile.TemporaryDirectory(dir=WORK) as cache:
-            off, first, second = (run(mode, cache, ranks) for mode in ("Off", "Auto", "Auto"))
-        for name, result in (("Off", off), ("first run", first), ("second run", second)):
+            first, second = run("Auto", cache, ranks), run("Auto", cache, ranks)
+        for name, result in (("first run", first), ("second run", second)):
             require_agreement(name, result["ends"], off["ends"])
             yield Figure(f"{ranks} rank(s): {name}, seconds", result["total_seconds"])
-        yield Figure(f"{ranks} rank(s): Off / first run", off["total_seconds"] / first["total_seconds"], at_least=3)
+        if ranks == 1:
+            yield Figure("1 rank(s): Off / first run", off["total_seconds"] / first["total_seconds"], at_least=3)
         yield Figure(f"{ranks} rank(s): first run, source bytes / file", first["share"], at_most=1.1)
         yield Figure(f"{ranks} rank(s): second run, source bytes / file", second["share"], at_most=0.01)

@@ -22,7 +22,7 @@ lattice = simple.Plane(
     XResolution=400,
     YResolution=200,
 )
-seeds = simple.MaskPoints(Input=lattice, OnRatio=1, RandomSampling=1, MaximumNumberofPoints=3200, ProportionallyDistributeMaximumNumberOfPoints=1)
+seeds = simple.MaskPoints(Input=lattice, OnRatio=1, RandomSampling=1, MaximumNumberofPoints=2400, ProportionallyDistributeMaximumNumberOfPoints=1)
 lines = simple.SluiceStreamTracerWithCustomSource(
     Input=winds, SeedSource=seeds, MaximumTime=24 * 3600, MaximumStreamlineLength=60
 )

@@ -3,6 +3,7 @@
 #include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
+#include "Core/Grid/BlockSource.h"
 
 #include <vtkAlgorithm.h>
 #include <vtkErrorCode.h>
@@ -64,9 +65,13 @@ vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name, int
   auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(vtkType));
   array->SetName(name.c_str());
   array->SetNumberOfComponents(components);
-  if (!array->SetNumberOfValues(tuples * components))
+  // Padded, so that it can serve as a block.
+  const std::size_t bytes = tuples * components * array->GetDataTypeSize() + Block::Padding;
+  void* values = std::malloc(bytes);
+  if (!values)
     throw std::bad_alloc();
-  AdviseHugePages(array->GetVoidPointer(0), tuples * components * array->GetDataTypeSize());
+  array->SetVoidArray(values, tuples * components, 0, vtkAbstractArray::VTK_DATA_ARRAY_FREE);
+  AdviseHugePages(values, bytes);
   return array;
 }
 

@@ -34,6 +34,8 @@ OpenData::WantedArrays(const ReaderSettings& settings) const {
     else if (status.second)
       wanted.push_back(status.first);
   }
+  std::stable_partition(wanted.begin(), wanted.end(),
+                        [](const std::string& name) { return name != VectorName; });
   if (settings.ArrayStatus.empty() || (stale && wanted.empty()))
     return std::nullopt;
   if (!settings.Choice.VectorComponents.empty() && settings.ArrayStatus.count(VectorName) == 0)

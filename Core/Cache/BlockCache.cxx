@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/Segments.h"
 #include "Core/Cache/CachedBlocks.h"
+#include "Core/Cache/LoadedField.h"
 #include "Core/Parallel/Resources.h"
 
 namespace sluice {
@@ -117,13 +118,17 @@ std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& f
   std::string name = Text(step, ' ', Join(wraps));
   for (const Field* field : fields) {
     name += '\0' + field->Name;
-    const auto found = std::find_if(loaded.begin(), loaded.end(),
+    // The last, since the assembled vector follows its components.
+    const auto found = std::find_if(loaded.rbegin(), loaded.rend(),
                                     [&](const FieldView& view) { return view.Of == field; });
-    if (found != loaded.end())
+    if (found != loaded.rend())
       content.Loaded.push_back(found->Values);
   }
   if (content.Loaded.size() < fields.size())
     content.Loaded.clear();
+  if (Settings.BlockSize == 0 && wraps == Flags3{} &&
+      LoadedField::IsOneBlock(content.Loaded, Set->Grid.Extent()))
+    return std::make_unique<LoadedField>(content.Loaded, Counts);
   content.Number = Contents.try_emplace(name, Contents.size()).first->second;
   if (const std::size_t need = MemoryTier::Cost(content.BytesOf(0)); need > Memory.Capacity())
     throw BudgetError(Set->Name, ": a MemoryBudget of ", Budget() / MiB,

@@ -30,7 +30,8 @@ public:
              const std::function<void(double)>& progress);
 
   /// The blocks of `fields` at a step. Those that lie within `loaded`, values of that step which
-  /// must outlive the result, are copied from there. Throws BudgetError if a block cannot fit.
+  /// must outlive the result and be padded as a block is, are taken from there. Throws BudgetError
+  /// if a block cannot fit.
   std::unique_ptr<BlockSource> Open(const std::vector<const Field*>& fields, Index step,
                                     const Flags3& wraps, const std::vector<FieldView>& loaded = {});
 

@@ -20,9 +20,11 @@ struct Block {
   Precision Type = Precision::Single;
   Index Components = 0;
   Buffer Values;
+  /// In place of `Values`, memory that outlives the block.
+  std::byte* Borrowed = nullptr;
 
   View Component(Index component) const {
-    return View::Dense(Extent, Values.Data(), Type, Components, component);
+    return View::Dense(Extent, Borrowed ? Borrowed : Values.Data(), Type, Components, component);
   }
 };
 
