@@ -34,7 +34,13 @@ PEER_TOLERANCE = 0.02
 
 
 def trace(
-    path: Path, seeds: Array, reader: Result, tracer: Result, ranks: int = 1, threads: int = 0, stock: bool = False
+    path: Path,
+    seeds: Array,
+    reader: Result,
+    tracer: Result,
+    ranks: int = 1,
+    threads: int = 0,
+    stock: bool = False,
 ) -> Result:
     spec = {"file": path, "seeds": seeds.ravel().tolist(), "reader": reader, "tracer": tracer}
     return run_job("trace.py", spec | {"stock": stock}, ranks, threads)
@@ -51,7 +57,10 @@ def rate(result: Result) -> float:
 def viskores(prefix: str, raw: Path, uniform: bool) -> Result:
     build = WORK / "viskores"
     options = ["-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={prefix}"]
-    for arguments in (["-S", str(SOURCE / "Viskores"), "-B", str(build), *options], ["--build", str(build)]):
+    for arguments in (
+        ["-S", str(SOURCE / "Viskores"), "-B", str(build), *options],
+        ["--build", str(build)],
+    ):
         subprocess.run(["cmake", *arguments], check=True, capture_output=True)
     command = [str(part) for part in (build / "Trace", raw, int(uniform), STEPS, STEP_TIME)]
     result = median_of(lambda: dict(json.loads(subprocess.check_output(command))))
@@ -66,7 +75,9 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
     yield Figure("Sluice with steps of length, M steps per CPU second", rate(by_length))
     two = median_of(lambda: trace(path, seeds, full, BY_TIME, threads=2), "seconds")
     require_agreement("2 threads", ours["ends"], two["ends"])
-    yield Figure("2 threads / 1", ours["seconds"] / two["seconds"], at_least=1.7 if uniform else None)
+    yield Figure(
+        "2 threads / 1", ours["seconds"] / two["seconds"], at_least=1.7 if uniform else None
+    )
 
     def compare(name: str, mine: Result, peer: Result, target: float | None) -> Iterator[Figure]:
         require_agreement(name, mine["ends"], peer["ends"], PEER_TOLERANCE)
@@ -76,12 +87,21 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(dir=WORK) as raw:
         workloads.export_raw(path, seeds, Path(raw))
         if prefix := os.environ.get("SLUICE_BENCH_VISKORES"):
-            yield from compare("Viskores", ours, viskores(prefix, Path(raw), uniform), 4 if uniform else 3)
+            yield from compare(
+                "Viskores", ours, viskores(prefix, Path(raw), uniform), 4 if uniform else 3
+            )
         else:
             print("  Viskores is left out: SLUICE_BENCH_VISKORES does not name its prefix.")
         if python := os.environ.get("SLUICE_BENCH_VTK"):
-            spec = {"raw": raw, "uniform": uniform, "step": STEP_LENGTH, "length": STEPS * STEP_LENGTH}
-            yield from compare("VTK", by_length, run_job("trace_vtk.py", spec, program=[python]), None)
+            spec = {
+                "raw": raw,
+                "uniform": uniform,
+                "step": STEP_LENGTH,
+                "length": STEPS * STEP_LENGTH,
+            }
+            yield from compare(
+                "VTK", by_length, run_job("trace_vtk.py", spec, program=[python]), None
+            )
         else:
             print("  VTK is left out: SLUICE_BENCH_VTK does not name a Python that has it.")
     stock = trace(path, seeds, full, BY_LENGTH, stock=True)
@@ -102,20 +122,43 @@ def abc_large() -> Iterator[Figure]:
     whole = trace(path, seeds, {"Loading": "Full", "MemoryBudget": 4096}, tracer)
     for ranks in (1, 2):
         with tempfile.TemporaryDirectory(dir=WORK) as cache:
-            reader = {"Loading": "On Demand", "MemoryBudget": budget, "DiskCache": "On", "CacheDirectory": cache}
+            reader = {
+                "Loading": "On Demand",
+                "MemoryBudget": budget,
+                "DiskCache": "On",
+                "CacheDirectory": cache,
+            }
             ours = trace(path, seeds, reader, tracer, ranks)
         require_agreement("Out of core", ours["ends"], whole["ends"])
         yield Figure(f"{ranks} rank(s): seconds", ours["total_seconds"])
-        yield Figure(f"{ranks} rank(s): peak MiB over idle, on rank 0", ours["added_mib"], at_most=budget + 64)
-        yield Figure(f"{ranks} rank(s): source bytes / file", ours["source_bytes"] / path.stat().st_size, at_most=1.1)
+        yield Figure(
+            f"{ranks} rank(s): peak MiB over idle, on rank 0",
+            ours["added_mib"],
+            at_most=budget + 64,
+        )
+        yield Figure(
+            f"{ranks} rank(s): source bytes / file",
+            ours["source_bytes"] / path.stat().st_size,
+            at_most=1.1,
+        )
 
 
 def torus() -> Iterator[Figure]:
     path, seeds = workloads.torus_file(), workloads.torus_seeds()
-    tracer = BY_TIME | {"InitialStepLength": 0.01, "MaximumSteps": 10**6, "MaximumTime": 16 * np.pi, "Record": "End Points"}
+    tracer = BY_TIME | {
+        "InitialStepLength": 0.01,
+        "MaximumSteps": 10**6,
+        "MaximumTime": 16 * np.pi,
+        "Record": "End Points",
+    }
 
     def run(mode: str, cache: str, ranks: int) -> Result:
-        reader = {"Loading": "On Demand", "MemoryBudget": 24, "DiskCache": mode, "CacheDirectory": cache}
+        reader = {
+            "Loading": "On Demand",
+            "MemoryBudget": 24,
+            "DiskCache": mode,
+            "CacheDirectory": cache,
+        }
         with slow(path.parent) as mount:
             result = trace(mount.path / path.name, seeds, reader, tracer, ranks)
         return result | {"share": mount.counts["bytes"] / path.stat().st_size}
@@ -129,6 +172,14 @@ def torus() -> Iterator[Figure]:
             require_agreement(name, result["ends"], off["ends"])
             yield Figure(f"{ranks} rank(s): {name}, seconds", result["total_seconds"])
         if ranks == 1:
-            yield Figure("1 rank(s): Off / first run", off["total_seconds"] / first["total_seconds"], at_least=3)
-        yield Figure(f"{ranks} rank(s): first run, source bytes / file", first["share"], at_most=1.1)
-        yield Figure(f"{ranks} rank(s): second run, source bytes / file", second["share"], at_most=0.01)
+            yield Figure(
+                "1 rank(s): Off / first run",
+                off["total_seconds"] / first["total_seconds"],
+                at_least=3,
+            )
+        yield Figure(
+            f"{ranks} rank(s): first run, source bytes / file", first["share"], at_most=1.1
+        )
+        yield Figure(
+            f"{ranks} rank(s): second run, source bytes / file", second["share"], at_most=0.01
+        )

@@ -51,7 +51,9 @@ def torus_seeds() -> Array:
     """2,000 on one poloidal section."""
     random = np.random.default_rng(2)
     radius, angle = 0.3 * np.sqrt(random.random(2000)), random.uniform(0, 2 * np.pi, 2000)
-    return np.column_stack([TORUS_RADIUS + radius * np.cos(angle), 0 * angle, radius * np.sin(angle)])
+    return np.column_stack(
+        [TORUS_RADIUS + radius * np.cos(angle), 0 * angle, radius * np.sin(angle)]
+    )
 
 
 def export_raw(source: Path, seeds: Array, folder: Path) -> None:

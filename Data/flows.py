@@ -17,7 +17,11 @@ TORUS_RADIUS = 0.6
 def abc(x: Array, y: Array, z: Array) -> Components:
     """The Arnold-Beltrami-Childress flow, of period 2 pi. It equals its own curl."""
     a, b, c = np.sqrt(3), np.sqrt(2), 1
-    return a * np.sin(z) + c * np.cos(y), b * np.sin(x) + a * np.cos(z), c * np.sin(y) + b * np.cos(x)
+    return (
+        a * np.sin(z) + c * np.cos(y),
+        b * np.sin(x) + a * np.cos(z),
+        c * np.sin(y) + b * np.cos(x),
+    )
 
 
 def rotation(x: Array, y: Array, z: Array) -> Components:

@@ -22,7 +22,13 @@ lattice = simple.Plane(
     XResolution=400,
     YResolution=200,
 )
-seeds = simple.MaskPoints(Input=lattice, OnRatio=1, RandomSampling=1, MaximumNumberofPoints=2400, ProportionallyDistributeMaximumNumberOfPoints=1)
+seeds = simple.MaskPoints(
+    Input=lattice,
+    OnRatio=1,
+    RandomSampling=1,
+    MaximumNumberofPoints=2400,
+    ProportionallyDistributeMaximumNumberOfPoints=1,
+)
 lines = simple.SluiceStreamTracerWithCustomSource(
     Input=winds, SeedSource=seeds, MaximumTime=24 * 3600, MaximumStreamlineLength=60
 )
@@ -62,4 +68,6 @@ view.CameraPosition, view.CameraFocalPoint = [0, 0, 0], [0, 0, -LEVEL_HPA]
 simple.SaveScreenshot(sys.argv[1], view, ImageResolution=[1800, 900])
 
 report = sluice.report(lines)
-print(f"{report['steps']:,} steps in {report['seconds']:.2f} s on {len(report['ranks'])} ranks: {sys.argv[1]}")
+print(
+    f"{report['steps']:,} steps in {report['seconds']:.2f} s on {len(report['ranks'])} ranks: {sys.argv[1]}"
+)

@@ -29,7 +29,11 @@ def write(path, variables, form="NETCDF3_64BIT_OFFSET", unlimited=(), attributes
                 str if values.dtype.kind == "U" else values.dtype,
                 dimensions.split(),
                 fill_value=own.pop("_FillValue", None),
-                **(storage if values.ndim == len(storage.get("chunksizes", values.shape)) > 1 else {}),
+                **(
+                    storage
+                    if values.ndim == len(storage.get("chunksizes", values.shape)) > 1
+                    else {}
+                ),
             )
             variable.setncatts(own)
             variable.set_auto_maskandscale(False)
@@ -39,7 +43,9 @@ def write(path, variables, form="NETCDF3_64BIT_OFFSET", unlimited=(), attributes
 
 def plane(path, flow, x, y, x_attributes=(), y_attributes=(), attributes=(), **more):
     """A 2-D field `u`, `v` in double precision."""
-    u, v = (np.broadcast_to(each, (len(y), len(x))).astype("f8") for each in flow(x[None], y[:, None]))
+    u, v = (
+        np.broadcast_to(each, (len(y), len(x))).astype("f8") for each in flow(x[None], y[:, None])
+    )
     axes = {"x": ("x", x, x_attributes), "y": ("y", y, y_attributes)}
     return write(path, axes | {"u": ("y x", u, attributes), "v": ("y x", v, attributes)} | more)
 

@@ -51,7 +51,9 @@ def pieces(proxy, time=None):
     if RANKS == 1:
         parts = [proxy.GetClientSideObject().GetOutputDataObject(0)]
     else:
-        gather = servermanager.filters.ReductionFilter(Input=proxy, PostGatherHelperName="vtkMultiBlockDataGroupFilter")
+        gather = servermanager.filters.ReductionFilter(
+            Input=proxy, PostGatherHelperName="vtkMultiBlockDataGroupFilter"
+        )
         gather.UpdatePipeline(time)
         group = gather.GetClientSideObject().GetOutputDataObject(0)
         parts = [group.GetBlock(i) for i in range(group.GetNumberOfBlocks())]
@@ -69,10 +71,14 @@ def lines(tracer, time=None):
     for piece in pieces(tracer, time):
         cells = piece.GetLines() if piece.GetNumberOfLines() else piece.GetVerts()
         offsets = vtk_to_numpy(cells.GetOffsetsArray())
-        per_point = arrays(piece.GetPointData()) | {"points": vtk_to_numpy(piece.GetPoints().GetData())}
+        per_point = arrays(piece.GetPointData()) | {
+            "points": vtk_to_numpy(piece.GetPoints().GetData())
+        }
         per_cell = arrays(piece.GetCellData())
         assert np.all(np.diff(per_cell["SeedIds"]) >= 0) or "Sluice" not in tracer.GetXMLName()
-        for i, ids in enumerate(np.split(vtk_to_numpy(cells.GetConnectivityArray()), offsets[1:-1])):
+        for i, ids in enumerate(
+            np.split(vtk_to_numpy(cells.GetConnectivityArray()), offsets[1:-1])
+        ):
             values = {name: array[np.unique(ids)] for name, array in per_point.items()}
             seed, reason = per_cell["SeedIds"][i], per_cell["ReasonForTermination"][i]
             found.append(SimpleNamespace(seed=seed, reason=reason, **values))
@@ -101,12 +107,18 @@ def grid(reader, time=None):
     covered = np.zeros((high - low + 1)[::-1], bool)
     whole = {}
     for part, extent in zip(parts, extents, strict=True):
-        box = tuple(slice(extent[2 * a] - low[a], extent[2 * a + 1] - low[a] + 1) for a in (2, 1, 0))
+        box = tuple(
+            slice(extent[2 * a] - low[a], extent[2 * a + 1] - low[a] + 1) for a in (2, 1, 0)
+        )
         values = arrays(part.GetPointData()) | {"points": coordinates(part).reshape(-1, 3)}
         for name, array in values.items():
-            place = whole.setdefault(name, np.zeros(covered.shape + array.shape[1:], array.dtype))[box]
+            place = whole.setdefault(name, np.zeros(covered.shape + array.shape[1:], array.dtype))[
+                box
+            ]
             array = array.reshape(place.shape)
-            np.testing.assert_array_equal(place[covered[box]], array[covered[box]], "pieces disagree")
+            np.testing.assert_array_equal(
+                place[covered[box]], array[covered[box]], "pieces disagree"
+            )
             place[...] = array
         covered[box] = True
     assert covered.all()

@@ -25,7 +25,11 @@ idle = peak_mib()
 opened = time.perf_counter()
 reader = simple.SluiceReader(FileNames=[spec["file"]], PointArrays=["Vectors"], **spec["reader"])
 reader.UpdatePipeline()
-make = simple.StreamTracerWithCustomSource if spec.get("stock") else simple.SluiceStreamTracerWithCustomSource
+make = (
+    simple.StreamTracerWithCustomSource
+    if spec.get("stock")
+    else simple.SluiceStreamTracerWithCustomSource
+)
 tracer = make(Input=reader, SeedSource=seeds, Vectors=["POINTS", "Vectors"], **spec["tracer"])
 if spec["reader"]["Loading"] == "Full":
     # A virtual machine may give idle memory back to its host, and then take seconds per GB to

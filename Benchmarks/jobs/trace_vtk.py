@@ -11,7 +11,9 @@ from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 exchange = Path(sys.argv[1])
 spec = json.loads(exchange.read_text())
-axis, vectors, seeds = (np.fromfile(Path(spec["raw"], name), "f4") for name in ("axis", "vectors", "seeds"))
+axis, vectors, seeds = (
+    np.fromfile(Path(spec["raw"], name), "f4") for name in ("axis", "vectors", "seeds")
+)
 if spec["uniform"]:
     grid = vtk.vtkImageData(spacing=[float(axis[-1]) / (len(axis) - 1)] * 3)
 else:
@@ -35,6 +37,8 @@ tracer.Update()
 seconds = time.process_time() - start
 
 lines = tracer.GetOutput()
-ends = vtk_to_numpy(lines.GetPoints().GetData())[vtk_to_numpy(lines.GetLines().GetOffsetsArray())[1:] - 1]
+ends = vtk_to_numpy(lines.GetPoints().GetData())[
+    vtk_to_numpy(lines.GetLines().GetOffsetsArray())[1:] - 1
+]
 steps = lines.GetNumberOfPoints() - lines.GetNumberOfCells()
 exchange.write_text(json.dumps({"cpu_seconds": seconds, "steps": steps, "ends": ends.tolist()}))

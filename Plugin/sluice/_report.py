@@ -12,7 +12,9 @@ def report(proxy: Any) -> dict[str, Any]:
     server = getattr(proxy, "SMProxy", None)
     figures = server.GetProperty("Report") if server is not None else None
     if server is None or figures is None:
-        raise TypeError(f"sluice.report takes a Sluice reader or filter, not {type(proxy).__name__}")
+        raise TypeError(
+            f"sluice.report takes a Sluice reader or filter, not {type(proxy).__name__}"
+        )
     if server.GetProperty("CollectReport") is not None:
         server.InvokeCommand("CollectReport")
     server.UpdatePropertyInformation(figures)

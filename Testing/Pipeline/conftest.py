@@ -39,7 +39,9 @@ def private_cache(tmp_path_factory):
 def rotation(tmp_path_factory):
     """Linear, so interpolation is exact and all error is the integrator's."""
     axis = np.linspace(-2, 2, 17)
-    return flows.write_flow(tmp_path_factory.mktemp("data") / "rotation.nc", flows.rotation, axis, axis, axis, "f8")
+    return flows.write_flow(
+        tmp_path_factory.mktemp("data") / "rotation.nc", flows.rotation, axis, axis, axis, "f8"
+    )
 
 
 @pytest.fixture(scope="session")

@@ -56,14 +56,31 @@ def test_off_reads_again_and_writes_nothing(run, tmp_path):
 def test_auto_keeps_a_compressed_source_but_not_a_plain_one_on_the_same_disk(run, tmp_path):
     assert run("Auto")["disk_stores"] == 0
     axis = np.linspace(0, 2 * np.pi, 65)
-    path = flows.write_flow(tmp_path / "z.nc", flows.abc, axis, axis, axis, form="NETCDF4", zlib=True, chunksizes=(13, 33, 33))
+    path = flows.write_flow(
+        tmp_path / "z.nc",
+        flows.abc,
+        axis,
+        axis,
+        axis,
+        form="NETCDF4",
+        zlib=True,
+        chunksizes=(13, 33, 33),
+    )
     assert run("Auto", path)["chunks_inflated"] == 3 * 5 * 2 * 2
 
 
 def test_stage_all_copies_what_no_line_reaches(abc, tmp_path):
     for mode, whole in (("On", False), ("Stage All", True)):
-        reader = read(abc, DiskCache=mode, Loading="On Demand", CacheDirectory=str(tmp_path / mode), BlockSize=8)
-        assert (sluice.report(trace(reader, [1, 1, 1], MaximumSteps=1))["source_bytes"] == FIELD_BYTES) == whole
+        reader = read(
+            abc,
+            DiskCache=mode,
+            Loading="On Demand",
+            CacheDirectory=str(tmp_path / mode),
+            BlockSize=8,
+        )
+        assert (
+            sluice.report(trace(reader, [1, 1, 1], MaximumSteps=1))["source_bytes"] == FIELD_BYTES
+        ) == whole
 
 
 @pytest.mark.skipif(RANKS > 1, reason="stealing may take a rank to new blocks")
@@ -72,7 +89,10 @@ def test_blocks_stay_in_memory_between_traces(abc):
     first, second = (sluice.report(trace(reader, SEEDS, **SETTINGS)) for _ in range(2))
     assert first["source_fetches"] > 0
     assert second["memory_hits"] > 0
-    assert second["source_fetches"] == second["prefetches" if "prefetches" in second else "disk_fetches"]
+    assert (
+        second["source_fetches"]
+        == second["prefetches" if "prefetches" in second else "disk_fetches"]
+    )
 
 
 @pytest.mark.ranks

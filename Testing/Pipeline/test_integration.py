@@ -30,7 +30,15 @@ def test_each_integrator_shows_its_order(rotation, integrator, order, unit):
     reader, errors = read(rotation), []
     for step in (0.05, 0.025):
         limit = {"MaximumTime" if unit == "Time" else "MaximumStreamlineLength": 3}
-        tracer = trace(reader, [1, 0, 0], IntegratorType=integrator, IntegrationStepUnit=unit, InitialStepLength=step, MaximumError=0, **limit)
+        tracer = trace(
+            reader,
+            [1, 0, 0],
+            IntegratorType=integrator,
+            IntegrationStepUnit=unit,
+            InitialStepLength=step,
+            MaximumError=0,
+            **limit,
+        )
         errors.append(np.linalg.norm(ends(tracer)[0] - [np.cos(3), np.sin(3), 0]))
     assert np.log2(errors[0] / errors[1]) == pytest.approx(order, abs=0.3)
 
@@ -47,7 +55,14 @@ def test_adaptive_steps_buy_accuracy_as_asked(rotation):
 
 @pytest.mark.parametrize("unit", ["Time", "Length", "Cell Length"])
 def test_time_and_vector_belong_to_each_point_in_both_directions(rotation, unit):
-    tracer = trace(read(rotation), [1.5, 0, 1], IntegrationDirection="BOTH", IntegrationStepUnit=unit, MaximumTime=2, MaximumError=1e-9)
+    tracer = trace(
+        read(rotation),
+        [1.5, 0, 1],
+        IntegrationDirection="BOTH",
+        IntegrationStepUnit=unit,
+        MaximumTime=2,
+        MaximumError=1e-9,
+    )
     for line, sign in zip(lines(tracer), (1, -1), strict=True):
         t = line.IntegrationTime
         assert (t[0], t[-1]) == (0, 2 * sign)
@@ -62,7 +77,11 @@ def test_abc_paths_converge_to_the_formula_with_the_square_of_the_spacing(tmp_pa
         axis = np.linspace(0, 2 * np.pi, count)
         axis += stretch * np.sin(axis)
         path = flows.write_flow(tmp_path / f"{count}.nc", flows.abc, axis, axis, axis)
-        errors.append(np.abs(ends(trace(read(path), SEEDS, **by_time(0.01, 0.8))) - abc_path(SEEDS, 0.8)).max())
+        errors.append(
+            np.abs(
+                ends(trace(read(path), SEEDS, **by_time(0.01, 0.8))) - abc_path(SEEDS, 0.8)
+            ).max()
+        )
     assert errors[1] < 0.01
     assert errors[0] / errors[1] == pytest.approx(4, rel=0.2)
 
@@ -83,7 +102,9 @@ def test_lines_agree_with_the_stock_tracer(abc, integrator, tolerance, direction
         "Vectors": ["POINTS", "Vectors"],
     }
     reader = read(abc)
-    stock = simple.StreamTracerWithCustomSource(Input=reader, SeedSource=seed_source(SEEDS), **shared)
+    stock = simple.StreamTracerWithCustomSource(
+        Input=reader, SeedSource=seed_source(SEEDS), **shared
+    )
     for ours, theirs in zip(lines(trace(reader, SEEDS, **shared)), lines(stock), strict=True):
         if integrator == RK45:
             # Each adapts in its own way, so ParaView's points must lie on our line.
@@ -113,7 +134,9 @@ def test_periodic_axes_wrap_whether_or_not_the_last_layer_repeats(tmp_path, endp
 
 def test_vorticity_of_a_helix(tmp_path):
     axis = np.linspace(-2, 2, 9)
-    path = flows.write_flow(tmp_path / "helix.nc", lambda x, y, z: (-y, x, 1 + 0 * z), axis, axis, axis)
+    path = flows.write_flow(
+        tmp_path / "helix.nc", lambda x, y, z: (-y, x, 1 + 0 * z), axis, axis, axis
+    )
     (line,) = lines(trace(read(path), [1, 0, -1], ComputeVorticity=1, **by_time(0.01, 2)))
     assert_allclose(line.Vorticity - [0, 0, 2], 0, atol=1e-12)
     assert_allclose(line.AngularVelocity, np.sqrt(2), rtol=1e-6)
@@ -124,7 +147,11 @@ def test_sampled_arrays_are_interpolated_along_the_way(tmp_path):
     x = np.linspace(-2, 2, 9)
     extra = {"a": ("y x", 3 * x + x[:, None] * x), "b": ("y x", (x + 0 * x[:, None]).astype("f4"))}
     path = files.plane(tmp_path / "f.nc", lambda x, y: (-y, x), x, x, **extra)
-    (line,) = lines(trace(read(path, PointArrays=["Vectors"]), [1, 0, 0], SampleArrays=["a", "b"], MaximumTime=6))
+    (line,) = lines(
+        trace(
+            read(path, PointArrays=["Vectors"]), [1, 0, 0], SampleArrays=["a", "b"], MaximumTime=6
+        )
+    )
     assert_allclose(line.a, line.points[:, 0] * (3 + line.points[:, 1]), atol=1e-12)
     assert_allclose(line.b, line.points[:, 0], atol=1e-12)
 

@@ -26,7 +26,10 @@ def ocean(path, form="NETCDF4", **storage):
 
 
 @pytest.mark.ranks
-@pytest.mark.parametrize(("form", "storage"), [*((form, {}) for form in FORMS), ("NETCDF4", {"zlib": True, "chunksizes": (2, 3, 2, 4)})])
+@pytest.mark.parametrize(
+    ("form", "storage"),
+    [*((form, {}) for form in FORMS), ("NETCDF4", {"zlib": True, "chunksizes": (2, 3, 2, 4)})],
+)
 def test_stretched_depths_lie_below_zero_and_axes_ascend(tmp_path, form, storage):
     reader = read(ocean(tmp_path / "f.nc", form, **storage))
     assert list(reader.TimestepValues) == [10, 20]
@@ -56,13 +59,25 @@ def test_more_ranks_than_cells(tmp_path):
 @pytest.mark.parametrize(
     ("stored", "attributes", "expected"),
     [
-        (np.int16([1, 2, -999, 4]), {"_FillValue": -999, "scale_factor": 0.5, "add_offset": 10.0}, [10.5, 11, np.nan, 12]),
-        (np.float32([1, 1e20, 3, -5]), {"missing_value": np.float32([1e20, -5])}, [1, np.nan, 3, np.nan]),
+        (
+            np.int16([1, 2, -999, 4]),
+            {"_FillValue": -999, "scale_factor": 0.5, "add_offset": 10.0},
+            [10.5, 11, np.nan, 12],
+        ),
+        (
+            np.float32([1, 1e20, 3, -5]),
+            {"missing_value": np.float32([1e20, -5])},
+            [1, np.nan, 3, np.nan],
+        ),
         (np.float32([1, 1e20, 3, 4]), {"missing_value": 1e20}, [1, np.nan, 3, 4]),
         (np.float32([1, 9.96921e36, np.nan, 4]), {}, [1, np.nan, np.nan, 4]),
         (np.float64([-1, 0, 5, 6]), {"valid_range": [0.0, 5]}, [np.nan, 0, 5, np.nan]),
         (np.int32([-1, 0, 5, 2**24 + 1]), {"valid_min": np.int32(0)}, [np.nan, 0, 5, 2**24 + 1]),
-        (np.int16([0, 10, 20, 30]), {"scale_factor": np.float32(0.1), "valid_range": np.float32([1, 2])}, [np.nan, 1, 2, np.nan]),
+        (
+            np.int16([0, 10, 20, 30]),
+            {"scale_factor": np.float32(0.1), "valid_range": np.float32([1, 2])},
+            [np.nan, 1, 2, np.nan],
+        ),
         (np.int8([1, -56, -1, 0]), {"_Unsigned": "true", "_FillValue": -1}, [1, 200, np.nan, 0]),
     ],
 )
@@ -71,16 +86,36 @@ def test_values_are_unpacked_and_invalid_ones_are_nan(tmp_path, stored, attribut
     assert_allclose(grid(read(path))["a"].ravel(), expected, rtol=1e-7)
 
 
-@pytest.mark.parametrize("names", ["u v w", "U V W", "UVEL VVEL WVEL", "vx vy vz", "B_x B_y B_z", "water_u water_v water_w", "u10 v10 w10"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "u v w",
+        "U V W",
+        "UVEL VVEL WVEL",
+        "vx vy vz",
+        "B_x B_y B_z",
+        "water_u water_v water_w",
+        "u10 v10 w10",
+    ],
+)
 def test_the_vector_is_found_by_usual_names(tmp_path, names):
-    variables = {name: ("z y x", np.full((2, 2, 2), i + 1.0)) for i, name in enumerate(["t", *names.split()])}
-    assert_array_equal(grid(read(files.write(tmp_path / "f.nc", variables)))["Vectors"][0, 0, 0], [2, 3, 4])
+    variables = {
+        name: ("z y x", np.full((2, 2, 2), i + 1.0)) for i, name in enumerate(["t", *names.split()])
+    }
+    assert_array_equal(
+        grid(read(files.write(tmp_path / "f.nc", variables)))["Vectors"][0, 0, 0], [2, 3, 4]
+    )
 
 
 def test_the_vector_is_found_by_standard_names(tmp_path):
     ones = np.ones((2, 2))
-    variables = {"a": ("y x", ones, {"standard_name": "northward_wind"}), "b": ("y x", 2 * ones, {"standard_name": "eastward_wind"})}
-    assert_array_equal(grid(read(files.write(tmp_path / "f.nc", variables)))["Vectors"][0, 0, 0], [2, 1, 0])
+    variables = {
+        "a": ("y x", ones, {"standard_name": "northward_wind"}),
+        "b": ("y x", 2 * ones, {"standard_name": "eastward_wind"}),
+    }
+    assert_array_equal(
+        grid(read(files.write(tmp_path / "f.nc", variables)))["Vectors"][0, 0, 0], [2, 1, 0]
+    )
 
 
 @pytest.mark.ranks
@@ -103,7 +138,13 @@ def test_full_loading_over_the_budget_is_refused(abc, messages):
 @pytest.mark.ranks
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(None, "No such file"), (b"", "It is empty"), (b"lat,lon\n1,2\n", "not a NetCDF"), (b"CDF\x01\0\0", "damaged"), (b"GRIB....", "It is GRIB")],
+    [
+        (None, "No such file"),
+        (b"", "It is empty"),
+        (b"lat,lon\n1,2\n", "not a NetCDF"),
+        (b"CDF\x01\0\0", "damaged"),
+        (b"GRIB....", "It is GRIB"),
+    ],
 )
 def test_a_bad_file_gets_an_error_that_names_it(tmp_path, messages, content, words):
     path = tmp_path / "bad.nc"
@@ -115,7 +156,9 @@ def test_a_bad_file_gets_an_error_that_names_it(tmp_path, messages, content, wor
     assert words in text
 
 
-@pytest.mark.parametrize("choice", [{"PointArrays": ["salt"]}, {"VectorComponents": ["uo", "salt"]}])
+@pytest.mark.parametrize(
+    "choice", [{"PointArrays": ["salt"]}, {"VectorComponents": ["uo", "salt"]}]
+)
 def test_an_unknown_variable_gets_the_list_of_those_there_are(tmp_path, messages, choice):
     assert pieces(read(ocean(tmp_path / "f.nc"), **choice)) == []
     assert 'no gridded variable "salt". Choose from: uo, vo, ssh' in messages()

@@ -40,7 +40,9 @@ def test_each_rule_ends_a_line_with_its_reason(coast, settings, reason, end):
 
 @pytest.mark.ranks
 def test_seeds_outside_or_on_invalid_values_are_counted(coast, messages):
-    tracer = trace(read(coast), [[-1, 5, 0], [2, 2, 0], [9, 5, 0], [5, np.nan, 0]], IntegrationDirection="BOTH")
+    tracer = trace(
+        read(coast), [[-1, 5, 0], [2, 2, 0], [9, 5, 0], [5, np.nan, 0]], IntegrationDirection="BOTH"
+    )
     assert [line.seed for line in lines(tracer)] == [1, 1]
     report = sluice.report(tracer)
     assert (report["seeds_outside"], report["seeds_invalid"], len(report["ranks"])) == (2, 1, RANKS)
@@ -56,7 +58,9 @@ def test_no_seeds_give_no_lines(coast):
 @pytest.mark.parametrize("loading", ["Full", "On Demand"])
 def test_a_seed_on_a_face_edge_or_corner_between_blocks_gives_one_line(rotation, loading):
     seeds = [[1, 0.1, 0.1], [1, 1, 0.1], [1, 1, 1], [0, -1, 2], [-1, 0, -2]]
-    found = lines(trace(read(rotation, BlockSize=4, Loading=loading), seeds, **by_time(0.01, 2 * np.pi)))
+    found = lines(
+        trace(read(rotation, BlockSize=4, Loading=loading), seeds, **by_time(0.01, 2 * np.pi))
+    )
     assert [line.seed for line in found] == [0, 1, 2, 3, 4]
     assert_allclose([line.points[-1] for line in found], seeds, atol=1e-8)
 
@@ -64,7 +68,9 @@ def test_a_seed_on_a_face_edge_or_corner_between_blocks_gives_one_line(rotation,
 @pytest.mark.ranks
 def test_seeds_that_pieces_share_count_once(rotation):
     lattice = simple.Wavelet(WholeExtent=[-1, 1, -1, 1, -1, 1])
-    tracer = simple.SluiceStreamTracerWithCustomSource(Input=read(rotation), SeedSource=lattice, IntegrationDirection="FORWARD")
+    tracer = simple.SluiceStreamTracerWithCustomSource(
+        Input=read(rotation), SeedSource=lattice, IntegrationDirection="FORWARD"
+    )
     starts = [tuple(line.points[0]) for line in lines(tracer)]
     assert len(starts) == len(set(starts)) == 27
 
@@ -74,7 +80,9 @@ def test_seeds_that_pieces_share_count_once(rotation):
 def test_the_seed_widgets_work(rotation, loading):
     tracer = simple.SluiceStreamTracer(Input=read(rotation, Loading=loading), SeedType="Line")
     simple.SetProperties(tracer.SeedType, Point1=[0.5, 0, 0], Point2=[1.5, 0, 0], Resolution=4)
-    assert_allclose(np.linalg.norm(ends(tracer), axis=1), np.repeat([0.5, 0.75, 1, 1.25, 1.5], 2), rtol=1e-4)
+    assert_allclose(
+        np.linalg.norm(ends(tracer), axis=1), np.repeat([0.5, 0.75, 1, 1.25, 1.5], 2), rtol=1e-4
+    )
     assert_allclose(lines(tracer)[0].IntegrationTime[-1], 4 / 0.5, rtol=1e-4)  # The longest side.
     tracer.SeedType = "Point Cloud"
     simple.SetProperties(tracer.SeedType, Center=[1, 0, 0], Radius=0.1, NumberOfPoints=7)
@@ -103,20 +111,26 @@ def test_a_file_with_no_vector_says_how_to_make_one(tmp_path, messages):
     path = files.write(tmp_path / "f.nc", {name: ("y x", np.ones((3, 3))) for name in ("p", "q")})
     reader = read(path)
     tracer = trace(reader, [0, 0, 0], MaximumTime=1)
-    assert "found no vector. Set the reader's VectorComponents to two or three of: p, q" in messages()
+    assert (
+        "found no vector. Set the reader's VectorComponents to two or three of: p, q" in messages()
+    )
     reader.VectorComponents = ["p", "q"]
     assert_allclose(ends(tracer), [[1, 1, 0]])
 
 
 def test_a_filter_in_between_is_not_silently_passed_over(rotation, messages):
-    doubled = simple.Calculator(Input=read(rotation), Function="2*Vectors", ResultArrayName="Vectors")
+    doubled = simple.Calculator(
+        Input=read(rotation), Function="2*Vectors", ResultArrayName="Vectors"
+    )
     assert lines(trace(doubled, [1, 0, 0])) == []
     assert "must be a SluiceReader" in messages()
 
 
 @pytest.mark.ranks
 def test_progress_shows_and_one_rank_can_abort_an_endless_trace(rotation, messages):
-    tracer = trace(read(rotation), [[0, 0, 0]] + [[1, 0, 0]] * 9, Record="End Points", **by_time(0.01, 1))
+    tracer = trace(
+        read(rotation), [[0, 0, 0]] + [[1, 0, 0]] * 9, Record="End Points", **by_time(0.01, 1)
+    )
     algorithm, shares = tracer.GetClientSideObject(), []
 
     def watch(*_):

@@ -21,7 +21,9 @@ def run():
 
     def run(*command, status=0, **environment):
         command = [str(BUILD / "bin/sluice" if part == "sluice" else part) for part in command]
-        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
+        done = subprocess.run(
+            command, env=os.environ | environment, capture_output=True, text=True, timeout=120
+        )
         print(done.stdout, done.stderr, file=sys.stderr)
         assert done.returncode == status
         return done

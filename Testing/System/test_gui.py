@@ -37,7 +37,15 @@ def test_a_file_is_opened_and_traced_with_the_mouse(run, tmp_path):
     script.write_text(f"<pqevents>{''.join(tags)}</pqevents>")
     watcher.write_text(f"RESULT = {str(result)!r}{WATCHER}")
     screen = ["xvfb-run", "-a", "-s", "-screen 0 1280x960x24 -noreset"]
-    run(*screen, "paraview", "--dr", f"--script={watcher}", f"--test-script={script}", "--exit", HOME=str(tmp_path))
+    run(
+        *screen,
+        "paraview",
+        "--dr",
+        f"--script={watcher}",
+        f"--test-script={script}",
+        "--exit",
+        HOME=str(tmp_path),
+    )
     report = json.loads(result.read_text())
     assert report["steps"] > 1000
     assert report["seeds_outside"] == 0

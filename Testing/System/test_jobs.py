@@ -39,14 +39,20 @@ def test_paths_are_bit_identical_over_ranks_threads_blocks_and_budgets(pvbatch, 
     digests = set()
     for ranks in (1, 3, 4):
         for threads in "12":
-            digests.update(json.loads(pvbatch(f"PATH = {str(path)!r}" + DIGESTS, ranks, SLUICE_THREADS=threads)))
+            digests.update(
+                json.loads(
+                    pvbatch(f"PATH = {str(path)!r}" + DIGESTS, ranks, SLUICE_THREADS=threads)
+                )
+            )
     assert len(digests) == 1
 
 
 def test_all_ranks_stay_busy_when_one_cluster_lives_ten_times_longer(pvbatch, tmp_path):
     # Four clusters side by side, so each rank starts with one; the first is in slow water.
     x, y = np.linspace(0, 4, 65), np.linspace(0, 1, 3)
-    path = flows.write_flow(tmp_path / "f.nc", lambda x, y, z: (0, np.where(x < 1, 0.1, 1), 0), x, y, y)
+    path = flows.write_flow(
+        tmp_path / "f.nc", lambda x, y, z: (0, np.where(x < 1, 0.1, 1), 0), x, y, y
+    )
     script = f"""
 seeds = [[cluster + 0.2 + i / 2000, 0, 0.1] for cluster in range(4) for i in range(1000)]
 tracer = trace(read({str(path)!r}), seeds, Record="End Points", **by_time(2e-4, 0))
@@ -86,7 +92,18 @@ def test_the_demo_draws_winds(run, tmp_path):
 
     picture = tmp_path / "winds.png"
     screen = "-screen 0 1920x1080x24 -noreset"
-    done = run("xvfb-run", "-a", "-s", screen, "mpirun", "-np", 2, "pvbatch", ROOT / "Examples/winds.py", picture)
+    done = run(
+        "xvfb-run",
+        "-a",
+        "-s",
+        screen,
+        "mpirun",
+        "-np",
+        2,
+        "pvbatch",
+        ROOT / "Examples/winds.py",
+        picture,
+    )
     assert "ERR|" not in done.stderr
     reader = vtkPNGReader()
     reader.SetFileName(str(picture))
