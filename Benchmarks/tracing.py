@@ -31,6 +31,8 @@ BY_LENGTH = RK4 | {
 }
 # Peers round positions to single precision, and the flow is chaotic.
 PEER_TOLERANCE = 0.02
+# Lines that leave the domain are not compared: each peer treats the last step in its own way.
+MARGIN = 0.05
 
 
 def trace(
@@ -80,7 +82,9 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
     )
 
     def compare(name: str, mine: Result, peer: Result, target: float | None) -> Iterator[Figure]:
-        require_agreement(name, mine["ends"], peer["ends"], PEER_TOLERANCE)
+        ends = np.array([mine["ends"], peer["ends"]])
+        inside = np.abs(ends[0] - workloads.EDGE / 2).max(axis=1) < workloads.EDGE / 2 - MARGIN
+        require_agreement(name, ends[0, inside], ends[1, inside], PEER_TOLERANCE)
         yield Figure(f"{name}, M steps per CPU second", rate(peer))
         yield Figure(f"Sluice / {name}", rate(mine) / rate(peer), at_least=target)
 

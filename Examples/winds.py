@@ -68,6 +68,4 @@ view.CameraPosition, view.CameraFocalPoint = [0, 0, 0], [0, 0, -LEVEL_HPA]
 simple.SaveScreenshot(sys.argv[1], view, ImageResolution=[1800, 900])
 
 report = sluice.report(lines)
-print(
-    f"{report['steps']:,} steps in {report['seconds']:.2f} s on {len(report['ranks'])} ranks: {sys.argv[1]}"
-)
+print(f"{report['steps']:,} steps in {report['seconds']:.2f} s. The picture is {sys.argv[1]}")

@@ -82,7 +82,12 @@ def lines(tracer, time=None):
             values = {name: array[np.unique(ids)] for name, array in per_point.items()}
             seed, reason = per_cell["SeedIds"][i], per_cell["ReasonForTermination"][i]
             found.append(SimpleNamespace(seed=seed, reason=reason, **values))
-    return sorted(found, key=lambda line: (line.seed, line.IntegrationTime[-1] < 0))
+
+    def place(line):
+        times = line.IntegrationTime
+        return line.seed, times[-1] < 0, abs(times[0]), abs(times[-1]), line.reason
+
+    return sorted(found, key=place)
 
 
 def ends(tracer):

@@ -37,7 +37,8 @@ def pvbatch(run, tmp_path):
 
     def pvbatch(script, ranks=1, flags=(), **environment):
         path = tmp_path / "script.py"
-        start = f"import sys; sys.path.append({str(ROOT / 'Testing')!r})\nimport json, sluice\nfrom outputs import *\n"
+        start = f"import sys; sys.path.append({str(ROOT / 'Testing')!r})\n"
+        start += "import json, sluice\nfrom outputs import *\n"
         # A programmable source overwrites names in __main__.
         path.write_text(f"exec({start + script!r}, {{}})")
         done = run("mpirun", "-np", ranks, "pvbatch", *flags, path, **environment)

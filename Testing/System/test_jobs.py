@@ -13,10 +13,12 @@ seeds = np.random.default_rng(0).uniform(0, 6, (150, 3))
 readers = [
     {"Loading": "Full"},
     *({"Loading": "On Demand", "BlockSize": size} for size in (5, 16, 64)),
-    *({"Loading": "On Demand", "BlockSize": 24, "MemoryBudget": 1, "DiskCache": mode} for mode in ("Off", "On")),
+    *({"Loading": "On Demand", "BlockSize": 24, "MemoryBudget": 1, "DiskCache": mode}
+      for mode in ("Off", "On")),
 ]
 tracers = [
-    {"Periodic": [1, 1, 1], "IntegrationDirection": "BOTH", "MaximumTime": 3, "SampleArrays": ["u"], "ComputeVorticity": 1},
+    {"Periodic": [1, 1, 1], "IntegrationDirection": "BOTH", "MaximumTime": 3,
+     "SampleArrays": ["u"], "ComputeVorticity": 1},
     by_time(0.02, 0) | {"MaximumStreamlineLength": 5, "RecordEvery": 3},
 ]
 digests = set()
@@ -77,7 +79,8 @@ def test_the_event_log_has_all_ranks(pvbatch, tmp_path):
 
 def test_a_symmetric_script_sees_the_same_report_on_each_rank(pvbatch):
     script = f"""
-tracer = simple.SluiceStreamTracer(Input=read({str(ROOT / "Data/torus.nc")!r}), MaximumSteps=10, IntegrationDirection="FORWARD")
+tracer = simple.SluiceStreamTracer(Input=read({str(ROOT / "Data/torus.nc")!r}))
+simple.SetProperties(tracer, MaximumSteps=10, IntegrationDirection="FORWARD")
 simple.SetProperties(tracer.SeedType, Point1=[0.5, 0, 0], Point2=[0.7, 0, 0], Resolution=4)
 tracer.UpdatePipeline()
 assert sluice.report(tracer)["steps"] == 50
