@@ -39,6 +39,7 @@ if(SLUICE_TESTS)
 endif()
 if(SLUICE_BENCHMARKS)
   add_subdirectory(Benchmarks)
+  add_subdirectory(Examples/BlockIO)
 endif()
 
 install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")

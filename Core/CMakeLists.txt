@@ -11,8 +11,10 @@ foreach(source IN LISTS sources)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${layer}")
 endforeach()
 
-target_include_directories(SluiceCore PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+target_include_directories(SluiceCore PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/Include>" "$<INSTALL_INTERFACE:include>")
 target_include_directories(SluiceCore SYSTEM PRIVATE "${SLUICE_BOOST_INCLUDE_DIR}")
+target_include_directories(SluiceCore SYSTEM PUBLIC "$<BUILD_INTERFACE:${SLUICE_CEREAL_INCLUDE_DIR}>")
 target_compile_features(SluiceCore PUBLIC cxx_std_17)
 target_compile_definitions(SluiceCore
   PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX
@@ -21,8 +23,18 @@ target_compile_definitions(SluiceCore
 # Fused operations are written out: the compiler's own would make results depend on inlining.
 target_compile_options(SluiceCore PRIVATE -ffp-contract=off -fno-trapping-math -fno-semantic-interposition)
 target_link_libraries(SluiceCore
-  PUBLIC MPI::MPI_C Threads::Threads
+  PUBLIC MPI::MPI_CXX "$<BUILD_INTERFACE:Threads::Threads>"
   PRIVATE "$<BUILD_INTERFACE:SluiceWarnings>" HDF5::HDF5 TBB::tbb nlohmann_json::nlohmann_json
-          PkgConfig::Highway PkgConfig::Deflate PkgConfig::XxHash PkgConfig::Udunits)
+          PkgConfig::Highway PkgConfig::Deflate PkgConfig::XxHash PkgConfig::Udunits
+          PkgConfig::NetCdf)
 
-install(TARGETS SluiceCore)
+# Other programs get the block I/O layer, through the headers of Include/.
+add_library(Sluice::BlockIO ALIAS SluiceCore)
+set_target_properties(SluiceCore PROPERTIES EXPORT_NAME BlockIO)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(SluiceConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS SluiceCore EXPORT SluiceTargets)
+install(DIRECTORY Include/sluice DESTINATION include)
+install(EXPORT SluiceTargets NAMESPACE Sluice:: DESTINATION lib/cmake/Sluice)
+install(FILES ../cmake/SluiceConfig.cmake "${CMAKE_CURRENT_BINARY_DIR}/SluiceConfigVersion.cmake"
+  DESTINATION lib/cmake/Sluice)

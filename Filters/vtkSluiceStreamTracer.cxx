@@ -96,10 +96,11 @@ private:
     Settings.MaximumStep = Filter.MaximumStepLength;
     Settings.MaximumError = Filter.MaximumError;
     Settings.MaximumSteps = Filter.MaximumSteps;
-    // ParaView takes the default from the input's bounds, and gets 0 or less if it has not run yet.
+
     Settings.MaximumLength =
-        Filter.MaximumStreamlineLength > 0
-            ? Filter.MaximumStreamlineLength
+        Filter.MaximumStreamlineLength > 0 ? Filter.MaximumStreamlineLength
+        : grid.Sphere
+            ? 2
             : std::max({grid.Axes[0].Length(), grid.Axes[1].Length(), grid.Axes[2].Length()});
     Settings.MaximumTime = Filter.MaximumTime;
     Settings.TerminalSpeed = Filter.TerminalSpeed;
@@ -121,6 +122,14 @@ private:
     BlockCache& cache = *Supply.Cache;
     const DataSet& data = cache.Data();
     const std::vector<const Field*> velocity = data.ComponentsOf(VectorName);
+    if (data.Grid.Curvilinear)
+      throw InputError(data.Name, ": the grid is curvilinear, which Sluice's tracers do not take. "
+                                  "Use Stream Tracer, or regrid it.");
+    if (data.VectorIsTurned)
+      throw InputError(
+          data.Name,
+          ": the vector points east and north, and the grid's axes do not, which Sluice's tracers "
+          "do not take. If it does lie along the axes, set the reader's VectorBasis to Grid.");
     const char* name = Filter.GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_NAME());
     if (name && *name && std::string(name) != VectorName)
       throw InputError(
@@ -136,6 +145,7 @@ private:
 
     Where.emplace(data.Grid, std::array<const Quantity*, 3>{velocity[0], velocity[1], velocity[2]},
                   cache.GetReport());
+    Where->Upward = data.UpwardFactor();
     for (int axis = 0; axis < 3; ++axis) {
       if (!Filter.Periodic[axis] || Where->Axes[axis].IsFlat() || Where->Axes[axis].Period > 0)
         continue;
@@ -143,7 +153,8 @@ private:
       Where->MakePeriodic(
           axis, given != 0 ? given
                            : MeasurePeriod(*Where, axis,
-                                           *cache.Open(fields, Supply.Step, {}, Supply.Loaded)));
+                                           *cache.Open(fields, Supply.Step, {}, Supply.Loaded),
+                                           cache.GetReport()));
     }
     Blocks = cache.Open(fields, Supply.Step, Where->Wraps(), Supply.Loaded);
   }

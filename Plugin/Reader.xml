@@ -1,15 +1,15 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="sources">
     <SourceProxy name="SluiceReader" label="Sluice Reader" class="vtkSluiceReader">
-      <Documentation short_help="Reads gridded NetCDF, whole or on demand.">
-        Reads gridded NetCDF. x is longitude, y latitude, and z points up. Values are unpacked,
+      <Documentation short_help="Reads series of NetCDF, HDF5 and raw files, whole or on demand.">
+        Reads series of gridded NetCDF, HDF5 and raw files. x is longitude, y latitude, and z points up. Values are unpacked,
         and invalid ones are NaN. Sluice's filters fetch from it only the blocks that they need.
       </Documentation>
       <StringVectorProperty name="FileNames" label="File Names" command="AddFileName"
         clean_command="ClearFileNames" repeat_command="1" number_of_elements="0"
         number_of_elements_per_command="1" animateable="0" panel_visibility="never">
         <FileListDomain name="files"/>
-        <Documentation>The file to read.</Documentation>
+        <Documentation>Files, folders or glob patterns, in any order. They may split time, variables and space.</Documentation>
       </StringVectorProperty>
       <DoubleVectorProperty name="TimestepValues" information_only="1" repeatable="1">
         <TimeStepsInformationHelper/>
@@ -32,6 +32,46 @@
         number_of_elements_per_command="1" panel_visibility="advanced">
         <Documentation>The two or three variables that make Vectors. If empty, they are found by their names.</Documentation>
       </StringVectorProperty>
+      <IntVectorProperty name="VectorBasis" label="Vector Basis" command="SetVectorBasis"
+        number_of_elements="1" default_values="2" panel_visibility="advanced">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Grid"/>
+          <Entry value="1" text="East North"/>
+          <Entry value="2" text="Auto"/>
+        </EnumerationDomain>
+        <Documentation>Whether the components lie along the grid's own axes, or east and north. Auto goes by their names.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="GridInfo" command="GetGridNames" information_only="1" si_class="vtkSIDataArrayProperty"/>
+      <StringVectorProperty name="Grid" label="Grid" command="SetGrid" number_of_elements="1" default_values="Auto">
+        <StringListDomain name="list">
+          <RequiredProperties>
+            <Property name="GridInfo" function="StringInfo"/>
+          </RequiredProperties>
+        </StringListDomain>
+        <Documentation>Which grid, for files with several. Auto takes the one that holds most of the selected arrays.</Documentation>
+      </StringVectorProperty>
+      <StringVectorProperty name="Indices" label="Indices" command="AddIndex"
+        clean_command="ClearIndices" repeat_command="1" number_of_elements="0"
+        number_of_elements_per_command="1" panel_visibility="advanced">
+        <Documentation>Where to cut ensemble and other extra dimensions, as member=3. The default is 0 on each.</Documentation>
+      </StringVectorProperty>
+      <DoubleVectorProperty name="Bounds" label="Bounds" command="SetBounds"
+        number_of_elements="6" default_values="0 -1 0 -1 0 -1" panel_visibility="advanced">
+        <Documentation>Reads only the points in this box. 0, -1 is all of an axis.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="TimeRange" label="Time Range" command="SetTimeRange"
+        number_of_elements="2" default_values="0 -1" panel_visibility="advanced">
+        <Documentation>Lists only the steps between these time values. 0, -1 is all.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="Stride" label="Stride" command="SetStride"
+        number_of_elements="3" default_values="1 1 1" panel_visibility="advanced">
+        <Documentation>Reads every n-th point along x, y and z.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="SphericalCoordinates" label="Spherical Coordinates" command="SetSphericalCoordinates"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Draws the grid on a globe of radius 1. Tracers take seeds and give lines there.</Documentation>
+      </IntVectorProperty>
       <DoubleVectorProperty name="VerticalScale" label="Vertical Scale" command="SetVerticalScale"
         number_of_elements="1" default_values="1">
         <Documentation>Stretches z. Tracers take seeds and give lines in the stretched space.</Documentation>
@@ -87,7 +127,7 @@
       <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <Property name="Reload" command="Reload" panel_visibility="never"/>
       <Hints>
-        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf" file_description="Gridded data (Sluice)"/>
+        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov" file_description="Gridded data (Sluice)"/>
         <ReloadFiles property="Reload"/>
       </Hints>
     </SourceProxy>

@@ -80,11 +80,6 @@
       </IntVectorProperty>
       <DoubleVectorProperty name="MaximumStreamlineLength" label="Maximum Streamline Length" command="SetMaximumStreamlineLength"
         number_of_elements="1" default_values="0">
-        <BoundsDomain name="bounds" mode="scaled_extent" default_mode="max" scale_factor="1">
-          <RequiredProperties>
-            <Property name="Input" function="Input"/>
-          </RequiredProperties>
-        </BoundsDomain>
         <Documentation>A line ends at this length, in the reader's coordinates. 0 or less is the domain's longest side.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="MaximumTime" label="Maximum Time" command="SetMaximumTime"

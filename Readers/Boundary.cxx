@@ -4,6 +4,8 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Grid/BlockSource.h"
+#include "Core/Parallel/Meeting.h"
+#include "Core/Store/Store.h"
 
 #include <vtkAlgorithm.h>
 #include <vtkErrorCode.h>
@@ -30,10 +32,31 @@ void ShowWarnings(vtkAlgorithm* algorithm, const std::vector<std::string>& warni
     vtkWarningWithObjectMacro(algorithm, << warning);
 }
 
-Communicator RanksOf(vtkMultiProcessController* controller) {
+namespace {
+
+MPI_Comm HandleOf(vtkMultiProcessController* controller) {
   auto* mpi =
       controller ? vtkMPICommunicator::SafeDownCast(controller->GetCommunicator()) : nullptr;
-  return mpi ? Communicator(*mpi->GetMPIComm()->GetHandle()) : Communicator();
+  return mpi && controller->GetNumberOfProcesses() > 1 ? *mpi->GetMPIComm()->GetHandle()
+                                                       : MPI_COMM_NULL;
+}
+
+} // namespace
+
+Communicator RanksOf(vtkMultiProcessController* controller) {
+  MPI_Comm comm = HandleOf(controller);
+  return comm == MPI_COMM_NULL ? Communicator() : Communicator(comm);
+}
+
+Communicator RanksThatMeet(const std::string& purpose) {
+  // Where the others keep staying away, a loop over many steps must not wait long for each.
+  constexpr double longest = 3;
+  constexpr double shortest = 0.02;
+  static double patience = longest;
+  MPI_Comm comm = HandleOf(vtkMultiProcessController::GetGlobalController());
+  const bool met = comm != MPI_COMM_NULL && Meet(comm, StoreKey::Of(purpose).Low, patience);
+  patience = met ? longest : std::max(shortest, patience / 3);
+  return met ? Communicator(comm) : Communicator();
 }
 
 std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures,

@@ -27,6 +27,10 @@ SLUICEREADERS_EXPORT void ShowWarnings(vtkAlgorithm* algorithm,
 /// Collective. `controller` may be null.
 SLUICEREADERS_EXPORT Communicator RanksOf(vtkMultiProcessController* controller);
 
+/// All ranks of the global controller, if they all call this with the same `purpose` at about the
+/// same time; and else this rank alone. Not collective.
+SLUICEREADERS_EXPORT Communicator RanksThatMeet(const std::string& purpose);
+
 /// Collective: shows each distinct warning once, writes the event log if one is asked for, and
 /// gives the JSON of `sluice.report`.
 SLUICEREADERS_EXPORT std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks,

@@ -9,6 +9,8 @@
 #include <vtkPolyData.h>
 #include <vtkRectilinearGrid.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
+#include <vtkStringArray.h>
+#include <vtkStructuredGrid.h>
 
 namespace sluice {
 namespace {
@@ -40,7 +42,9 @@ vtkSmartPointer<vtkDataArray> Coordinates(const Geometry& grid, const Box& box, 
 } // namespace
 
 int DataTypeFor(const Geometry& grid) {
-  return grid.IsUniform() ? VTK_IMAGE_DATA : VTK_RECTILINEAR_GRID;
+  return grid.Curvilinear || grid.Sphere ? VTK_STRUCTURED_GRID
+         : grid.IsUniform()              ? VTK_IMAGE_DATA
+                                         : VTK_RECTILINEAR_GRID;
 }
 
 void DescribeGrid(const Geometry& grid, vtkInformation* information) {
@@ -62,10 +66,26 @@ void SetPoints(const Geometry& grid, const Box& box, vtkDataSet* output) {
     stretched->SetXCoordinates(Coordinates(grid, box, 0));
     stretched->SetYCoordinates(Coordinates(grid, box, 1));
     stretched->SetZCoordinates(Coordinates(grid, box, 2));
+  } else if (auto* curved = vtkStructuredGrid::SafeDownCast(output)) {
+    curved->SetExtent(ExtentOf(box).data());
   }
 }
 
-void SetOutline(const Geometry& grid, vtkPolyData* output) {
+void AddFieldData(const DataSet& data, Index step, vtkDataSet* output) {
+  const auto add = [&](const char* name, const std::vector<std::string>& texts) {
+    vtkNew<vtkStringArray> array;
+    array->SetName(name);
+    for (const std::string& text : texts)
+      array->InsertNextValue(text);
+    output->GetFieldData()->AddArray(array);
+  };
+  if (data.Dates && !data.Times.empty())
+    add("Date", {data.Dates->DateOf(data.Times[step])});
+  if (!data.Selected.empty() && data.Selected.back() == VectorName)
+    add("VectorComponents", {data.Vector.begin(), data.Vector.end()});
+}
+
+void SetOutline(const std::array<Range, 3>& bounds, vtkPolyData* output) {
   vtkNew<vtkPoints> corners;
   corners->SetDataTypeToDouble();
   vtkNew<vtkCellArray> edges;
@@ -73,7 +93,7 @@ void SetOutline(const Geometry& grid, vtkPolyData* output) {
     Vector3 point{};
     for (int axis = 0; axis < 3; ++axis) {
       const bool far = (corner >> axis & 1) != 0;
-      point[axis] = far ? grid.Axes[axis].Points.back() : grid.Axes[axis].Points.front();
+      point[axis] = bounds[axis][far ? 1 : 0];
       if (!far)
         edges->InsertNextCell({corner, corner | 1 << axis});
     }
@@ -84,7 +104,7 @@ void SetOutline(const Geometry& grid, vtkPolyData* output) {
 }
 
 Index BytesPerPoint(const DataSet& data, const std::vector<std::string>& arrays) {
-  Index bytes = 0;
+  Index bytes = DataTypeFor(data.Grid) == VTK_STRUCTURED_GRID ? sizeof(Vector3) : 0;
   for (const std::string& name : arrays) {
     const std::vector<const Field*> components = data.ComponentsOf(name);
     bytes += static_cast<Index>(components.size()) * SizeOf(CommonPrecision(components));
@@ -102,9 +122,9 @@ std::vector<FieldView> AddArrays(const DataSet& data, const std::vector<std::str
     const Precision type = CommonPrecision(components);
     const auto array = NewArray(VtkTypeOf(type), name, count, box.Count());
     points->AddArray(array);
-    if (count == 3)
+    if (name == VectorName)
       points->SetActiveVectors(name.c_str());
-    for (int c = 0; c < count && !box.Empty(); ++c) {
+    for (int c = 0; c < count; ++c) {
       const View view = View::Dense(box, array->GetVoidPointer(0), type, count, c);
       if (components[c])
         places.push_back({components[c], view});

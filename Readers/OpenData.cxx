@@ -1,70 +1,103 @@
 #include "Readers/OpenData.h"
 
+#include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
+#include "Core/Catalog/Scan.h"
+#include "Readers/Boundary.h"
 
 namespace sluice {
-namespace {
-
-std::string RecipeOf(const DataSet& data, const ReaderSettings& settings) {
-  const CacheSettings& cache = settings.Cache;
-  return Text(data.Fields.front().Name, '\n', Join(data.Vector, "\n"), '\n', std::hexfloat,
-              settings.Choice.VerticalScale, ' ', cache.MemoryBudget, ' ',
-              static_cast<int>(cache.Disk), ' ', cache.DiskCapacity, ' ', cache.BlockSize, ' ',
-              cache.Directory);
-}
-
-} // namespace
 
 void OpenData::Forget() {
+  Headers.clear();
   Files.reset();
   Blocks.reset();
   Offered.clear();
+}
+
+std::vector<std::string> OpenData::GridNames() const {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; Files && i < Files->Grids().size(); ++i)
+    names.push_back(Files->Grids()[i].Name);
+  return names;
 }
 
 std::optional<std::vector<std::string>>
 OpenData::WantedArrays(const ReaderSettings& settings) const {
   std::vector<std::string> wanted;
   bool stale = false;
-  for (const auto& status : settings.ArrayStatus) {
-    const bool offered = std::any_of(Offered.begin(), Offered.end(),
-                                     [&](const auto& array) { return array.Name == status.first; });
+  for (const auto& [given, selected] : settings.ArrayStatus) {
+    const std::string name = given.substr(given.rfind('/', 0) + 1);
     // ParaView keeps the selection when the files change; what is left of it is no mistake.
-    if (!offered && EverOffered.count(status.first) > 0)
+    if (std::count(Offered.begin(), Offered.end(), name) == 0 && EverOffered.count(name) > 0)
       stale = true;
-    else if (status.second)
-      wanted.push_back(status.first);
+    else if (selected)
+      wanted.push_back(name);
   }
-  std::stable_partition(wanted.begin(), wanted.end(),
-                        [](const std::string& name) { return name != VectorName; });
   if (settings.ArrayStatus.empty() || (stale && wanted.empty()))
     return std::nullopt;
-  if (!settings.Choice.VectorComponents.empty() && settings.ArrayStatus.count(VectorName) == 0)
+  if (!settings.VectorComponents.empty() && settings.ArrayStatus.count(VectorName) == 0)
     wanted.emplace_back(VectorName);
   return wanted;
 }
 
-void OpenData::Update(const ReaderSettings& settings) {
-  if (settings.FileNames != FileNames || (Files && !Files->IsCurrent()))
+std::vector<std::string> OpenData::TakeWarnings() {
+  constexpr std::size_t most = 10;
+  std::vector<std::string> fresh;
+  for (const std::string& warning : std::exchange(Warnings, {}))
+    if (WarningsGiven.insert(warning).second)
+      fresh.push_back(warning);
+  if (const std::size_t count = fresh.size(); count > most) {
+    fresh.resize(most);
+    fresh.push_back(
+        Text("There are ", count - most, " more warnings; `sluice info` lists them all."));
+  }
+  return fresh;
+}
+
+void OpenData::Scan(const ReaderSettings& settings) {
+  const CacheSettings& cache = settings.Cache;
+  const std::optional<Store> index =
+      cache.Disk == DiskMode::Off ? std::nullopt : OpenIndex(cache.Directory, cache.DiskCapacity);
+  Headers = ScanSeries(FileNames, RanksThatMeet(ToBytes(FileNames)), index ? &*index : nullptr);
+  std::string identities;
+  for (const HeaderRef& file : Headers)
+    identities += Text(file->Name, ' ', file->Identity.Size, ' ', file->Identity.ChangedNs, ' ',
+                       file->NameIdentity.ChangedNs, ' ');
+  HeadersHash = StoreKey::Of(identities).Low;
+}
+
+void OpenData::Update(const ReaderSettings& settings, double time) {
+  const bool current = Blocks
+                           ? Blocks->Data().IsCurrent(Blocks->Data().StepAt(time))
+                           : std::all_of(Headers.begin(), Headers.end(),
+                                         [](const HeaderRef& file) { return file->IsCurrent(); });
+  if (settings.FileNames != FileNames || !current)
     Forget();
   std::shared_ptr<BlockCache> blocks = std::move(Blocks);
   FileNames = settings.FileNames;
-  if (!Files)
-    Files = std::make_unique<Catalog>(FileNames);
-  Offered = Files->Arrays(settings.Choice.VectorComponents);
-  for (const Catalog::ArrayInfo& array : Offered)
-    EverOffered.insert(array.Name);
+  if (Headers.empty())
+    Scan(settings);
+  if (const std::string recipe = ToBytes(HeadersHash, settings.Indices, settings.VectorComponents);
+      !Files || recipe != FilesRecipe) {
+    Files = std::make_unique<Catalog>(Headers, settings.Indices, settings.VectorComponents);
+    FilesRecipe = recipe;
+    Offered = Files->ArrayNames();
+    EverOffered.insert(Offered.begin(), Offered.end());
+  }
 
   Selection choice = settings.Choice;
   choice.Arrays = WantedArrays(settings);
-  auto data = std::make_shared<const DataSet>(Files->Select(choice));
-  Chosen = data->Selected;
-  if (data->Warnings != WarningsGiven)
-    Warnings = WarningsGiven = data->Warnings;
-  const std::string recipe = RecipeOf(*data, settings);
+  const CacheSettings& cache = settings.Cache;
+  const std::string recipe =
+      ToBytes(FilesRecipe, choice.Arrays, choice.Grid, choice.VectorBasis, choice.Bounds,
+              choice.TimeRange, choice.Stride, choice.VerticalScale, choice.Spherical,
+              cache.MemoryBudget, cache.Disk, cache.DiskCapacity, cache.BlockSize, cache.Directory);
   if (!blocks || recipe != Recipe) {
     // The old blocks go first, so that the two never share the memory.
     blocks.reset();
-    blocks = std::make_shared<BlockCache>(std::move(data), settings.Cache);
+    blocks =
+        std::make_shared<BlockCache>(std::make_shared<const DataSet>(Files->Select(choice)), cache);
+    Warnings = blocks->Data().Warnings;
   }
   Blocks = std::move(blocks);
   Recipe = recipe;

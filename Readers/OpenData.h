@@ -11,6 +11,8 @@ namespace sluice {
 /// The reader's properties that say what to read and how.
 struct ReaderSettings {
   std::vector<std::string> FileNames;
+  std::vector<std::string> Indices;
+  std::vector<std::string> VectorComponents;
   /// Whether each array is selected; empty for the default.
   std::map<std::string, bool> ArrayStatus;
   Selection Choice;
@@ -21,33 +23,38 @@ struct ReaderSettings {
 /// It redoes only as much as a change of the files or the settings calls for.
 class SLUICEREADERS_EXPORT OpenData {
 public:
+  /// Of the files it looks only at those of the step at `time`, since a series may have thousands.
   /// Throws Error, and then has no cache.
-  void Update(const ReaderSettings& settings);
-  /// Makes the next update scan the files again.
+  void Update(const ReaderSettings& settings, double time);
+  /// Makes the next update list and scan the files again.
   void Forget();
 
   /// Null unless the last update succeeded.
   const std::shared_ptr<BlockCache>& Cache() const { return Blocks; }
-  /// All arrays that can be selected, and those that are.
-  const std::vector<Catalog::ArrayInfo>& Arrays() const { return Offered; }
-  const std::vector<std::string>& Selected() const { return Chosen; }
+  /// Equal on ranks whose caches have the same data set.
+  const std::string& Signature() const { return Recipe; }
+  /// All that can be selected.
+  const std::vector<std::string>& Arrays() const { return Offered; }
+  std::vector<std::string> GridNames() const;
   /// Those of the last update that were not given before.
-  std::vector<std::string> TakeWarnings() { return std::exchange(Warnings, {}); }
+  std::vector<std::string> TakeWarnings();
 
 private:
+  void Scan(const ReaderSettings& settings);
   std::optional<std::vector<std::string>> WantedArrays(const ReaderSettings& settings) const;
 
   std::vector<std::string> FileNames;
+  std::vector<HeaderRef> Headers;
+  std::uint64_t HeadersHash = 0;
   std::unique_ptr<Catalog> Files;
-  std::vector<Catalog::ArrayInfo> Offered;
+  std::string FilesRecipe;
+  std::vector<std::string> Offered;
   /// The names that any files of this reader have had.
   std::set<std::string> EverOffered;
-  std::vector<std::string> Chosen;
   std::shared_ptr<BlockCache> Blocks;
-  /// All that `Blocks` was made from, but for the files.
   std::string Recipe;
   std::vector<std::string> Warnings;
-  std::vector<std::string> WarningsGiven;
+  std::set<std::string> WarningsGiven;
 };
 
 } // namespace sluice

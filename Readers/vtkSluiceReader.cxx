@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Readers/Boundary.h"
+#include "Readers/CurvedOutput.h"
 #include "Readers/GridOutput.h"
 #include "Readers/OpenData.h"
 
@@ -17,6 +18,8 @@
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
+#include <vtkStringArray.h>
+#include <vtkStructuredGrid.h>
 
 using namespace sluice;
 using Pipeline = vtkStreamingDemandDrivenPipeline;
@@ -39,6 +42,15 @@ std::size_t NonNegative(const char* property, int value) {
   return value;
 }
 
+std::optional<Range> RangeOf(const char* property, const double* ends) {
+  if (ends[0] == 0 && ends[1] == -1)
+    return std::nullopt;
+  if (!(ends[0] <= ends[1]))
+    throw InputError(property, " has ", ends[0], " to ", ends[1],
+                     ". Put the lesser first, or give 0, -1 for all.");
+  return Range{ends[0], ends[1]};
+}
+
 } // namespace
 
 struct vtkSluiceReader::State {
@@ -52,7 +64,9 @@ struct vtkSluiceReader::State {
   /// Why a step cannot be loaded whole; on demand, until the user is told.
   std::string Notice;
 
-  double Time = 0;
+  double Time = -std::numeric_limits<double>::infinity();
+  Columns Places;
+  vtkNew<vtkStringArray> GridNames;
   /// The values last put out, with what keeps them alive and what they came through.
   std::vector<FieldView> Loaded;
   vtkNew<vtkPointData> LoadedArrays;
@@ -96,13 +110,16 @@ int vtkSluiceReader::GetNumberOfPointArrays() {
 }
 
 const char* vtkSluiceReader::GetPointArrayName(int index) {
-  return index >= 0 && index < GetNumberOfPointArrays() ? Self->Data.Arrays()[index].Name.c_str()
+  return index >= 0 && index < GetNumberOfPointArrays() ? Self->Data.Arrays()[index].c_str()
                                                         : nullptr;
 }
 
 int vtkSluiceReader::GetPointArrayStatus(const char* name) {
-  const std::vector<std::string>& selected = Self->Data.Selected();
-  return name && std::count(selected.begin(), selected.end(), name) > 0 ? 1 : 0;
+  if (!name || !Self->Data.Cache())
+    return name && Self->Settings.ArrayStatus.count(name) > 0 ? Self->Settings.ArrayStatus[name]
+                                                              : 0;
+  const std::vector<std::string>& selected = Self->Data.Cache()->Data().Selected;
+  return std::count(selected.begin(), selected.end(), name) > 0 ? 1 : 0;
 }
 
 void vtkSluiceReader::SetPointArrayStatus(const char* name, int status) {
@@ -118,13 +135,37 @@ void vtkSluiceReader::ClearPointArrayStatus() {
 
 void vtkSluiceReader::AddVectorComponent(const char* name) {
   if (name && *name)
-    Self->Settings.Choice.VectorComponents.emplace_back(name);
+    Self->Settings.VectorComponents.emplace_back(name);
   Modified();
 }
 
 void vtkSluiceReader::ClearVectorComponents() {
-  Self->Settings.Choice.VectorComponents.clear();
+  Self->Settings.VectorComponents.clear();
   Modified();
+}
+
+void vtkSluiceReader::AddIndex(const char* entry) {
+  if (entry && *entry)
+    Self->Settings.Indices.emplace_back(entry);
+  Modified();
+}
+
+void vtkSluiceReader::ClearIndices() {
+  Self->Settings.Indices.clear();
+  Modified();
+}
+
+void vtkSluiceReader::SetGrid(const char* name) {
+  Self->Settings.Choice.Grid = name ? name : "";
+  Modified();
+}
+
+vtkStringArray* vtkSluiceReader::GetGridNames() {
+  Self->GridNames->Reset();
+  Self->GridNames->InsertNextValue("Auto");
+  for (const std::string& name : Self->Data.GridNames())
+    Self->GridNames->InsertNextValue(name);
+  return Self->GridNames;
 }
 
 void vtkSluiceReader::SetCacheDirectory(const char* path) {
@@ -149,21 +190,26 @@ void vtkSluiceReader::Open() {
       Loading > AUTO)
     throw InputError("DiskCache is ", DiskCache, " and Loading is ", Loading,
                      ". Make each one of its listed values.");
-  settings.Choice.VerticalScale = VerticalScale;
+  Selection& choice = settings.Choice;
+  choice.VectorBasis = static_cast<Basis>(VectorBasis);
+  choice.Bounds = {RangeOf("Bounds", Bounds), RangeOf("Bounds", Bounds + 2),
+                   RangeOf("Bounds", Bounds + 4)};
+  choice.TimeRange = RangeOf("TimeRange", TimeRange);
+  choice.Stride = {Stride[0], Stride[1], Stride[2]};
+  choice.VerticalScale = VerticalScale;
+  choice.Spherical = SphericalCoordinates != 0;
   settings.Cache.MemoryBudget = NonNegative("MemoryBudget", MemoryBudget) * MiB;
   settings.Cache.DiskCapacity = static_cast<Index>(NonNegative("CacheSize", CacheSize) * MiB);
   settings.Cache.BlockSize = static_cast<Index>(NonNegative("BlockSize", BlockSize));
   settings.Cache.Disk = static_cast<DiskMode>(DiskCache);
-  Self->Data.Update(settings);
-  if (IsFirstRank())
-    ShowWarnings(this, Self->Data.TakeWarnings());
+  Self->Data.Update(settings, Self->Time);
 }
 
 void vtkSluiceReader::ChooseLoading() {
   const BlockCache& cache = *Self->Data.Cache();
   const DataSet& data = cache.Data();
   const double stepMiB = static_cast<double>(data.Grid.Extent().Count()) *
-                         static_cast<double>(BytesPerPoint(data, Self->Data.Selected())) / MiB;
+                         static_cast<double>(BytesPerPoint(data, data.Selected)) / MiB;
   const double budgetMiB = static_cast<double>(cache.Budget()) * RankCount() / MiB;
   const bool fits = stepMiB <= budgetMiB;
   Self->OnDemand = Loading == ON_DEMAND || (Loading == AUTO && !fits);
@@ -221,35 +267,70 @@ int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**,
   return 1;
 }
 
+void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index step) {
+  BlockCache& cache = *Self->Data.Cache();
+  const DataSet& data = cache.Data();
+  if (IsFirstRank() && !Self->Notice.empty())
+    ShowWarnings(this, {std::exchange(Self->Notice, "")});
+  if (request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0) {
+    std::array<Range, 3> bounds{};
+    for (int axis = 0; axis < 3; ++axis)
+      bounds[axis] = {data.Grid.Axes[axis].Points.front(), data.Grid.Axes[axis].Points.back()};
+    if (const std::optional<Globe>& sphere = data.Grid.Sphere) {
+      const double radius = sphere->Base + sphere->PerZ * bounds[2][1];
+      bounds.fill({-radius, radius});
+    } else if (data.Grid.Curvilinear) {
+      cache.Read(step, Self->Places.Prepare(data, step, data.Grid.Extent()));
+      Self->Places.Confirm();
+      std::copy_n(Self->Places.Limits().begin(), 2, bounds.begin());
+    }
+    SetOutline(bounds, vtkPolyData::SafeDownCast(output));
+  }
+  for (const FieldView& place :
+       AddArrays(data, data.Selected, {{}, {output->GetNumberOfPoints(), 1, 1}}, output))
+    Fill(place.Values, std::numeric_limits<double>::quiet_NaN());
+}
+
 void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
   const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
   const DataSet& data = cache->Data();
   const Index step = data.StepAt(Self->Time);
   if (!data.Times.empty())
     output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), data.Times[step]);
-
-  if (Self->OnDemand) {
-    if (IsFirstRank() && !Self->Notice.empty())
-      ShowWarnings(this, {std::exchange(Self->Notice, "")});
-    if (request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0)
-      SetOutline(data.Grid, vtkPolyData::SafeDownCast(output));
-    for (const FieldView& place :
-         AddArrays(data, Self->Data.Selected(), {{}, {output->GetNumberOfPoints(), 1, 1}}, output))
-      Fill(place.Values, std::numeric_limits<double>::quiet_NaN());
-    return;
-  }
+  AddFieldData(data, step, output);
+  if (Self->LoadedFrom.lock() != cache)
+    Self->Places = {};
+  Self->LoadedFrom = cache;
+  if (Self->OnDemand)
+    return Outline(request, output, step);
   if (!Self->Notice.empty())
     throw BudgetError(Self->Notice);
+
+  const bool split = request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1;
+  const Communicator ranks =
+      split ? RanksThatMeet(Text(step, ' ', Self->Data.Signature())) : Communicator();
   const int* extent = request->Get(Pipeline::UPDATE_EXTENT());
   const Box box =
       Intersect({{extent[0], extent[2], extent[4]}, {extent[1] + 1, extent[3] + 1, extent[5] + 1}},
                 data.Grid.Extent());
-  SetPoints(data.Grid, box, output);
-  std::vector<FieldView> places = AddArrays(data, Self->Data.Selected(), box, output);
-  cache->Read(step, places);
-  Self->Loaded = std::move(places);
-  Self->LoadedArrays->ShallowCopy(output->GetPointData());
-  Self->LoadedFrom = cache;
+  auto* curved = vtkStructuredGrid::SafeDownCast(output);
+  std::vector<FieldView> places;
+  ranks.Together([&] {
+    SetPoints(data.Grid, box, output);
+    places = AddArrays(data, data.Selected, box, output);
+    for (const FieldView& place :
+         curved ? Self->Places.Prepare(data, step, box) : std::vector<FieldView>())
+      places.push_back(place);
+  });
+  cache->Read(step, places, ranks);
+  cache->GetReport().Add("collective_reads", ranks.Size() > 1 ? 1 : 0);
+  if (curved) {
+    Self->Places.Confirm();
+    Self->Places.Shape(data, box, curved);
+  } else {
+    Self->Loaded = std::move(places);
+    Self->LoadedArrays->ShallowCopy(output->GetPointData());
+  }
 }
 
 int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
@@ -267,6 +348,9 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
     const Span span("load step");
     const std::shared_ptr<BlockCache> promised = Self->Data.Cache();
     Open();
+    // Not before now: ParaView sets the properties one by one, and asks in between.
+    if (IsFirstRank())
+      ShowWarnings(this, Self->Data.TakeWarnings());
     const DataSet& data = Self->Data.Cache()->Data();
     if (!Self->OnDemand && (!promised || data.Grid.Shape() != promised->Data().Grid.Shape() ||
                             DataTypeFor(data.Grid) != Self->DataType))

@@ -1,6 +1,6 @@
 /**
  * @class vtkSluiceReader
- * @brief Reads gridded NetCDF, whole or block by block as Sluice's filters ask for it.
+ * @brief Reads series of gridded files, whole or block by block as Sluice's filters ask for it.
  *
  * Plugin/Reader.xml and docs/reference.md describe the properties.
  */
@@ -14,6 +14,8 @@
 #include <cstdint>
 #include <memory>
 #include <vector>
+
+class vtkStringArray;
 
 #ifndef __VTK_WRAP__
 namespace sluice {
@@ -46,6 +48,18 @@ public:
   void AddVectorComponent(const char* name);
   void ClearVectorComponents();
 
+  void AddIndex(const char* entry);
+  void ClearIndices();
+
+  void SetGrid(const char* name);
+  /// "Auto", then the grids' names.
+  vtkStringArray* GetGridNames();
+
+  vtkSetMacro(VectorBasis, int);
+  vtkSetVector6Macro(Bounds, double);
+  vtkSetVector2Macro(TimeRange, double);
+  vtkSetVector3Macro(Stride, int);
+  vtkSetMacro(SphericalCoordinates, int);
   vtkSetMacro(VerticalScale, double);
   vtkSetMacro(Loading, int);
   vtkSetMacro(MemoryBudget, int);
@@ -86,8 +100,14 @@ protected:
 private:
   void Open();
   void ChooseLoading();
+  void Outline(vtkInformation* request, vtkDataSet* output, std::int64_t step);
   void Load(vtkInformation* request, vtkDataSet* output);
 
+  int VectorBasis = 2;
+  double Bounds[6] = {0, -1, 0, -1, 0, -1};
+  double TimeRange[2] = {0, -1};
+  int Stride[3] = {1, 1, 1};
+  int SphericalCoordinates = 0;
   double VerticalScale = 1;
   int Loading = AUTO;
   int MemoryBudget = 0;

@@ -25,7 +25,6 @@ set(over_tcp "${CMAKE_COMMAND}" -E env OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-pkg_check_modules(NetCdf REQUIRED IMPORTED_TARGET netcdf)
 file(GLOB sources CONFIGURE_DEPENDS Core/*.cxx)
 add_executable(CoreTests ${sources})
 set_target_properties(CoreTests PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_BATCH_SIZE 0)

@@ -104,6 +104,17 @@ def coordinates(piece):
     return np.stack(np.meshgrid(*axes[::-1], indexing="ij")[::-1], axis=-1)
 
 
+def date(reader, time=None):
+    reader.UpdatePipeline(time)
+    dates = reader.GetClientSideObject().GetOutputDataObject(0).GetFieldData().GetAbstractArray("Date")
+    return dates.GetValue(0) if dates else None
+
+
+def times(reader):
+    reader.UpdatePipelineInformation()
+    return np.ravel(reader.TimestepValues[:] if hasattr(reader.TimestepValues, "SMProperty") else reader.TimestepValues).tolist()
+
+
 def grid(reader, time=None):
     """`points` and each array as (z, y, x[, 3]), put together from the pieces."""
     parts = pieces(reader, time)

@@ -23,6 +23,13 @@ int Run(int argc, char** argv) {
       "env", "Print the shell exports that make ParaView load Sluice: eval \"$(sluice env)\"");
   env->callback([&] { sluice::PrintEnvironment(json); });
 
+  std::vector<std::string> files;
+  CLI::App* info =
+      app.add_subcommand("info", "Show how files are understood: variables, grids, time, chunks, "
+                                 "and any gap, duplicate time or other grid");
+  info->add_option("files", files, "Files, folders or glob patterns")->required();
+  info->callback([&] { sluice::ShowInfo(files, json); });
+
   std::string action = "status";
   std::string directory;
   CLI::App* cache = app.add_subcommand("cache", "Show or empty the disk tier");
@@ -33,7 +40,7 @@ int Run(int argc, char** argv) {
   cache->callback(
       [&] { (action == "clear" ? sluice::ClearCache : sluice::ShowCache)(directory, json); });
 
-  for (CLI::App* command : {env, cache})
+  for (CLI::App* command : {env, info, cache})
     command->add_flag("--json", json, "Print JSON");
   try {
     app.parse(argc, argv);

@@ -56,8 +56,8 @@ int main(int argc, char** argv) {
   filter.SetStepSize(std::stof(argv[4]));
   filter.SetSeeds(seeds);
   // As in jobs/trace.py.
- std::ofstream("/dev/null").write(std::string(1 << 30, 1).data(), 1 << 30);
- const std::clock_t start = std::clock();
+  std::ofstream("/dev/null").write(std::string(1 << 30, 1).data(), 1 << 30);
+  const std::clock_t start = std::clock();
   const cont::DataSet lines = filter.Execute(grid);
   const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 

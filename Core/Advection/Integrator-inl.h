@@ -65,6 +65,19 @@ HWY_INLINE Doubles SquareSum(Doubles a, Doubles b, Doubles c) {
   return hn::MulAdd(a, a, hn::MulAdd(b, b, c * c));
 }
 
+/// The length of a move from the last stage's place, as the output has it.
+HWY_INLINE Doubles LengthOf(const Space& space, const Batch& batch, int i, Doubles x, Doubles y,
+                            Doubles z) {
+  if (!space.Sphere)
+    return hn::Sqrt(SquareSum(x, y, z));
+  const Doubles level = Get(space.Axes[2].IsFlat() ? batch.Position[2] : batch.Probe[2], i);
+  const Doubles perDegree =
+      hn::MulAdd(level, All(space.Sphere->PerZ), All(space.Sphere->Base)) * All(RadiansPerDegree);
+  return hn::Sqrt(
+      SquareSum(x * perDegree * hn::Cos(Tag(), Get(batch.Probe[1], i) * All(RadiansPerDegree)),
+                y * perDegree, z * All(space.Sphere->PerZ)));
+}
+
 /// For the limit that is not in the step's own measure. A step far past it could leave the domain
 /// and end the line early; one just past it is brought back by Land.
 HWY_INLINE void ShortenNearLimits(const Problem& problem, Batch& batch, int i) {
@@ -80,8 +93,9 @@ HWY_INLINE void ShortenNearLimits(const Problem& problem, Batch& batch, int i) {
   if (problem.By != Measure::Time)
     shorten(All(problem.TimeLimit) - Get(batch.Time, i), Get(slope[3], i));
   if (problem.By != Measure::Length)
-    shorten(All(problem.Settings.MaximumLength) - Get(batch.Length, i),
-            hn::Sqrt(SquareSum(Get(slope[0], i), Get(slope[1], i), Get(slope[2], i))));
+    shorten(
+        All(problem.Settings.MaximumLength) - Get(batch.Length, i),
+        LengthOf(problem.Where, batch, i, Get(slope[0], i), Get(slope[1], i), Get(slope[2], i)));
 }
 
 Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
@@ -102,9 +116,9 @@ Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
       u = u / hn::Max(hn::Cos(Tag(), Get(batch.Probe[1], i) * All(RadiansPerDegree)), All(1e-9));
     if (problem.By != Measure::Time) {
       const Doubles norm =
-          hn::Sqrt(problem.By == Measure::Length
-                       ? SquareSum(u, v, w)
-                       : SquareSum(u * Get(batch.Weight[0], i), v * Get(batch.Weight[1], i),
+          problem.By == Measure::Length
+              ? LengthOf(space, batch, i, u, v, w)
+              : hn::Sqrt(SquareSum(u * Get(batch.Weight[0], i), v * Get(batch.Weight[1], i),
                                    w * Get(batch.Weight[2], i)));
       const Doubles pace = hn::IfThenElseZero(norm > All(0), All(1) / norm);
       u = u * pace;
@@ -159,17 +173,16 @@ StepOutcome EndStep(const Problem& problem, Batch& batch) {
   StepOutcome outcome{};
   for (int i = 0; i < batch.Count; i += Width()) {
     const Doubles step = Get(batch.Step, i);
-    Doubles square = All(0);
-    for (int a = 0; a < 3; ++a) {
-      const Doubles move = step * Combine(scheme.B, scheme.Stages, batch, a, i);
-      square = hn::MulAdd(move, move, square);
-      Put(Get(batch.Position[a], i) + move, batch.NextPosition[a], i);
-    }
+    const auto move = [&](int a) HWY_ATTR {
+      const Doubles along = step * Combine(scheme.B, scheme.Stages, batch, a, i);
+      Put(Get(batch.Position[a], i) + along, batch.NextPosition[a], i);
+      return along;
+    };
+    const Doubles moved = LengthOf(problem.Where, batch, i, move(0), move(1), move(2));
     const Doubles time =
         Get(batch.Time, i) +
         (problem.By == Measure::Time ? step : step * Combine(scheme.B, scheme.Stages, batch, 3, i));
-    const Doubles length =
-        Get(batch.Length, i) + (problem.By == Measure::Length ? step : hn::Sqrt(square));
+    const Doubles length = Get(batch.Length, i) + (problem.By == Measure::Length ? step : moved);
     Put(time, batch.NextTime, i);
     Put(length, batch.NextLength, i);
     outcome.Overshot |=

@@ -1,5 +1,7 @@
 #include "Core/Advection/Period.h"
 
+#include "Core/Base/Error.h"
+
 namespace sluice {
 namespace {
 
@@ -27,7 +29,7 @@ double Distance(const std::vector<double>& a, const std::vector<double>& b) {
 
 } // namespace
 
-double MeasurePeriod(const Space& space, int axis, BlockSource& blocks) {
+double MeasurePeriod(const Space& space, int axis, BlockSource& blocks, Report& report) {
   // A small patch, away from the walls and from the centre's symmetries.
   const Index3 shape = blocks.GetBlocking().GridShape;
   Box patch;
@@ -43,11 +45,16 @@ double MeasurePeriod(const Space& space, int axis, BlockSource& blocks) {
   const Index last = shape[axis] - 1;
   const std::vector<double> first = layer(0);
   const double step = Distance(first, layer(1));
-  const bool repeats = Distance(first, layer(last)) <= 1e-3 * step;
-
   const std::vector<double>& points = space.Axes[axis].Points;
   const double closing = (points[1] - points[0] + points[last] - points[last - 1]) / 2;
-  return points[last] - points[0] + (repeats ? 0 : closing);
+  // Points at the centres of cells that start at 0 never repeat, whatever their values do.
+  const bool centres = std::abs(2 * points[0] - (points[1] - points[0])) < 1e-3 * closing;
+  const bool repeats = !centres && Distance(first, layer(last)) <= 1e-3 * step;
+  const double period = points[last] - points[0] + (repeats ? 0 : closing);
+  if (repeats && step == 0)
+    report.Warn(Text("The values do not tell the period along ", "xyz"[axis], ". Taking it to be ",
+                     period, "; set Periods if it is ", period + closing, "."));
+  return period;
 }
 
 } // namespace sluice

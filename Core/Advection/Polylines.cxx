@@ -24,6 +24,8 @@ Polylines::Polylines(Harvest harvest, Space space, const RecordLayout& layout, R
       AsVertices(record == Recording::EndPoints),
       Wraps(Where.Axes[0].Period + Where.Axes[1].Period + Where.Axes[2].Period > 0),
       Threads(threads), Starts(Traced.Lines.size() + 1) {
+  // A globe has no seam.
+  Wraps = Wraps && !Where.Sphere;
   std::vector<Line>& lines = Traced.Lines;
   std::sort(lines.begin(), lines.end(), [](const Line& a, const Line& b) { return a.Id < b.Id; });
   ParallelFor(Threads, lines.size(), [&](std::size_t begin, std::size_t end) {
@@ -89,6 +91,14 @@ void Polylines::WritePoints(const Line& line, Index first, const PolylineArrays&
     }
     for (Index i = 0; Wraps && i < 3 * count; ++i)
       points[i] -= Where.Axes[i % 3].Laps(points[i]) * Where.Axes[i % 3].Period;
+    for (Index i = 0; Where.Sphere && i < count; ++i) {
+      const Vector3 point{points[3 * i], points[3 * i + 1], points[3 * i + 2]};
+      const Vector3 vector = Globe::Turn(
+          point, {vectors[3 * i], vectors[3 * i + 1], vectors[3 * i + 2] * Where.Upward});
+      std::copy_n(Where.Sphere->Place(point).begin(), 3, points + 3 * i);
+      std::transform(vector.begin(), vector.end(), vectors + 3 * i,
+                     [](double value) { return static_cast<Stored>(value); });
+    }
     int component = Format.VectorComponents;
     for (void* samples : arrays.Samples) {
       for (Index i = 0; i < count; ++i)

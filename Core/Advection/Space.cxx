@@ -57,24 +57,23 @@ double VerticalRate(const Geometry& grid, const Quantity& velocity, Report& repo
   const bool pressure = axis.Kind == AxisKind::Pressure;
   std::optional<double> rate = RateByUnits(axis, velocity);
   // Where the axis may be a level's number or a sigma, a guess could be wrong by any factor.
-  const bool levels =
-      grid.IsGeographic() || pressure || UnitFactor(velocity.Units, "Pa/s") ||
-      (UnitFactor(grid.Axes[0].Units, "m") && !axis.Units.empty() && !UnitFactor(axis.Units, "m"));
+  const bool levels = grid.IsGeographic() || pressure || UnitFactor(velocity.Units, "Pa/s") ||
+                      (UnitFactor(grid.Axes[0].Units, "m") &&
+                       (!axis.Units.empty() || !axis.Measured) && !UnitFactor(axis.Units, "m"));
   if (!rate && levels) {
     report.Warn(Text("Particles keep their level: ", velocity.Name, " has ", Quoted(velocity.Units),
                      ", which do not fit axis ", axis.Name, " with ", Quoted(axis.Units),
                      ". Vertical motion needs m/s on depth or height, or Pa/s on pressure."));
     return 0;
   }
-  const bool downward =
-      pressure || velocity.Positive == "down" || StartsWith(velocity.StandardName, "downward");
+  const bool downward = pressure || velocity.IsDownward();
   return (downward ? -1 : 1) * axis.Scale * (rate ? *rate : PlainRate(axis, velocity, report));
 }
 
 } // namespace
 
 Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocity, Report& report)
-    : Geographic(grid.IsGeographic()) {
+    : Geographic(grid.IsGeographic()), Sphere(grid.Sphere) {
   const auto metres = [&](int axis) { return UnitFactor(grid.Axes[axis].Units, "m"); };
   int components = 0;
   for (int a = 0; a < 3; ++a) {
@@ -105,7 +104,7 @@ Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocit
   }
   // Two angles are no mixture; it takes a third axis.
   if (Geographic && Axes[2].IsFlat())
-    MixedUnits = false;
+    MixedUnits = Sphere.has_value();
   if (grid.Axes[0].IsGlobal())
     MakePeriodic(0, 360);
 }
@@ -132,12 +131,16 @@ int Space::Components() const {
 }
 
 Vector3 Space::Admit(Vector3 seed) const {
+  seed = Sphere ? Sphere->Locate(seed) : seed;
   for (int a = 0; a < 3; ++a) {
     const double first = Axes[a].Points.front();
     const double last = Axes[a].Points.back();
     // Seed sources give single precision.
-    const double slack =
-        2 * std::numeric_limits<float>::epsilon() * std::max(std::abs(first), std::abs(last));
+    const double slack = 2 * std::numeric_limits<float>::epsilon() *
+                         std::max({std::abs(first), std::abs(last),
+                                   !Sphere  ? 0
+                                   : a == 2 ? 1 / Sphere->PerZ
+                                            : 90});
     double& x = seed[a];
     if (a == 0 && Geographic && (x < first - slack || x > last + slack))
       x -= 360 * std::floor((x - first) / 360);

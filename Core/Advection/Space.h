@@ -8,9 +8,6 @@
 
 namespace sluice {
 
-constexpr double EarthRadius = 6'371'000;
-constexpr double RadiansPerDegree = M_PI / 180;
-
 /// One axis as particles see it.
 struct SpaceAxis {
   /// Those of the grid, and on a periodic axis that lacks it, the closing one.
@@ -43,6 +40,11 @@ struct Space {
   bool Converges = false;
   /// The axes are in different units, so a cell's diagonal means nothing.
   bool MixedUnits = false;
+
+  /// Set if seeds, lines and lengths are on a globe.
+  std::optional<Globe> Sphere;
+  /// There, what makes the third component an upward speed like the other two.
+  double Upward = 0;
 
   /// `velocity` is null along an axis that has no component. Warns of what it has to assume.
   Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocity, Report& report);

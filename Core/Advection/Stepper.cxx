@@ -130,17 +130,27 @@ void Stepper::Stop(int lane, Reason why) {
   Finished.push_back({particle->Id, why, particle->Path});
 }
 
+/// An adaptive line closes in on a boundary or a coast, down to its smallest step.
+void Stepper::Shorten(int lane, int stage, Reason why) {
+  double& size = Numbers->StepSize[lane];
+  if (stage == 0 || !Trace.Adaptive || size <= Trace.SmallestStep || (Landing & Bit(lane)) != 0)
+    return Stop(lane, why);
+  size = std::max(size / 4, Trace.SmallestStep);
+  Active &= ~Bit(lane);
+  Retrying |= Bit(lane);
+}
+
 void Stepper::Sample(int stage) {
   Batch& batch = *Numbers;
   ForEachLane(Run.Locate(Trace, batch, stage, Active) & Active,
-              [&](int lane) { Stop(lane, Reason::OutOfDomain); });
+              [&](int lane) { Shorten(lane, stage, Reason::OutOfDomain); });
   ForEachLane(Run.Address(Trace, batch) & Active & ~Kept[stage],
               [&](int lane) { ChangeBlock(lane, stage); });
   Run.Interpolate(Trace, batch, stage, Active & ~Kept[stage]);
   if (stage == 0)
     Run.BeginStep(Trace, batch);
   ForEachLane(Run.Differentiate(Trace, batch, stage) & Active,
-              [&](int lane) { Stop(lane, Reason::InvalidValue); });
+              [&](int lane) { Shorten(lane, stage, Reason::InvalidValue); });
 }
 
 void Stepper::Conclude() {
@@ -167,6 +177,7 @@ void Stepper::Sweep() {
   for (int stage = 1; stage < Trace.Scheme.Stages && Active != 0; ++stage)
     Sample(stage);
   Conclude();
+  Active |= std::exchange(Retrying, 0);
   Kept = {};
   CloseGaps();
 }

@@ -37,6 +37,7 @@ private:
   void Sample(int stage);
   void ChangeBlock(int lane, int stage);
   void Stop(int lane, Reason why);
+  void Shorten(int lane, int stage, Reason why);
   void Conclude();
   void CloseGaps();
 
@@ -56,6 +57,8 @@ private:
   Lanes Active = 0;
   Lanes Fresh = 0;
   Lanes Landing = 0;
+  /// Those that sit out the rest of this sweep, and try a shorter step in the next.
+  Lanes Retrying = 0;
   /// Per stage, the lanes that brought its sample with them.
   std::array<Lanes, MostStages> Kept{};
 };

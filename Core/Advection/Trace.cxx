@@ -55,6 +55,10 @@ Polylines TraceStreamlines(const Communicator& ranks, TraceJob job, Report& repo
   std::optional<Scheduler> scheduler;
   ranks.Together([&] {
     job.Settings.Validate();
+    if (problem.Adaptive && job.Settings.InitialStep > problem.LargestStep)
+      report.Warn(Text("InitialStepLength is ", job.Settings.InitialStep,
+                       " and MaximumStepLength only ", problem.LargestStep,
+                       ", so all later steps are shorter. Raise that too."));
     for (Vector3& seed : job.Seeds)
       seed = job.Where.Admit(seed);
     scheduler.emplace(

@@ -79,6 +79,11 @@ FileIdentity File::Identity() const {
   return IdentityOf(status);
 }
 
+std::int64_t File::PreferredBytes() const {
+  struct stat status {};
+  return fstat(Fd, &status) == 0 ? status.st_blksize : 0;
+}
+
 FileIdentity File::SettledIdentity() const {
   using namespace std::chrono;
   const FileIdentity identity = Identity();
@@ -121,6 +126,11 @@ void File::Write(std::int64_t offset, const void* data, std::size_t size) const 
     else if (errno != EINTR)
       Fail(Name, "write");
   }
+}
+
+void File::Sync() const {
+  if (fsync(Fd) != 0)
+    Fail(Name, "write");
 }
 
 void WriteWhole(const std::string& path, std::string_view content) {

@@ -42,6 +42,8 @@ public:
   int Descriptor() const { return Fd; }
   const std::string& Path() const { return Name; }
   FileIdentity Identity() const;
+  /// The size of request that the file system prefers; on a parallel one, the stripe.
+  std::int64_t PreferredBytes() const;
   /// The identity, once the clock has moved on so far that any later write must change it.
   FileIdentity SettledIdentity() const;
 
@@ -49,6 +51,8 @@ public:
   std::size_t ReadSome(std::int64_t offset, void* data, std::size_t size) const;
   void Read(std::int64_t offset, void* data, std::size_t size) const;
   void Write(std::int64_t offset, const void* data, std::size_t size) const;
+  /// Waits until what this node has written to the file is on storage.
+  void Sync() const;
 
 private:
   std::string Name;

@@ -32,6 +32,11 @@ void Report::Add(const char* name, double amount) {
   Values[name] += amount;
 }
 
+void Report::Add(const Figures& figures) {
+  for (const auto& [name, amount] : figures)
+    Add(name.c_str(), amount);
+}
+
 void Report::Peak(const char* name, double value) {
   const std::lock_guard lock(Lock);
   Values[name] = std::max(Values[name], value);

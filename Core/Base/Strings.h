@@ -34,6 +34,19 @@ inline bool Contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// Sorts as `text` would with runs of digits ordered by value: "step_2" before "step_10".
+inline std::string NaturalKey(const std::string& text) {
+  constexpr std::size_t width = 24;
+  std::string key;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
+    key.append(digits > 0 && digits < width ? width - digits : 0, '0')
+        .append(text, at, std::max<std::size_t>(1, digits));
+    at += std::max<std::size_t>(1, digits);
+  }
+  return key.append(1, 0) + text;
+}
+
 inline bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
   return std::find(choices.begin(), choices.end(), text) != choices.end();
 }

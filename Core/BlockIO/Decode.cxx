@@ -112,6 +112,25 @@ void DecodeAny(const StoredBox& from, const Decoding& decoding, const View& to) 
   });
 }
 
+template <typename Bits>
+HWY_NOINLINE void CopyBits(const StoredBox& from, const View& to) {
+  const Box box = Intersect(from.Extent, to.Extent);
+  Bits row[Piece];
+  for (Index k = box.Lo[2]; k < box.Hi[2]; ++k)
+    for (Index j = box.Lo[1]; j < box.Hi[1]; ++j)
+      for (Index i = box.Lo[0]; i < box.Hi[0]; i += Piece) {
+        const Index count = std::min(Piece, box.Hi[0] - i);
+        const Index3 at{i, j, k};
+        LoadRow(from.Data + Dot(at - from.Extent.Lo, from.Strides), from.Strides[0],
+                from.BigEndian != HostIsBigEndian, count, row);
+        std::memcpy(to.At(at), row, count * sizeof(Bits));
+      }
+}
+
+void CopyAny(const StoredBox& from, NumberType type, const View& to) {
+  VisitType(type, [&](auto zero) { CopyBits<hwy::UnsignedFromSize<sizeof zero>>(from, to); });
+}
+
 template <std::size_t Size>
 HWY_INLINE void Interleave(const std::byte* HWY_RESTRICT from, std::byte* HWY_RESTRICT to,
                            std::size_t count) {
@@ -140,10 +159,17 @@ HWY_AFTER_NAMESPACE();
 namespace sluice {
 
 HWY_EXPORT(DecodeAny);
+HWY_EXPORT(CopyAny);
 HWY_EXPORT(UnshuffleAny);
 
 void Decode(const StoredBox& from, const Decoding& decoding, const View& to) {
+  if (decoding.AsStored)
+    return CopyStored(from, decoding.Type, to);
   HWY_DYNAMIC_DISPATCH(DecodeAny)(from, decoding, to);
+}
+
+void CopyStored(const StoredBox& from, NumberType type, const View& to) {
+  HWY_DYNAMIC_DISPATCH(CopyAny)(from, type, to);
 }
 
 void Unshuffle(const std::byte* from, std::byte* to, std::size_t count, std::size_t size) {

@@ -14,20 +14,6 @@ std::vector<hsize_t> ToSizes(const std::vector<Index>& values) {
   return {values.begin(), values.end()};
 }
 
-/// Whether to ask for chunk addresses, which let threads read without the library. HDF5 1.10
-/// walks the whole index for each, leaves out the user block, and mistakes newer kinds of index.
-bool HasUsableAddresses(hid_t file, hid_t dataset, const Variable& variable) {
-  constexpr double mostChunks = 4096;
-  double chunks = 1;
-  for (std::size_t d = 0; d < variable.Stored.ChunkShape.size(); ++d)
-    chunks *= static_cast<double>(CeilDiv(variable.Shape[d], variable.Stored.ChunkShape[d]));
-  hsize_t userBlock = 0;
-  H5D_chunk_index_t index = H5D_CHUNK_IDX_NTYPES;
-  H5Pget_userblock(Handle(H5Fget_create_plist(file)), &userBlock);
-  H5Dget_chunk_index_type(dataset, &index);
-  return chunks <= mostChunks && userBlock == 0 && index == H5D_CHUNK_IDX_BTREE;
-}
-
 } // namespace
 
 struct Hdf5Access::State {
@@ -59,7 +45,7 @@ struct Hdf5Access::State {
     H5Pset_chunk_cache(access, 0, 0, 1);
     Handle id(H5Dopen2(*file, slice.Source->Name.c_str(), access));
     Check(id, slice);
-    const bool addressable = HasUsableAddresses(*file, id, *slice.Source);
+    const bool addressable = hdf5::HasUsableAddresses(*file, id, slice.Source->ChunkCount());
     constexpr std::size_t mostOpen = 32;
     if (Recent.size() == mostOpen)
       Recent.pop_back();
@@ -89,7 +75,7 @@ ChunkPlace Hdf5Access::Locate(const Slice& slice, const std::vector<Index>& orig
                  slice);
     place.Offset = static_cast<Index>(address);
   } else if (H5Dget_chunk_storage_size(dataset.Id, ToSizes(origin).data(), &size) < 0) {
-    // Either it was never written or the index is damaged; ReadBox tells which.
+    // Either it was never written or the index is damaged; ReadValues tells which.
     size = 0;
   }
   place.Size = static_cast<Index>(size);
@@ -105,29 +91,28 @@ void Hdf5Access::ReadChunk(const Slice& slice, const std::vector<Index>& origin,
   RequireUnchanged(*slice.File, Identify(slice.File->Path));
 }
 
-void Hdf5Access::ReadBox(const Slice& slice, const Box& box, std::byte* data) {
-  std::vector<hsize_t> start = ToSizes(slice.StoredIndex(box.Lo));
-  std::vector<hsize_t> stride(start.size(), 1);
-  std::vector<hsize_t> count(start.size(), 1);
-  for (int axis = 0; axis < 3; ++axis)
-    if (const int d = slice.Dimension[axis]; d >= 0) {
-      count[d] = box.Size(axis);
-      stride[d] = std::abs(slice.Step[axis]);
-      start[d] -= slice.Step[axis] < 0 ? (count[d] - 1) * stride[d] : 0;
-    }
+void Hdf5Access::ReadValues(const Slice& slice, const std::vector<Index>& origin, std::byte* data) {
+  const Variable& variable = *slice.Source;
+  std::vector<Index> count = variable.Stored.ChunkShape;
+  for (std::size_t d = 0; d < count.size(); ++d)
+    count[d] = std::min(count[d], variable.Shape[d] - origin[d]);
   // With fill values switched off, the library leaves the memory of unwritten chunks untouched.
   const double mark =
       slice.Decode.Marks.empty() ? std::numeric_limits<double>::quiet_NaN() : slice.Decode.Marks[0];
   const hdf5::Lock lock;
   const hid_t dataset = Open->Get(slice).Id;
-  const hid_t type = hdf5::NativeType(slice.Source->Type);
-  const Handle stored(H5Dget_space(dataset));
-  const Handle memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
-  H5Dfill(&mark, H5T_NATIVE_DOUBLE, data, hdf5::NativeType(slice.Decode.Type), memory);
-  State::Check(H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), stride.data(),
-                                   count.data(), nullptr),
+  const auto ordered = [&](NumberType number) {
+    Handle type(H5Tcopy(hdf5::NativeType(number)));
+    H5Tset_order(type, variable.Stored.BigEndian ? H5T_ORDER_BE : H5T_ORDER_LE);
+    return type;
+  };
+  const Handle memory(H5Screate_simple(static_cast<int>(count.size()),
+                                       ToSizes(variable.Stored.ChunkShape).data(), nullptr));
+  H5Dfill(&mark, H5T_NATIVE_DOUBLE, data, ordered(slice.Decode.Type), memory);
+  const Handle type = ordered(variable.Type);
+  State::Check(hdf5::ReadBox(dataset, origin, count, variable.Stored.ChunkShape, type, data) ? 0
+                                                                                             : -1,
                slice);
-  State::Check(H5Dread(dataset, type, memory, stored, H5P_DEFAULT, data), slice);
   RequireUnchanged(*slice.File, Identify(slice.File->Path));
 }
 

@@ -5,19 +5,10 @@
 namespace sluice {
 namespace {
 
-std::vector<Index> EvenCuts(Index begin, Index end, Index size) {
-  std::vector<Index> cuts;
-  for (Index at = begin; at < end; at += size)
-    cuts.push_back(at);
-  cuts.push_back(end);
-  return cuts;
-}
-
-/// Cuts `box` along `axis` wherever it passes from one group of `chunks` chunks to the next.
-std::vector<Index> ChunkCuts(const Slice& slice, const Box& box, int axis, Index chunks) {
+/// Cuts `box` along `axis` wherever the stored index passes a multiple of `size`.
+std::vector<Index> CutsEvery(const Slice& slice, const Box& box, int axis, Index size) {
   std::vector<Index> cuts{box.Lo[axis]};
-  if (const int dimension = slice.Dimension[axis]; dimension >= 0) {
-    const Index size = slice.Source->Stored.ChunkShape[dimension] * chunks;
+  if (const int dimension = slice.Dimension[axis]; dimension >= 0 && size > 0) {
     const Index step = slice.Step[axis];
     for (;;) {
       const Index within =
@@ -33,18 +24,33 @@ std::vector<Index> ChunkCuts(const Slice& slice, const Box& box, int axis, Index
   return cuts;
 }
 
+std::vector<Index> ChunkCuts(const Slice& slice, const Box& box, int axis, Index chunks) {
+  const int dimension = slice.Dimension[axis];
+  return CutsEvery(slice, box, axis,
+                   dimension < 0 ? 0 : slice.Source->Stored.ChunkShape[dimension] * chunks);
+}
+
 /// Takes in axis after axis, from the fastest, while the run stays short and its gaps cheap.
 Lattice RunLattice(const Slice& slice, const Box& box, Index runBytes) {
   const Index3 strides = ByteStrides(slice);
   Lattice lattice;
   Index span = SizeOf(slice.Source->Type);
   bool open = true;
-  for (const int axis : slice.AxesByStride()) {
+  Index rowGap = 0;
+  const std::array<int, 3> order = slice.AxesByStride();
+  for (const int axis : order) {
     const Index stride = std::max<Index>(1, std::abs(strides[axis]));
+    // Rows are too short to be worth a request each; layers are not.
+    const bool thinned = axis != order[0] && std::abs(slice.Step[axis]) > 1;
+    const Index cheap = thinned            ? SmallGap
+                        : axis == order[2] ? std::max({SmallGap, rowGap, span / 8})
+                                           : CheapGap;
+    rowGap = stride - span;
     const Index most =
-        open && stride - span <= CheapGap ? 1 + std::max<Index>(0, runBytes - span) / stride : 1;
-    lattice.Cuts[axis] = EvenCuts(box.Lo[axis], box.Hi[axis], most);
+        open && rowGap <= cheap ? 1 + std::max<Index>(0, runBytes - span) / stride : 1;
     open = most >= box.Size(axis);
+    // At the same stored indices for each slice, so that those of one variable share their runs.
+    lattice.Cuts[axis] = CutsEvery(slice, box, axis, open ? 0 : most * std::abs(slice.Step[axis]));
     span += (std::min(most, box.Size(axis)) - 1) * stride;
   }
   return lattice;
@@ -76,20 +82,24 @@ Index3 Lattice::LargestShape() const {
   return shape;
 }
 
-Index3 ByteStrides(const Slice& slice) {
-  const Variable& variable = *slice.Source;
-  const Storage& stored = variable.Stored;
-  const std::vector<Index>& shape = stored.ChunkShape.empty() ? variable.Shape : stored.ChunkShape;
+Index3 ByteStrides(const Slice& slice, const std::vector<Index>& along) {
   Index3 strides{};
   for (int axis = 0; axis < 3; ++axis)
-    if (const int dimension = slice.Dimension[axis]; dimension >= 0) {
-      Index stride = SizeOf(variable.Type);
-      for (std::size_t d = dimension + 1; d < shape.size(); ++d)
-        stride *= shape[d];
-      strides[axis] =
-          slice.Step[axis] * (stored.Strides.empty() ? stride : stored.Strides[dimension]);
-    }
+    strides[axis] = slice.Dimension[axis] < 0 ? 0 : slice.Step[axis] * along[slice.Dimension[axis]];
   return strides;
+}
+
+Index Lead(const Box& box, const Index3& strides) {
+  Index lead = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    lead += (box.Size(axis) - 1) * std::max<Index>(0, -strides[axis]);
+  return lead;
+}
+
+Index ChunkBufferBytes(const Slice& slice) {
+  // Deflate may have made it slightly larger.
+  const Index bytes = ChunkBytes(slice);
+  return bytes == 0 ? 0 : 2 * bytes + bytes / 256 + Index{KiB};
 }
 
 Index ChunkBytes(const Slice& slice) {
@@ -114,12 +124,10 @@ Lattice NaturalLattice(const Slice& slice, Index runBytes) {
   return lattice;
 }
 
-std::vector<Box> PlanSegments(const Slice& slice, const Box& box, Index runBytes) {
+Lattice SegmentLattice(const Slice& slice, const Box& box, Index runBytes) {
   if (ChunkBytes(slice) == 0)
-    return RunLattice(slice, box, runBytes).CellsOver(box);
-  return Lattice{
-      {ChunkCuts(slice, box, 0, 1), ChunkCuts(slice, box, 1, 1), ChunkCuts(slice, box, 2, 1)}}
-      .CellsOver(box);
+    return RunLattice(slice, box, runBytes);
+  return {{ChunkCuts(slice, box, 0, 1), ChunkCuts(slice, box, 1, 1), ChunkCuts(slice, box, 2, 1)}};
 }
 
 } // namespace sluice

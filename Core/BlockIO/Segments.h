@@ -5,10 +5,12 @@
 
 namespace sluice {
 
-// A segment is a box of a slice that one request reads: a run of the file, or a chunk.
+// How slices are cut into boxes that one request reads: runs of the file, or chunks.
 
 /// To read through a gap of up to this many bytes costs less than to seek over it.
 constexpr Index CheapGap = 64 * KiB;
+/// Rows and layers that the user has left out are only read through up to this many.
+constexpr Index SmallGap = KiB;
 
 /// A grid cut along each axis. The cuts rise from the grid's first index to one past its last.
 struct Lattice {
@@ -20,9 +22,19 @@ struct Lattice {
   Index3 LargestShape() const;
 };
 
-/// The bytes between neighbouring points along each axis; negative where the file runs backwards.
-/// For a chunked slice, within an inflated chunk.
-Index3 ByteStrides(const Slice& slice);
+/// The bytes between neighbouring points along each axis, given those along each dimension;
+/// negative where the file runs backwards.
+Index3 ByteStrides(const Slice& slice, const std::vector<Index>& along);
+/// In the file, for a slice that is not in chunks.
+inline Index3 ByteStrides(const Slice& slice) {
+  return ByteStrides(slice, slice.Source->Stored.Strides);
+}
+
+/// How far the first byte of `box` lies before that of its point `Lo`.
+Index Lead(const Box& box, const Index3& strides);
+
+/// The memory for reading one chunk: it as stored, and inflated. 0 if the slice is not in chunks.
+Index ChunkBufferBytes(const Slice& slice);
 
 /// The bytes of one inflated chunk; 0 if the slice is not in chunks.
 Index ChunkBytes(const Slice& slice);
@@ -30,7 +42,7 @@ Index ChunkBytes(const Slice& slice);
 /// Cuts a slice into parts that take about `runBytes` to read whole, and split no chunk.
 Lattice NaturalLattice(const Slice& slice, Index runBytes);
 
-/// The segments that cover `box`, which lies in the slice. Runs are at most `runBytes` long.
-std::vector<Box> PlanSegments(const Slice& slice, const Box& box, Index runBytes);
+/// Cuts `box`, which lies in the slice, into chunks, or into runs of at most `runBytes`.
+Lattice SegmentLattice(const Slice& slice, const Box& box, Index runBytes);
 
 } // namespace sluice

@@ -4,176 +4,224 @@
 #include "Core/Base/EventLog.h"
 #include "Core/BlockIO/Segments.h"
 
+#include <cstring>
 #include <numeric>
 
 namespace sluice {
 namespace {
 
-/// Room for a chunk as stored, which deflate may have made slightly larger.
-Index StoredChunkRoom(const Slice& slice) {
-  return ChunkBytes(slice) + ChunkBytes(slice) / 256 + Index{KiB};
+template <typename Read>
+void Transfer(Index bytes, Report& report, Read read) {
+  const Span span("read source");
+  read();
+  report.Add("source_requests");
+  report.Add("source_bytes", static_cast<double>(bytes));
+  report.Add("source_seconds", span.Seconds());
 }
 
-struct Job {
-  const Slice* Source;
-  Box Extent;
-  std::vector<const View*> Targets;
+Index StepsInChunk(const Fetch& fetch) {
+  const Slice& slice = fetch.First();
+  return fetch.IsChunk() && slice.TimeDimension >= 0
+             ? slice.Source->Stored.ChunkShape[slice.TimeDimension]
+             : 1;
+}
+
+/// A fetch's bytes in memory: a run, or a chunk's values at some of its steps.
+struct Portion {
+  Portion(const Fetch& fetch, Index steps) : Whole(fetch), Bytes(fetch.Bytes) {
+    const Slice& slice = fetch.First();
+    Key = {-reinterpret_cast<std::intptr_t>(slice.Source), fetch.Offset};
+    if (!fetch.IsChunk())
+      return;
+    Shape = slice.Source->Stored.ChunkShape;
+    Origin = slice.StoredIndex(fetch.Segments[0].Extent.Lo);
+    const Index all = StepsInChunk(fetch);
+    const Index step = all > 1 ? Origin[slice.TimeDimension] % all : 0;
+    for (std::size_t d = 0; d < Shape.size(); ++d)
+      Origin[d] -= Origin[d] % Shape[d];
+    if (steps >= all)
+      return;
+    FirstStep = step / steps * steps;
+    Origin[slice.TimeDimension] += FirstStep;
+    Shape[slice.TimeDimension] = std::min(steps, all - FirstStep);
+    Bytes = fetch.Bytes / all * Shape[slice.TimeDimension];
+    // `steps` is a power of two, and a variable is larger than its logarithm.
+    Key = {Key.first - 1 - __builtin_ctzll(steps), fetch.Offset * all + FirstStep};
+  }
+
+  void CopyFrom(const std::byte* chunk, std::byte* to) const {
+    const int time = Bytes < Whole.Bytes ? Whole.First().TimeDimension : 0;
+    const Index runs =
+        std::accumulate(Shape.begin(), Shape.begin() + time, Index{1}, std::multiplies<>());
+    for (Index run = 0; run < runs; ++run)
+      std::memcpy(to + run * (Bytes / runs),
+                  chunk + run * (Whole.Bytes / runs) + FirstStep * (Bytes / runs / Shape[time]),
+                  Bytes / runs);
+  }
+
+  Fetched Show(std::shared_ptr<const void> owner, const std::byte* data) const {
+    Fetched fetched{std::move(owner), {}};
+    for (const Segment& segment : Whole.Segments) {
+      const Slice& slice = *segment.Source;
+      const Storage& stored = slice.Source->Stored;
+      const std::vector<Index> along =
+          Whole.IsChunk() ? DenseStrides(Shape, SizeOf(slice.Source->Type)) : stored.Strides;
+      const std::vector<Index> index = slice.StoredIndex(segment.Extent.Lo);
+      Index at = Whole.IsChunk() ? 0 : stored.Offset - Whole.Offset;
+      for (std::size_t d = 0; d < index.size(); ++d)
+        at += (index[d] - (Whole.IsChunk() ? Origin[d] : 0)) * along[d];
+      fetched.Segments.push_back(
+          {segment.Extent, data + at, ByteStrides(slice, along), stored.BigEndian});
+    }
+    return fetched;
+  }
+
+  const Fetch& Whole;
+  Index Bytes;
+  MemoryTier::Key Key;
+  std::vector<Index> Shape;
+  std::vector<Index> Origin;
+  Index FirstStep = 0;
 };
 
-void AddJobs(const Slice& slice, const std::vector<View>& targets, Index runBytes,
-             std::vector<Job>& jobs) {
-  Box wanted;
-  for (const View& target : targets)
-    wanted = Enclose(wanted, Intersect(target.Extent, slice.Extent));
-  if (wanted.Empty())
-    return;
-  const std::size_t first = jobs.size();
-  for (const Box& segment : PlanSegments(slice, wanted, runBytes)) {
-    Job job{&slice, {}, {}};
-    for (const View& target : targets)
-      if (const Box part = Intersect(segment, target.Extent); !part.Empty()) {
-        job.Extent = Enclose(job.Extent, part);
-        job.Targets.push_back(&target);
-      }
-    if (!job.Targets.empty())
-      jobs.push_back(std::move(job));
-  }
-  std::sort(jobs.begin() + static_cast<Index>(first), jobs.end(), [&](const Job& a, const Job& b) {
-    return slice.StoredIndex(a.Extent.Lo) < slice.StoredIndex(b.Extent.Lo);
-  });
-}
-
-/// How far the first byte of `box` lies before that of its point `Lo`.
-Index Lead(const Box& box, const Index3& strides) {
-  Index lead = 0;
-  for (int axis = 0; axis < 3; ++axis)
-    lead += (box.Size(axis) - 1) * std::max<Index>(0, -strides[axis]);
-  return lead;
-}
+constexpr Index AllSteps = Index{1} << 62;
 
 } // namespace
 
-void ReadRequest::FillUncovered() const {
-  for (const View& target : Targets) {
-    Index covered = 0;
-    for (const Slice& slice : Slices)
-      covered += Intersect(slice.Extent, target.Extent).Count();
-    if (covered < target.Extent.Count())
-      Fill(target, std::numeric_limits<double>::quiet_NaN());
-  }
+SourceReader::SourceReader(std::size_t bufferBytes, MemoryTier& kept, IoPool& threads,
+                           Report& report)
+    : Capacity(bufferBytes), Memory(kept), Pool(threads), Counts(report), Buffers(bufferBytes) {}
+
+void Deliver(const Fetch& fetch, const Fetched& fetched, const std::vector<Request>& requests,
+             const std::vector<Want>& wants, int rank) {
+  for (std::size_t i = 0; i < fetch.Segments.size(); ++i)
+    for (const std::size_t number : fetch.Segments[i].Wants)
+      if (const Want& want = wants[number]; want.Rank == rank)
+        Decode(fetched.Segments[i], fetch.Segments[i].Source->Decode,
+               requests[want.Request].Targets[want.Target]);
 }
 
-SourceReader::SourceReader(std::size_t bufferBytes, IoPool& threads, Report& report)
-    : BufferBytes(bufferBytes), Threads(threads), Counts(report), Buffers(bufferBytes) {}
-
-std::size_t SourceReader::LeastBufferBytes(const Slice& slice) {
-  return ChunkBytes(slice) == 0 ? 0 : ChunkBytes(slice) + StoredChunkRoom(slice);
-}
-
-void SourceReader::Read(const std::vector<ReadRequest>& requests) {
-  const auto runBytes = static_cast<Index>(std::clamp(BufferBytes / 2, 16 * KiB, 4 * MiB));
-  std::vector<Job> jobs;
-  for (const ReadRequest& request : requests) {
+void SourceReader::Read(const std::vector<Request>& requests) {
+  for (const Request& request : requests)
     request.FillUncovered();
-    for (const Slice& slice : request.Slices)
-      AddJobs(slice, request.Targets, runBytes, jobs);
-  }
-  Threads.ForEach(jobs.size(), [&](std::size_t i) {
-    const Job& job = jobs[i];
-    ReadSegment(*job.Source, job.Extent, [&](const StoredBox& stored) {
-      for (const View* target : job.Targets)
-        Decode(stored, job.Source->Decode, *target);
-    });
+  const std::vector<Want> wants = WantsOf(requests, 0);
+  const std::vector<Fetch> fetches = PlanFetches(requests, wants, LongestRun(BufferBytes()));
+  Pool.ForEach(fetches.size(), [&](std::size_t i) {
+    Deliver(fetches[i], Load(fetches[i], 1), requests, wants, 0);
   });
 }
 
-void SourceReader::Transfer(Index bytes, const std::function<void()>& read) {
-  const Span span("read source");
-  read();
-  Counts.Add("source_requests");
-  Counts.Add("source_bytes", static_cast<double>(bytes));
-  Counts.Add("source_seconds", span.Seconds());
+Index SourceReader::StepsToKeep(const std::vector<const Fetch*>& fetches) const {
+  double perStep = 1;
+  for (const Fetch* fetch : fetches)
+    if (const Index steps = StepsInChunk(*fetch); steps > 1)
+      perStep += static_cast<double>(fetch->Bytes) / static_cast<double>(steps);
+  Index steps = 1;
+  while (2 * static_cast<double>(steps) * perStep <
+         0.9 * static_cast<double>(Memory.Capacity()) -
+             static_cast<double>(fetches.size() * MemoryTier::Cost(0)))
+    steps *= 2;
+  return steps;
 }
 
-void SourceReader::ReadSegment(const Slice& slice, const Box& box, const Consumer& use) {
-  const Storage::Kind how = slice.Source->Stored.How;
-  if (how == Storage::Kind::Strided)
-    ReadRun(slice, box, use);
-  else if (how == Storage::Kind::Library || !ReadChunk(slice, box, use))
-    ReadByLibrary(slice, box, use);
+Fetched SourceReader::Load(const Fetch& fetch, Index steps) {
+  const Portion portion(fetch, steps);
+  if (BlockRef kept = Memory.Find(portion.Key);
+      kept && static_cast<Index>(kept->Values.Size()) >= portion.Bytes)
+    return portion.Show(kept, kept->Values.Data());
+  const std::shared_ptr<const BufferPool::Loan> loan(
+      new BufferPool::Loan(Buffers.Borrow(fetch.BufferBytes())));
+  if (!fetch.IsChunk()) {
+    Transfer(fetch.Bytes, Counts,
+             [&] { Files.Read(*fetch.First().File, fetch.Offset, loan->Data(), fetch.Bytes); });
+    return portion.Show(loan, loan->Data());
+  }
+  const std::byte* chunk = ReadChunk(fetch, Locate(fetch), loan->Data(), Counts);
+  if (std::min(steps, StepsInChunk(fetch)) > 1)
+    if (auto slot = Memory.Book(portion.Bytes, MemoryTier::Effort::Evict)) {
+      portion.CopyFrom(chunk, slot->Content.Values.Data());
+      Memory.Publish(portion.Key, std::move(*slot));
+    }
+  return Portion(fetch, AllSteps).Show(loan, chunk);
 }
 
-void SourceReader::ReadRun(const Slice& slice, const Box& box, const Consumer& use) {
+std::optional<ChunkPlace> SourceReader::PlanPreload(const Fetch& fetch, Index steps) {
+  if (Memory.Has(Portion(fetch, steps).Key))
+    return std::nullopt;
+  const ChunkPlace place = fetch.IsChunk() ? Locate(fetch) : ChunkPlace{fetch.Offset, fetch.Bytes};
+  return place.Offset >= 0 && place.Size > 0 ? std::optional(place) : std::nullopt;
+}
+
+std::optional<MemoryTier::Key> SourceReader::Preload(const Fetch& fetch, const ChunkPlace& place,
+                                                     Index steps, Report& report) {
+  const Portion portion(fetch, steps);
+  const bool lasting = std::min(steps, StepsInChunk(fetch)) > 1;
+  // Chunks that are kept for their other steps may fill the tier, and this step may still need
+  // them.
+  auto slot = Memory.Book(portion.Bytes,
+                          lasting ? MemoryTier::Effort::FreeOnly : MemoryTier::Effort::Evict);
+  if (!slot)
+    return std::nullopt;
+  std::byte* data = slot->Content.Values.Data();
+  if (fetch.IsChunk())
+    portion.CopyFrom(ReadChunk(fetch, place, Buffers.Borrow(fetch.BufferBytes()).Data(), report),
+                     data);
+  else
+    Transfer(fetch.Bytes, report,
+             [&] { Files.Read(*fetch.First().File, fetch.Offset, data, fetch.Bytes); });
+  Memory.Publish(portion.Key, std::move(*slot));
+  return lasting ? std::nullopt : std::optional(portion.Key);
+}
+
+ChunkPlace SourceReader::Locate(const Fetch& fetch) {
+  const Storage& stored = fetch.First().Source->Stored;
+  if (stored.NeedsLibrary)
+    return {};
+  const ChunkPlace place = stored.Chunks.empty()
+                               ? Library.Locate(fetch.First(), Portion(fetch, AllSteps).Origin)
+                               : stored.Chunks.at(fetch.Offset);
+  // The library must say what is wrong with a chunk that is larger than any should be.
+  return place.Size > fetch.BufferBytes() - fetch.Bytes ? ChunkPlace() : place;
+}
+
+const std::byte* SourceReader::ReadChunk(const Fetch& fetch, ChunkPlace place, std::byte* buffer,
+                                         Report& report) {
+  const Slice& slice = fetch.First();
   const Storage& stored = slice.Source->Stored;
-  const Index3 strides = ByteStrides(slice);
-  const std::vector<Index> index = slice.StoredIndex(box.Lo);
-  const Index offset =
-      std::inner_product(index.begin(), index.end(), stored.Strides.begin(), stored.Offset);
-  const Index lead = Lead(box, strides);
-  const Index size = lead + Lead(box, Index3{} - strides) + SizeOf(slice.Source->Type);
-  const auto buffer = Buffers.Borrow(size);
-  Transfer(size, [&] { Files.Read(*slice.File, offset - lead, buffer.Data(), size); });
-  use({box, buffer.Data() + lead, strides, stored.BigEndian});
-}
-
-bool SourceReader::ReadChunk(const Slice& slice, const Box& box, const Consumer& use) {
-  const Variable& variable = *slice.Source;
-  const Storage& stored = variable.Stored;
-  std::vector<Index> origin = slice.StoredIndex(box.Lo);
-  Index within = 0;
-  for (std::size_t d = 0; d < origin.size(); ++d) {
-    within = within * stored.ChunkShape[d] + origin[d] % stored.ChunkShape[d];
-    origin[d] -= origin[d] % stored.ChunkShape[d];
+  const std::vector<Index> origin = Portion(fetch, AllSteps).Origin;
+  const Index size = fetch.Bytes;
+  if (place.Size == 0) {
+    Transfer(size, report, [&] { Library.ReadValues(slice, origin, buffer); });
+    report.Add("chunks_inflated", stored.NeedsLibrary && stored.Compressed ? 1 : 0);
+    return buffer;
   }
-  ChunkPlace place = Library.Locate(slice, origin);
-  if (place.Size == 0 || place.Size > StoredChunkRoom(slice))
-    return false;
-
-  const auto buffer = Buffers.Borrow(LeastBufferBytes(slice));
-  std::byte* bytes = buffer.Data();
-  std::byte* spare = bytes + StoredChunkRoom(slice);
-  Transfer(place.Size, [&] {
+  std::byte* spare = buffer + fetch.BufferBytes() - size;
+  Transfer(place.Size, report, [&] {
     if (place.Offset >= 0)
-      Files.Read(*slice.File, place.Offset, bytes, place.Size);
+      Files.Read(*slice.File, place.Offset, buffer, place.Size);
     else
-      Library.ReadChunk(slice, origin, place, bytes);
+      Library.ReadChunk(slice, origin, place, buffer);
   });
-  const Index size = ChunkBytes(slice);
-  const Index valueSize = SizeOf(variable.Type);
-  const bool deflated = stored.Compressed && (place.Skipped & (stored.Shuffled ? 2U : 1U)) == 0;
-  if (deflated) {
+  if (stored.Compressed && (place.Skipped & (stored.Shuffled ? 2U : 1U)) == 0) {
     const Span span("inflate");
-    Counts.Add("chunks_inflated");
-    place.Size = Inflate(bytes, place.Size, spare, size) ? size : 0;
-    std::swap(bytes, spare);
+    report.Add("chunks_inflated");
+    place.Size = Inflate(buffer, place.Size, spare, size) ? size : 0;
+    std::swap(buffer, spare);
   }
   if (place.Size != size)
-    throw InputError(slice.File->Path, ": the chunk of ", variable.Name, " at (", Join(origin),
+    throw InputError(slice.File->Path, ": the chunk of ", slice.Source->Name, " at (", Join(origin),
                      ") is damaged. Copy or write the file again.");
-  if (stored.Shuffled && (place.Skipped & 1U) == 0) {
-    Unshuffle(bytes, spare, size / valueSize, valueSize);
-    std::swap(bytes, spare);
-  }
-  use({box, bytes + within * valueSize, ByteStrides(slice), stored.BigEndian});
-  return true;
-}
-
-void SourceReader::ReadByLibrary(const Slice& slice, const Box& box, const Consumer& use) {
-  Index3 strides{};
-  Index size = SizeOf(slice.Source->Type);
-  for (const int axis : slice.AxesByStride()) {
-    strides[axis] = slice.Step[axis] < 0 ? -size : size;
-    size *= box.Size(axis);
-  }
-  const auto buffer = Buffers.Borrow(size);
-  Transfer(size, [&] { Library.ReadBox(slice, box, buffer.Data()); });
-  use({box, buffer.Data() + Lead(box, strides), strides, HostIsBigEndian});
+  if (!stored.Shuffled || (place.Skipped & 1U) != 0)
+    return buffer;
+  const Index valueSize = SizeOf(slice.Source->Type);
+  Unshuffle(buffer, spare, size / valueSize, valueSize);
+  return spare;
 }
 
 void SourceReader::Release() {
   Files.CloseAll();
   Library.CloseAll();
-  Buffers.Reset(BufferBytes);
+  Buffers.Reset(Capacity);
 }
 
 } // namespace sluice

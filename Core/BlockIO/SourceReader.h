@@ -4,50 +4,68 @@
 #include "Core/BlockIO/BufferPool.h"
 #include "Core/BlockIO/Decode.h"
 #include "Core/BlockIO/Hdf5Access.h"
+#include "Core/BlockIO/MemoryTier.h"
 #include "Core/BlockIO/OpenFiles.h"
+#include "Core/BlockIO/Plan.h"
 #include "Core/Parallel/Threads.h"
 
 namespace sluice {
 
-/// One variable at one step, and the places that want its values.
-struct ReadRequest {
-  std::vector<Slice> Slices;
-  std::vector<View> Targets;
-
-  /// Fills with NaN each target that the slices do not cover whole.
-  void FillUncovered() const;
+/// The stored numbers of a fetch's segments, and what keeps them in memory.
+struct Fetched {
+  std::shared_ptr<const void> Owner;
+  std::vector<StoredBox> Segments;
 };
 
-/// Reads values from source files by byte range, on threads. Thread-safe.
+/// Reads source files by byte range. Thread-safe. Throws IoError or InputError.
 class SourceReader {
 public:
-  /// Its buffers stay within `bufferBytes`, or what one chunk needs if that is more.
-  SourceReader(std::size_t bufferBytes, IoPool& threads, Report& report);
+  /// Its buffers stay within `bufferBytes`, or what one chunk needs if that is more. What it keeps
+  /// for later goes into `kept`.
+  SourceReader(std::size_t bufferBytes, MemoryTier& kept, IoPool& threads, Report& report);
 
-  /// The buffer bytes that reading `slice` needs at least.
-  static std::size_t LeastBufferBytes(const Slice& slice);
+  Index BufferBytes() const { return static_cast<Index>(Capacity); }
+  IoPool& Threads() const { return Pool; }
 
-  /// Fills all targets, reading no byte of a request twice. Points that no slice covers become NaN.
-  /// Throws IoError or InputError.
-  void Read(const std::vector<ReadRequest>& requests);
+  /// Fills all targets, on threads. Points that no slice covers become NaN.
+  void Read(const std::vector<Request>& requests);
+
+  /// How many steps of each chunk can be kept, if all of one rank's fetches are to keep theirs.
+  Index StepsToKeep(const std::vector<const Fetch*>& fetches) const;
+
+  /// Of a chunk that holds several steps, up to `steps` around this one are kept for later calls.
+  /// Waits for buffers, so the results that the caller holds must leave room.
+  Fetched Load(const Fetch& fetch, Index steps);
+
+  /// Where Preload finds the bytes; nothing if they are at hand or take the HDF5 library, which
+  /// ParaView's own readers may be using while we read ahead.
+  std::optional<ChunkPlace> PlanPreload(const Fetch& fetch, Index steps);
+  /// Does the work of a later Load, if there is room. Gives a key to Drop from the RAM tier after
+  /// it.
+  std::optional<MemoryTier::Key> Preload(const Fetch& fetch, const ChunkPlace& place, Index steps,
+                                         Report& report);
+  MemoryTier& Kept() const { return Memory; }
 
   /// Closes the files and frees the buffers, between runs.
   void Release();
 
 private:
-  using Consumer = std::function<void(const StoredBox&)>;
-  void ReadSegment(const Slice& slice, const Box& box, const Consumer& use);
-  void ReadRun(const Slice& slice, const Box& box, const Consumer& use);
-  bool ReadChunk(const Slice& slice, const Box& box, const Consumer& use);
-  void ReadByLibrary(const Slice& slice, const Box& box, const Consumer& use);
-  void Transfer(Index bytes, const std::function<void()>& read);
+  /// The inflated chunk, somewhere in `buffer`.
+  const std::byte* ReadChunk(const Fetch& fetch, ChunkPlace place, std::byte* buffer,
+                             Report& report);
+  ChunkPlace Locate(const Fetch& fetch);
 
-  const std::size_t BufferBytes;
-  IoPool& Threads;
+  const std::size_t Capacity;
+  MemoryTier& Memory;
+  IoPool& Pool;
   Report& Counts;
   BufferPool Buffers;
   OpenFiles Files;
   Hdf5Access Library;
 };
+
+/// Decodes a fetch's values into the targets of `rank` that want them.
+void Deliver(const Fetch& fetch, const Fetched& fetched, const std::vector<Request>& requests,
+             const std::vector<Want>& wants, int rank);
 
 } // namespace sluice

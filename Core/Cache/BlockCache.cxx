@@ -1,6 +1,7 @@
 #include "Core/Cache/BlockCache.h"
 
 #include "Core/Base/Error.h"
+#include "Core/BlockIO/CollectiveRead.h"
 #include "Core/BlockIO/Segments.h"
 #include "Core/Cache/CachedBlocks.h"
 #include "Core/Cache/LoadedField.h"
@@ -41,8 +42,9 @@ BlockCache::Shares BlockCache::Divide(const DataSet& data, std::size_t budget) {
   std::size_t chunk = 0;
   std::size_t entry = 0;
   for (const Field& field : data.Fields)
-    for (const Slice& slice : data.SlicesOf(field, 0)) {
-      chunk = std::max(chunk, SourceReader::LeastBufferBytes(slice));
+    for (const Slice& slice :
+         field.Stored.Of->Problems.empty() ? data.SlicesOf(field, 0) : std::vector<Slice>()) {
+      chunk = std::max(chunk, static_cast<std::size_t>(ChunkBufferBytes(slice)));
       entry = std::max(entry, DiskTier::LeastBufferBytes(slice));
     }
   const std::size_t usual = std::min(budget / 8, 256 * MiB);
@@ -53,59 +55,87 @@ BlockCache::Shares BlockCache::Divide(const DataSet& data, std::size_t budget) {
 
 BlockCache::BlockCache(std::shared_ptr<const DataSet> data, CacheSettings settings)
     : Set(std::move(data)), Settings(Resolve(std::move(settings))), Share(Divide(*Set, Budget())),
-      Blocks(ChooseBlocking(*Set, Settings.BlockSize, Share.Blocks)),
-      Threads(std::max(4, ThreadsPerRank())), Source(Share.Reading, Threads, Counts),
-      Disk(Settings, Blocks, Share.Staging, Source, Threads, Counts), Memory(Share.Blocks) {}
+      Blocks(ChooseBlocking(*Set, Settings.BlockSize, Share.Blocks)), Threads(IoThreadsPerRank()),
+      Memory(Share.Blocks), Source(Share.Reading, Memory, Threads, Counts),
+      Disk(Settings, Blocks, Share.Staging, Source, Threads, Counts) {}
 
-std::vector<ReadRequest> BlockCache::RequestsFor(const std::vector<const Field*>& fields,
-                                                 Index step) const {
-  std::vector<ReadRequest> requests;
-  for (const Field* field : fields) {
-    requests.push_back({Set->SlicesOf(*field, step), {}});
-    for (const Slice& slice : requests.back().Slices)
-      if (const std::size_t need = SourceReader::LeastBufferBytes(slice);
+FieldReads BlockCache::ReadsFor(const std::vector<const Field*>& fields, Index step) const {
+  FieldReads reads(*Set, fields, step);
+  for (const Request& request : reads.Requests())
+    for (const Slice& slice : request.Slices)
+      if (const std::size_t need = static_cast<std::size_t>(ChunkBufferBytes(slice));
           need > Share.Reading + ChunkOverdraft)
-        throw BudgetError(slice.File->Path, ": one chunk of ", field->Name, " has ",
+        throw BudgetError(slice.File->Path, ": one chunk of ", slice.Source->Name, " has ",
                           CeilMiB(ChunkBytes(slice)), " MiB, too much for a MemoryBudget of ",
                           Budget() / MiB, " MiB. Raise that to ", CeilMiB(2 * need),
                           ", or make the chunks smaller, as with `nccopy -c`.");
-  }
-  return requests;
+  return reads;
 }
 
-bool BlockCache::CanStage(const std::vector<ReadRequest>& requests) const {
-  for (const ReadRequest& request : requests)
+bool BlockCache::CanStage(const std::vector<Request>& requests) const {
+  for (const Request& request : requests)
     for (const Slice& slice : request.Slices)
       if (DiskTier::LeastBufferBytes(slice) > Share.Staging + EntryOverdraft)
         return false;
   return true;
 }
 
-void BlockCache::Read(Index step, const std::vector<FieldView>& targets) {
+void BlockCache::Read(Index step, const std::vector<FieldView>& targets,
+                      const Communicator& ranks) {
   std::vector<const Field*> fields;
   for (const FieldView& target : targets)
     if (std::find(fields.begin(), fields.end(), target.Of) == fields.end())
       fields.push_back(target.Of);
-  std::vector<ReadRequest> requests = RequestsFor(fields, step);
-  for (const FieldView& target : targets)
-    requests[std::find(fields.begin(), fields.end(), target.Of) - fields.begin()].Targets.push_back(
-        target.Values);
-  // A whole step is usually read once, so Auto does not keep it.
+  std::optional<FieldReads> reads;
+  bool staged = false;
+  ranks.Together([&] {
+    reads = ReadsFor(fields, step);
+    for (const FieldView& target : targets)
+      reads->Add(std::find(fields.begin(), fields.end(), target.Of) - fields.begin(),
+                 target.Values);
+    // A whole step is usually read once, so Auto does not keep it.
+    staged = Settings.Disk != DiskMode::Auto && CanStage(reads->Requests()) &&
+             Disk.Serves(reads->Requests());
+  });
   bool fromSource = true;
-  if (Settings.Disk != DiskMode::Auto && CanStage(requests) && Disk.Serves(requests))
-    fromSource = Disk.Read(requests);
+  if (ranks.Agree(staged))
+    ranks.Together([&] { fromSource = Disk.Read(reads->Requests()); });
   else
-    Source.Read(requests);
+    ReadSource(fields, step, reads->Requests(), ranks);
+  reads->Finish();
   Counts.Add(fromSource ? "source_fetches" : "disk_fetches", static_cast<double>(fields.size()));
+}
+
+void BlockCache::ReadSource(const std::vector<const Field*>& fields, Index step,
+                            const std::vector<Request>& requests, const Communicator& ranks) {
+  Pace = LastStep && step != *LastStep ? step - *LastStep : Pace;
+  LastStep = step;
+  const Demand demand = GatherDemand(ranks, requests, Source.BufferBytes(), 0);
+  // What it has read must stay until this step has used it.
+  const std::unique_ptr<ReadAhead> before = std::move(Ahead);
+  const auto goOn = [&] {
+    if (const Index next = step + Pace;
+        !Ahead && next >= 0 && next < static_cast<Index>(Set->Times.size()))
+      Ahead = std::make_unique<ReadAhead>(Source, next, FieldReads(*Set, fields, next).Requests(),
+                                          demand, ranks.Rank());
+  };
+  if (before)
+    Counts.Add(before->Finish(step));
+  // Storage need not rest while a step that is here already is decoded.
+  ranks.Together([&] {
+    if (before && before->Step() == step)
+      goOn();
+  });
+  ReadTogether(ranks, Source, requests, demand, goOn);
 }
 
 void BlockCache::Stage(const std::vector<const Field*>& fields, Index step,
                        const std::function<void(double)>& progress) {
-  const std::vector<ReadRequest> requests = RequestsFor(fields, step);
+  const std::vector<Request> requests = ReadsFor(fields, step).Requests();
   if (Settings.Disk != DiskMode::StageAll || !CanStage(requests) || !Disk.Serves(requests))
     return;
   std::vector<Slice> slices;
-  for (const ReadRequest& request : requests)
+  for (const Request& request : requests)
     slices.insert(slices.end(), request.Slices.begin(), request.Slices.end());
   Disk.StageAll(slices, progress);
 }
@@ -113,7 +143,7 @@ void BlockCache::Stage(const std::vector<const Field*>& fields, Index step,
 std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& fields, Index step,
                                               const Flags3& wraps,
                                               const std::vector<FieldView>& loaded) {
-  CachedBlocks::Content content{0, Blocks, CommonPrecision(fields), RequestsFor(fields, step), {}};
+  CachedBlocks::Content content{0, Blocks, CommonPrecision(fields), ReadsFor(fields, step), {}};
   content.Blocks.Wraps = wraps;
   std::string name = Text(step, ' ', Join(wraps));
   for (const Field* field : fields) {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "Core/BlockIO/MemoryTier.h"
 #include "Core/Cache/DiskTier.h"
-#include "Core/Cache/MemoryTier.h"
+#include "Core/Cache/FieldReads.h"
+#include "Core/Cache/ReadAhead.h"
 #include "Core/Catalog/DataSet.h"
+#include "Core/Parallel/Communicator.h"
 
 namespace sluice {
 
@@ -22,8 +25,10 @@ public:
   /// The figures and warnings of all that goes through this cache.
   Report& GetReport() { return Counts; }
 
-  /// Fills `targets` with a step's values, past the RAM tier. Throws Error.
-  void Read(Index step, const std::vector<FieldView>& targets);
+  /// Collective: fills `targets` with a step's values, and starts to read the likely next step.
+  /// All ranks name the same fields in the same order, with an empty view where they want nothing.
+  /// Throws the same Error on all.
+  void Read(Index step, const std::vector<FieldView>& targets, const Communicator& ranks = {});
 
   /// Under DiskMode::StageAll, copies a step of `fields` to the disk tier. Throws Error.
   void Stage(const std::vector<const Field*>& fields, Index step,
@@ -48,9 +53,11 @@ private:
     std::size_t Blocks;
   };
   static Shares Divide(const DataSet& data, std::size_t budget);
-  /// One request per field, with no targets. Throws BudgetError if a chunk is too large.
-  std::vector<ReadRequest> RequestsFor(const std::vector<const Field*>& fields, Index step) const;
-  bool CanStage(const std::vector<ReadRequest>& requests) const;
+  /// Throws BudgetError if a chunk is too large.
+  FieldReads ReadsFor(const std::vector<const Field*>& fields, Index step) const;
+  void ReadSource(const std::vector<const Field*>& fields, Index step,
+                  const std::vector<Request>& requests, const Communicator& ranks);
+  bool CanStage(const std::vector<Request>& requests) const;
 
   const std::shared_ptr<const DataSet> Set;
   const CacheSettings Settings;
@@ -58,9 +65,13 @@ private:
   const Blocking Blocks;
   Report Counts;
   IoPool Threads;
+  MemoryTier Memory;
   SourceReader Source;
   DiskTier Disk;
-  MemoryTier Memory;
+  std::unique_ptr<ReadAhead> Ahead;
+  /// The step last read whole, and how far it lay from the one before.
+  std::optional<Index> LastStep;
+  Index Pace = 1;
   /// Numbers the combinations of fields, step and wrapping for the RAM tier's keys.
   std::map<std::string, int> Contents;
 };

@@ -13,9 +13,9 @@ using Effort = MemoryTier::Effort;
 /// cover it; a chunk is inflated whole. Either way the neighbours come at little extra cost.
 Index3 ChooseGroupShape(const CachedBlocks::Content& content, std::size_t capacity) {
   Index3 shape{1, 1, 1};
-  if (content.Requests[0].Slices.empty())
+  if (content.Reads.Requests()[0].Slices.empty())
     return shape;
-  const Slice& slice = content.Requests[0].Slices[0];
+  const Slice& slice = content.Reads.Requests()[0].Slices[0];
   const Blocking& blocks = content.Blocks;
   if (ChunkBytes(slice) > 0) {
     const Index3 chunk = NaturalLattice(slice, 0).LargestShape();
@@ -58,7 +58,7 @@ std::vector<View> TargetsOf(const Block& block, Index component, const Index3& g
 } // namespace
 
 CachedBlocks::CachedBlocks(BlockCache& cache, Content content)
-    : Cache(cache), What(std::move(content)), CanStage(cache.CanStage(What.Requests)),
+    : Cache(cache), What(std::move(content)), CanStage(cache.CanStage(What.Reads.Requests())),
       GroupShape(ChooseGroupShape(What, cache.Memory.Capacity())) {}
 
 CachedBlocks::~CachedBlocks() {
@@ -99,7 +99,7 @@ CachedBlocks::Origin CachedBlocks::OriginOf(BlockId id) {
     if (Intersect(needed, What.Loaded[0].Extent) == needed)
       return Origin::Loaded;
   }
-  return CanStage && Cache.Disk.Serves(What.Requests) ? Origin::Disk : Origin::Source;
+  return CanStage && Cache.Disk.Serves(What.Reads.Requests()) ? Origin::Disk : Origin::Source;
 }
 
 Box CachedBlocks::GroupOf(BlockId id) const {
@@ -159,7 +159,7 @@ bool CachedBlocks::Book(BlockId id, Effort effort, Slots& slots) {
   block.Id = id;
   block.Extent = What.Blocks.PointsOf(id);
   block.Type = What.Type;
-  block.Components = static_cast<Index>(What.Requests.size());
+  block.Components = static_cast<Index>(What.Reads.FieldCount());
   std::memset(block.Values.Data() + block.Values.Size() - Block::Padding, 0, Block::Padding);
   slots.push_back(std::move(*slot));
   return true;
@@ -177,6 +177,10 @@ void CachedBlocks::BookNeighbours(BlockId id, const Demand& wanted, Slots& slots
   std::sort(neighbours.begin(), neighbours.end());
   const std::size_t fitting = Cache.Memory.Capacity() / What.BytesOf(0);
   for (const auto& [guess, distance, other] : neighbours) {
+    // The other terms of staggered fields need room beside the blocks.
+    const std::size_t others = What.Reads.Requests().size() - What.Reads.FieldCount();
+    if (slots.size() * others * What.BytesOf(0) > What.Reads.FieldCount() * Cache.Share.Staging)
+      return;
     const bool mayEvict = slots.size() < (guess ? fitting / 8 : fitting / 2);
     if (!Book(other, mayEvict ? Effort::Evict : Effort::FreeOnly, slots))
       return;
@@ -184,19 +188,20 @@ void CachedBlocks::BookNeighbours(BlockId id, const Demand& wanted, Slots& slots
 }
 
 void CachedBlocks::FillSlots(Origin origin, const Slots& slots) {
-  std::vector<ReadRequest> requests = What.Requests;
-  for (std::size_t component = 0; component < requests.size(); ++component)
+  FieldReads reads = What.Reads;
+  for (std::size_t component = 0; component < reads.FieldCount(); ++component)
     for (const MemoryTier::Slot& slot : slots)
       for (const View& target :
            TargetsOf(slot.Content, static_cast<Index>(component), What.Blocks.GridShape))
         if (origin == Origin::Loaded)
           Copy(What.Loaded[component], target);
         else
-          requests[component].Targets.push_back(target);
+          reads.Add(component, target);
   if (origin == Origin::Source)
-    Cache.Source.Read(requests);
+    Cache.Source.Read(reads.Requests());
   const bool fromSource =
-      origin == Origin::Source || (origin == Origin::Disk && Cache.Disk.Read(requests));
+      origin == Origin::Source || (origin == Origin::Disk && Cache.Disk.Read(reads.Requests()));
+  reads.Finish();
   Cache.Counts.Add(fromSource               ? "source_fetches"
                    : origin == Origin::Disk ? "disk_fetches"
                                             : "memory_hits",

@@ -14,13 +14,13 @@ public:
     int Number;
     Blocking Blocks;
     Precision Type;
-    /// Per component, with no targets.
-    std::vector<ReadRequest> Requests;
+    /// Of the components, with no targets.
+    FieldReads Reads;
     /// Per component, values that are in memory already; or empty.
     std::vector<View> Loaded;
 
     std::size_t BytesOf(BlockId id) const {
-      return Blocks.PointsOf(id).Count() * SizeOf(Type) * Requests.size() + Block::Padding;
+      return Blocks.PointsOf(id).Count() * SizeOf(Type) * Reads.FieldCount() + Block::Padding;
     }
   };
 

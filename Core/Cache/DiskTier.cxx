@@ -68,12 +68,12 @@ bool DiskTier::Pays(const Slice& slice) {
   return !SharesDevice[path] && (KeptBytes < enoughToJudge || FetchSeconds > KeepSeconds);
 }
 
-bool DiskTier::Serves(const std::vector<ReadRequest>& requests) {
+bool DiskTier::Serves(const std::vector<Request>& requests) {
   const std::lock_guard lock(Lock);
   if (Settings.Disk == DiskMode::Off || Failed || !OpenStore())
     return false;
   bool pays = Settings.Disk != DiskMode::Auto;
-  for (const ReadRequest& request : requests)
+  for (const Request& request : requests)
     for (const Slice& slice : request.Slices) {
       if (slice.Source->Stored.Elsewhere)
         return false;
@@ -92,13 +92,16 @@ DiskTier::Task DiskTier::MakeTask(const Slice& slice, const Box& extent) const {
     numbers.insert(numbers.end(), each.begin(), each.end());
   numbers.push_back(SizeOf(slice.Decode.Result));
   std::string description = slice.File->Path + '\0' + slice.Source->Name + '\0';
+  // These also depend on the units of the series.
+  const std::array packing{slice.Decode.Scale, slice.Decode.Offset};
+  description.append(reinterpret_cast<const char*>(packing.data()), sizeof packing);
   description.append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Index));
   return {&slice, extent, StoreKey::Of(description), {}};
 }
 
-bool DiskTier::Read(const std::vector<ReadRequest>& requests) {
+bool DiskTier::Read(const std::vector<Request>& requests) {
   std::vector<Task> tasks;
-  for (const ReadRequest& request : requests) {
+  for (const Request& request : requests) {
     request.FillUncovered();
     for (const Slice& slice : request.Slices) {
       const Lattice lattice = NaturalLattice(slice, EntryRunBytes);
@@ -156,7 +159,7 @@ bool DiskTier::FetchAll(const std::vector<const Task*>& tasks) {
         return;
       done[i] = 1;
       if (!TryLoad(*tasks[i])) {
-        Fetch(*tasks[i]);
+        FetchEntry(*tasks[i]);
         fetched = true;
       }
     });
@@ -166,7 +169,7 @@ bool DiskTier::FetchAll(const std::vector<const Task*>& tasks) {
   return fetched;
 }
 
-void DiskTier::Fetch(const Task& task) {
+void DiskTier::FetchEntry(const Task& task) {
   const Precision type = task.Source->Decode.Result;
   const Index bytes = task.Extent.Count() * SizeOf(type);
   const auto buffer = EntryBuffers.Borrow(

@@ -24,11 +24,11 @@ public:
   static std::size_t LeastBufferBytes(const Slice& slice);
 
   /// Whether these should be read through this tier rather than straight from the source.
-  bool Serves(const std::vector<ReadRequest>& requests);
+  bool Serves(const std::vector<Request>& requests);
 
   /// Fills the targets, fetching and keeping what the tier lacks. True if that took the source.
   /// Needs Serves. Throws the source's errors only.
-  bool Read(const std::vector<ReadRequest>& requests);
+  bool Read(const std::vector<Request>& requests);
 
   /// Fetches all of `slices` that the tier lacks and can hold, sharing the work with the node's
   /// other ranks. Needs Serves. `progress` is called on this thread, and may throw.
@@ -50,7 +50,7 @@ private:
   bool Pays(const Slice& slice);
   bool TryLoad(const Task& task);
   bool FetchAll(const std::vector<const Task*>& tasks);
-  void Fetch(const Task& task);
+  void FetchEntry(const Task& task);
   bool Keep(const Task& task, const View& values, std::byte* piece);
 
   const CacheSettings Settings;

@@ -1,6 +1,7 @@
 #include "Core/Catalog/Axes.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Base/Strings.h"
 #include "Core/Catalog/Decoding.h"
 
 #include <cmath>
@@ -27,6 +28,20 @@ double RoundingOf(const std::vector<double>& values) {
   return floats ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
 }
 
+/// Where NEMO and WRF say that one process's file lies in the whole grid.
+double TileStart(const FileHeader& file, Role role) {
+  const auto axis = static_cast<std::size_t>(role);
+  if (const Attribute* first = file.Attrs.Find("DOMAIN_position_first");
+      first && axis < first->Numbers.size())
+    return first->Numbers[axis] - 1;
+  return axis < 2 ? file.Attrs
+                            .NumberOf(Text(axis == 0 ? "WEST-EAST" : "SOUTH-NORTH",
+                                           "_PATCH_START_UNSTAG"))
+                            .value_or(1) -
+                        1
+                  : 0;
+}
+
 } // namespace
 
 std::vector<double> CoordinateValues(const Variable* coordinate, Index size) {
@@ -44,29 +59,35 @@ std::vector<double> CoordinateValues(const Variable* coordinate, Index size) {
   return values;
 }
 
-StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, Index size) {
-  constexpr Index longestAxis = Index{1} << 26;
-  if (size > longestAxis)
-    throw InputError(file.Path, ": dimension ", dimension, " has ", size, " points, and ",
-                     longestAxis, " is the most.");
-  const DimensionInfo info = DescribeDimension(file, dimension);
+StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, const DimensionInfo& info,
+                    Index size) {
+
+  if (size > LongestAxis)
+    throw InputError(file.Name, ": dimension ", dimension, " has ", size, " points, and ",
+                     LongestAxis, " is the most.");
   StoredAxis axis;
   axis.Output.Name = dimension;
   std::vector<double> points = CoordinateValues(info.Coordinate, size);
   const double rounding = RoundingOf(points);
   if (info.Coordinate && points.empty() && !CoordinateValues(info.Coordinate, 1).empty())
-    throw InputError(file.Path, ": coordinate ", info.Coordinate->Name,
+    throw InputError(file.Name, ": coordinate ", info.Coordinate->Name,
                      " has invalid values. Mend them, or remove the variable.");
   if (points.empty()) {
     points.resize(size);
-    std::iota(points.begin(), points.end(), 0.0);
+    std::iota(points.begin(), points.end(), TileStart(file, info.Role));
   } else {
     axis.Output.Units = info.Coordinate->Attrs.TextOf("units");
     axis.Output.Kind = info.Kind;
+    axis.Output.Measured = true;
+    if (info.Kind != AxisKind::Plain && StartsWith(Lower(axis.Output.Units), "rad")) {
+      axis.Output.Units = "degrees";
+      for (double& point : points)
+        point /= RadiansPerDegree;
+    }
     if (info.Kind == AxisKind::Longitude && !IsMonotonic(points))
       Unwrap(points);
     if (!IsMonotonic(points))
-      throw InputError(file.Path, ": the values of coordinate ", info.Coordinate->Name,
+      throw InputError(file.Name, ": the values of coordinate ", info.Coordinate->Name,
                        " neither rise nor fall throughout. Sort the file along it.");
     if (info.Downward)
       for (double& point : points)

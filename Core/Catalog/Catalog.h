@@ -1,53 +1,44 @@
 #pragma once
 
 #include "Core/Catalog/DataSet.h"
-#include "Core/Catalog/Dimensions.h"
-#include "Core/Catalog/VectorSearch.h"
 
 namespace sluice {
 
-/// What is in some files, and where.
+/// What is in some files: their arrays through time, and the grids that those are on.
 class Catalog {
 public:
-  /// Scans the files. Throws InputError or IoError.
-  explicit Catalog(const std::vector<std::string>& paths);
+  /// `indices` and `vectorComponents` are the reader's properties. Throws InputError.
+  explicit Catalog(const std::vector<HeaderRef>& files,
+                   const std::vector<std::string>& indices = {},
+                   const std::vector<std::string>& vectorComponents = {});
 
-  /// No file has changed since the scan.
-  bool IsCurrent() const;
+  /// For messages: the first file, and how many more there are.
+  const std::string& Name() const { return Title; }
+  const std::vector<SeriesRef>& Arrays() const { return AllArrays; }
+  /// The main grid comes first.
+  const std::vector<ArrayGrid>& Grids() const { return AllGrids; }
+  /// The units of all times that are dates.
+  const std::optional<TimeUnits>& Dates() const { return Units; }
+  /// Those that concern whole files.
+  const std::vector<std::string>& Warnings() const { return Notes; }
 
-  struct ArrayInfo {
-    std::string Name;
-    bool OnMainGrid;
-  };
   /// Every array that can be selected, `Vectors` included if there is one.
-  std::vector<ArrayInfo> Arrays(const std::vector<std::string>& vectorComponents) const;
+  std::vector<std::string> ArrayNames() const;
 
-  /// The data on the grid that holds most of the selected arrays. Throws InputError.
+  /// Throws InputError.
   DataSet Select(const Selection& selection) const;
 
 private:
-  struct Member {
-    const Variable* Source;
-    DimensionMap Map;
-  };
-  /// The variables that share their x, y and z dimensions.
-  struct Grid {
-    std::array<std::string, 3> Dimensions;
-    Index3 Shape;
-    std::vector<Member> Members;
-    VectorGuess Vector;
+  const ArrayGrid& ChooseGrid(const Selection& selection) const;
 
-    bool Has(const std::string& name) const;
-  };
-
-  void FindGrids();
-  const Grid* GridOfVector(const std::vector<std::string>& components) const;
-  const Grid& ChooseGrid(const Selection& selection) const;
-  void AddTimes(const Grid& grid, DataSet& data) const;
-
-  std::shared_ptr<const FileHeader> File;
-  /// The main grid comes first.
-  std::vector<Grid> Grids;
+  std::string Title;
+  std::vector<SeriesRef> AllArrays;
+  std::vector<ArrayGrid> AllGrids;
+  std::optional<TimeUnits> Units;
+  std::vector<std::string> Notes;
 };
+
+/// The stage of Select that follows the choice of a grid.
+DataSet MakeDataSet(const Catalog& catalog, const ArrayGrid& grid, const Selection& selection);
 
 } // namespace sluice

@@ -4,6 +4,7 @@
 
 #include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
+#include "Core/Base/Strings.h"
 #include "Core/Catalog/Dimensions.h"
 #include "Core/Catalog/Formats.h"
 
@@ -53,7 +54,7 @@ private:
       Damaged("it is cut short, or gives an impossible size");
     if (const auto held = static_cast<Index>(Bytes.size()); Position + size > held) {
       Bytes.resize(
-          std::min(Header.Identity.Size, std::max<Index>({Position + size, 2 * held, 4 * KiB})));
+          std::min(Header.Identity.Size, std::max<Index>({Position + size, 2 * held, 8 * KiB})));
       Source.Read(held, Bytes.data() + held, Bytes.size() - held);
     }
     Position += size;
@@ -206,24 +207,35 @@ private:
   std::vector<std::pair<std::string, Index>> Dimensions;
 };
 
-void LoadValues(const File& file, Variable& variable) {
-  const Index size = SizeOf(variable.Type);
+/// All of a variable's bytes, without the other variables' records.
+std::string LoadBytes(const File& file, const Variable& variable) {
   const Index rows = variable.Shape.empty() ? 1 : variable.Shape[0];
+  std::string all;
   if (rows == 0)
-    return;
-  const Index perRow = variable.Count() / rows;
-  const Index stride = variable.Shape.empty() ? size : variable.Stored.Strides[0];
+    return all;
+  const Index rowBytes = variable.Count() / rows * SizeOf(variable.Type);
+  const Index stride = variable.Shape.empty() ? rowBytes : variable.Stored.Strides[0];
   // Short records are cheaper to read through than to seek over.
-  const Index rowsPerRead = stride > Index{64 * KiB} ? 1 : Index{MiB} / stride;
+  const Index rowsPerRead = stride > Index{16 * KiB} ? 1 : Index{MiB} / stride;
   std::string bytes;
   for (Index first = 0; first < rows; first += rowsPerRead) {
     const Index count = std::min(rowsPerRead, rows - first);
-    bytes.resize((count - 1) * stride + perRow * size);
+    bytes.resize((count - 1) * stride + rowBytes);
     file.Read(variable.Stored.Offset + first * stride, bytes.data(), bytes.size());
-    for (Index i = 0; i < count * perRow; ++i)
-      variable.Values.push_back(
-          LoadNumber(&bytes[i / perRow * stride + i % perRow * size], variable.Type, true));
+    for (Index row = 0; row < count; ++row)
+      all.append(bytes, row * stride, rowBytes);
   }
+  return all;
+}
+
+void LoadValues(const File& file, Variable& variable) {
+  const std::string bytes = LoadBytes(file, variable);
+  const Index size = IsNumeric(variable.Type) ? SizeOf(variable.Type) : variable.Shape.back();
+  for (std::size_t at = 0; at < bytes.size(); at += size)
+    if (IsNumeric(variable.Type))
+      variable.Values.push_back(LoadNumber(&bytes[at], variable.Type, true));
+    else
+      variable.Texts.push_back(Trim(bytes.substr(at, size)));
 }
 
 } // namespace

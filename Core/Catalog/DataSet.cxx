@@ -1,6 +1,9 @@
 #include "Core/Catalog/DataSet.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Grid/Units.h"
+
+#include <set>
 
 namespace sluice {
 namespace {
@@ -12,42 +15,134 @@ std::string ListFields(const DataSet& data) {
   return Join(names);
 }
 
+std::pair<const Series::Moment*, const Series::Moment*> MomentsOf(const DataSet& data,
+                                                                  const Field& field, Index step) {
+  const Series& series = *field.Stored.Of;
+  const bool first = field.Constant || data.Times.empty();
+  return series.MomentsAt(!first                 ? data.Times.at(step)
+                          : series.Times.empty() ? 0
+                                                 : series.Times[0]);
+}
+
+/// The output's points along one axis that lie in a tile, and the tile's own index of the first.
+struct Stretch {
+  Index Lo;
+  Index Hi;
+  Index First;
+};
+
+std::vector<Stretch> StretchesOf(const Window& window, Index shift, Index lo, Index hi) {
+  std::vector<Stretch> stretches;
+  // The first output point whose stored index is `at` or more, not counting turns.
+  const auto reaching = [&](Index at) {
+    return std::min(window.Count,
+                    CeilDiv(std::max<Index>(0, at - window.First - shift), window.Stride));
+  };
+  for (Index turns = 0; turns <= (window.Turn > 0 ? 1 : 0); ++turns) {
+    const Index past = turns * window.Turn;
+    const Index from = reaching(lo + past);
+    const Index to = reaching((window.Turn > 0 ? std::min(hi, window.Turn) : hi) + past);
+    if (from < to)
+      stretches.push_back({from, to, window.First + shift + from * window.Stride - past});
+  }
+  return stretches;
+}
+
+void AddSlices(const DataSet& data, const Field& field, const Index3& shift,
+               const Series::Moment& moment, std::vector<Slice>& slices) {
+  const Series& series = *field.Stored.Of;
+  const Series::Part& part = series.Parts[moment.Part];
+  const Series::Tile& tile = series.Tiles[part.Tile];
+  Slice slice{part.File,  part.Source,   part.Decode, {},
+              part.Start, part.Map.Axes, {1, 1, 1},   part.Map.Time};
+  if (part.Map.Time >= 0)
+    slice.Start[part.Map.Time] = std::min(moment.Step, part.Source->Shape[part.Map.Time] - 1);
+  if (part.Map.Component >= 0)
+    slice.Start[part.Map.Component] = field.Stored.Number;
+  for (const Box& own : tile.Own) {
+    std::array<std::vector<Stretch>, 3> along;
+    for (int axis = 0; axis < 3; ++axis)
+      along[axis] = StretchesOf(field.Flat && axis == 2 ? Window() : data.Windows[axis],
+                                shift[axis], own.Lo[axis], own.Hi[axis]);
+    const auto count = [&](int axis) { return static_cast<Index>(along[axis].size()); };
+    ForEachIndex({{}, {count(0), count(1), count(2)}}, [&](const Index3& which) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const Stretch& stretch = along[axis][which[axis]];
+        slice.Extent.Lo[axis] = stretch.Lo;
+        slice.Extent.Hi[axis] = stretch.Hi;
+        if (const int d = part.Map.Axes[axis]; d >= 0) {
+          const bool reversed = part.Axes[axis]->Reversed;
+          slice.Start[d] = reversed ? tile.Extent.Hi[axis] - 1 - stretch.First
+                                    : stretch.First - tile.Extent.Lo[axis];
+          slice.Step[axis] = (reversed ? -1 : 1) * data.Windows[axis].Stride;
+        }
+      }
+      slices.push_back(slice);
+    });
+  }
+}
+
 } // namespace
 
 const Field& DataSet::GetField(const std::string& name) const {
   for (const Field& field : Fields)
-    if (field.Name == name)
+    if (field.Name == name) {
+      if (!field.Stored.Of->Problems.empty())
+        throw InputError(field.Stored.Of->Problems[0]);
       return field;
+    }
   throw InputError(Name, ": no variable \"", name,
                    "\" on the grid being read. Choose from: ", ListFields(*this), ".");
 }
 
 std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const {
-  if (array != VectorName)
-    return {&GetField(array)};
+  std::vector<const Field*> components;
+  if (array != VectorName) {
+    for (const Field& field : Fields)
+      if (field.Stored.Of->Name == array)
+        components.push_back(&GetField(field.Name));
+    return components.empty() ? std::vector{&GetField(array)} : components;
+  }
   if (!HasVector())
     throw InputError(Name,
                      ": found no vector. Set the reader's VectorComponents to two or three of: ",
                      ListFields(*this), ".");
-  std::vector<const Field*> components;
   for (const std::string& name : Vector)
     components.push_back(name.empty() ? nullptr : &GetField(name));
   return components;
 }
 
-Index DataSet::StepAt(double time) const {
-  return std::max<Index>(0, std::upper_bound(Times.begin(), Times.end(), time) - Times.begin() - 1);
+double DataSet::UpwardFactor() const {
+  if (Vector[0].empty() || Vector[2].empty())
+    return 0;
+  const Field& u = GetField(Vector[0]);
+  const Field& w = GetField(Vector[2]);
+  return (w.IsDownward() ? -1 : 1) *
+         UnitFactor(w.Units, u.Units).value_or(w.Units == u.Units ? 1 : 0);
 }
 
-std::vector<Slice> DataSet::SlicesOf(const Field& field, Index step) const {
-  Slice slice = field.First;
-  if (field.TimeDimension >= 0) {
-    // NetCDF-4 lets a variable end before its unlimited dimension does.
-    if (StoredSteps.at(step) >= slice.Source->Shape[field.TimeDimension])
-      return {};
-    slice.Start[field.TimeDimension] = StoredSteps[step];
-  }
-  return {slice};
+Index DataSet::StepAt(double time) const {
+  const auto after = std::partition_point(Times.begin(), Times.end(), [&](double each) {
+    return each <= time || IsSameTime(each, time);
+  });
+  return std::max<Index>(0, after - Times.begin() - 1);
+}
+
+std::vector<Slice> DataSet::SlicesOf(const Field& field, Index step, std::size_t term) const {
+  std::vector<Slice> slices;
+  const auto [first, end] = MomentsOf(*this, field, step);
+  for (const Series::Moment* moment = first; moment != end; ++moment)
+    AddSlices(*this, field, field.Terms[term], *moment, slices);
+  return slices;
+}
+
+bool DataSet::IsCurrent(Index step) const {
+  std::set<const FileHeader*> files;
+  for (const Field& field : Fields)
+    for (auto [moment, end] = MomentsOf(*this, field, step); moment != end; ++moment)
+      files.insert(field.Stored.Of->Parts[moment->Part].File.get());
+  return std::all_of(files.begin(), files.end(),
+                     [](const FileHeader* file) { return file->IsCurrent(); });
 }
 
 Precision CommonPrecision(const std::vector<const Field*>& fields) {

@@ -1,60 +1,87 @@
 #pragma once
 
+#include "Core/Catalog/Grids.h"
 #include "Core/Catalog/Slice.h"
-#include "Core/Grid/Geometry.h"
-#include "Core/Grid/Quantity.h"
+#include "Core/Catalog/Window.h"
 
 namespace sluice {
 
 /// The name of the array that is assembled from a vector's components.
 constexpr const char* VectorName = "Vectors";
 
-/// A variable on the data set's grid, through all time steps.
+/// One component of a variable on the data set's grid, through all time steps.
 struct Field : Quantity {
   Precision Type = Precision::Single;
-  /// At the first step.
-  Slice First;
-  /// -1 if it does not change with time.
-  int TimeDimension = -1;
+  Component Stored;
+  /// More than one for a staggered field.
+  Shifts Terms{Index3{}};
+  /// It has one layer, at z index 0, whatever the grid has.
+  bool Flat = false;
+  /// Its one step stands for all.
+  bool Constant = false;
 };
+
+/// The values are those of the reader's `VectorBasis` property.
+enum class Basis { Grid, EastNorth, Auto };
 
 /// What the user wants from the files.
 struct Selection {
-  /// Nothing means all arrays on the main grid.
+  /// Nothing means all arrays on the grid.
   std::optional<std::vector<std::string>> Arrays;
-  /// Empty means those that we find.
-  std::vector<std::string> VectorComponents;
+  /// Empty means the one that holds most of the arrays.
+  std::string Grid;
+  Basis VectorBasis = Basis::Auto;
+  /// Along x, y and z, in the output's flat coordinates; and of time. Nothing means all.
+  std::array<std::optional<Range>, 3> Bounds;
+  std::optional<Range> TimeRange;
+  Index3 Stride{1, 1, 1};
   double VerticalScale = 1;
+  bool Spherical = false;
 };
 
 /// Files understood as variables on one grid through time.
 struct DataSet {
   /// For messages.
   std::string Name;
+  std::string GridName;
   Geometry Grid;
+  /// Which stored points the grid's are.
+  std::array<Window, 3> Windows;
   /// Ascending; empty if the data has no time.
   std::vector<double> Times;
-  /// Each step's index in the file.
-  std::vector<Index> StoredSteps;
-  /// All that are on the grid, selected or not.
+  /// Per step; NaN where the files give none.
+  std::vector<TimeSpan> TimeBounds;
+  /// Set if the times are dates.
+  std::optional<TimeUnits> Dates;
+
+  /// All that are on the grid or are the vector's, selected or not.
   std::vector<Field> Fields;
+  /// On a curvilinear grid, the longitude and the latitude.
+  std::vector<Field> Angles;
   /// The fields along x, y and z that make `Vectors`. Empty where there is none.
   std::array<std::string, 3> Vector;
-  /// The selected arrays that are on the grid.
+  /// The vector's first two components are not along x and y, but east and north.
+  bool VectorIsTurned = false;
+  /// The selected arrays that are on the grid, `Vectors` last.
   std::vector<std::string> Selected;
   /// What we assumed or left out.
   std::vector<std::string> Warnings;
 
   bool HasVector() const { return !Vector[0].empty() || !Vector[1].empty(); }
-  /// Throws InputError that lists the fields there are.
+  /// Throws InputError that lists the fields there are, or says why this one cannot be read.
   const Field& GetField(const std::string& name) const;
-  /// The fields of an array: one, or for `Vectors` three, null where it has no component.
+  /// The fields of an array's components; for `Vectors` three, null where it has none.
   /// Throws InputError.
   std::vector<const Field*> ComponentsOf(const std::string& array) const;
+  /// What makes the vector's third component an upward speed in the units of its first; 0 if
+  /// nothing does.
+  double UpwardFactor() const;
   /// The last step at or before `time`, or the first.
   Index StepAt(double time) const;
-  /// Where the values of a step are. Points that no slice covers are invalid.
-  std::vector<Slice> SlicesOf(const Field& field, Index step) const;
+  /// Where one term of a step's values is. Points that no slice covers are invalid.
+  std::vector<Slice> SlicesOf(const Field& field, Index step, std::size_t term = 0) const;
+  /// No file of this step has changed since it was scanned.
+  bool IsCurrent(Index step) const;
 };
 
 /// The precision that holds all of `fields`, of which some may be null.

@@ -40,7 +40,7 @@ std::vector<double> NumbersOf(const Attributes& attributes, const char* name) {
 
 /// An attribute's number as the variable would store it: writers often give a float variable a
 /// double fill value, and an unsigned one a signed value.
-double AsStored(double number, const Variable& variable, const Decoding& decoding) {
+double StoredAs(double number, const Variable& variable, const Decoding& decoding) {
   if (decoding.Type == NumberType::Float32 && std::abs(number) <= std::numeric_limits<float>::max())
     return static_cast<float>(number);
   if (decoding.Type != variable.Type && number < 0)
@@ -50,12 +50,20 @@ double AsStored(double number, const Variable& variable, const Decoding& decodin
 
 void ReadMarks(const Variable& variable, Decoding& decoding) {
   std::vector<double> marks = NumbersOf(variable.Attrs, "_FillValue");
-  if (const auto fill = DefaultFill(variable.Type); marks.empty() && fill)
+  if (const auto fill = DefaultFill(variable.Type);
+      marks.empty() && fill && (variable.HasDefaultFill || !IsInteger(variable.Type)))
     marks.push_back(*fill);
-  for (const double mark : NumbersOf(variable.Attrs, "missing_value"))
-    marks.push_back(mark);
+  // CF has only the first; the rest are what other writers call it.
+  for (const char* name :
+       {"missing_value", "MissingValue", "FillValue", "fill_value", "_fillvalue", "fillvalue"})
+    for (const double mark : NumbersOf(variable.Attrs, name))
+      marks.push_back(mark);
+  // A mark that no packed number can equal was given unpacked.
+  for (double& mark : marks)
+    if (IsInteger(variable.Type) && decoding.Scale != 1 && mark != std::round(mark))
+      mark = std::round((mark - decoding.Offset) / decoding.Scale);
   for (const double mark : marks)
-    if (const double stored = AsStored(mark, variable, decoding);
+    if (const double stored = StoredAs(mark, variable, decoding);
         !std::isnan(stored) && !decoding.IsMarked(stored))
       decoding.Marks.push_back(stored);
 }
@@ -66,7 +74,7 @@ void ReadValidRange(const Variable& variable, Decoding& decoding) {
     const std::vector<double> numbers = NumbersOf(variable.Attrs, name);
     if (place >= numbers.size() || std::isnan(numbers[place]))
       return;
-    double stored = AsStored(numbers[place], variable, decoding);
+    double stored = StoredAs(numbers[place], variable, decoding);
     // CF wants packed limits, but reanalyses give them unpacked, and show it by their type.
     if (packed && !IsInteger(variable.Attrs.Find(name)->Type)) {
       stored = std::round((numbers[place] - decoding.Offset) / decoding.Scale);

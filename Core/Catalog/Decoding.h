@@ -19,6 +19,8 @@ struct Decoding {
   double Scale = 1;
   double Offset = 0;
   Precision Result = Precision::Single;
+  /// None of the above is applied: targets get the stored numbers, in this machine's byte order.
+  bool AsStored = false;
 
   static Decoding Of(const Variable& variable);
 

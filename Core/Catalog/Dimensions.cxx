@@ -3,13 +3,12 @@
 #include "Core/Base/Strings.h"
 #include "Core/Grid/Units.h"
 
+#include <mutex>
 #include <regex>
 #include <set>
 
 namespace sluice {
 namespace {
-
-constexpr Index LongestCoordinate = Index{1} << 26;
 
 std::string PlainName(const std::string& path) {
   constexpr std::size_t longest = 100;
@@ -18,11 +17,16 @@ std::string PlainName(const std::string& path) {
 
 /// Whether one of the name's words, between digits and underscores, is among `words`.
 bool HasWord(const std::string& name, const char* words) {
-  thread_local std::map<const char*, std::regex> compiled;
-  auto found = compiled.find(words);
-  if (found == compiled.end())
-    found = compiled.emplace(words, std::string("(^|[^a-z])(") + words + ")($|[^a-z])").first;
-  return std::regex_search(name, found->second);
+  // A long series asks the same things of each file.
+  static std::mutex lock;
+  static std::map<const char*, std::pair<std::regex, std::map<std::string, bool>>> known;
+  const std::lock_guard guard(lock);
+  auto& [pattern, answers] = known[words];
+  if (answers.empty())
+    pattern = std::string("(^|[^a-z])(") + words + ")($|[^a-z])";
+  const auto found = answers.find(name);
+  return found != answers.end() ? found->second
+                                : (answers[name] = std::regex_search(name, pattern));
 }
 
 constexpr const char* LongitudeWords = "n?lons?|long|longitudes?|rlon|slon";
@@ -30,10 +34,17 @@ constexpr const char* LatitudeWords = "n?lats?|latitudes?|rlat|slat";
 constexpr const char* DepthWords = "depth[tuvw]?|depths|dep";
 
 Role RoleByName(const std::string& name) {
+  if (IsOneOf(name, {"component", "components", "comp", "ncomp", "vector", "xyz"}))
+    return Role::Component;
+  if (IsOneOf(name, {"points", "npoints", "cell", "cells", "ncells", "nedges", "nvertices", "node",
+                     "nodes", "nele", "ncol", "station", "stations", "nstations", "obs", "traj",
+                     "trajectory", "profile"}))
+    return Role::Points;
   if (HasWord(name, "members?|ens|ensemble|realization|number|bnds|bounds|nv|nbnd|nb|vertices|"
-                    "vertex|components?"))
+                    "n?vertex|nbounds|tbnds|expver"))
     return Role::Extra;
-  if (HasWord(name, "n?times?|timesteps?|frtime|months?|years?|days?|dates?|records?|frames?") ||
+  if (HasWord(name,
+              "n?times?|timesteps?|leadtime|frtime|months?|years?|days?|dates?|records?|frames?") ||
       IsOneOf(name, {"t", "nt", "step", "steps"}))
     return Role::Time;
   if (HasWord(name, LongitudeWords) || HasWord(name, "n?x|x[cfhqtu]|xi|xcoord|xdim|west_east"))
@@ -86,8 +97,8 @@ const Variable* FindCoordinate(const FileHeader& file, const std::string& dimens
   const Role role = RoleByName(PlainName(dimension));
   const Variable* stand = nullptr;
   for (const Variable& variable : file.Variables) {
-    if (variable.Dimensions != std::vector{dimension} || !IsNumeric(variable.Type) ||
-        variable.Count() > LongestCoordinate)
+    if (variable.Dimensions.size() != 1 || variable.Dimensions[0] != dimension ||
+        !IsNumeric(variable.Type) || variable.Count() > LongestAxis)
       continue;
     if (variable.Name == dimension)
       return &variable;
@@ -99,7 +110,7 @@ const Variable* FindCoordinate(const FileHeader& file, const std::string& dimens
         role == Role::Unknown
             ? (bare && named <= Role::Time && (marked == Role::Unknown || marked == named)) ||
                   variable.Attrs.Find("axis")
-            : role != Role::Extra &&
+            : role <= Role::Time &&
                   ((bare && named == role) ||
                    (marked == role && (role != Role::Z || variable.Attrs.Find("positive"))));
     if (fits && !stand)
@@ -111,7 +122,8 @@ const Variable* FindCoordinate(const FileHeader& file, const std::string& dimens
 AxisKind KindOf(Role role, const std::string& name, const Variable& coordinate) {
   const std::string units = coordinate.Attrs.TextOf("units");
   const std::string standard = coordinate.Attrs.TextOf("standard_name");
-  const bool degrees = units.empty() || StartsWith(Lower(units), "deg");
+  const bool degrees =
+      units.empty() || StartsWith(Lower(units), "deg") || StartsWith(Lower(units), "rad");
   if (role == Role::X && degrees &&
       (PointsTo(units, "east") || EndsWith(standard, "longitude") || HasWord(name, LongitudeWords)))
     return AxisKind::Longitude;
@@ -132,10 +144,62 @@ bool IsDownward(AxisKind kind, const std::string& name, const Variable& coordina
                               [](double value) { return value > 0; });
 }
 
+/// A longitude and a latitude along one dimension make it a list of places.
+bool ListsPlaces(const FileHeader& file, const std::string& dimension) {
+  std::set<AxisKind> angles;
+  for (const Variable& variable : file.Variables)
+    if (variable.Dimensions.size() == 1 && variable.Dimensions[0] == dimension &&
+        IsNumeric(variable.Type))
+      angles.insert(AngleOf(variable));
+  return angles.count(AxisKind::Longitude) > 0 && angles.count(AxisKind::Latitude) > 0;
+}
+
+bool MayTellTime(const Variable& variable) {
+  const std::string name = PlainName(variable.Name);
+  if (variable.Type == NumberType::Text)
+    return IsOneOf(name, {"times", "time", "xtime", "date", "dates"}) && !variable.Shape.empty() &&
+           variable.Shape.size() <= 2;
+  return IsNumeric(variable.Type) && variable.Shape.size() <= 1 &&
+         (RoleOfVariable(variable) == Role::Time ||
+          variable.Attrs.TextOf("standard_name") == "forecast_period");
+}
+
 } // namespace
+
+Role RoleOfVariable(const Variable& variable) {
+  const Role marked = RoleByAttributes(variable.Attrs);
+  const std::string name = PlainName(variable.Name);
+  const bool bare = !Contains(name, "_") || HasWord(name, "coords?|coordinates?|axis|grid");
+  return marked == Role::Unknown && bare ? RoleByName(name) : marked;
+}
+
+AxisKind AngleOf(const Variable& variable) {
+  const std::string name = PlainName(variable.Name);
+  const std::string units = variable.Attrs.TextOf("units");
+  const std::string standard = variable.Attrs.TextOf("standard_name");
+  const bool angular =
+      units.empty() || IsOneOf(Lower(units), {"degree", "degrees", "deg", "radian", "radians"});
+  if (PointsTo(units, "east") || standard == "longitude" ||
+      (angular && HasWord(name, "[xtuv]?long?|longitude|geolon|glam[tuvf]")))
+    return AxisKind::Longitude;
+  if (PointsTo(units, "north") || standard == "latitude" ||
+      (angular && HasWord(name, "[xtuv]?lat|latitude|geolat|gphi[tuvf]")))
+    return AxisKind::Latitude;
+  return AxisKind::Plain;
+}
+
+bool IsVectorName(const std::string& name) {
+  return HasWord(PlainName(name),
+                 "vel|velocity|velocities|wind|flow|vectors?|vec|momentum|field|uvw?") ||
+         IsOneOf(name, {"B", "E", "J", "U", "V"});
+}
 
 DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension) {
   DimensionInfo info;
+  // A section keeps its own axis, and a drifting grid its time, whatever places they also list.
+  if (RoleByName(PlainName(dimension)) > Role::Time && ListsPlaces(file, dimension))
+    return {Role::Points};
+
   info.Coordinate = FindCoordinate(file, dimension);
   const std::string name = PlainName(info.Coordinate ? info.Coordinate->Name : dimension);
   if (info.Coordinate)
@@ -160,9 +224,16 @@ std::vector<Variable*> CoordinateVariables(FileHeader& file) {
   std::set<const Variable*> wanted;
   for (const std::string& dimension : dimensions)
     wanted.insert(FindCoordinate(file, dimension));
+  for (const Variable& variable : file.Variables)
+    if (MayTellTime(variable)) {
+      wanted.insert(&variable);
+      for (const char* name : {"bounds", "climatology"})
+        wanted.insert(file.Resolve(variable.Attrs.TextOf(name), variable));
+    }
   std::vector<Variable*> found;
   for (Variable& variable : file.Variables)
-    if (wanted.count(&variable) > 0)
+    if (wanted.count(&variable) > 0 && variable.Count() <= LongestAxis &&
+        (IsNumeric(variable.Type) || MayTellTime(variable)))
       found.push_back(&variable);
   return found;
 }
@@ -175,6 +246,10 @@ DimensionMap MapDimensions(const std::vector<Role>& roles) {
       unknown.push_back(d);
     else if (roles[d] == Role::Time)
       map.Time = d;
+    else if (roles[d] == Role::Component)
+      map.Component = d;
+    else if (roles[d] == Role::Points)
+      return {};
     else if (roles[d] != Role::Extra && map.Axes[static_cast<int>(roles[d])] < 0)
       map.Axes[static_cast<int>(roles[d])] = d;
   }

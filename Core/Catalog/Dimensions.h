@@ -5,8 +5,14 @@
 
 namespace sluice {
 
-/// What a dimension is for. The first three are axis numbers.
-enum class Role { X, Y, Z, Time, Extra, Unknown };
+constexpr Index LongestAxis = Index{1} << 26;
+constexpr Index MostSteps = Index{1} << 24;
+/// A tensor's. A longer dimension of components is cut like any extra one.
+constexpr Index MostComponents = 9;
+
+/// What a dimension is for. The first three are axis numbers. `Points` lists stations, or the
+/// cells of a mesh.
+enum class Role { X, Y, Z, Time, Extra, Component, Points, Unknown };
 
 struct DimensionInfo {
   sluice::Role Role = Role::Unknown;
@@ -20,13 +26,23 @@ struct DimensionInfo {
 /// Judges a dimension by its coordinate's CF attributes, and failing that by its name.
 DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension);
 
-/// The variables whose `Values` a scan must load.
+/// The part that a 1-D variable's attributes or bare name give it.
+Role RoleOfVariable(const Variable& variable);
+
+/// Longitude or latitude if that is what a variable holds, else Plain.
+AxisKind AngleOf(const Variable& variable);
+
+/// A name such as "velocity" or "B", which promises several components.
+bool IsVectorName(const std::string& name);
+
+/// The variables whose `Values` or `Texts` a scan must load.
 std::vector<Variable*> CoordinateVariables(FileHeader& file);
 
 /// Which of a variable's dimensions play which part; -1 where none does.
 struct DimensionMap {
   std::array<int, 3> Axes{-1, -1, -1};
   int Time = -1;
+  int Component = -1;
 
   /// A grid has at least two axes.
   bool IsGrid() const { return std::count(Axes.begin(), Axes.end(), -1) <= 1; }

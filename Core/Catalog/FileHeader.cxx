@@ -3,7 +3,9 @@
 #include "Core/Base/Strings.h"
 
 #include <charconv>
+#include <iterator>
 #include <limits>
+#include <sstream>
 
 namespace sluice {
 
@@ -27,12 +29,33 @@ std::optional<double> Attributes::NumberOf(const std::string& name) const {
   return std::nullopt;
 }
 
+std::vector<std::string> Attributes::WordsOf(const std::string& name) const {
+  std::istringstream text(TextOf(name));
+  return {std::istream_iterator<std::string>(text), {}};
+}
+
+Index Variable::ChunkCount() const {
+  Index count = 1;
+  for (std::size_t d = 0; d < Shape.size(); ++d)
+    count *= ChunksAlong(d);
+  return count;
+}
+
 Index Variable::Count() const {
   Index count = 1;
   for (const Index size : Shape)
     if (__builtin_mul_overflow(count, size, &count))
       return std::numeric_limits<Index>::max();
   return count;
+}
+
+const Variable* FileHeader::Resolve(const std::string& name, const Variable& by) const {
+  if (StartsWith(name, "/"))
+    return Find(name.substr(1));
+  for (std::string group = by.Group();; group.erase(group.rfind('/', group.size() - 2) + 1)) {
+    if (const Variable* found = Find(group + name); found || group.empty())
+      return found;
+  }
 }
 
 const Variable* FileHeader::Find(const std::string& name) const {

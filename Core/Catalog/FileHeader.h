@@ -5,6 +5,7 @@
 #include "Core/Grid/Box.h"
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,33 +22,48 @@ struct Attributes {
   std::map<std::string, Attribute> Items;
 
   const Attribute* Find(const std::string& name) const;
+  /// The words of a text, such as the names that `coordinates` lists.
+  std::vector<std::string> WordsOf(const std::string& name) const;
   /// Trimmed; empty if there is no such text.
   std::string TextOf(const std::string& name) const;
   /// The first number, also if it is written as text.
   std::optional<double> NumberOf(const std::string& name) const;
 };
 
+/// The bytes between neighbours along each dimension of a row-major array.
+inline std::vector<Index> DenseStrides(const std::vector<Index>& shape, Index valueBytes) {
+  std::vector<Index> strides(shape.size(), valueBytes);
+  for (std::size_t d = shape.size(); d-- > 1;)
+    strides[d - 1] = strides[d] * shape[d];
+  return strides;
+}
+
+/// Where a chunk's stored bytes are.
+struct ChunkPlace {
+  /// -1 if only the library can get at them.
+  Index Offset = -1;
+  /// 0 if the chunk was never written.
+  Index Size = 0;
+  /// HDF5's mask of the filters that were skipped.
+  unsigned Skipped = 0;
+};
+
 /// Where a variable's bytes are.
 struct Storage {
-  enum class Kind {
-    /// At `Offset`, with `Strides` bytes between neighbours along each dimension.
-    Strided,
-    /// In chunks that we can decode.
-    Chunked,
-    /// Only the format's library can read it.
-    Library
-  };
-
-  Kind How = Kind::Strided;
-  bool BigEndian = false;
+  /// Without chunks: at `Offset`, with `Strides` bytes between neighbours along each dimension.
   Index Offset = 0;
   std::vector<Index> Strides;
-  /// Empty if the variable is not in chunks.
+  bool BigEndian = false;
+
+  /// What only the format's library can read is read in chunks too, of our choice if it has none.
   std::vector<Index> ChunkShape;
+  bool NeedsLibrary = false;
   bool Shuffled = false;
   bool Compressed = false;
   /// The bytes are in other files, whose changes we would not notice.
   bool Elsewhere = false;
+  /// In row-major order; empty if they must be looked up.
+  std::vector<ChunkPlace> Chunks;
 };
 
 struct Variable {
@@ -58,27 +74,51 @@ struct Variable {
   NumberType Type = NumberType::Other;
   Attributes Attrs;
   Storage Stored;
-  /// As stored, and only for variables that may be coordinates.
+  /// As stored, and only for variables that may be coordinates or their bounds.
   std::vector<double> Values;
+  /// Only for text that may hold dates.
+  std::vector<std::string> Texts;
+  /// NetCDF's default fill value marks what was never written. In other formats it is a number.
+  bool HasDefaultFill = true;
+  /// In a group that may be one of a run of steps, such as "step_12": its time, and the variable's
+  /// name without that group.
+  std::optional<double> GroupTime;
+  std::string NameInSeries;
 
+  std::string Group() const { return Name.substr(0, Name.rfind('/') + 1); }
   /// The name without its groups.
   std::string BaseName() const { return Name.substr(Name.rfind('/') + 1); }
   Index Count() const;
+  /// The chunks along each dimension, and in all.
+  Index ChunksAlong(std::size_t d) const { return CeilDiv(Shape[d], Stored.ChunkShape[d]); }
+  Index ChunkCount() const;
 };
 
-enum class Format { Classic, NetCDF4 };
+enum class Format { Unknown, Classic, NetCDF4, Hdf5, Bov };
 
 /// All that we need to know of a file, in the terms of NetCDF's data model.
 struct FileHeader {
-  /// Absolute.
+  /// Both absolute: the file that was named, and the one with the values. They differ for a .bov.
+  std::string Name;
+  FileIdentity NameIdentity;
   std::string Path;
   FileIdentity Identity;
-  Format Kind = Format::Classic;
+  Index PreferredBytes = 0;
+  Format Kind = Format::Unknown;
+  /// Warnings; for an unknown format, why it is none of ours.
+  std::vector<std::string> Notes;
   Attributes Attrs;
   std::vector<std::string> UnlimitedDimensions;
   std::vector<Variable> Variables;
 
   const Variable* Find(const std::string& name) const;
+  /// A variable that an attribute of `by` names: in its group, or else in one above.
+  const Variable* Resolve(const std::string& name, const Variable& by) const;
+  bool IsCurrent() const {
+    return Identify(Path) == Identity && (Name == Path || Identify(Name) == NameIdentity);
+  }
 };
+
+using HeaderRef = std::shared_ptr<const FileHeader>;
 
 } // namespace sluice

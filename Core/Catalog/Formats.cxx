@@ -3,8 +3,10 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Base/Strings.h"
+#include "Core/Catalog/Hdf5.h"
 
 #include <filesystem>
+#include <numeric>
 
 namespace sluice {
 namespace {
@@ -33,7 +35,7 @@ const char* Advice(const std::string& start) {
     return "It is a compressed archive: unpack it first.";
   if (StartsWith(start, "\x0e\x03\x13\x01"))
     return "It is HDF4: convert it, as with `h4toh5`.";
-  return "Check the name, and that the file was copied whole.";
+  return "Check that it was copied whole. Raw numbers need a .bov header; name that instead.";
 }
 
 } // namespace
@@ -41,17 +43,53 @@ const char* Advice(const std::string& start) {
 FileHeader ScanFile(const std::string& path) {
   const Span span("scan file");
   FileHeader header;
-  header.Path = std::filesystem::absolute(path);
+  header.Name = header.Path = std::filesystem::absolute(path);
   const File file = File::ForReading(header.Path);
-  header.Identity = file.SettledIdentity();
+  header.NameIdentity = header.Identity = file.SettledIdentity();
+  header.PreferredBytes = file.PreferredBytes();
   const std::string start = BytesAt(file, 0);
   if (StartsWith(start, "CDF"))
     ScanClassic(file, header);
+  else if (EndsWith(Lower(path), ".bov"))
+    ScanBov(file, header);
   else if (IsHdf5(file, start, header.Identity.Size))
-    ScanHdf5(header);
+    ScanHdf5(file, header);
   else
-    throw InputError(header.Path, ": not a NetCDF file. ", Advice(start));
+    header.Notes = {Text(header.Path, ": not a NetCDF, HDF5 or .bov file. ", Advice(start))};
   return header;
+}
+
+const char* NameOf(Format format) {
+  return std::array{"unknown", "NetCDF-3", "NetCDF-4", "HDF5", "BOV"}.at(
+      static_cast<std::size_t>(format));
+}
+
+std::vector<double> ReadNumbers(const FileHeader& file, const Variable& variable,
+                                const std::vector<Index>& start, const std::vector<Index>& count) {
+  const Storage& stored = variable.Stored;
+  std::vector<double> numbers(
+      std::accumulate(count.begin(), count.end(), Index{1}, std::multiplies<>()));
+  if (!stored.ChunkShape.empty()) {
+    const hdf5::Lock lock;
+    const hdf5::Handle source = hdf5::OpenForReading(file.Path);
+    const hdf5::Handle dataset(H5Dopen2(source, variable.Name.c_str(), H5P_DEFAULT));
+    if (!hdf5::ReadBox(dataset, start, count, count, H5T_NATIVE_DOUBLE, numbers.data()))
+      hdf5::Fail(file.Path, "read " + variable.Name);
+    return numbers;
+  }
+  const File source = File::ForReading(file.Path);
+  std::string row((count.back() - 1) * stored.Strides.back() + SizeOf(variable.Type), 0);
+  for (std::size_t first = 0; first < numbers.size(); first += count.back()) {
+    Index offset = stored.Offset;
+    for (Index d = static_cast<Index>(count.size()) - 1, rest = static_cast<Index>(first); d >= 0;
+         rest /= count[d--])
+      offset += (start[d] + rest % count[d]) * stored.Strides[d];
+    source.Read(offset, row.data(), row.size());
+    for (Index i = 0; i < count.back(); ++i)
+      numbers[first + i] =
+          LoadNumber(&row[i * stored.Strides.back()], variable.Type, stored.BigEndian);
+  }
+  return numbers;
 }
 
 } // namespace sluice

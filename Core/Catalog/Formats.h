@@ -4,12 +4,20 @@
 
 namespace sluice {
 
-/// Reads a file's metadata and coordinates, telling the format from the first bytes.
-/// Throws InputError or IoError.
+/// Reads a file's metadata and coordinates, telling the format from the first bytes. A file in
+/// none of ours comes back as Format::Unknown. Throws InputError or IoError.
 FileHeader ScanFile(const std::string& path);
 
-/// One per format: fill in `header`, whose path and identity are set.
+const char* NameOf(Format format);
+
+/// One per format: fill in `header`, whose paths and identities are set to those of `file`.
 void ScanClassic(const File& file, FileHeader& header);
-void ScanHdf5(FileHeader& header);
+void ScanHdf5(const File& file, FileHeader& header);
+void ScanBov(const File& file, FileHeader& header);
+
+/// The stored numbers of a small box of a variable, in row-major order. For coordinates: bulk data
+/// goes through BlockIO. Throws InputError or IoError.
+std::vector<double> ReadNumbers(const FileHeader& file, const Variable& variable,
+                                const std::vector<Index>& start, const std::vector<Index>& count);
 
 } // namespace sluice

@@ -21,7 +21,10 @@ Handle::~Handle() {
   if (!IsValid())
     return;
   const Lock lock;
+  // Every call clears the stack of errors, which Fail may be about to read.
+  const hid_t errors = H5Eget_current_stack();
   H5Idec_ref(Id);
+  H5Eset_current_stack(errors);
 }
 
 void Fail(const std::string& path, const std::string& action) {
@@ -44,8 +47,32 @@ void Fail(const std::string& path, const std::string& action) {
                        : "If no job is still writing it, copy or write it again.");
 }
 
-Handle OpenForReading(const std::string& path) {
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+bool ReadBox(hid_t dataset, const std::vector<std::int64_t>& start,
+             const std::vector<std::int64_t>& count, const std::vector<std::int64_t>& shape,
+             hid_t type, void* data) {
+  using Sizes = std::vector<hsize_t>;
+  const Sizes sizes(count.begin(), count.end());
+  const Handle stored(H5Dget_space(dataset));
+  const Handle memory(H5Screate_simple(static_cast<int>(shape.size()),
+                                       Sizes(shape.begin(), shape.end()).data(), nullptr));
+  return H5Sselect_hyperslab(stored, H5S_SELECT_SET, Sizes(start.begin(), start.end()).data(),
+                             nullptr, sizes.data(), nullptr) >= 0 &&
+         H5Sselect_hyperslab(memory, H5S_SELECT_SET, Sizes(shape.size()).data(), nullptr,
+                             sizes.data(), nullptr) >= 0 &&
+         H5Dread(dataset, type, memory, stored, H5P_DEFAULT, data) >= 0;
+}
+
+bool HasUsableAddresses(hid_t file, hid_t dataset, std::int64_t chunks) {
+  constexpr std::int64_t mostChunks = 4096;
+  hsize_t userBlock = 0;
+  H5D_chunk_index_t index = H5D_CHUNK_IDX_NTYPES;
+  H5Pget_userblock(Handle(H5Fget_create_plist(file)), &userBlock);
+  H5Dget_chunk_index_type(dataset, &index);
+  return chunks <= mostChunks && userBlock == 0 && index == H5D_CHUNK_IDX_BTREE;
+}
+
+Handle OpenForReading(const std::string& path, hid_t given) {
+  const Handle access(given == H5P_DEFAULT ? H5Pcreate(H5P_FILE_ACCESS) : H5Pcopy(given));
   // A lock would keep the file's owner from writing it, and fails on some parallel file systems.
   H5Pset_file_locking(access, false, true);
   Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));

@@ -48,7 +48,16 @@ private:
 [[noreturn]] void Fail(const std::string& path, const std::string& action);
 
 /// Throws InputError.
-Handle OpenForReading(const std::string& path);
+Handle OpenForReading(const std::string& path, hid_t given = H5P_DEFAULT);
+
+/// Reads a box of a dataset into the start of an array of `shape`. False if that failed.
+bool ReadBox(hid_t dataset, const std::vector<std::int64_t>& start,
+             const std::vector<std::int64_t>& count, const std::vector<std::int64_t>& shape,
+             hid_t type, void* data);
+
+/// Whether to ask for chunk addresses, which let threads read without the library. HDF5 1.10
+/// walks the whole index for each, leaves out the user block, and mistakes newer kinds of index.
+bool HasUsableAddresses(hid_t file, hid_t dataset, std::int64_t chunks);
 
 /// The in-memory type of a numeric `type`.
 hid_t NativeType(NumberType type);

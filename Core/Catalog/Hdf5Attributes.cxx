@@ -10,25 +10,6 @@ std::size_t CountOf(hid_t attribute) {
   return std::max<hssize_t>(0, H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))));
 }
 
-std::string ReadText(hid_t attribute, hid_t type, std::size_t count) {
-  std::vector<std::string> texts;
-  if (H5Tis_variable_str(type) > 0) {
-    std::vector<char*> pointers(count);
-    H5Aread(attribute, type, pointers.data());
-    for (char* pointer : pointers) {
-      texts.emplace_back(pointer ? pointer : "");
-      H5free_memory(pointer);
-    }
-  } else {
-    const std::size_t size = H5Tget_size(type);
-    std::string all(size * count, '\0');
-    H5Aread(attribute, type, all.data());
-    for (std::size_t i = 0; i < count; ++i)
-      texts.emplace_back(all.substr(i * size, size).c_str());
-  }
-  return Join(texts, " ");
-}
-
 herr_t AddAttribute(hid_t object, const char* name, const H5A_info_t* /*info*/, void* data) {
   const Handle handle(H5Aopen(object, name, H5P_DEFAULT));
   const Handle type(H5Aget_type(handle));
@@ -39,7 +20,8 @@ herr_t AddAttribute(hid_t object, const char* name, const H5A_info_t* /*info*/, 
       H5Tget_size(type) > 16 * MiB / count)
     return 0;
   if (attribute.Type == NumberType::Text) {
-    attribute.Text = ReadText(handle, type, count);
+    attribute.Text =
+        Join(ReadTexts(type, count, [&](void* to) { return H5Aread(handle, type, to); }), " ");
   } else {
     attribute.Numbers.resize(count);
     if (H5Aread(handle, H5T_NATIVE_DOUBLE, attribute.Numbers.data()) < 0)
@@ -50,6 +32,26 @@ herr_t AddAttribute(hid_t object, const char* name, const H5A_info_t* /*info*/, 
 }
 
 } // namespace
+
+std::vector<std::string> ReadTexts(hid_t type, std::size_t count,
+                                   const std::function<herr_t(void*)>& read) {
+  std::vector<std::string> texts;
+  if (H5Tis_variable_str(type) > 0) {
+    std::vector<char*> pointers(count);
+    read(pointers.data());
+    for (char* pointer : pointers) {
+      texts.emplace_back(pointer ? pointer : "");
+      H5free_memory(pointer);
+    }
+  } else {
+    const std::size_t size = H5Tget_size(type);
+    std::string all(size * count, 0);
+    read(all.data());
+    for (std::size_t i = 0; i < count; ++i)
+      texts.emplace_back(all.substr(i * size, size).c_str());
+  }
+  return texts;
+}
 
 NumberType Classify(hid_t type) {
   const H5T_class_t kind = H5Tget_class(type);

@@ -3,10 +3,16 @@
 #include "Core/Catalog/FileHeader.h"
 #include "Core/Catalog/Hdf5.h"
 
+#include <functional>
+
 namespace sluice::hdf5 {
 
 /// The nearest of our types. Unusual numbers, such as 16-bit floats, count as Float64.
 NumberType Classify(hid_t type);
+
+/// The `count` strings of `type` that `read` puts into the buffer that it is given.
+std::vector<std::string> ReadTexts(hid_t type, std::size_t count,
+                                   const std::function<herr_t(void*)>& read);
 
 /// The text and number attributes of a group or dataset.
 Attributes ReadAttributes(hid_t object);

@@ -1,11 +1,14 @@
 // NetCDF-4 is read through HDF5 alone: only HDF5 tells where the bytes are, and a second library
 // would open each file twice more. Dimensions are HDF5's dimension scales.
 
+#include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Catalog/Dimensions.h"
 #include "Core/Catalog/Formats.h"
 #include "Core/Catalog/Hdf5Attributes.h"
+#include "Core/Catalog/Hdf5Pages.h"
+#include "Core/Catalog/PlainHdf5.h"
 
 namespace sluice {
 namespace {
@@ -34,9 +37,17 @@ bool ReadFilters(hid_t creation, Storage& stored) {
   return known && H5Pget_chunk_opts(creation, &options) >= 0 && options == 0;
 }
 
+/// Whole rows, layers and so on, up to a few MiB.
+std::vector<Index> OwnChunkShape(const std::vector<Index>& shape) {
+  std::vector<Index> chunk(shape.size());
+  Index room = Index{MiB} / 4;
+  for (std::size_t d = shape.size(); d-- > 0; room /= chunk[d])
+    chunk[d] = std::clamp<Index>(shape[d], 1, std::max<Index>(1, room));
+  return chunk;
+}
+
 Storage Locate(hid_t dataset, hid_t type, const Variable& variable) {
   Storage stored;
-  stored.How = Storage::Kind::Library;
   const Handle creation(H5Dget_create_plist(dataset));
   const H5D_layout_t layout = H5Pget_layout(creation);
   const bool plain = IsPlain(type, variable.Type);
@@ -46,27 +57,25 @@ Storage Locate(hid_t dataset, hid_t type, const Variable& variable) {
     std::vector<hsize_t> shape(variable.Shape.size());
     H5Pget_chunk(creation, static_cast<int>(shape.size()), shape.data());
     stored.ChunkShape.assign(shape.begin(), shape.end());
-    if (ReadFilters(creation, stored) && plain)
-      stored.How = Storage::Kind::Chunked;
+    stored.NeedsLibrary = !ReadFilters(creation, stored) || !plain;
   } else if (layout == H5D_CONTIGUOUS && plain && !stored.Elsewhere &&
              H5Dget_storage_size(dataset) > 0) {
-    stored.How = Storage::Kind::Strided;
     stored.Offset = static_cast<Index>(H5Dget_offset(dataset));
-    stored.Strides.assign(variable.Shape.size(), SizeOf(variable.Type));
-    for (std::size_t d = variable.Shape.size(); d-- > 1;)
-      stored.Strides[d - 1] = stored.Strides[d] * variable.Shape[d];
+    stored.Strides = DenseStrides(variable.Shape, SizeOf(variable.Type));
+  } else {
+    stored.ChunkShape = OwnChunkShape(variable.Shape);
+    stored.NeedsLibrary = true;
   }
   return stored;
 }
 
 class Scanner {
 public:
-  explicit Scanner(FileHeader& header)
-      : Header(header), Source(hdf5::OpenForReading(header.Path)) {}
+  Scanner(FileHeader& header, hid_t access)
+      : Header(header), Source(hdf5::OpenForReading(header.Path, access)) {}
 
   void Scan() {
-    Header.Kind = Format::NetCDF4;
-    Header.Attrs = hdf5::ReadAttributes(Handle(H5Gopen2(Source, "/", H5P_DEFAULT)));
+    Groups[""] = Header.Attrs = hdf5::ReadAttributes(Handle(H5Gopen2(Source, "/", H5P_DEFAULT)));
     std::vector<std::string> paths;
     const auto collect = [](hid_t, const char* path, const H5L_info_t* link, void* data) {
       if (link->type == H5L_TYPE_HARD)
@@ -81,11 +90,18 @@ public:
         hdf5::Fail(Header.Path, "open " + path);
       if (H5Iget_type(object) == H5I_DATASET)
         AddDataset(path, object);
+      else if (H5Iget_type(object) == H5I_GROUP)
+        Groups[path + "/"] = hdf5::ReadAttributes(object);
     }
+    Header.Kind =
+        NamesById.empty() && !Header.Attrs.Find("_NCProperties") ? Format::Hdf5 : Format::NetCDF4;
     for (std::size_t i = 0; i < Header.Variables.size(); ++i)
       NameDimensions(Header.Variables[i], ScalesOf[i]);
+    InterpretPlainHdf5(Header, Groups);
     for (Variable* variable : CoordinateVariables(Header))
-      LoadValues(*variable);
+      if (variable->Values.empty())
+        LoadValues(*variable);
+    IndexChunks();
   }
 
 private:
@@ -131,20 +147,68 @@ private:
         name = variable.Name;
       if (name.empty() && ids && d < ids->Numbers.size())
         name = NamesById[ids->Numbers[d]];
-      variable.Dimensions.push_back(name.empty() ? Text("dim", d, "_", variable.Shape[d]) : name);
+      variable.Dimensions.push_back(name.empty() ? UnnamedDimension(variable, d) : name);
     }
   }
 
   void LoadValues(Variable& variable) const {
-    variable.Values.resize(variable.Count());
     const Handle dataset(H5Dopen2(Source, variable.Name.c_str(), H5P_DEFAULT));
-    if (!variable.Values.empty() && H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL,
-                                            H5P_DEFAULT, variable.Values.data()) < 0)
-      hdf5::Fail(Header.Path, "read " + variable.Name);
+    const auto read = [&](hid_t type, void* data) {
+      if (variable.Count() > 0 && H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) < 0)
+        hdf5::Fail(Header.Path, "read " + variable.Name);
+      return herr_t{0};
+    };
+    if (IsNumeric(variable.Type)) {
+      variable.Values.resize(variable.Count());
+      read(H5T_NATIVE_DOUBLE, variable.Values.data());
+      return;
+    }
+    const Handle type(H5Dget_type(dataset));
+    if (H5Tget_size(type) > KiB)
+      return;
+    // NetCDF's characters are strings of length 1, with a dimension of their own.
+    const std::size_t parts = H5Tget_size(type) == 1 ? variable.Shape.back() : 1;
+    const auto texts =
+        hdf5::ReadTexts(type, variable.Count(), [&](void* data) { return read(type, data); });
+    for (std::size_t i = 0; i < texts.size(); ++i)
+      (i % parts == 0 ? variable.Texts.emplace_back() : variable.Texts.back()) += texts[i];
+  }
+
+  /// With its chunks' places in the index, a file is read without the library. That is worth the
+  /// look-ups where they are few, since most of a large file's variables are never read.
+  void IndexChunks() {
+    constexpr std::size_t mostVariables = 16;
+    constexpr Index mostChunks = 512;
+    std::vector<Variable*> chunked;
+    for (Variable& variable : Header.Variables)
+      if (!variable.Stored.ChunkShape.empty() && !variable.Stored.NeedsLibrary &&
+          variable.Values.empty() && variable.Shape.size() > 1)
+        chunked.push_back(&variable);
+    if (chunked.size() > mostVariables)
+      return;
+    for (Variable* variable : chunked) {
+      const Handle dataset(H5Dopen2(Source, variable->Name.c_str(), H5P_DEFAULT));
+      const Index count = variable->ChunkCount();
+      if (count > mostChunks || !hdf5::HasUsableAddresses(Source, dataset, count))
+        continue;
+      for (Index chunk = 0; chunk < count; ++chunk) {
+        std::vector<hsize_t> origin(variable->Shape.size());
+        for (std::size_t d = origin.size(), rest = chunk; d-- > 0; rest /= variable->ChunksAlong(d))
+          origin[d] = rest % variable->ChunksAlong(d) * variable->Stored.ChunkShape[d];
+        haddr_t address = HADDR_UNDEF;
+        hsize_t size = 0;
+        unsigned skipped = 0;
+        if (H5Dget_chunk_info_by_coord(dataset, origin.data(), &skipped, &address, &size) < 0)
+          hdf5::Fail(Header.Path, "find the chunks of " + variable->Name);
+        variable->Stored.Chunks.push_back(
+            {static_cast<Index>(address), static_cast<Index>(size), skipped});
+      }
+    }
   }
 
   FileHeader& Header;
   const Handle Source;
+  std::map<std::string, Attributes> Groups;
   std::map<hobj_ref_t, std::string> ScaleNames;
   std::map<double, std::string> NamesById;
   std::vector<std::vector<hobj_ref_t>> ScalesOf;
@@ -152,9 +216,10 @@ private:
 
 } // namespace
 
-void ScanHdf5(FileHeader& header) {
+void ScanHdf5(const File& file, FileHeader& header) {
+  hdf5::PagedFile pages(file);
   const hdf5::Lock lock;
-  Scanner(header).Scan();
+  Scanner(header, pages.Access()).Scan();
 }
 
 } // namespace sluice

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "sluice/NumberType.h"
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -9,28 +11,18 @@
 
 namespace sluice {
 
-/// How a file stores one value.
-enum class NumberType {
-  Int8,
-  UInt8,
-  Int16,
-  UInt16,
-  Int32,
-  UInt32,
-  Int64,
-  UInt64,
-  Float32,
-  Float64,
-  Text,
-  Other
-};
-
 constexpr bool IsNumeric(NumberType type) {
   return type < NumberType::Text;
 }
 
 constexpr bool IsInteger(NumberType type) {
   return type < NumberType::Float32;
+}
+
+constexpr const char* NameOf(NumberType type) {
+  return std::array{
+      "int8",  "uint8",  "int16",   "uint16",  "int32", "uint32",
+      "int64", "uint64", "float32", "float64", "text",  "other"}[static_cast<std::size_t>(type)];
 }
 
 /// Calls `visit` with a zero of the C++ type. Text counts as bytes.

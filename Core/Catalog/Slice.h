@@ -8,7 +8,7 @@ namespace sluice {
 
 /// The part of a stored variable that gives the values on a box of grid points at one time step.
 struct Slice {
-  std::shared_ptr<const FileHeader> File;
+  HeaderRef File;
   /// One of `File`'s.
   const Variable* Source = nullptr;
   Decoding Decode;
@@ -18,6 +18,8 @@ struct Slice {
   /// Per axis: the dimension along it or -1, and how the stored index moves from point to point.
   std::array<int, 3> Dimension{-1, -1, -1};
   Index3 Step{1, 1, 1};
+  /// The dimension along which other steps lie, or -1.
+  int TimeDimension = -1;
 
   std::vector<Index> StoredIndex(const Index3& point) const {
     std::vector<Index> index = Start;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <vector>
 
 namespace sluice {
 
@@ -22,6 +23,14 @@ inline Index Dot(const Index3& a, const Index3& b) {
 
 inline Index3 operator-(const Index3& a, const Index3& b) {
   return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+
+inline Vector3 operator+(const Vector3& a, const Vector3& b) {
+  return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+}
+
+inline Vector3 operator*(double factor, const Vector3& a) {
+  return {factor * a[0], factor * a[1], factor * a[2]};
 }
 
 /// The indices from `Lo` up to, and not including, `Hi`.
@@ -53,6 +62,24 @@ inline Box Enclose(Box a, const Box& b) {
     a.Hi[axis] = std::max(a.Hi[axis], b.Hi[axis]);
   }
   return a;
+}
+
+/// Boxes that cover, with no overlap, what `a` has and `b` lacks.
+inline std::vector<Box> Subtract(Box a, const Box& b) {
+  const Box shared = Intersect(a, b);
+  if (shared.Empty())
+    return {a};
+  std::vector<Box> rest;
+  for (int axis = 2; axis >= 0; --axis) {
+    Box below = a;
+    Box above = a;
+    below.Hi[axis] = a.Lo[axis] = shared.Lo[axis];
+    above.Lo[axis] = a.Hi[axis] = shared.Hi[axis];
+    for (const Box& side : {below, above})
+      if (!side.Empty())
+        rest.push_back(side);
+  }
+  return rest;
 }
 
 /// Calls `visit` with each index of `box`, x fastest.

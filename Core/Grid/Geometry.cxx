@@ -19,6 +19,24 @@ void Axis::SetPoints(std::vector<double> points, double epsilon) {
     Points[i] = even(i);
 }
 
+double Axis::Tolerance() const {
+  const double rounding = 1e-6 * std::max(std::abs(Points.front()), std::abs(Points.back()));
+  if (Size() == 1)
+    return rounding;
+  double spacing = Length();
+  for (Index i = 1; i < Size(); ++i)
+    spacing = std::min(spacing, Points[i] - Points[i - 1]);
+  return std::clamp(rounding, 1e-3 * spacing, 0.1 * spacing);
+}
+
+bool Axis::HasPointsOf(const Axis& other) const {
+  if (Size() != other.Size() || Points == other.Points)
+    return Size() == other.Size();
+  const double tolerance = Tolerance();
+  return std::equal(Points.begin(), Points.end(), other.Points.begin(),
+                    [&](double a, double b) { return std::abs(a - b) <= tolerance; });
+}
+
 bool Axis::IsGlobal() const {
   if (Kind != AxisKind::Longitude || Size() < 3)
     return false;

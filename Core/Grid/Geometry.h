@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Grid/Box.h"
+#include "Core/Grid/Globe.h"
 
 #include <optional>
 #include <string>
@@ -22,6 +22,8 @@ struct Axis {
   bool Uniform = true;
   /// Coordinate units per one of `Units`: the vertical scale.
   double Scale = 1;
+  /// `Points` come from the file, and do not just count.
+  bool Measured = false;
 
   Index Size() const { return static_cast<Index>(Points.size()); }
   double Length() const { return Points.back() - Points.front(); }
@@ -29,12 +31,19 @@ struct Axis {
 
   /// Sets the points, and evens them out if they are uniform but for rounding to `epsilon`.
   void SetPoints(std::vector<double> points, double epsilon);
+  /// How far off a point may be and still be the same, as when another file rounds it.
+  double Tolerance() const;
+  bool HasPointsOf(const Axis& other) const;
   /// A longitude that goes all the way round.
   bool IsGlobal() const;
 };
 
 struct Geometry {
   std::array<Axis, 3> Axes;
+  /// x and y only count: each column has a longitude and a latitude of its own.
+  bool Curvilinear = false;
+  /// Set if it is drawn on a globe.
+  std::optional<Globe> Sphere;
 
   Index3 Shape() const { return {Axes[0].Size(), Axes[1].Size(), Axes[2].Size()}; }
   Box Extent() const { return {{}, Shape()}; }

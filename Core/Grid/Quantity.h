@@ -11,6 +11,8 @@ struct Quantity {
   std::string StandardName;
   /// "up", "down" or empty.
   std::string Positive;
+
+  bool IsDownward() const { return Positive == "down" || StandardName.rfind("downward", 0) == 0; }
 };
 
 } // namespace sluice

@@ -5,6 +5,7 @@
 
 #include <udunits2.h>
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <regex>
@@ -35,6 +36,8 @@ std::string Respell(const std::string& units) {
     return match.str(1) + "/s";
   if (std::regex_match(lower, match, millibar))
     return "hPa" + match.str(2);
+  if (IsOneOf(lower, {"m/a", "m a-1", "mph"}))
+    return lower == "mph" ? "mile/hour" : "m/year";
   if (IsOneOf(lower, {"kt", "kts", "kn"}))
     return "knot";
   if (IsOneOf(lower, {"m", "gpm", "km", "cm"}))
@@ -48,11 +51,7 @@ Unit Parse(const std::string& units) {
   return {usable ? ut_parse(System(), Respell(units).c_str(), UT_UTF8) : nullptr, ut_free};
 }
 
-} // namespace
-
-std::optional<double> UnitFactor(const std::string& from, const std::string& to) {
-  static std::mutex parserLock;
-  const std::lock_guard lock(parserLock);
+std::optional<Conversion> Relate(const std::string& from, const std::string& to) {
   const Unit source = Parse(Trim(from));
   const Unit target = Parse(Trim(to));
   if (!source || !target)
@@ -65,7 +64,19 @@ std::optional<double> UnitFactor(const std::string& from, const std::string& to)
       ut_get_converter(source.get(), target.get()), cv_free);
   if (!converter)
     return std::nullopt;
-  return cv_convert_double(converter.get(), 1) - cv_convert_double(converter.get(), 0);
+  const double offset = cv_convert_double(converter.get(), 0);
+  return Conversion{cv_convert_double(converter.get(), 1) - offset, offset};
+}
+
+} // namespace
+
+std::optional<Conversion> ConvertUnits(const std::string& from, const std::string& to) {
+  // The parser is not thread-safe, and a long series asks the same things of each file.
+  static std::mutex parserLock;
+  static std::map<std::pair<std::string, std::string>, std::optional<Conversion>> known;
+  const std::lock_guard lock(parserLock);
+  const auto found = known.find({from, to});
+  return found != known.end() ? found->second : known[{from, to}] = Relate(from, to);
 }
 
 } // namespace sluice

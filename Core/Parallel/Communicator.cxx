@@ -100,6 +100,13 @@ std::vector<std::string> Communicator::Collect(const std::string& mine, bool eve
   return parts;
 }
 
+bool Communicator::Agree(bool mine) const {
+  int all = mine ? 1 : 0;
+  if (RankCount > 1)
+    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, *Comm);
+  return all == 1;
+}
+
 void Communicator::Together(const std::function<void()>& work) const {
   std::string failure = Attempt(work);
   if (RankCount > 1) {

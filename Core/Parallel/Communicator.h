@@ -27,6 +27,14 @@ public:
   /// Collective: every rank's bytes on rank 0, and nothing elsewhere.
   std::vector<std::string> Gather(const std::string& mine) const;
 
+  /// Collective: rank 0's bytes, on all ranks.
+  std::string Broadcast(const std::string& mine) const {
+    return AllGather(MyRank == 0 ? mine : "")[0];
+  }
+
+  /// Collective: whether all ranks say so.
+  bool Agree(bool mine) const;
+
   /// Collective. Runs `work`; if it throws on any rank, throws the lowest such rank's error on all.
   void Together(const std::function<void()>& work) const;
 

@@ -69,6 +69,10 @@ int ThreadsPerRank() {
   return std::max(1, static_cast<int>(std::min(mine, node / RanksOnNode())));
 }
 
+int IoThreadsPerRank() {
+  return std::max(4, ThreadsPerRank());
+}
+
 std::size_t DefaultMemoryBudget() {
   const double physical =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));

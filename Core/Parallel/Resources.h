@@ -10,6 +10,9 @@ int RanksOnNode();
 /// SLUICE_THREADS, or else this rank's fair share of the cores. Throws InputError on a bad value.
 int ThreadsPerRank();
 
+/// Threads that read and decode: enough to hide the waits for storage even on one core.
+int IoThreadsPerRank();
+
 /// A quarter of the memory allowed to this node's ranks, shared out among them.
 std::size_t DefaultMemoryBudget();
 

@@ -18,6 +18,7 @@ struct Loop {
   std::size_t Next = 0;
   int Running = 0;
   std::exception_ptr Failure;
+  std::size_t FailedItem = 0;
   std::mutex Lock;
   std::condition_variable Quiet;
 
@@ -35,7 +36,11 @@ struct Loop {
       }
       lock.lock();
       --Running;
-      Failure = Failure ? Failure : failure;
+      // The lowest item's error, so that it does not depend on timing.
+      if (failure && (!Failure || item < FailedItem)) {
+        Failure = failure;
+        FailedItem = item;
+      }
     }
     Quiet.notify_all();
   }

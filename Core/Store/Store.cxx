@@ -151,6 +151,27 @@ bool Store::Draft::Commit() {
   return true;
 }
 
+std::optional<std::string> Store::Get(const StoreKey& key) const {
+  constexpr std::int64_t largest = std::int64_t{1} << 30;
+  const auto entry = Find(key);
+  const std::int64_t size = entry ? Identify(entry->Content.Path()).Size : 0;
+  if (size < static_cast<std::int64_t>(ChecksumSize) || size > largest)
+    return std::nullopt;
+  std::string content(size, 0);
+  if (!entry->Read(0, reinterpret_cast<std::byte*>(content.data()), size - ChecksumSize))
+    return std::nullopt;
+  content.resize(size - ChecksumSize);
+  return content;
+}
+
+bool Store::Put(const StoreKey& key, std::string content) const {
+  content.append(ChecksumSize, 0);
+  auto draft = Begin(key, static_cast<std::int64_t>(content.size()));
+  if (draft)
+    draft->Append(reinterpret_cast<std::byte*>(content.data()), content.size() - ChecksumSize);
+  return draft && draft->Commit();
+}
+
 std::optional<File> Store::TryClaim(const StoreKey& key) const {
   // One byte of an empty file per key. These locks belong to the open file, so they also keep
   // threads apart.

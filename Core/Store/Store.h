@@ -80,6 +80,10 @@ public:
   /// Makes room for an entry of `size` bytes, checksums included; nothing if there can be none.
   std::optional<Draft> Begin(const StoreKey& key, std::int64_t size) const;
 
+  /// For entries that are small, and read whole.
+  std::optional<std::string> Get(const StoreKey& key) const;
+  bool Put(const StoreKey& key, std::string content) const;
+
   /// The sole right, on this node, to fetch what `key` names, for as long as the result lives or
   /// its process does. Nothing if another has that right.
   std::optional<File> TryClaim(const StoreKey& key) const;

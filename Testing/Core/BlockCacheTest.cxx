@@ -1,5 +1,6 @@
 #include "Core/Cache/BlockCache.h"
 #include "Core/Catalog/Catalog.h"
+#include "Core/Catalog/Scan.h"
 #include "Testing/Core/RandomFile.h"
 
 namespace sluice::test {
@@ -11,7 +12,8 @@ TEST(BlockCache, RandomBlocksOfRandomFilesMatchTheNetCdfLibrary) {
     RandomFile file;
     file.Write(folder / "f.nc");
     file.Load(folder / "f.nc");
-    const auto data = std::make_shared<DataSet>(Catalog({folder / "f.nc"}).Select({}));
+    const auto data =
+        std::make_shared<DataSet>(Catalog(ScanSeries({folder.Path}, {}, nullptr)).Select({}));
     RC_ASSERT(data->Grid.Shape() == file.Shape);
     const Field& field = data->GetField("a");
     const CacheSettings settings{Pick(0, 1) == 0 ? 64 * KiB : 0, static_cast<DiskMode>(Pick(0, 3)),

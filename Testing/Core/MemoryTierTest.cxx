@@ -1,4 +1,4 @@
-#include "Core/Cache/MemoryTier.h"
+#include "Core/BlockIO/MemoryTier.h"
 #include "Testing/Core/Support.h"
 
 #include <list>

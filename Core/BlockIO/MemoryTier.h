@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 namespace sluice {
 
@@ -14,8 +15,9 @@ namespace sluice {
 /// holds makes way. Thread-safe. It must outlive the references that it gives.
 class MemoryTier {
 public:
-  /// Which variables and step, and which block of them.
-  using Key = std::pair<int, BlockId>;
+  /// Which variables and step, and which block of them. Negative first numbers are SourceReader's,
+  /// for stored bytes.
+  using Key = std::pair<Index, BlockId>;
 
   /// How hard to try for room.
   enum class Effort { FreeOnly, Evict, Wait };
@@ -46,7 +48,9 @@ public:
   BlockRef Find(const Key& key);
   /// A slot whose block has `bytes` of values. With Effort::Wait, its cost must fit the capacity.
   std::optional<Slot> Book(std::size_t bytes, Effort effort);
-  /// The key must be new.
+  /// Frees a block now, unless somebody holds it.
+  void Drop(const Key& key);
+  /// If the key has a block already, that one stays.
   BlockRef Publish(const Key& key, Slot slot);
 
 private:

@@ -1,4 +1,4 @@
-#include "Core/Cache/MemoryTier.h"
+#include "Core/BlockIO/MemoryTier.h"
 
 namespace sluice {
 
@@ -73,9 +73,21 @@ std::optional<MemoryTier::Slot> MemoryTier::Book(std::size_t bytes, Effort effor
   return slot;
 }
 
+void MemoryTier::Drop(const Key& key) {
+  const std::lock_guard lock(Lock);
+  if (const auto found = Entries.find(key); found != Entries.end() && found->second.Holders == 0) {
+    Used -= Cost(found->second.Content.Values.Size());
+    Unheld.erase(found->second.Place);
+    Entries.erase(found);
+  }
+}
+
 BlockRef MemoryTier::Publish(const Key& key, Slot slot) {
   std::unique_lock lock(Lock);
-  Entry& entry = Entries[key];
+  const auto [place, isNew] = Entries.try_emplace(key);
+  Entry& entry = place->second;
+  if (!isNew)
+    return Hold(entry, lock);
   entry.Place = Unheld.insert(Unheld.end(), key);
   entry.Content = std::move(slot.Content);
   slot.Tier = nullptr;

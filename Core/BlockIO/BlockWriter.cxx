@@ -1,0 +1,126 @@
+#include "Core/Base/Error.h"
+#include "Core/BlockIO/BlockList.h"
+#include "Core/BlockIO/CollectiveWrite.h"
+#include "Core/BlockIO/NewFiles.h"
+#include "Core/Catalog/HeaderBytes.h"
+#include "Core/Parallel/Resources.h"
+
+#include <filesystem>
+#include <random>
+
+namespace sluice {
+
+template <typename Archive>
+void serialize(Archive& archive, VariableDefinition& x) {
+  archive(x.Name, x.Type, x.Shape, x.Dimensions, x.Texts, x.Numbers);
+}
+
+namespace {
+
+using FileDefinitions = std::map<std::string, std::vector<VariableDefinition>>;
+
+/// Collective.
+FileDefinitions GatherDefinitions(const Communicator& ranks, const FileDefinitions& mine) {
+  FileDefinitions all;
+  for (const std::string& bytes : ranks.AllGather(ToBytes(mine))) {
+    FileDefinitions theirs;
+    FromBytes(bytes, theirs);
+    for (const auto& [file, variables] : theirs)
+      for (const VariableDefinition& variable : variables) {
+        std::vector<VariableDefinition>& known = all[file];
+        const auto same =
+            std::find_if(known.begin(), known.end(), [&](const VariableDefinition& each) {
+              return each.Name == variable.Name;
+            });
+        if (same == known.end())
+          known.push_back(variable);
+        else if (ToBytes(*same) != ToBytes(variable))
+          throw InputError(file, ": ", variable.Name,
+                           " is defined twice, in different ways. Make the definitions agree.");
+      }
+  }
+  return all;
+}
+
+/// The files that this rank makes, under other names until they are whole.
+class Drafts {
+public:
+  Drafts() = default;
+  Drafts(const Drafts&) = delete;
+  ~Drafts() {
+    for (const auto& each : Paths)
+      std::remove(each.second.c_str());
+  }
+
+  const std::string& Begin(const std::string& name) {
+    return Paths[name] = Text(name, '.', std::hex, std::random_device()(), ".part");
+  }
+
+  void Commit() {
+    for (; !Paths.empty(); Paths.erase(Paths.begin())) {
+      const auto& [name, draft] = *Paths.begin();
+      File::ForReading(draft).Sync();
+      std::error_code error;
+      if (std::filesystem::rename(draft, name, error); error)
+        throw IoError(name, ": cannot make the file: ", error.message(), ".");
+    }
+  }
+
+private:
+  std::map<std::string, std::string> Paths;
+};
+
+} // namespace
+
+struct BlockWriter::State {
+  Communicator Ranks;
+  BlockOptions Options;
+  FileDefinitions Defined;
+  std::vector<BlockList::Item> Added;
+};
+
+BlockWriter::BlockWriter(MPI_Comm comm, BlockOptions options)
+    : Self(std::make_unique<State>(State{Communicator(comm), options, {}, {}})) {}
+
+BlockWriter::~BlockWriter() = default;
+
+void BlockWriter::Define(const std::string& file, VariableDefinition variable) {
+  Self->Defined[(std::filesystem::current_path() / file).lexically_normal()].push_back(
+      std::move(variable));
+}
+
+void BlockWriter::AddBlock(BlockPlace place, NumberType type, const void* values) {
+  // Targets are only read when they are written.
+  Self->Added.push_back({std::move(place), type, false, const_cast<void*>(values)});
+}
+
+void BlockWriter::Write() {
+  const Communicator& ranks = Self->Ranks;
+  BlockList blocks(ranks, std::exchange(Self->Added, {}));
+  const FileDefinitions definitions = GatherDefinitions(ranks, std::exchange(Self->Defined, {}));
+  Drafts drafts;
+  std::vector<FileHeader> headers;
+  std::optional<IoPool> threads;
+  ranks.Together([&] {
+    int number = 0;
+    for (const auto& [name, variables] : definitions)
+      if (number++ % ranks.Size() == ranks.Rank())
+        headers.push_back(CreateFile(name, drafts.Begin(name), variables));
+    threads.emplace(IoThreadsPerRank());
+  });
+  std::map<std::string, HeaderRef> files;
+  for (const std::string& theirs : ranks.AllGather(ToBytes(headers))) {
+    FromBytes(theirs, headers);
+    for (const FileHeader& header : headers)
+      files[header.Name] = std::make_shared<FileHeader>(header);
+  }
+  for (const auto& each : files)
+    blocks.RequestWhole(each.second);
+  const std::vector<Request> requests = blocks.MakeRequests(files);
+  WriteTogether(ranks, *threads, requests,
+                GatherDemand(ranks, requests, static_cast<Index>(Self->Options.BufferBytes),
+                             Self->Options.StripeBytes));
+  ranks.Together([&] { drafts.Commit(); });
+}
+
+} // namespace sluice

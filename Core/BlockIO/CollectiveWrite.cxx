@@ -1,0 +1,158 @@
+#include "Core/BlockIO/CollectiveWrite.h"
+
+#include "Core/Base/EventLog.h"
+#include "Core/BlockIO/BoxType.h"
+#include "Core/BlockIO/Decode.h"
+#include "Core/BlockIO/Segments.h"
+
+#include <fcntl.h>
+
+#include <set>
+
+namespace sluice {
+namespace {
+
+/// A want that no rank has. It makes the plan cover all of a slice.
+constexpr int Nobody = -1;
+
+void FillUnwritten(const Slice& slice, std::byte* data, Index bytes) {
+  VisitType(slice.Source->Type, [&](auto value) {
+    using Value = decltype(value);
+    value = std::numeric_limits<Value>::quiet_NaN();
+    if (!slice.Decode.Marks.empty()) {
+      // A double cannot hold NetCDF's 64-bit fill values, which lie next to the limits.
+      const double mark = slice.Decode.Marks[0];
+      const bool rounded = std::is_integral_v<Value> && std::abs(mark) >= 0x1p63;
+      value = !rounded   ? static_cast<Value>(mark)
+              : mark < 0 ? std::numeric_limits<Value>::lowest() + 2
+                         : std::numeric_limits<Value>::max() - 1;
+    }
+    for (Index at = 0; at < bytes; at += sizeof value)
+      std::memcpy(data + at, &value, sizeof value);
+  });
+}
+
+class TwoPhaseWrite {
+public:
+  TwoPhaseWrite(const Communicator& ranks, IoPool& threads, const std::vector<Request>& requests,
+                const Demand& demand)
+      : Ranks(ranks), Threads(threads), Requests(requests), Wanted(demand) {}
+
+  void Run() {
+    Ranks.Together([&] { Prepare(); });
+    std::exception_ptr failure;
+    for (const Round& round : Rounds) {
+      std::vector<std::byte*> places{Runs.Data()};
+      for (const Fetch* fetch : round.Fetches)
+        places.push_back(places.back() + fetch->Bytes);
+      Exchange(round, places);
+      // A rank that has failed writes no more, but must go on talking.
+      try {
+        if (!failure)
+          Threads.ForEach(round.Fetches.size(),
+                          [&](std::size_t i) { Store(*round.Fetches[i], places[i]); });
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+    Ranks.Together([&] {
+      if (failure)
+        std::rethrow_exception(failure);
+      const std::vector<std::string> paths(Written.begin(), Written.end());
+      Threads.ForEach(paths.size(), [&](std::size_t i) { File(paths[i], O_WRONLY).Sync(); });
+    });
+  }
+
+private:
+  void Prepare() {
+    Plan = PlanCollective(Requests, Wanted);
+    Rounds = RoundsOf(Plan, Wanted, Ranks.Rank());
+    Index largest = 0;
+    for (const Round& round : Rounds) {
+      Index bytes = 0;
+      for (const Fetch* fetch : round.Fetches) {
+        bytes += fetch->Bytes;
+        Written.insert(fetch->First().File->Path);
+      }
+      largest = std::max(largest, bytes);
+    }
+    Runs = Buffer(largest);
+  }
+
+  const View& TargetOf(const Want& want) const {
+    return Requests[want.Request].Targets[want.Target];
+  }
+
+  void Exchange(const Round& round, const std::vector<std::byte*>& places) {
+    const Span span("exchange");
+    std::vector<MPI_Request> sends;
+    for (const Round::Piece& piece : round.Pieces) {
+      const View& from = TargetOf(*piece.Wanted);
+      const BoxType type(piece.Extent, from.Strides, {0, 1, 2}, SizeOf(piece.Source->Source->Type));
+      MPI_Isend(from.At(piece.Extent.Lo), 1, type, piece.Aggregator, 0, Ranks.Handle(),
+                &sends.emplace_back());
+    }
+    for (std::size_t i = 0; i < round.Fetches.size(); ++i)
+      for (const Segment& segment : round.Fetches[i]->Segments)
+        Assemble(segment, places[i] + segment.Offset - round.Fetches[i]->Offset);
+    if (!sends.empty())
+      MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE);
+  }
+
+  void Assemble(const Segment& segment, std::byte* data) {
+    const Slice& slice = *segment.Source;
+    FillUnwritten(slice, data, segment.Bytes);
+    const View run{segment.Extent, data, Precision::Single, ByteStrides(slice)};
+    for (const std::size_t number : segment.Wants)
+      if (const Want& want = Wanted.Wants[number]; want.Rank == Ranks.Rank()) {
+        const View& own = TargetOf(want);
+        CopyStored({own.Extent, own.Data, own.Strides, HostIsBigEndian}, slice.Source->Type, run);
+      } else if (want.Rank != Nobody) {
+        const Box box = Intersect(segment.Extent, want.Extent);
+        MPI_Recv(run.At(box.Lo), 1,
+                 BoxType(box, run.Strides, {0, 1, 2}, SizeOf(slice.Source->Type)), want.Rank, 0,
+                 Ranks.Handle(), MPI_STATUS_IGNORE);
+      }
+  }
+
+  static void Store(const Fetch& fetch, std::byte* data) {
+    const Span span("write");
+    const File file(fetch.First().File->Path, O_WRONLY);
+    Index start = fetch.Offset;
+    for (auto segment = fetch.Segments.begin(); segment != fetch.Segments.end(); ++segment) {
+      const Slice& slice = *segment->Source;
+      const View run{segment->Extent, data + segment->Offset - fetch.Offset, Precision::Single,
+                     ByteStrides(slice)};
+      if (slice.Source->Stored.BigEndian != HostIsBigEndian)
+        CopyStored({run.Extent, run.Data, run.Strides, !HostIsBigEndian}, slice.Source->Type, run);
+      // What lies between segments is the format's own.
+      const Index end = segment->Offset + segment->Bytes;
+      const bool last = segment + 1 == fetch.Segments.end();
+      if (last || segment[1].Offset != end) {
+        file.Write(start, data + start - fetch.Offset, end - start);
+        start = last ? end : segment[1].Offset;
+      }
+    }
+  }
+
+  const Communicator& Ranks;
+  IoPool& Threads;
+  const std::vector<Request>& Requests;
+  const Demand& Wanted;
+  std::vector<Fetch> Plan;
+  std::vector<Round> Rounds;
+  std::set<std::string> Written;
+  Buffer Runs;
+};
+
+} // namespace
+
+void WriteTogether(const Communicator& ranks, IoPool& threads, const std::vector<Request>& requests,
+                   Demand demand) {
+  for (std::size_t request = 0; request < requests.size(); ++request)
+    for (const Slice& slice : requests[request].Slices)
+      demand.Wants.push_back({request, 0, slice.Extent, Nobody});
+  TwoPhaseWrite(ranks, threads, requests, demand).Run();
+}
+
+} // namespace sluice

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "Core/BlockIO/Rounds.h"
+#include "Core/Parallel/Threads.h"
+
+namespace sluice {
+
+/// Collective: writes all that the requests' slices cover, which must be whole variables that are
+/// not in chunks. Ranks send their targets' numbers, which are of the stored type, to aggregators,
+/// and those write long runs. Where targets overlap, the highest rank's last one counts; what none
+/// covers gets the variable's fill value. Returns once all is on storage. Throws the same Error on
+/// all ranks.
+void WriteTogether(const Communicator& ranks, IoPool& threads, const std::vector<Request>& requests,
+                   Demand demand);
+
+} // namespace sluice

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "Core/BlockIO/SourceReader.h"
+
+#include <atomic>
+#include <thread>
+
+namespace sluice {
+
+/// This rank's share of a collective read that is likely to come, made in the background and kept
+/// in the RAM tier for as long as this lives. It calls neither MPI nor HDF5 there.
+class ReadAhead {
+public:
+  ReadAhead(SourceReader& source, Index step, std::vector<Request> requests, const Demand& demand,
+            int rank);
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead();
+
+  /// Waits for it if `step` is its own, and else stops it. Gives what it has read.
+  Figures Finish(Index step);
+  Index Step() const { return Expected; }
+
+private:
+  void Run();
+
+  SourceReader& Source;
+  const Index Expected;
+  const std::vector<Request> Requests;
+  const std::vector<Fetch> Plan;
+  Index StepsKept = 1;
+  std::vector<std::pair<const Fetch*, ChunkPlace>> Work;
+  std::vector<std::optional<MemoryTier::Key>> Keys;
+  Report Counts;
+  std::atomic<bool> Stopped{false};
+  std::thread Background;
+};
+
+} // namespace sluice

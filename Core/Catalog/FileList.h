@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+struct ListedFile {
+  /// Absolute.
+  std::string Path;
+  /// It was only found in a folder or by a pattern, and its name does not promise data, so it is
+  /// passed over if it has none.
+  bool Optional = false;
+};
+
+/// The files that names, folders and glob patterns stand for: each once, in natural order. A path
+/// that exists is never a pattern. Throws InputError if a folder or a pattern gives nothing.
+std::vector<ListedFile> ListFiles(const std::vector<std::string>& names);
+
+} // namespace sluice

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "Core/Catalog/FileHeader.h"
+#include "Core/Grid/TimeUnits.h"
+
+namespace sluice {
+
+using TimeSpan = std::array<double, 2>;
+
+/// The steps of one file.
+struct FileTimes {
+  Index Count = 1;
+  /// Empty if the file does not tell them. NaN for a step whose time was never written.
+  std::vector<double> Values;
+  /// Empty if it has none.
+  std::vector<TimeSpan> Bounds;
+  /// Set if the values are dates.
+  std::optional<TimeUnits> Units;
+  std::vector<std::string> Warnings;
+};
+
+/// The steps along a dimension; or, if that is empty, the one step of a file without such a
+/// dimension. Throws InputError.
+FileTimes ReadTimes(const FileHeader& file, const std::string& dimension, Index count);
+
+/// The dates that a path holds, such as "20010131" or "2001-01-31_06", in order.
+std::vector<Instant> DatesInName(const std::string& path, Calendar calendar);
+
+} // namespace sluice

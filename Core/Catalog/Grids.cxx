@@ -1,0 +1,222 @@
+#include "Core/Catalog/Grids.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Base/Strings.h"
+#include "Core/Catalog/VectorSearch.h"
+
+#include <regex>
+
+namespace sluice {
+namespace {
+
+using Components = std::array<Component, 3>;
+
+bool HasSameAxes(const std::array<Axis, 3>& a, const std::array<Axis, 3>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), [](const Axis& one, const Axis& other) {
+    return (one.Name == other.Name || (one.Measured && other.Measured && one.Kind == other.Kind)) &&
+           one.HasPointsOf(other);
+  });
+}
+
+bool IsOn(const Series& series, const ArrayGrid& grid) {
+  return HasSameAxes(series.Axes, grid.Axes) && TagOf(series) == grid.Tag;
+}
+
+/// Cell centres are best, and the components' own points if they share them.
+int PlaceMerit(const Components& vector, const ArrayGrid& grid) {
+  int merit = 100;
+  int here = 0;
+  int count = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    if (const SeriesRef& series = vector[axis].Of) {
+      ++count;
+      here += IsOn(*series, grid) ? 1 : 0;
+      const Shifts shifts = ShiftsBetween(series->Axes, grid.Axes).value();
+      for (const Index3& shift : shifts)
+        merit -= shift[(axis + 1) % 3] != 0 || shift[(axis + 2) % 3] != 0 ? 1 : 0;
+    }
+  return merit + (here == count ? 1 : 0) - (here > 0 && here < count && !grid.Tag.empty() ? 1 : 0);
+}
+
+/// The best among `candidates`, by their names.
+std::pair<Components, int> GuessVector(const std::vector<SeriesRef>& candidates, bool section) {
+  std::vector<Quantity> scalars;
+  std::pair<Components, int> best;
+  for (const SeriesRef& series : candidates)
+    if (series->Components == 1)
+      scalars.push_back(*series);
+    else if (const int score = IsVectorName(series->Name) ? 20 : 2;
+             series->Components <= 3 && score > best.second)
+      best = {{{{series, 0}, {series, 1}, {series->Components == 3 ? series : nullptr, 2}}}, score};
+  const VectorGuess guess = FindVector(scalars);
+  if (guess.Score <= best.second || (guess.Components[1].empty() && !section))
+    return best;
+  best = {{}, guess.Score};
+  for (const SeriesRef& series : candidates)
+    for (int axis = 0; axis < 3; ++axis)
+      if (series->Name == guess.Components[axis])
+        best.first[axis] = {series};
+  return best;
+}
+
+Components NamedVector(const std::vector<SeriesRef>& arrays,
+                       const std::vector<std::string>& names) {
+  std::vector<Component> found;
+  for (const std::string& name : names) {
+    const std::size_t before = found.size();
+    for (const SeriesRef& series : arrays)
+      for (Index number = 0; number < series->Components; ++number)
+        if (const Component component{series, number};
+            series->Name == name || component.Name() == name)
+          found.push_back(component);
+    if (found.size() == before) {
+      std::vector<std::string> known;
+      for (const SeriesRef& series : arrays)
+        known.push_back(series->Name);
+      throw InputError(arrays[0]->Parts[0].File->Name, ": no gridded variable \"", name,
+                       "\". Choose from: ", Join(known), ".");
+    }
+  }
+  if (found.size() < 2 || found.size() > 3)
+    throw InputError(arrays[0]->Parts[0].File->Name,
+                     ": VectorComponents needs two or three variables, and has ", found.size(),
+                     ".");
+  // Two components on a vertical section lie in that section.
+  const Index3 shape = Geometry{found[0].Of->Axes}.Shape();
+  if (found.size() == 2)
+    found.insert(found.begin() + (shape[2] == 1   ? 2
+                                  : shape[0] == 1 ? 0
+                                  : shape[1] == 1 ? 1
+                                                  : 2),
+                 Component());
+  return {found[0], found[1], found[2]};
+}
+
+void SetVector(ArrayGrid& grid, const std::vector<SeriesRef>& arrays,
+               const std::optional<Components>& named) {
+  std::vector<SeriesRef> near = grid.Arrays;
+  for (const SeriesRef& series : arrays)
+    if (!grid.Has(series->Name) && ShiftsBetween(series->Axes, grid.Axes))
+      near.push_back(series);
+  const auto [vector, score] =
+      named ? std::pair(*named, 1) : GuessVector(near, grid.Axes[1].Size() == 1);
+  const bool reachable = std::all_of(vector.begin(), vector.end(), [&](const Component& each) {
+    return !each.Of || std::count(near.begin(), near.end(), each.Of) > 0;
+  });
+  if (score > 0 && reachable) {
+    grid.Vector = vector;
+    grid.VectorMerit = {score, PlaceMerit(vector, grid)};
+  }
+}
+
+/// A file may hold nothing at the centres of a C-grid but its velocities' mean.
+void AddCentres(std::vector<ArrayGrid>& grids, const std::vector<SeriesRef>& arrays,
+                const std::optional<Components>& named) {
+  for (std::size_t i = grids.size(); i-- > 0;) {
+    const SeriesRef u = grids[i].Vector[0].Of;
+    const SeriesRef v = grids[i].Vector[1].Of;
+    if (!u || !v)
+      continue;
+    ArrayGrid centres{"", {v->Axes[0], u->Axes[1], u->Axes[2]}};
+    if (std::none_of(grids.begin(), grids.end(),
+                     [&](const ArrayGrid& grid) { return HasSameAxes(grid.Axes, centres.Axes); })) {
+      SetVector(centres, arrays, named);
+      if (centres.Vector[0].Of)
+        grids.push_back(centres);
+    }
+  }
+}
+
+void NameGrids(std::vector<ArrayGrid>& grids) {
+  std::map<std::string, int> uses;
+  for (ArrayGrid& grid : grids) {
+    std::vector<std::string> names;
+    for (int axis = 2; axis >= 0; --axis)
+      if (!grid.Axes[axis].Name.empty())
+        names.push_back(grid.Axes[axis].Name);
+    grid.Name = "(" + Join(names) + ")";
+    if (const int number = ++uses[grid.Name]; number > 1)
+      grid.Name += Text(' ', number);
+  }
+}
+
+} // namespace
+
+std::string Component::Name() const {
+  return Of->Components == 1 ? Of->Name : Text(Of->Name, '[', Number, ']');
+}
+
+bool ArrayGrid::Has(const std::string& name) const {
+  return std::any_of(Arrays.begin(), Arrays.end(),
+                     [&](const SeriesRef& series) { return series->Name == name; });
+}
+
+SeriesRef ArrayGrid::Lead() const {
+  const auto found = std::find_if(Arrays.begin(), Arrays.end(),
+                                  [](const SeriesRef& series) { return !IsAngle(*series); });
+  return found == Arrays.end() ? nullptr : *found;
+}
+
+bool IsAngle(const Series& series) {
+  return series.Axes[2].Name.empty() && AngleOf(*series.Parts[0].Source) != AxisKind::Plain;
+}
+
+std::string TagOf(const Series& series) {
+  // NEMO has a file per kind of point, with the same names in each.
+  static const std::regex nemo("grid[_-]?([UVF])(?![a-zA-Z])[^/]*$");
+  const Member& first = series.Parts[0];
+  if (!first.Angles[0] || Geometry{series.Axes}.IsGeographic())
+    return "";
+  std::smatch match;
+  const std::string& z = series.Axes[2].Name;
+  const std::string kind = IsOneOf(z, {"depthu", "depthv"})                   ? z
+                           : std::regex_search(first.File->Name, match, nemo) ? match.str(1)
+                                                                              : "";
+  return first.Angles[0]->Name + kind;
+}
+
+std::vector<ArrayGrid> FindGrids(const std::vector<SeriesRef>& arrays,
+                                 const std::vector<std::string>& components) {
+  std::vector<ArrayGrid> grids;
+  for (const SeriesRef& series : arrays) {
+    const ArrayGrid own{"", series->Axes, TagOf(*series)};
+    const auto same = std::find_if(grids.begin(), grids.end(), [&](const ArrayGrid& grid) {
+      return grid.Tag == own.Tag && HasSameAxes(grid.Axes, own.Axes);
+    });
+    (same == grids.end() ? grids.emplace_back(own) : *same).Arrays.push_back(series);
+  }
+  const auto weight = [](const ArrayGrid& grid) {
+    double values = 0;
+    for (const SeriesRef& series : grid.Arrays)
+      values += IsAngle(*series)
+                    ? 0
+                    : static_cast<double>(std::max<std::size_t>(1, series->Times.size()) *
+                                          series->Components);
+    return std::pair(values * static_cast<double>(Geometry{grid.Axes}.Extent().Count()),
+                     !Contains(grid.Arrays[0]->Name, "/"));
+  };
+  std::stable_sort(grids.begin(), grids.end(),
+                   [&](const ArrayGrid& a, const ArrayGrid& b) { return weight(a) > weight(b); });
+
+  const auto named =
+      components.empty() ? std::nullopt : std::optional(NamedVector(arrays, components));
+  for (ArrayGrid& grid : grids)
+    SetVector(grid, arrays, named);
+  AddCentres(grids, arrays, named);
+  // The vector's best place comes first: if it was asked for, or if the heaviest grid is only its
+  // cells' faces.
+  const auto best =
+      std::max_element(grids.begin(), grids.end(), [](const ArrayGrid& a, const ArrayGrid& b) {
+        return a.VectorMerit < b.VectorMerit;
+      });
+  if (named && best->VectorMerit.first == 0)
+    throw InputError(arrays[0]->Parts[0].File->Name, ": the VectorComponents ", Join(components),
+                     " are on grids that are neither the same nor staggered. Choose others.");
+  if (named || (best->Vector[0].Of && best->Vector[0].Of == grids[0].Vector[0].Of &&
+                best->VectorMerit.second > grids[0].VectorMerit.second + 1))
+    std::rotate(grids.begin(), best, best + 1);
+  NameGrids(grids);
+  return grids;
+}
+
+} // namespace sluice

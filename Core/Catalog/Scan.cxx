@@ -1,0 +1,93 @@
+#include "Core/Catalog/Scan.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Base/EventLog.h"
+#include "Core/Catalog/FileList.h"
+#include "Core/Catalog/Formats.h"
+#include "Core/Catalog/HeaderBytes.h"
+#include "Core/Parallel/Threads.h"
+
+namespace sluice {
+namespace {
+
+/// A scan mostly waits for storage.
+constexpr std::size_t ScanThreads = 8;
+
+StoreKey KeyOf(const std::string& path, const FileIdentity& identity) {
+  return StoreKey::Of(Text("index ", IndexVersion, ' ', identity.Size, ' ', identity.ModifiedNs,
+                           ' ', identity.ChangedNs, ' ', path));
+}
+
+FileHeader Recall(const std::string& path, const Store* index) {
+  FileHeader header;
+  if (const auto kept = index ? index->Get(KeyOf(path, Identify(path))) : std::nullopt) {
+    FromBytes(*kept, header);
+    if (header.Path == path || header.IsCurrent())
+      return header;
+  }
+  header = ScanFile(path);
+  // Histories run to many KiB, in every file, and every rank holds every header.
+  for (const char* name :
+       {"history", "history_of_appended_files", "comment", "references", "license"})
+    header.Attrs.Items.erase(name);
+  if (index)
+    index->Put(KeyOf(path, header.NameIdentity), ToBytes(header));
+  return header;
+}
+
+} // namespace
+
+std::vector<HeaderRef> ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks,
+                                 const Store* index) {
+  const Span span("scan");
+  const std::size_t first = paths.size() * ranks.Rank() / ranks.Size();
+  std::vector<FileHeader> headers(paths.size() * (ranks.Rank() + 1) / ranks.Size() - first);
+  ranks.Together([&] {
+    IoPool threads(static_cast<int>(std::clamp<std::size_t>(headers.size(), 1, ScanThreads)));
+    threads.ForEach(headers.size(),
+                    [&](std::size_t i) { headers[i] = Recall(paths[first + i], index); });
+  });
+  std::vector<HeaderRef> all;
+  for (const std::string& theirs : ranks.AllGather(ranks.Size() > 1 ? ToBytes(headers) : "")) {
+    if (ranks.Size() > 1)
+      FromBytes(theirs, headers);
+    for (FileHeader& header : headers)
+      all.push_back(std::make_shared<const FileHeader>(std::move(header)));
+    headers.clear();
+  }
+  return all;
+}
+
+std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const Communicator& ranks,
+                                  const Store* index) {
+  std::vector<std::string> paths;
+  std::vector<bool> optional;
+  ranks.Together([&] {
+    for (const ListedFile& file :
+         ranks.Rank() == 0 ? ListFiles(names) : std::vector<ListedFile>()) {
+      paths.push_back(file.Path);
+      optional.push_back(file.Optional);
+    }
+  });
+  FromBytes(ranks.Broadcast(ToBytes(paths, optional)), paths, optional);
+  const std::vector<HeaderRef> all = ScanFiles(paths, ranks, index);
+  std::vector<HeaderRef> known;
+  for (std::size_t i = 0; i < all.size(); ++i)
+    if (all[i]->Kind != Format::Unknown)
+      known.push_back(all[i]);
+    else if (!optional[i])
+      throw InputError(all[i]->Notes.at(0));
+  if (known.empty())
+    throw InputError(all[0]->Notes.at(0));
+  return known;
+}
+
+std::optional<Store> OpenIndex(const std::string& directory, Index capacity) {
+  try {
+    return Store(directory, capacity);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
+} // namespace sluice

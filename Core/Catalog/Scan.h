@@ -1,0 +1,22 @@
+#pragma once
+
+#include "Core/Catalog/FileHeader.h"
+#include "Core/Parallel/Communicator.h"
+#include "Core/Store/Store.h"
+
+namespace sluice {
+
+/// Collective: the headers of `paths`, which are absolute and the same on all ranks. The ranks
+/// share the work, on threads. A header that `index` has for the file as it is now costs no open;
+/// `index` may be null. Throws the same Error on all ranks.
+std::vector<HeaderRef> ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks,
+                                 const Store* index);
+
+/// Collective: the data files that rank 0's `names` stand for, as ListFiles has it.
+std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const Communicator& ranks,
+                                  const Store* index);
+
+/// The store for the index, or nothing if there can be none: it only saves time.
+std::optional<Store> OpenIndex(const std::string& directory, Index capacity);
+
+} // namespace sluice

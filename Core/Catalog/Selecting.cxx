@@ -1,0 +1,334 @@
+// Turns one grid of a catalog, and what the user wants of it, into a data set.
+
+#include "Core/Base/Error.h"
+#include "Core/Base/Strings.h"
+#include "Core/Catalog/Catalog.h"
+#include "Core/Grid/Units.h"
+
+namespace sluice {
+namespace {
+
+Field FieldOf(const Component& component) {
+  Field field{*component.Of, component.Of->Type, component};
+  field.Name = component.Name();
+  return field;
+}
+
+/// The longitude (0) or latitude (1) in each of the files of `lead`, at each of its steps.
+SeriesRef AnglesBeside(const Series& lead, std::size_t which) {
+  auto angles = std::make_shared<Series>(lead);
+  angles->Components = 1;
+  angles->Type = Precision::Double;
+  for (Series::Part& part : angles->Parts) {
+    if (!part.Angles[which])
+      return nullptr;
+    static_cast<Member&>(part) = AngleMember(part, which);
+    part.Decode = Decoding::Of(*part.Source);
+    // Wrong valid ranges are common on coordinates.
+    part.Decode.Lowest = Decoding().Lowest;
+    part.Decode.Highest = Decoding().Highest;
+    part.Decode.Result = Precision::Double;
+    part.Decode.Scale /=
+        StartsWith(Lower(part.Source->Attrs.TextOf("units")), "rad") ? RadiansPerDegree : 1;
+  }
+  angles->Name = angles->Parts[0].Source->Name;
+  return angles;
+}
+
+/// A level's height in metres, as `Base + PerZ * z`.
+Globe GlobeFor(const Axis& z) {
+  // Near the ground, pressure falls by about 1 hPa in 10 m. A bare level counts as 1 km.
+  const bool pressure = z.Kind == AxisKind::Pressure;
+  const double metres = pressure ? UnitFactor(z.Units, "hPa").value_or(1) * 10
+                                 : UnitFactor(z.Units, "m").value_or(1000);
+  return {1 + (pressure ? 10'000 * z.Scale / EarthRadius : 0), metres / EarthRadius};
+}
+
+class Selector {
+public:
+  Selector(const Catalog& catalog, const ArrayGrid& grid, const Selection& selection)
+      : Files(catalog), Source(grid), Wanted(selection) {}
+
+  DataSet Run() {
+    Data.Name = Files.Name();
+    Data.GridName = Source.Name;
+    Data.Warnings = Files.Warnings();
+    for (const SeriesRef& series : Source.Arrays)
+      for (Index number = 0; number < series->Components; ++number)
+        Data.Fields.push_back(FieldOf({series, number}));
+    AddVector();
+    SelectArrays();
+    AddTimes();
+    AddGeometry();
+    SetBasis();
+    return std::move(Data);
+  }
+
+private:
+  void AddVector() {
+    for (int axis = 0; axis < 3; ++axis) {
+      const Component& component = Source.Vector[axis];
+      if (!component.Of)
+        continue;
+      Data.Vector[axis] = component.Name();
+      if (Source.Has(component.Of->Name))
+        continue;
+      Field& field = Data.Fields.emplace_back(FieldOf(component));
+      field.Terms = ShiftsBetween(component.Of->Axes, Source.Axes).value();
+      const SeriesRef centre = Source.Lead();
+      const Member& own = component.Of->Parts[0];
+      const bool sameShape =
+          field.Terms[0][0] == field.Terms.back()[0] && field.Terms[0][1] == field.Terms.back()[1];
+      if (sameShape && centre && own.Angles[0] && centre->Parts[0].Angles[0] &&
+          component.Of->Problems.empty() && TagOf(*component.Of) != Source.Tag)
+        Probe(field, own, centre->Parts[0]);
+    }
+  }
+
+  /// A vector that cannot be placed is an error only for those who read it.
+  static void Probe(Field& field, const Member& own, const Member& centre) {
+    try {
+      field.Terms = AddShiftsByAngles(field.Terms, own, centre);
+    } catch (const InputError& error) {
+      auto refused = std::make_shared<Series>(*field.Stored.Of);
+      refused->Problems.emplace_back(error.what());
+      field.Stored.Of = refused;
+    }
+  }
+
+  void SelectArrays() {
+    std::vector<std::string> elsewhere;
+    bool vector = false;
+    for (const std::string& name : Wanted.Arrays.value_or(std::vector<std::string>()))
+      if (name == VectorName && Data.HasVector())
+        vector = true;
+      else
+        (Source.Has(name) ? Data.Selected : elsewhere).push_back(name);
+    // A grid that is named outranks a selection that was made for another.
+    if (!Wanted.Arrays || (Data.Selected.empty() && !elsewhere.empty() && !Wanted.Grid.empty() &&
+                           Wanted.Grid != "Auto")) {
+      for (const SeriesRef& series : Source.Arrays)
+        if (!IsAngle(*series) || !Source.Lead())
+          Data.Selected.push_back(series->Name);
+      vector = Data.HasVector();
+    } else if (!elsewhere.empty()) {
+      Data.Warnings.push_back(Text(Data.Name, ": left out ", Join(elsewhere),
+                                   ", which are not on the grid ", Source.Name,
+                                   ". Use a second reader for them."));
+    }
+    if (vector)
+      Data.Selected.emplace_back(VectorName);
+    for (const std::string& name : Data.Selected)
+      for (const Field* field : Data.ComponentsOf(name))
+        if (field && std::count(Used.begin(), Used.end(), field->Stored.Of) == 0)
+          Used.push_back(field->Stored.Of);
+    if (Used.empty())
+      Used = {Data.GetField(Data.Fields.at(0).Name).Stored.Of};
+    for (const SeriesRef& series : Used)
+      for (const std::string& warning : series->Warnings)
+        if (std::count(Data.Warnings.begin(), Data.Warnings.end(), warning) == 0)
+          Data.Warnings.push_back(warning);
+  }
+
+  /// The steps of all selected arrays together.
+  void AddTimes() {
+    using Clock = Series::Clock;
+    Pace = *std::max_element(Used.begin(), Used.end(), [](const SeriesRef& a, const SeriesRef& b) {
+      return std::pair(a->Times.size(), a->Timing) < std::pair(b->Times.size(), b->Timing);
+    });
+    const auto isConstant = [&](const Series& series) {
+      return series.Timing == Clock::None ||
+             (series.Times.size() == 1 &&
+              (series.Timing != Pace->Timing || series.Timing != Clock::Dates) &&
+              series.Times != Pace->Times);
+    };
+    for (Field& field : Data.Fields)
+      field.Constant = isConstant(*field.Stored.Of);
+    std::vector<double> all;
+    for (const SeriesRef& series : Used) {
+      if (isConstant(*series))
+        continue;
+      if (series->Timing != Pace->Timing ||
+          (series->Timing == Clock::Count && series->Times.size() != Pace->Times.size()))
+        throw InputError(series->Parts[0].File->Name, ": the ", series->Times.size(), " steps of ",
+                         series->Name, " have no times that match them to the ", Pace->Times.size(),
+                         " of ", Pace->Name, " in ", Pace->Parts[0].File->Name,
+                         ", so the order is ambiguous. Select one of them.");
+      if (series == Pace || series->Times != Pace->Times)
+        all.insert(all.end(), series->Times.begin(), series->Times.end());
+    }
+    std::sort(all.begin(), all.end());
+    all.erase(std::unique(all.begin(), all.end(), IsSameTime), all.end());
+    KeepTimes(all);
+    if (Pace->Timing == Clock::Dates)
+      Data.Dates = Files.Dates();
+    for (const SeriesRef& series : Used)
+      if (!isConstant(*series) && series->Times.size() < all.size())
+        NoteMissingSteps(*series);
+  }
+
+  void KeepTimes(const std::vector<double>& all) {
+    const std::optional<Range>& range = Wanted.TimeRange;
+    for (const double time : all)
+      if (!range || ((time >= (*range)[0] || IsSameTime(time, (*range)[0])) &&
+                     (time <= (*range)[1] || IsSameTime(time, (*range)[1])))) {
+        const auto [moment, end] = Pace->MomentsAt(time);
+        Data.Times.push_back(time);
+        Data.TimeBounds.push_back(moment != end ? moment->Bounds
+                                                : TimeSpan{std::nan(""), std::nan("")});
+      }
+    if (Data.Times.empty() && !all.empty())
+      throw InputError(Data.Name, ": no step lies in the TimeRange ", Join(*range, " to "),
+                       ". The times run from ", all.front(), " to ", all.back(), ".");
+  }
+
+  void NoteMissingSteps(const Series& series) {
+    std::vector<double> missing;
+    std::copy_if(
+        Data.Times.begin(), Data.Times.end(), std::back_inserter(missing),
+        [&](double time) { return series.MomentsAt(time).first == series.MomentsAt(time).second; });
+    if (!missing.empty())
+      Data.Warnings.push_back(Text(Data.Name, ": no file has ", series.Name, " at ", missing.size(),
+                                   " of the steps, first at ",
+                                   Data.Dates ? Data.Dates->DateOf(missing[0]) : Text(missing[0]),
+                                   ". It is invalid there."));
+  }
+
+  /// From the arrays' own files, so that a grid that moves is right at each step; or else from any.
+  std::vector<Field> FindAngles() const {
+    std::vector<Field> angles;
+    const SeriesRef lead = Source.Has(Pace->Name) ? Pace : Source.Lead();
+    for (const std::size_t which : {0, 1}) {
+      SeriesRef found = lead ? AnglesBeside(*lead, which) : nullptr;
+      for (const SeriesRef& series : Files.Arrays())
+        if (!found && IsAngle(*series) && series->Problems.empty() &&
+            series->Parts[0].Angles[which] == series->Parts[0].Source &&
+            series->Axes[0].Name == Source.Axes[0].Name &&
+            series->Axes[0].HasPointsOf(Source.Axes[0]) &&
+            series->Axes[1].Name == Source.Axes[1].Name &&
+            series->Axes[1].HasPointsOf(Source.Axes[1]))
+          found = AnglesBeside(*series, which);
+      if (!found || !found->Problems.empty())
+        return {};
+      Field& field = angles.emplace_back(FieldOf({found}));
+      field.Flat = true;
+      field.Constant = found->Times != Pace->Times;
+    }
+    return angles;
+  }
+
+  void AddGeometry() {
+    if (!(Wanted.VerticalScale > 0) || !std::isfinite(Wanted.VerticalScale))
+      throw InputError("VerticalScale is ", Wanted.VerticalScale, ". Make it greater than 0.");
+    Geometry& grid = Data.Grid;
+    grid.Axes = Source.Axes;
+    grid.Axes[2].Scale = Wanted.VerticalScale;
+    for (double& point : grid.Axes[2].Points)
+      point *= Wanted.VerticalScale;
+
+    std::vector<Field> angles = FindAngles();
+    Rotated =
+        Contains(Lower(grid.Axes[0].Name), "rlon") || Contains(grid.Axes[0].Name, "grid_longitude");
+    Projected = !angles.empty() && grid.Axes[0].Measured && UnitFactor(grid.Axes[0].Units, "m");
+    const bool placed =
+        grid.IsGeographic() ? !(Rotated && Wanted.Spherical) : Projected && !Wanted.Spherical;
+    if (!placed && !angles.empty()) {
+      Data.Angles = std::move(angles);
+      grid.Curvilinear = true;
+    }
+    CutGrid();
+    if (Wanted.Spherical)
+      PutOnGlobe();
+  }
+
+  /// The least box of indices that holds all columns within the bounds.
+  std::array<Window, 2> WindowsByAngles() const {
+    const Range everything{-1e300, 1e300};
+    const Range x = Wanted.Bounds[0].value_or(everything);
+    const Range y = Wanted.Bounds[1].value_or(everything);
+    const auto [lon, lat] = std::pair(Data.Angles[0].Stored.Of, Data.Angles[1].Stored.Of);
+    Box found;
+    for (auto [moment, end] = lon->MomentsAt(lon->Moments.at(0).Time); moment != end; ++moment) {
+      const Box tile = lon->Tiles[lon->Parts[moment->Part].Tile].Extent;
+      const Box plane{{}, {tile.Size(0), tile.Size(1), 1}};
+      const std::vector<double> longitudes = ReadPlane(lon->Parts[moment->Part], plane);
+      const std::vector<double> latitudes = ReadPlane(lat->Parts.at(moment->Part), plane);
+      for (Index at = 0; at < plane.Count(); ++at) {
+        const double past =
+            x[1] - x[0] >= 360
+                ? 0
+                : longitudes[at] - x[0] - 360 * std::floor((longitudes[at] - x[0]) / 360);
+        const Index3 point{tile.Lo[0] + at % tile.Size(0), tile.Lo[1] + at / tile.Size(0), 0};
+        if (past <= x[1] - x[0] && latitudes[at] >= y[0] && latitudes[at] <= y[1])
+          found = Enclose(found, {point, {point[0] + 1, point[1] + 1, 1}});
+      }
+    }
+    return {{{found.Lo[0], found.Size(0)}, {found.Lo[1], found.Size(1)}}};
+  }
+
+  void CutGrid() {
+    Geometry& grid = Data.Grid;
+    const bool byAngles = grid.Curvilinear && (Wanted.Bounds[0] || Wanted.Bounds[1]);
+    const auto flat = byAngles ? WindowsByAngles() : std::array<Window, 2>();
+    for (int axis = 0; axis < 3; ++axis) {
+      Axis& along = grid.Axes[axis];
+      const Window window =
+          byAngles && axis < 2 ? flat[axis] : Window::Over(along, Wanted.Bounds[axis]);
+      if (window.Count <= 0)
+        throw InputError(Data.Name, ": no point lies within the Bounds.",
+                         byAngles && axis < 2
+                             ? " On this grid they are longitudes and latitudes."
+                             : Text(" Along ", "xyz"[axis], " the grid runs from ",
+                                    along.Points.front(), " to ", along.Points.back(),
+                                    "; give 0, -1 for all of an axis."));
+      if (Wanted.Stride[axis] < 1)
+        throw InputError("Stride is ", Join(Wanted.Stride), ". Make each 1 or more.");
+      Data.Windows[axis] = window.Thinned(Wanted.Stride[axis]);
+      along = Data.Windows[axis].Apply(along);
+    }
+  }
+
+  void PutOnGlobe() {
+    Geometry& grid = Data.Grid;
+    if (!grid.Curvilinear && !grid.IsGeographic())
+      throw InputError(Data.Name, ": the grid has no longitude and latitude, so it cannot be drawn "
+                                  "on a globe. Turn SphericalCoordinates off.");
+    if (Rotated && !grid.Curvilinear)
+      Data.Warnings.push_back(Data.Name + ": the grid has a rotated pole and no true longitudes "
+                                          "and latitudes, so it is drawn at its rotated ones.");
+    grid.Sphere = GlobeFor(grid.Axes[2]);
+    if (grid.Sphere->Base + grid.Sphere->PerZ * grid.Axes[2].Points.front() <= 0)
+      throw InputError(Data.Name, ": a VerticalScale of ", Wanted.VerticalScale,
+                       " puts the lowest level past the centre of the globe. Lower it.");
+  }
+
+  void SetBasis() {
+    const SeriesRef& u = Source.Vector[0].Of;
+    if (!u || !(Data.Grid.Curvilinear || Rotated || Projected))
+      return;
+    const std::string name = Lower(u->StandardName.empty() ? u->Name : u->StandardName);
+    const bool eastward =
+        !StartsWith(name, "grid_") &&
+        (Contains(name, "east") || (u->StandardName.empty() && Contains(name, "zonal")));
+    Data.VectorIsTurned =
+        Wanted.VectorBasis == Basis::Auto ? eastward : Wanted.VectorBasis == Basis::EastNorth;
+  }
+
+  const Catalog& Files;
+  const ArrayGrid& Source;
+  const Selection& Wanted;
+  DataSet Data;
+  /// The selected arrays' series, and the one with most steps.
+  std::vector<SeriesRef> Used;
+  SeriesRef Pace;
+  bool Rotated = false;
+  bool Projected = false;
+};
+
+} // namespace
+
+DataSet MakeDataSet(const Catalog& catalog, const ArrayGrid& grid, const Selection& selection) {
+  return Selector(catalog, grid, selection).Run();
+}
+
+} // namespace sluice

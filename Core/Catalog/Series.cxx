@@ -1,0 +1,70 @@
+#include "Core/Catalog/Series.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Base/Strings.h"
+#include "Core/Grid/Units.h"
+
+namespace sluice {
+namespace {
+
+/// Makes a part's values come out in the units of the series.
+void MatchUnits(Series& series, Series::Part& part) {
+  const std::string units = part.Source->Attrs.TextOf("units");
+  if (units == series.Units || units.empty() || series.Units.empty())
+    return;
+  const std::string facts = Text(part.File->Name, ": ", series.Name, " has units \"", units,
+                                 "\", and \"", series.Units, "\" in ", series.Parts[0].File->Name);
+  const auto conversion = ConvertUnits(units, series.Units);
+  if (!conversion) {
+    if (Lower(units) != Lower(series.Units))
+      series.Warnings.push_back(facts + ". Its values are left as they are.");
+  } else if (std::abs(conversion->Factor - 1) > 1e-12 || conversion->Offset != 0) {
+    part.Decode.Scale *= conversion->Factor;
+    part.Decode.Offset = part.Decode.Offset * conversion->Factor + conversion->Offset;
+    series.Warnings.push_back(facts + ". Its values are converted.");
+  }
+}
+
+Index ComponentCount(const Member& member) {
+  return member.Map.Component < 0 ? 1 : member.Source->Shape[member.Map.Component];
+}
+
+} // namespace
+
+std::pair<const Series::Moment*, const Series::Moment*> Series::MomentsAt(double time) const {
+  const Moment* first = Moments.data();
+  const Moment* end = first + Moments.size();
+  if (Timing == Clock::None)
+    return {first, end};
+  first = std::partition_point(first, end, [&](const Moment& moment) {
+    return moment.Time < time && !IsSameTime(time, moment.Time);
+  });
+  return {first, std::partition_point(first, end, [&](const Moment& moment) {
+            return IsSameTime(time, moment.Time);
+          })};
+}
+
+Series AssembleSeries(const std::string& name, const std::vector<Member>& members,
+                      std::optional<TimeUnits>& units) {
+  const Attributes& attributes = members[0].Source->Attrs;
+  Series series{{name, attributes.TextOf("units"), attributes.TextOf("standard_name"),
+                 Lower(attributes.TextOf("positive"))}};
+  series.Components = ComponentCount(members[0]);
+  for (const Member& member : members) {
+    Series::Part& part =
+        series.Parts.emplace_back(Series::Part{member, Decoding::Of(*member.Source)});
+    MatchUnits(series, part);
+    series.Type = std::max(series.Type, part.Decode.Result);
+    if (!member.Problem.empty())
+      series.Problems.push_back(member.Problem);
+    if (ComponentCount(member) != series.Components)
+      series.Problems.push_back(Text(member.File->Name, ": ", name, " has ", ComponentCount(member),
+                                     " components, and ", series.Components, " in ",
+                                     members[0].File->Name, ". Leave one of them out."));
+  }
+  PlaceTiles(series);
+  OrderSteps(series, units);
+  return series;
+}
+
+} // namespace sluice

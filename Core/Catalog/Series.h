@@ -1,0 +1,67 @@
+#pragma once
+
+#include "Core/Catalog/Decoding.h"
+#include "Core/Catalog/Members.h"
+#include "Core/Grid/Quantity.h"
+
+namespace sluice {
+
+/// One variable through all the files that have it, which may split its time and its space.
+struct Series : Quantity {
+  struct Part : Member {
+    Decoding Decode;
+    /// An index into `Tiles`.
+    std::size_t Tile = 0;
+  };
+  struct Tile {
+    Box Extent;
+    /// What no earlier tile covers.
+    std::vector<Box> Own;
+  };
+  /// One stored step of one part.
+  struct Moment {
+    double Time;
+    std::size_t Part;
+    Index Step;
+    /// NaN if it has none.
+    TimeSpan Bounds;
+  };
+  /// What the times are: none, 0, 1, 2…, the files' own numbers, or dates.
+  enum class Clock { None, Count, Numbers, Dates };
+
+  Precision Type = Precision::Single;
+  Index Components = 1;
+  std::array<Axis, 3> Axes;
+  std::vector<Part> Parts;
+  std::vector<Tile> Tiles;
+  Clock Timing = Clock::None;
+  /// By time, and one per tile at most.
+  std::vector<Moment> Moments;
+  /// Distinct and ascending.
+  std::vector<double> Times;
+  std::vector<std::string> Warnings;
+  /// Why it cannot be read; empty if it can.
+  std::vector<std::string> Problems;
+
+  /// Those of a step; none if it has no such step.
+  std::pair<const Moment*, const Moment*> MomentsAt(double time) const;
+};
+
+/// `members` are in the order of their files' names. Dates become values in `units`, which is set
+/// here if they come from the names and it is not set yet.
+Series AssembleSeries(const std::string& name, const std::vector<Member>& members,
+                      std::optional<TimeUnits>& units);
+
+// The stages of AssembleSeries.
+
+/// Sets the axes and tiles. Names each file that is on another grid in the problems.
+void PlaceTiles(Series& series);
+/// Sets the timing, moments and times.
+void OrderSteps(Series& series, std::optional<TimeUnits>& units);
+
+/// Whether two times are the same but for rounding.
+inline bool IsSameTime(double a, double b) {
+  return std::abs(a - b) <= 1e-14 * std::abs(a);
+}
+
+} // namespace sluice

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "Core/Catalog/Series.h"
+
+namespace sluice {
+
+/// A value at grid point p is the mean of the stored values at p plus each of these.
+using Shifts = std::vector<Index3>;
+
+/// The shifts that bring values on `own` axes to the points of `centre`, if along each axis they
+/// lie on those points or between them.
+std::optional<Shifts> ShiftsBetween(const std::array<Axis, 3>& own,
+                                    const std::array<Axis, 3>& centre);
+
+/// For two variables of one shape whose 2-D longitudes and latitudes differ, as in NEMO and POP:
+/// reads a few of those, and adds to `shifts`. Throws InputError if they are not half a cell apart.
+Shifts AddShiftsByAngles(const Shifts& shifts, const Member& own, const Member& centre);
+
+/// A member's 2-D longitude (0) or latitude (1), as a member with the same axes and steps.
+Member AngleMember(const Member& member, std::size_t which);
+
+/// The unpacked values of a 2-D member on a box of its own grid points, at its first step, x
+/// fastest. For coordinates only: it reads through the format's library.
+std::vector<double> ReadPlane(const Member& member, const Box& box);
+
+} // namespace sluice

@@ -1,0 +1,143 @@
+#include "Core/Base/Error.h"
+#include "Core/Catalog/Series.h"
+
+namespace sluice {
+namespace {
+
+/// The distinct axes that parts have along one direction, and one axis that holds them all.
+struct AxisUnion {
+  std::vector<const Axis*> Distinct;
+
+  Index Add(const Axis& axis) {
+    const auto found = std::find_if(Distinct.begin(), Distinct.end(),
+                                    [&](const Axis* known) { return known->HasPointsOf(axis); });
+    if (found != Distinct.end())
+      return found - Distinct.begin();
+    Distinct.push_back(&axis);
+    return static_cast<Index>(Distinct.size()) - 1;
+  }
+
+  Axis Whole() const {
+    Axis whole = *Distinct[0];
+    if (Distinct.size() == 1)
+      return whole;
+    std::vector<double> points;
+    for (const Axis* axis : Distinct)
+      points.insert(points.end(), axis->Points.begin(), axis->Points.end());
+    std::sort(points.begin(), points.end());
+    const double tolerance = Tolerance();
+    points.erase(std::unique(points.begin(), points.end(),
+                             [&](double a, double b) { return b - a <= tolerance; }),
+                 points.end());
+    whole.SetPoints(std::move(points), std::numeric_limits<float>::epsilon());
+    return whole;
+  }
+
+  /// Where `axis` starts in `whole`; -1 if other points lie between its own.
+  Index PlaceIn(const Axis& whole, const Axis& axis) const {
+    const double tolerance = 2 * Tolerance();
+    const auto place = [&](double point) {
+      return std::lower_bound(whole.Points.begin(), whole.Points.end(), point - tolerance) -
+             whole.Points.begin();
+    };
+    const Index first = place(axis.Points.front());
+    return place(axis.Points.back()) - first + 1 == axis.Size() &&
+                   first + axis.Size() <= whole.Size()
+               ? first
+               : -1;
+  }
+
+  double Tolerance() const {
+    double most = 0;
+    for (const Axis* axis : Distinct)
+      most = std::max(most, axis->Tolerance());
+    return most;
+  }
+};
+
+std::string DescribeAxis(const Axis& axis) {
+  return Text(axis.Size(), " points from ", axis.Points.front(), " to ", axis.Points.back());
+}
+
+void NameOtherGrids(Series& series) {
+  std::vector<int> votes(series.Tiles.size());
+  for (const Series::Part& part : series.Parts)
+    ++votes[part.Tile];
+  const auto usual =
+      static_cast<std::size_t>(std::max_element(votes.begin(), votes.end()) - votes.begin());
+  const Series::Part& model =
+      *std::find_if(series.Parts.begin(), series.Parts.end(),
+                    [&](const Series::Part& part) { return part.Tile == usual; });
+  for (int axis = 0; axis < 3; ++axis)
+    series.Axes[axis] = model.Axes[axis]->Output;
+  for (const Series::Part& part : series.Parts)
+    for (int axis = 0; axis < 3; ++axis)
+      if (const Axis& own = part.Axes[axis]->Output; !own.HasPointsOf(series.Axes[axis])) {
+        series.Problems.push_back(
+            Text(part.File->Name, ": ", series.Name, " is on another grid: along ", "xyz"[axis],
+                 " it has ", DescribeAxis(own), ", and in ", model.File->Name, " it has ",
+                 DescribeAxis(series.Axes[axis]), ". Leave the file out, or regrid it."));
+        break;
+      }
+}
+
+/// Tiles are of the same steps. Files that differ in both place and time are on different grids.
+bool ShareSteps(const Series& series) {
+  std::map<double, std::size_t> tileAt;
+  for (const Series::Part& part : series.Parts) {
+    if (!part.Times || part.Times->Values.empty() || std::isnan(part.Times->Values[0]))
+      return true;
+    for (const double value : part.Times->Values) {
+      const auto instant = part.Times->Units ? part.Times->Units->InstantOf(value) : std::nullopt;
+      if (!std::isnan(value) &&
+          tileAt.try_emplace(instant ? static_cast<double>(*instant) : value, part.Tile)
+                  .first->second != part.Tile)
+        return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+void PlaceTiles(Series& series) {
+  std::array<AxisUnion, 3> unions;
+  std::map<Index3, std::size_t> tileOf;
+  for (Series::Part& part : series.Parts) {
+    const auto along = [&](int axis) { return unions[axis].Add(part.Axes[axis]->Output); };
+    part.Tile = tileOf.try_emplace({along(0), along(1), along(2)}, tileOf.size()).first->second;
+  }
+  series.Tiles.resize(tileOf.size());
+  bool fit = tileOf.size() == 1 || ShareSteps(series);
+  for (int axis = 0; axis < 3; ++axis) {
+    const AxisUnion& all = unions[axis];
+    series.Axes[axis] = all.Whole();
+    std::vector<Index> places;
+    for (const Axis* own : all.Distinct) {
+      places.push_back(all.Distinct.size() == 1 ? 0 : all.PlaceIn(series.Axes[axis], *own));
+      fit = fit && places.back() >= 0 &&
+            (all.Distinct.size() == 1 || own->Measured == all.Distinct[0]->Measured);
+    }
+    for (const auto& [ids, tile] : tileOf) {
+      Box& extent = series.Tiles[tile].Extent;
+      extent.Lo[axis] = places[ids[axis]];
+      extent.Hi[axis] = extent.Lo[axis] + all.Distinct[ids[axis]]->Size();
+    }
+  }
+  for (auto tile = series.Tiles.begin(); fit && tile != series.Tiles.end(); ++tile) {
+    tile->Own = {tile->Extent};
+    for (auto earlier = series.Tiles.begin(); earlier != tile; ++earlier) {
+      const Box shared = Intersect(tile->Extent, earlier->Extent);
+      fit = fit && !(shared == tile->Extent) && !(shared == earlier->Extent);
+      if (shared.Empty())
+        continue;
+      for (const Box& box : std::exchange(tile->Own, {}))
+        for (const Box& rest : Subtract(box, shared))
+          tile->Own.push_back(rest);
+    }
+  }
+  if (!fit)
+    NameOtherGrids(series);
+}
+
+} // namespace sluice

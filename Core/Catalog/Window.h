@@ -1,0 +1,29 @@
+#pragma once
+
+#include "Core/Grid/Geometry.h"
+
+namespace sluice {
+
+/// From the least to the greatest, both included.
+using Range = std::array<double, 2>;
+
+/// The stored points along one axis that are read: the i-th is `First + i * Stride`, less `Turn`
+/// once it gets there.
+struct Window {
+  Index First = 0;
+  Index Count = 1;
+  Index Stride = 1;
+  /// The points of one turn round the globe if the window crosses the seam, else 0.
+  Index Turn = 0;
+  /// Added to the longitudes before the seam.
+  double Degrees = 0;
+
+  /// All points of `axis` within `range`; on a global longitude, in the turn that the range names.
+  /// `Count` is 0 if there are none.
+  static Window Over(const Axis& axis, const std::optional<Range>& range);
+  /// Keeps the first point and each `stride`-th after it.
+  Window Thinned(Index stride) const;
+  Axis Apply(const Axis& axis) const;
+};
+
+} // namespace sluice

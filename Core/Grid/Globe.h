@@ -1,0 +1,45 @@
+#pragma once
+
+#include "Core/Grid/Box.h"
+
+#include <cmath>
+
+namespace sluice {
+
+constexpr double EarthRadius = 6'371'000;
+constexpr double RadiansPerDegree = M_PI / 180;
+
+/// Draws longitude, latitude and z on a sphere whose surface has radius 1.
+struct Globe {
+  /// The radius is `Base + PerZ * z`.
+  double Base = 1;
+  double PerZ = 1 / EarthRadius;
+
+  static Vector3 Up(double longitude, double latitude) {
+    const double lon = longitude * RadiansPerDegree;
+    const double lat = latitude * RadiansPerDegree;
+    return {std::cos(lat) * std::cos(lon), std::cos(lat) * std::sin(lon), std::sin(lat)};
+  }
+  static Vector3 East(double longitude) { return Up(longitude + 90, 0); }
+  static Vector3 North(double longitude, double latitude) { return Up(longitude, latitude + 90); }
+
+  Vector3 Place(const Vector3& point) const {
+    return (Base + PerZ * point[2]) * Up(point[0], point[1]);
+  }
+
+  /// The inverse of Place.
+  Vector3 Locate(const Vector3& placed) const {
+    const double across = std::hypot(placed[0], placed[1]);
+    return {std::atan2(placed[1], placed[0]) / RadiansPerDegree,
+            std::atan2(placed[2], across) / RadiansPerDegree,
+            (std::hypot(across, placed[2]) - Base) / PerZ};
+  }
+
+  /// A vector that is given as east, north and up at `point`, along the Cartesian axes.
+  static Vector3 Turn(const Vector3& point, const Vector3& vector) {
+    return vector[0] * East(point[0]) + vector[1] * North(point[0], point[1]) +
+           vector[2] * Up(point[0], point[1]);
+  }
+};
+
+} // namespace sluice

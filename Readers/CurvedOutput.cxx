@@ -1,0 +1,127 @@
+#include "Readers/CurvedOutput.h"
+
+#include "Core/Base/Error.h"
+#include "Readers/Boundary.h"
+
+#include <vtkPointData.h>
+#include <vtkPoints.h>
+#include <vtkStructuredGrid.h>
+
+namespace sluice {
+
+std::vector<FieldView> Columns::Prepare(const DataSet& data, Index step, const Box& box) {
+  const Box whole = data.Grid.Extent();
+  Extent = box.Empty()
+               ? Box()
+               : Intersect({{box.Lo[0] - 1, box.Lo[1] - 1, 0}, {box.Hi[0] + 1, box.Hi[1] + 1, 1}},
+                           whole);
+  Awaited = Join(Extent.Lo) + Join(Extent.Hi);
+  for (const Field& field : data.Angles)
+    for (const Slice& slice : data.SlicesOf(field, step))
+      Awaited += Text(' ', slice.Source, ' ', Join(slice.Start));
+  const bool held = Awaited == std::exchange(Held, "");
+  std::vector<FieldView> places;
+  for (std::size_t which = 0; which < 2; ++which) {
+    std::vector<double>& degrees = Degrees[which];
+    degrees.resize(Extent.Count());
+    if (data.Grid.Curvilinear)
+      places.push_back({&data.Angles[which],
+                        View::Dense(held ? Box() : Extent, degrees.data(), Precision::Double)});
+    else
+      ForEachIndex(Extent, [&, next = degrees.begin()](const Index3& point) mutable {
+        *next++ = data.Grid.Axes[which].Points[point[which]];
+      });
+  }
+  return places;
+}
+
+Vector3 Columns::At(Index i, Index j, double z) const {
+  const Index at = std::clamp(i, Extent.Lo[0], Extent.Hi[0] - 1) - Extent.Lo[0] +
+                   Extent.Size(0) * (std::clamp(j, Extent.Lo[1], Extent.Hi[1] - 1) - Extent.Lo[1]);
+  return {Degrees[0][at], Degrees[1][at], z};
+}
+
+std::array<Range, 2> Columns::Limits() const {
+  std::array<Range, 2> limits{{{NAN, NAN}, {NAN, NAN}}};
+  for (std::size_t which = 0; which < 2; ++which)
+    for (const double value : Degrees[which])
+      limits[which] = {std::fmin(limits[which][0], value), std::fmax(limits[which][1], value)};
+  return limits;
+}
+
+void Columns::Shape(const DataSet& data, const Box& box, vtkStructuredGrid* output) const {
+  const Geometry& grid = data.Grid;
+  const auto coordinates = NewArray(VTK_DOUBLE, "Points", 3, box.Count());
+  auto* points = static_cast<Vector3*>(coordinates->GetVoidPointer(0));
+  const Index layer = box.Size(0) * box.Size(1);
+  Index at = 0;
+  ForEachIndex({box.Lo, {box.Hi[0], box.Hi[1], std::min(box.Hi[2], box.Lo[2] + 1)}},
+               [&](const Index3& point) {
+                 Vector3 column = At(point[0], point[1]);
+                 column = std::isfinite(column[0] + column[1]) ? column : Vector3();
+                 const Vector3 up = grid.Sphere ? Globe::Up(column[0], column[1]) : Vector3();
+                 for (Index k = 0; k < box.Size(2); ++k) {
+                   const double z = grid.Axes[2].Points[box.Lo[2] + k];
+                   points[at + k * layer] = grid.Sphere
+                                                ? (grid.Sphere->Base + grid.Sphere->PerZ * z) * up
+                                                : Vector3{column[0], column[1], z};
+                 }
+                 ++at;
+               });
+  vtkNew<vtkPoints> all;
+  all->SetData(coordinates);
+  output->SetPoints(all);
+  if (grid.Curvilinear && !box.Empty())
+    HideBadCells(data, box, output);
+  if (grid.Sphere && !box.Empty())
+    TurnVectors(data, box, output);
+}
+
+void Columns::HideBadCells(const DataSet& data, const Box& box, vtkStructuredGrid* output) const {
+  const auto cells = [&](int axis) { return std::max<Index>(1, box.Size(axis) - 1); };
+  for (Index j = 0; j < cells(1); ++j)
+    for (Index i = 0; i < cells(0); ++i) {
+      const Vector3 first = At(box.Lo[0] + i, box.Lo[1] + j);
+      bool bad = false;
+      for (Index corner = 0; corner < 4; ++corner) {
+        const Vector3 other = At(box.Lo[0] + i + corner % 2, box.Lo[1] + j + corner / 2);
+        bad = bad || !std::isfinite(other[0] + other[1]) ||
+              (!data.Grid.Sphere && std::abs(other[0] - first[0]) > 180);
+      }
+      for (Index k = 0; bad && k < cells(2); ++k)
+        output->BlankCell(i + cells(0) * (j + cells(1) * k));
+    }
+}
+
+std::array<Vector3, 2> Columns::Directions(const DataSet& data, Index i, Index j) const {
+  const Vector3 here = At(i, j);
+  if (!data.Grid.Curvilinear || data.VectorIsTurned)
+    return {Globe::East(here[0]), Globe::North(here[0], here[1])};
+  const auto across = [&](const Vector3& from, const Vector3& to) {
+    const Vector3 chord = Globe::Up(to[0], to[1]) + -1 * Globe::Up(from[0], from[1]);
+    const Vector3 up = Globe::Up(here[0], here[1]);
+    const Vector3 level = chord + -(chord[0] * up[0] + chord[1] * up[1] + chord[2] * up[2]) * up;
+    return 1 / std::hypot(level[0], level[1], level[2]) * level;
+  };
+  return {across(At(i - 1, j), At(i + 1, j)), across(At(i, j - 1), At(i, j + 1))};
+}
+
+void Columns::TurnVectors(const DataSet& data, const Box& box, vtkStructuredGrid* output) const {
+  vtkDataArray* vectors = output->GetPointData()->GetArray(VectorName);
+  const double upward = data.UpwardFactor();
+  const Index layer = box.Size(0) * box.Size(1);
+  for (Index column = 0; vectors && column < layer; ++column) {
+    const Index i = box.Lo[0] + column % box.Size(0);
+    const Index j = box.Lo[1] + column / box.Size(0);
+    const auto [first, second] = Directions(data, i, j);
+    const Vector3 up = Globe::Up(At(i, j)[0], At(i, j)[1]);
+    for (Index at = column; at < box.Count(); at += layer) {
+      Vector3 vector{};
+      vectors->GetTuple(at, vector.data());
+      vectors->SetTuple(at,
+                        (vector[0] * first + vector[1] * second + vector[2] * upward * up).data());
+    }
+  }
+}
+
+} // namespace sluice

@@ -1,0 +1,86 @@
+"""Real public data sets, against values that other libraries computed."""
+
+import json
+
+import numpy as np
+import pytest
+
+import files
+from outputs import date, grid, lines, pieces, read, times, trace
+
+MANIFEST = files.CORPUS / "manifest.json"
+SETS = {each["name"]: each for each in json.loads(MANIFEST.read_text())} if MANIFEST.exists() else {}
+pytestmark = pytest.mark.skipif(not SETS, reason="the corpus of real data is not here")
+
+
+def paths_of(entry):
+    return [(files.NCARG if "package" in entry else files.CORPUS) / name for name in entry["files"]]
+
+
+def with_headers(entry, folder):
+    layout = entry["read"]
+    for path in paths_of(entry):
+        keys = {
+            "DATA_FILE": path,
+            "DATA_SIZE": " ".join(map(str, layout["shape"][::-1])),
+            "DATA_FORMAT": "FLOAT",
+            "VARIABLE": entry["variable"],
+            "BYTE_OFFSET": layout["header_bytes"],
+            "DATA_COMPONENTS": layout["components"],
+        }
+        (folder / f"{path.stem}.bov").write_text("".join(f"{k}: {v}\n" for k, v in keys.items()))
+    return [folder]
+
+
+@pytest.mark.parametrize("name", [name for name in SETS if SETS[name]["scope"] == "supported"])
+def test_a_set_gives_its_values_steps_and_dates(name, tmp_path, messages):
+    entry = SETS[name]
+    array = entry["variable"].lstrip("/")
+    paths = with_headers(entry, tmp_path) if entry["format"] == "raw" else paths_of(entry)
+    reader = read(*paths[::-1], PointArrays=[array])
+    steps = times(reader) or [None]
+    assert len(steps) == entry["steps"]
+    if "first_date" in entry:
+        assert (date(reader, steps[0]), date(reader, steps[-1])) == (entry["first_date"], entry["last_date"])
+    values = np.array([grid(reader, time)[array] for time in steps], "f8")
+    values = np.ma.masked_invalid(values[..., 0] if values.ndim == 5 else values)
+    assert sorted(size for size in values.shape[1:] if size > 1) == sorted(entry["grid_shape"])
+    found = {
+        "valid_count_first": values[0].count(),
+        "min_first": values[0].min(),
+        "max_first": values[0].max(),
+        "mean_first": values[0].mean(),
+        "mean_last": values[-1].mean() if values[-1].count() else None,
+        "mean_of_time_mean": values.mean(axis=0).mean(),
+    }
+    assert found == pytest.approx(entry["expected"], rel=1e-6)
+    said = messages()
+    assert ("time values repeat" in said) if "unusable-time-values" in entry["traits"] else not said
+
+
+@pytest.mark.parametrize("name", [name for name in SETS if "vector" in SETS[name]])
+def test_a_set_opens_with_its_vector(name, tmp_path):
+    entry = SETS[name]
+    raw = entry["format"] == "raw"
+    reader = read(*(with_headers(entry, tmp_path) if raw else paths_of(entry)))
+    assert np.isfinite(grid(reader)["Vectors"]).any()
+    names = reader.GetClientSideObject().GetOutputDataObject(0).GetFieldData().GetAbstractArray("VectorComponents")
+    expected = [f"u[{i}]" for i in range(3)] if raw else [each.lstrip("/") for each in entry["vector"]]
+    assert [names.GetValue(i) for i in range(3)] == [*expected, ""][:3]
+
+
+@pytest.mark.parametrize(("name", "words"), [("stations_sao", "station or point data"), ("ugrid_lfric", "unstructured mesh")])
+def test_what_is_no_grid_is_refused(name, words, messages):
+    (path,) = paths_of(SETS[name])
+    assert pieces(read(path)) == []
+    assert f"{path}: it holds {'an ' * (name == 'ugrid_lfric')}{words}" in messages()
+
+
+@pytest.mark.parametrize(
+    ("name", "seed", "metres"),
+    [("ncep_south_america", [-60, -55, -850], [files.METRES_PER_DEGREE * np.cos(np.radians(55)), files.METRES_PER_DEGREE]), ("arctic20_ocean", [-1700, -1590, -10], [1000, 1000])],
+)
+def test_a_particle_moves_at_the_speed_of_the_real_flow(name, seed, metres):
+    (line,) = lines(trace(read(*paths_of(SETS[name])), seed, MaximumTime=60))
+    moved = (line.points[-1] - line.points[0])[:2] * metres
+    assert moved == pytest.approx(60 * line.Vectors[0, :2], rel=0.01)

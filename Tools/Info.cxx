@@ -1,0 +1,190 @@
+#include "Core/Base/Error.h"
+#include "Core/Catalog/Catalog.h"
+#include "Core/Catalog/Formats.h"
+#include "Core/Catalog/Scan.h"
+#include "Tools/Commands.h"
+
+#include <nlohmann/json.hpp>
+
+#include <iomanip>
+#include <iostream>
+#include <set>
+
+namespace sluice {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string ShowTime(const Catalog& catalog, const Series& series, double time) {
+  return series.Timing == Series::Clock::Dates ? catalog.Dates()->DateOf(time) : Text(time);
+}
+
+/// Steps further apart than one and a half times is usual.
+std::vector<std::string> FindGaps(const Catalog& catalog, const Series& series) {
+  const std::vector<double>& times = series.Times;
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < times.size(); ++i)
+    steps.push_back(times[i] - times[i - 1]);
+  std::sort(steps.begin(), steps.end());
+  std::vector<std::string> gaps;
+  std::set<std::string> named;
+  for (std::size_t i = 1; i < times.size(); ++i) {
+    const std::string& file = series.Parts[series.MomentsAt(times[i]).first->Part].File->Name;
+    if (times[i] - times[i - 1] > 1.5 * steps[(steps.size() - 1) / 2] && named.insert(file).second)
+      gaps.push_back(Text(file, ": a gap before its step at ", ShowTime(catalog, series, times[i]),
+                          "; the step before is at ", ShowTime(catalog, series, times[i - 1]),
+                          "."));
+  }
+  return gaps;
+}
+
+Json DescribeTime(const Catalog& catalog, const Series& series) {
+  Json time{{"steps", series.Times.size()}};
+  if (!series.Times.empty())
+    time.update({{"first", series.Times.front()}, {"last", series.Times.back()}});
+  if (series.Timing == Series::Clock::Dates && !series.Times.empty())
+    time.update({{"units", catalog.Dates()->Name()},
+                 {"calendar", NameOf(catalog.Dates()->GetCalendar())},
+                 {"first_date", ShowTime(catalog, series, series.Times.front())},
+                 {"last_date", ShowTime(catalog, series, series.Times.back())}});
+  return time;
+}
+
+Json DescribeVariable(const Catalog& catalog, const Series& series, const std::string& grid) {
+  const Series::Part& first = series.Parts[0];
+  const Variable& source = *first.Source;
+  const bool chunked = !source.Stored.ChunkShape.empty() &&
+                       (!source.Stored.NeedsLibrary || source.Stored.Compressed);
+  Json cut = Json::array();
+  for (int d = 0; d < static_cast<int>(source.Shape.size()); ++d)
+    if (std::count(first.Map.Axes.begin(), first.Map.Axes.end(), d) == 0 && d != first.Map.Time &&
+        d != first.Map.Component)
+      cut.push_back(source.Dimensions[d]);
+  return {{"name", series.Name},
+          {"grid", grid},
+          {"units", series.Units},
+          {"type", NameOf(source.Type)},
+          {"components", series.Components},
+          {"dimensions", source.Dimensions},
+          {"shape", source.Shape},
+          {"extra_dimensions", cut},
+          {"files", series.Parts.size()},
+          {"tiles", series.Tiles.size()},
+          {"chunks", chunked ? Json(source.Stored.ChunkShape) : Json()},
+          {"compressed", source.Stored.Compressed},
+          {"time", DescribeTime(catalog, series)}};
+}
+
+Json DescribeArrayGrid(const Catalog& catalog, const ArrayGrid& grid) {
+  Json described{{"name", grid.Name},
+                 {"shape", Geometry{grid.Axes}.Shape()},
+                 {"axes", Json::array()},
+                 {"vector", Json::array()},
+                 {"kind", "unreadable"}};
+  for (const Axis& axis : grid.Axes)
+    described["axes"].push_back({{"name", axis.Name},
+                                 {"units", axis.Units},
+                                 {"size", axis.Size()},
+                                 {"first", axis.Points.front()},
+                                 {"last", axis.Points.back()}});
+  for (const Component& component : grid.Vector)
+    if (component.Of)
+      described["vector"].push_back(component.Name());
+  try {
+    const Geometry geometry = catalog.Select({std::vector<std::string>(), grid.Name}).Grid;
+    described["kind"] = geometry.Curvilinear   ? "curvilinear"
+                        : geometry.IsUniform() ? "uniform"
+                                               : "stretched";
+  } catch (const InputError& error) {
+    described["error"] = error.what();
+  }
+  return described;
+}
+
+Json Describe(const std::vector<HeaderRef>& files) {
+  const Catalog catalog(files);
+  Json facts{{"files", Json::array()}, {"grids", Json::array()}, {"variables", Json::array()}};
+  for (const HeaderRef& file : files)
+    facts["files"].push_back(
+        {{"path", file->Name}, {"format", NameOf(file->Kind)}, {"bytes", file->Identity.Size}});
+  std::vector<std::string> problems = catalog.Warnings();
+  const Series* longest = catalog.Arrays()[0].get();
+  for (const ArrayGrid& grid : catalog.Grids()) {
+    facts["grids"].push_back(DescribeArrayGrid(catalog, grid));
+    for (const SeriesRef& series : grid.Arrays) {
+      facts["variables"].push_back(DescribeVariable(catalog, *series, grid.Name));
+      longest = series->Times.size() > longest->Times.size() ? series.get() : longest;
+      for (const auto& found : {series->Problems, series->Warnings, FindGaps(catalog, *series)})
+        problems.insert(problems.end(), found.begin(), found.end());
+    }
+  }
+  std::set<std::string> seen;
+  problems.erase(
+      std::remove_if(problems.begin(), problems.end(),
+                     [&](const std::string& problem) { return !seen.insert(problem).second; }),
+      problems.end());
+  facts.update({{"time", DescribeTime(catalog, *longest)}, {"problems", problems}});
+  return facts;
+}
+
+std::string Plain(const Json& value, const char* separator = " x ") {
+  std::vector<std::string> parts;
+  for (const Json& each : value.is_array() ? value : Json::array({value}))
+    parts.push_back(each.is_string() ? each.get<std::string>()
+                                     : Text(std::setprecision(9), each.get<double>()));
+  return Join(parts, separator);
+}
+
+void PrintVariable(const Json& variable) {
+  std::cout << "  " << Plain(variable["name"]) << ": " << Plain(variable["type"]) << " ("
+            << Plain(variable["dimensions"], ", ") << "), " << variable["time"]["steps"]
+            << " step(s)";
+  if (!Plain(variable["units"]).empty())
+    std::cout << ", " << Plain(variable["units"]);
+  if (!variable["chunks"].is_null())
+    std::cout << (variable["compressed"] == true ? ", compressed" : ",") << " chunks of "
+              << Plain(variable["chunks"]);
+  if (variable["tiles"] > 1)
+    std::cout << ", " << variable["tiles"] << " tiles";
+  if (!variable["extra_dimensions"].empty())
+    std::cout << "; Indices cuts " << Plain(variable["extra_dimensions"], ", ");
+  std::cout << '\n';
+}
+
+void PrintFacts(const Json& facts) {
+  const Json& time = facts["time"];
+  std::cout << facts["files"].size() << " file(s), " << Plain(facts["files"][0]["format"])
+            << "\nTime: " << time["steps"] << " step(s)";
+  if (time.contains("calendar"))
+    std::cout << " from " << Plain(time["first_date"]) << " to " << Plain(time["last_date"]) << ", "
+              << Plain(time["calendar"]) << " calendar; in " << Plain(time["units"]);
+  if (time.contains("first"))
+    std::cout << " from " << Plain(time["first"]) << " to " << Plain(time["last"]);
+  std::cout << '\n';
+  for (const Json& grid : facts["grids"]) {
+    std::cout << "\nGrid " << Plain(grid["name"]) << ": " << Plain(grid["kind"]) << ", "
+              << Plain(grid["shape"]) << '\n';
+    for (int a = 0; a < 3; ++a)
+      if (const Json& axis = grid["axes"][a]; !Plain(axis["name"]).empty())
+        std::cout << "  "
+                  << "xyz"[a] << " is " << Plain(axis["name"]) << ", from " << Plain(axis["first"])
+                  << " to " << Plain(axis["last"]) << ' ' << Plain(axis["units"]) << '\n';
+    for (const Json& variable : facts["variables"])
+      if (variable["grid"] == grid["name"])
+        PrintVariable(variable);
+    if (!grid["vector"].empty())
+      std::cout << "  Vectors: " << Plain(grid["vector"], ", ") << '\n';
+  }
+  if (!facts["problems"].empty())
+    std::cout << "\nProblems\n  " << Plain(facts["problems"], "\n  ") << '\n';
+}
+
+} // namespace
+
+void ShowInfo(const std::vector<std::string>& names, bool asJson) {
+  const std::optional<Store> index = OpenIndex("", 0);
+  (asJson ? PrintJson
+          : PrintFacts)(Describe(ScanSeries(names, Communicator(), index ? &*index : nullptr)));
+}
+
+} // namespace sluice
