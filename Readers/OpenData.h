@@ -36,6 +36,10 @@ public:
   /// All that can be selected.
   const std::vector<std::string>& Arrays() const { return Offered; }
   std::vector<std::string> GridNames() const;
+  bool IsOnMainGrid(const std::string& array) const {
+    return Files && (array == VectorName ? Files->Grids()[0].VectorMerit.first > 0
+                                         : Files->Grids()[0].Has(array));
+  }
   /// Those of the last update that were not given before.
   std::vector<std::string> TakeWarnings();
 

@@ -115,9 +115,9 @@ const char* vtkSluiceReader::GetPointArrayName(int index) {
 }
 
 int vtkSluiceReader::GetPointArrayStatus(const char* name) {
+  // ParaView takes this for the default. After an error it must not be "none", which would hide it.
   if (!name || !Self->Data.Cache())
-    return name && Self->Settings.ArrayStatus.count(name) > 0 ? Self->Settings.ArrayStatus[name]
-                                                              : 0;
+    return name && Self->Data.IsOnMainGrid(name) ? 1 : 0;
   const std::vector<std::string>& selected = Self->Data.Cache()->Data().Selected;
   return std::count(selected.begin(), selected.end(), name) > 0 ? 1 : 0;
 }

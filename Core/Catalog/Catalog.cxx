@@ -31,7 +31,9 @@ std::optional<TimeUnits> UnitsOfEarliest(const std::vector<Member>& members) {
         std::exchange(last, member.Times.get()) != member.Times.get()) {
       const double least = std::accumulate(last->Values.begin(), last->Values.end(), std::nan(""),
                                            [](double a, double b) { return std::fmin(a, b); });
-      if (const auto start = last->Units->InstantOf(least); start && *start < earliest) {
+      if (const auto start = last->Units->InstantOf(least);
+          start && *start < earliest &&
+          (!units || CountDaysAlike(units->GetCalendar(), last->Units->GetCalendar()))) {
         earliest = *start;
         units = last->Units;
       }

@@ -203,8 +203,8 @@ std::vector<ArrayGrid> FindGrids(const std::vector<SeriesRef>& arrays,
   for (ArrayGrid& grid : grids)
     SetVector(grid, arrays, named);
   AddCentres(grids, arrays, named);
-  // The vector's best place comes first: if it was asked for, or if the heaviest grid is only its
-  // cells' faces.
+  // The vector's best place comes first: if it was asked for, if the heaviest grid is only its
+  // cells' faces, or if that is a smaller grid with no vector.
   const auto best =
       std::max_element(grids.begin(), grids.end(), [](const ArrayGrid& a, const ArrayGrid& b) {
         return a.VectorMerit < b.VectorMerit;
@@ -212,8 +212,12 @@ std::vector<ArrayGrid> FindGrids(const std::vector<SeriesRef>& arrays,
   if (named && best->VectorMerit.first == 0)
     throw InputError(arrays[0]->Parts[0].File->Name, ": the VectorComponents ", Join(components),
                      " are on grids that are neither the same nor staggered. Choose others.");
-  if (named || (best->Vector[0].Of && best->Vector[0].Of == grids[0].Vector[0].Of &&
-                best->VectorMerit.second > grids[0].VectorMerit.second + 1))
+  const auto points = [](const ArrayGrid& grid) { return Geometry{grid.Axes}.Extent().Count(); };
+  const bool larger = grids[0].VectorMerit.first == 0 && best->VectorMerit.first > 0 &&
+                      points(*best) > points(grids[0]);
+  if (named || larger ||
+      (best->Vector[0].Of && best->Vector[0].Of == grids[0].Vector[0].Of &&
+       best->VectorMerit.second > grids[0].VectorMerit.second + 1))
     std::rotate(grids.begin(), best, best + 1);
   NameGrids(grids);
   return grids;

@@ -12,10 +12,6 @@ using Moment = Series::Moment;
 constexpr TimeSpan NoBounds{std::numeric_limits<double>::quiet_NaN(),
                             std::numeric_limits<double>::quiet_NaN()};
 
-bool CountDaysAlike(Calendar a, Calendar b) {
-  return a == b || (a <= Calendar::Julian && b <= Calendar::Julian);
-}
-
 class Timeline {
 public:
   Timeline(Series& series, std::optional<TimeUnits>& units) : Array(series), Units(units) {
@@ -79,7 +75,7 @@ private:
       else if (!CountDaysAlike(own->GetCalendar(), Units->GetCalendar()))
         Array.Problems.push_back(
             Text(NameOf(part), ": its calendar is ", sluice::NameOf(own->GetCalendar()),
-                 ", and the earliest file's is ", sluice::NameOf(Units->GetCalendar()),
+                 ", and an earlier file's is ", sluice::NameOf(Units->GetCalendar()),
                  ". Read them with two readers."));
       else
         AddValues(part);

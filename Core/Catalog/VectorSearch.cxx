@@ -65,6 +65,18 @@ std::string FindVertical(const std::vector<Quantity>& variables, const Quantity&
   return found.size() == 1 ? found[0] : "";
 }
 
+/// Models name the lengths, masks and places of their grids in pairs too.
+bool DescribesGrid(const Quantity& variable) {
+  const std::string name = Lower(variable.Name.substr(GroupOf(variable).size()));
+  const std::string both = name + " " + variable.StandardName;
+  const auto has = [&](const char* part) { return Contains(both, part); };
+  const bool distance = UnitFactor(variable.Units, "m") && !has("disp");
+  return !UnitFactor(variable.Units, "m/s") &&
+         (distance || has("mask") || has("mapfac") || has("spacing") || has("coord") ||
+          has("lon") || has("lat_") || StartsWith(name, "xlat") ||
+          IsOneOf(name, {"x", "dx", "dxt", "dxu", "ulat"}));
+}
+
 int Score(const Quantity& u, const Triple& components) {
   const std::string name = Lower(u.Name.substr(GroupOf(u).size()));
   const bool speed = UnitFactor(u.Units, "m/s").has_value();
@@ -87,7 +99,7 @@ VectorGuess FindVector(const std::vector<Quantity>& variables) {
       for (const Triple& spelling : Spellings(u.*key)) {
         Triple components{u.Name, Lookup(variables, key, spelling[1], u),
                           Lookup(variables, key, spelling[2], u)};
-        if (components[1].empty() && components[2].empty())
+        if ((components[1].empty() && components[2].empty()) || DescribesGrid(u))
           continue;
         if (components[2].empty())
           components[2] = FindVertical(variables, u);

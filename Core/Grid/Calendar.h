@@ -13,6 +13,11 @@ enum class Calendar { Standard, ProlepticGregorian, Julian, NoLeap, AllLeap, Day
 std::optional<Calendar> CalendarNamed(const std::string& name);
 const char* NameOf(Calendar calendar);
 
+/// Whether their instants can be compared.
+constexpr bool CountDaysAlike(Calendar a, Calendar b) {
+  return a == b || (a <= Calendar::Julian && b <= Calendar::Julian);
+}
+
 /// Microseconds since a calendar's origin. The three real calendars share theirs.
 using Instant = std::int64_t;
 constexpr Instant OneSecond = 1'000'000;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Core/Catalog/NumberType.h"
 #include "Core/Grid/View.h"
 #include "Testing/Core/Support.h"
 
@@ -64,6 +65,13 @@ public:
     for (double& value : values)
       value = static_cast<double>(random() % (Type == NC_BYTE || Type == NC_UBYTE ? 100 : 30000));
     Check(nc_put_vara_double(file, variable, start.data(), Sizes().data(), values.data()));
+  }
+
+  NumberType StoredType() const {
+    using T = NumberType;
+    return std::array{T::Int8,  T::Text,   T::Int16,  T::Int32, T::Float32, T::Float64,
+                      T::UInt8, T::UInt16, T::UInt32, T::Int64, T::UInt64}
+        .at(Type - 1);
   }
 
   void Load(const std::string& path) {

@@ -107,6 +107,12 @@ def test_the_vector_is_found_by_usual_names(tmp_path, names):
     )
 
 
+@pytest.mark.parametrize("names", ["dx dy", "mask_u mask_v", "MAPFAC_U MAPFAC_V", "x y"])
+def test_pairs_that_describe_the_grid_are_no_vector(tmp_path, names):
+    variables = {name: ("j i", np.ones((2, 2))) for name in names.split()}
+    assert "Vectors" not in grid(read(files.write(tmp_path / "f.nc", variables)))
+
+
 def test_the_vector_is_found_by_standard_names(tmp_path):
     ones = np.ones((2, 2))
     variables = {
@@ -161,4 +167,4 @@ def test_a_bad_file_gets_an_error_that_names_it(tmp_path, messages, content, wor
 )
 def test_an_unknown_variable_gets_the_list_of_those_there_are(tmp_path, messages, choice):
     assert pieces(read(ocean(tmp_path / "f.nc"), **choice)) == []
-    assert 'no gridded variable "salt". Choose from: uo, vo, ssh' in messages()
+    assert "uo, vo" in messages().split('no gridded variable "salt". Choose from:')[1]

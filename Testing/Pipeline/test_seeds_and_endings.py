@@ -38,6 +38,12 @@ def test_each_rule_ends_a_line_with_its_reason(coast, settings, reason, end):
     assert_allclose(line.points[-1], [end, 5, 0], atol=1e-8)
 
 
+@pytest.mark.parametrize(("direction", "edge"), [("FORWARD", 7), ("BACKWARD", 0)])
+def test_an_adaptive_line_closes_in_on_a_coast_or_a_boundary(coast, direction, edge):
+    end = ends(trace(read(coast), [1.1, 5, 0], IntegrationDirection=direction, MinimumStepLength=1e-4))
+    assert_allclose(end, [[edge, 5, 0]], atol=2e-4)
+
+
 @pytest.mark.ranks
 def test_seeds_outside_or_on_invalid_values_are_counted(coast, messages):
     tracer = trace(
