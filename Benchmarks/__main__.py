@@ -5,7 +5,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import tracing
+from Benchmarks import reading, tracing
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {
@@ -13,6 +13,9 @@ BENCHMARKS = {
     "stretched": tracing.stretched,
     "abc-large": tracing.abc_large,
     "torus": tracing.torus,
+    "ocean": reading.ocean,
+    "many": reading.many,
+    "opening": reading.opening,
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import netCDF4
 import numpy as np
@@ -54,6 +55,52 @@ def torus_seeds() -> Array:
     return np.column_stack(
         [TORUS_RADIUS + radius * np.cos(angle), 0 * angle, radius * np.sin(angle)]
     )
+
+
+def write_step(path: Path, day: float, values: Any, form: Any = "NETCDF3_64BIT_OFFSET", **storage: Any) -> None:
+    """One CF file with one step of `SALT`."""
+    axes = {
+        "time": ([day], "days since 0001-01-01"),
+        "depth": (5 * np.arange(1, values.shape[0] + 1) ** 2, "m"),
+        "lat": (np.linspace(-80, 80, values.shape[1]), "degrees_north"),
+        "lon": (np.linspace(0, 360, values.shape[2], endpoint=False), "degrees_east"),
+    }
+    with netCDF4.Dataset(path, "w", format=form) as data:
+        for name, (points, units) in axes.items():
+            data.createDimension(name, None if name == "time" else len(points))
+            data.createVariable(name, "f8", (name,)).units = units
+            data[name][:] = points
+        data["time"].calendar = "noleap"
+        data.createVariable("SALT", "f4", tuple(axes), fill_value=1e20, **storage)[0] = values
+
+
+def salinity(month: int) -> Any:
+    """720 x 480 x 20, of which 29% is land."""
+    z, y, x = np.ogrid[0:1:20j, -1:1:480j, 0 : 2 * np.pi : 720j]
+    relief = np.sin(3 * x) * np.cos(4 * y) + 0.5 * np.sin(7 * x + 5 * y) + z
+    eddies = 0.002 * np.random.default_rng(month).normal(size=relief.shape)
+    values = 35 + np.cos(3 * y) * (1 - z) + 0.3 * np.sin(5 * x + month * np.pi / 6) + eddies
+    return np.ma.masked_array(values.astype("f4"), relief > np.quantile(relief, 0.71))
+
+
+def series(name: str, count: int, values: Callable[[int], Any], **storage: Any) -> Path:
+    def write(folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        for i in range(count):
+            write_step(folder / f"{i:04}.nc", (i + 0.5) * 365 / 12, values(i), **storage)
+
+    return cached(name, write)
+
+
+def ocean_folder(compressed: bool) -> Path:
+    if not compressed:
+        return series("ocean3", 36, salinity)
+    return series("ocean4", 36, salinity, form="NETCDF4", zlib=True, complevel=1, chunksizes=(1, 5, 240, 360))
+
+
+def small_files(count: int, form: str = "NETCDF3_64BIT_OFFSET") -> Path:
+    """One step of 32 x 32 x 32 in each."""
+    return series(f"small{count}{form}", count, lambda i: np.random.default_rng(i).random((32, 32, 32), np.float32), form=form)
 
 
 def export_raw(source: Path, seeds: Array, folder: Path) -> None:

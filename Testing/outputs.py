@@ -132,9 +132,9 @@ def grid(reader, time=None):
                 box
             ]
             array = array.reshape(place.shape)
-            np.testing.assert_array_equal(
-                place[covered[box]], array[covered[box]], "pieces disagree"
-            )
+            # ParaView sends an image's origin and spacing to rank 0 with six digits.
+            slack = 1e-5 * np.abs(array).max() if name == "points" and part.IsA("vtkImageData") else 0
+            np.testing.assert_allclose(place[covered[box]], array[covered[box]], rtol=0, atol=slack)
             place[...] = array
         covered[box] = True
     assert covered.all()

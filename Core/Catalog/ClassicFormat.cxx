@@ -19,7 +19,8 @@ constexpr Index Padded(Index size) {
 
 class HeaderParser {
 public:
-  HeaderParser(const File& file, FileHeader& header) : Source(file), Header(header) {}
+  HeaderParser(const File& file, std::string head, FileHeader& header)
+      : Source(file), Header(header), Bytes(std::move(head)) {}
 
   void Parse() {
     Version = static_cast<unsigned char>(Take(4)[3]);
@@ -53,8 +54,7 @@ private:
     if (size > std::min(Header.Identity.Size, LargestHeader) - Position)
       Damaged("it is cut short, or gives an impossible size");
     if (const auto held = static_cast<Index>(Bytes.size()); Position + size > held) {
-      Bytes.resize(
-          std::min(Header.Identity.Size, std::max<Index>({Position + size, 2 * held, 8 * KiB})));
+      Bytes.resize(std::min(Header.Identity.Size, std::max(Position + size, 2 * held)));
       Source.Read(held, Bytes.data() + held, Bytes.size() - held);
     }
     Position += size;
@@ -208,7 +208,7 @@ private:
 };
 
 /// All of a variable's bytes, without the other variables' records.
-std::string LoadBytes(const File& file, const Variable& variable) {
+std::string LoadBytes(const File& file, const std::string& head, const Variable& variable) {
   const Index rows = variable.Shape.empty() ? 1 : variable.Shape[0];
   std::string all;
   if (rows == 0)
@@ -221,15 +221,19 @@ std::string LoadBytes(const File& file, const Variable& variable) {
   for (Index first = 0; first < rows; first += rowsPerRead) {
     const Index count = std::min(rowsPerRead, rows - first);
     bytes.resize((count - 1) * stride + rowBytes);
-    file.Read(variable.Stored.Offset + first * stride, bytes.data(), bytes.size());
+    const std::size_t offset = variable.Stored.Offset + first * stride;
+    if (offset + bytes.size() <= head.size())
+      head.copy(bytes.data(), bytes.size(), offset);
+    else
+      file.Read(static_cast<Index>(offset), bytes.data(), bytes.size());
     for (Index row = 0; row < count; ++row)
       all.append(bytes, row * stride, rowBytes);
   }
   return all;
 }
 
-void LoadValues(const File& file, Variable& variable) {
-  const std::string bytes = LoadBytes(file, variable);
+void LoadValues(const File& file, const std::string& head, Variable& variable) {
+  const std::string bytes = LoadBytes(file, head, variable);
   const Index size = IsNumeric(variable.Type) ? SizeOf(variable.Type) : variable.Shape.back();
   for (std::size_t at = 0; at < bytes.size(); at += size)
     if (IsNumeric(variable.Type))
@@ -240,11 +244,11 @@ void LoadValues(const File& file, Variable& variable) {
 
 } // namespace
 
-void ScanClassic(const File& file, FileHeader& header) {
+void ScanClassic(const File& file, const std::string& head, FileHeader& header) {
   header.Kind = Format::Classic;
-  HeaderParser(file, header).Parse();
+  HeaderParser(file, head, header).Parse();
   for (Variable* variable : CoordinateVariables(header))
-    LoadValues(file, *variable);
+    LoadValues(file, head, *variable);
 }
 
 } // namespace sluice

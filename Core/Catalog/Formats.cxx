@@ -11,8 +11,8 @@
 namespace sluice {
 namespace {
 
-std::string BytesAt(const File& file, Index offset) {
-  std::string bytes(8, '\0');
+std::string BytesAt(const File& file, Index offset, Index size) {
+  std::string bytes(size, 0);
   bytes.resize(file.ReadSome(offset, bytes.data(), bytes.size()));
   return bytes;
 }
@@ -20,9 +20,10 @@ std::string BytesAt(const File& file, Index offset) {
 /// HDF5's signature may follow a user block of 512 bytes times a power of two.
 bool IsHdf5(const File& file, const std::string& start, Index size) {
   const std::string signature = "\x89HDF\r\n\x1a\n";
-  bool found = start == signature;
+  bool found = StartsWith(start, signature);
   for (Index offset = 512; !found && offset < size; offset *= 2)
-    found = BytesAt(file, offset) == signature;
+    found = (offset < PageBytes ? start.substr(std::min<std::size_t>(offset, start.size()), 8)
+                                : BytesAt(file, offset, 8)) == signature;
   return found;
 }
 
@@ -47,13 +48,13 @@ FileHeader ScanFile(const std::string& path) {
   const File file = File::ForReading(header.Path);
   header.NameIdentity = header.Identity = file.SettledIdentity();
   header.PreferredBytes = file.PreferredBytes();
-  const std::string start = BytesAt(file, 0);
+  const std::string start = BytesAt(file, 0, std::min(PageBytes, header.Identity.Size));
   if (StartsWith(start, "CDF"))
-    ScanClassic(file, header);
+    ScanClassic(file, start, header);
   else if (EndsWith(Lower(path), ".bov"))
     ScanBov(file, header);
   else if (IsHdf5(file, start, header.Identity.Size))
-    ScanHdf5(file, header);
+    ScanHdf5(file, start, header);
   else
     header.Notes = {Text(header.Path, ": not a NetCDF, HDF5 or .bov file. ", Advice(start))};
   return header;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Core/Base/Buffer.h"
 #include "Core/Catalog/FileHeader.h"
 
 namespace sluice {
@@ -10,9 +11,11 @@ FileHeader ScanFile(const std::string& path);
 
 const char* NameOf(Format format);
 
-/// One per format: fill in `header`, whose paths and identities are set to those of `file`.
-void ScanClassic(const File& file, FileHeader& header);
-void ScanHdf5(const File& file, FileHeader& header);
+/// One per format: fill in `header`, whose paths and identities are set to those of `file`. `head`
+/// is its first PageBytes, or all of a shorter file; most headers and coordinates lie within that.
+constexpr Index PageBytes = 32 * KiB;
+void ScanClassic(const File& file, const std::string& head, FileHeader& header);
+void ScanHdf5(const File& file, const std::string& head, FileHeader& header);
 void ScanBov(const File& file, FileHeader& header);
 
 /// The stored numbers of a small box of a variable, in row-major order. For coordinates: bulk data

@@ -216,8 +216,8 @@ private:
 
 } // namespace
 
-void ScanHdf5(const File& file, FileHeader& header) {
-  hdf5::PagedFile pages(file);
+void ScanHdf5(const File& file, const std::string& head, FileHeader& header) {
+  hdf5::PagedFile pages(file, head);
   const hdf5::Lock lock;
   Scanner(header, pages.Access()).Scan();
 }

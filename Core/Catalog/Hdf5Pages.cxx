@@ -1,7 +1,7 @@
 #include "Core/Catalog/Hdf5Pages.h"
 
-#include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
+#include "Core/Catalog/Formats.h"
 
 #if H5_VERSION_GE(1, 13, 0)
 #include <H5FDdevelop.h>
@@ -11,8 +11,6 @@
 
 namespace sluice::hdf5 {
 namespace {
-
-constexpr std::int64_t PageBytes = 32 * KiB;
 
 /// What the library holds of an open file. It knows the first member only.
 struct DriverFile {
@@ -67,8 +65,8 @@ H5FD_class_t MakeDriver() {
 
 } // namespace
 
-PagedFile::PagedFile(const File& file) : Content(file) {
-  Page(0);
+PagedFile::PagedFile(const File& file, const std::string& head) : Content(file) {
+  (Pages[0] = head).resize(PageBytes);
 }
 
 Handle PagedFile::Access() {

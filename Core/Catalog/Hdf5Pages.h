@@ -11,8 +11,8 @@ namespace sluice::hdf5 {
 /// open it again, and make a request for each of the hundreds of small objects in a header.
 class PagedFile {
 public:
-  /// Reads the first page, which needs no Lock. `file` must outlive this.
-  explicit PagedFile(const File& file);
+  /// `head` is the first page. `file` must outlive this.
+  PagedFile(const File& file, const std::string& head);
 
   /// A file access list for opening this file, which must be closed before this goes. Needs a Lock.
   Handle Access();

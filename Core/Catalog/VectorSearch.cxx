@@ -72,9 +72,11 @@ bool DescribesGrid(const Quantity& variable) {
   const auto has = [&](const char* part) { return Contains(both, part); };
   const bool distance = UnitFactor(variable.Units, "m") && !has("disp");
   return !UnitFactor(variable.Units, "m/s") &&
-         (distance || has("mask") || has("mapfac") || has("spacing") || has("coord") ||
-          has("lon") || has("lat_") || StartsWith(name, "xlat") ||
-          IsOneOf(name, {"x", "dx", "dxt", "dxu", "ulat"}));
+         (distance || has("mask") || has("mapfac") || has("spacing") || has("cell_") ||
+          has("coord") || has("lon") || has("lat_") || StartsWith(name, "xlat") || has("grid") ||
+          IsOneOf(name, {"dx", "dxt", "dxu", "ulat"}) ||
+          (name == "x" && (GroupOf(variable).empty() || Contains(Lower(variable.Name), "grid") ||
+                           Contains(Lower(variable.Name), "coord"))));
 }
 
 int Score(const Quantity& u, const Triple& components) {

@@ -157,7 +157,7 @@ def test_nodal_values_reach_the_corners_and_no_integer_is_a_fill_value(tmp_path)
     path = brick(tmp_path, HEADER.replace("zonal", "nodal").replace("DOUBLE", "SHORT"))
     (tmp_path / "brick é.raw").write_bytes(b"head" + np.full(CUBE.shape, -32767, ">i2").tobytes())
     data = grid(read(path))
-    assert_allclose(data["points"][-1, -1, -1], [7, 12, 15])
+    assert_allclose(data["points"][-1, -1, -1], [7, 12, 15], rtol=1e-5)
     assert_array_equal(data["rho"], -32767)
 
 
