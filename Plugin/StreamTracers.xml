@@ -80,7 +80,7 @@
       </IntVectorProperty>
       <DoubleVectorProperty name="MaximumStreamlineLength" label="Maximum Streamline Length" command="SetMaximumStreamlineLength"
         number_of_elements="1" default_values="0">
-        <Documentation>A line ends at this length, in the reader's coordinates. 0 or less is the domain's longest side.</Documentation>
+        <Documentation>A line ends at this length, in the reader's coordinates. 0 is the domain's longest side.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="MaximumTime" label="Maximum Time" command="SetMaximumTime"
         number_of_elements="1" default_values="0">
