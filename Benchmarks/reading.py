@@ -13,14 +13,25 @@ import netCDF4
 import numpy as np
 
 from Benchmarks import workloads
-from Benchmarks.harness import PROGRAMS, WORK, Figure, Result, launcher, require_agreement, run_job, slow
+from Benchmarks.harness import (
+    PROGRAMS,
+    WORK,
+    Figure,
+    Result,
+    launcher,
+    require_agreement,
+    run_job,
+    slow,
+)
 
 RANKS = 4
 
 
 def read(folder: Path, cache: str, steps: bool, stock: bool = False) -> Result:
     with slow(folder) as mount:
-        result = run_job("read.py", {"folder": mount.path, "cache": cache, "read": steps, "stock": stock}, RANKS)
+        result = run_job(
+            "read.py", {"folder": mount.path, "cache": cache, "read": steps, "stock": stock}, RANKS
+        )
     return result | mount.counts
 
 
@@ -44,7 +55,10 @@ def ocean() -> Iterator[Figure]:
     for name, compressed in (("NetCDF-3", False), ("NetCDF-4", True)):
         folder = workloads.ocean_folder(compressed)
         paths = sorted(folder.iterdir())
-        size, expected = sum(path.stat().st_size for path in paths), np.array([section_of(path) for path in paths])
+        size, expected = (
+            sum(path.stat().st_size for path in paths),
+            np.array([section_of(path) for path in paths]),
+        )
         dd = parallel_dd(folder)
         yield Figure(f"{name}: MB", size / 1e6)
         yield Figure(f"{name}: dd, seconds", dd)
@@ -52,7 +66,9 @@ def ocean() -> Iterator[Figure]:
             with tempfile.TemporaryDirectory(dir=WORK) as cache:
                 result = read(folder, cache, steps=True, stock=stock)
             # Sluice's z points up.
-            require_agreement(who, np.nan_to_num(result["samples"]), expected if stock else expected[:, ::-1])
+            require_agreement(
+                who, np.nan_to_num(result["samples"]), expected if stock else expected[:, ::-1]
+            )
             for what, value, most in (
                 ("bytes / files", result["bytes"] / size, 1.05),
                 ("seeks per file", result["seeks"] / len(paths), 30),
@@ -65,7 +81,12 @@ def many() -> Iterator[Figure]:
     folder, results = workloads.small_files(512), {}
     for way in ("once", "each", "alone"):
         with slow(folder) as mount:
-            command = [*launcher(8), str(PROGRAMS / "ManyBlocks"), way, *sorted(map(str, mount.path.iterdir()))]
+            command = [
+                *launcher(8),
+                str(PROGRAMS / "ManyBlocks"),
+                way,
+                *sorted(map(str, mount.path.iterdir())),
+            ]
             results[way] = json.loads(subprocess.check_output(command, timeout=1800))
         require_agreement(way, results[way]["checksum"], results["once"]["checksum"])
     once = results["once"]["seconds"]
@@ -83,4 +104,6 @@ def opening() -> Iterator[Figure]:
                 result = read(folder, cache, steps=False)
                 require_agreement(run, result["times"], (np.arange(count) + 0.5) * 365 / 12)
                 yield Figure(f"{name}: {run}, seconds", result["seconds"])
-                yield Figure(f"{name}: {run}, opens per file", result["opens"] / count, at_most=most)
+                yield Figure(
+                    f"{name}: {run}, opens per file", result["opens"] / count, at_most=most
+                )

@@ -57,7 +57,9 @@ def torus_seeds() -> Array:
     )
 
 
-def write_step(path: Path, day: float, values: Any, form: Any = "NETCDF3_64BIT_OFFSET", **storage: Any) -> None:
+def write_step(
+    path: Path, day: float, values: Any, form: Any = "NETCDF3_64BIT_OFFSET", **storage: Any
+) -> None:
     """One CF file with one step of `SALT`."""
     axes = {
         "time": ([day], "days since 0001-01-01"),
@@ -95,12 +97,19 @@ def series(name: str, count: int, values: Callable[[int], Any], **storage: Any) 
 def ocean_folder(compressed: bool) -> Path:
     if not compressed:
         return series("ocean3", 36, salinity)
-    return series("ocean4", 36, salinity, form="NETCDF4", zlib=True, complevel=1, chunksizes=(1, 5, 240, 360))
+    return series(
+        "ocean4", 36, salinity, form="NETCDF4", zlib=True, complevel=1, chunksizes=(1, 5, 240, 360)
+    )
 
 
 def small_files(count: int, form: str = "NETCDF3_64BIT_OFFSET") -> Path:
     """One step of 32 x 32 x 32 in each."""
-    return series(f"small{count}{form}", count, lambda i: np.random.default_rng(i).random((32, 32, 32), np.float32), form=form)
+    return series(
+        f"small{count}{form}",
+        count,
+        lambda i: np.random.default_rng(i).random((32, 32, 32), np.float32),
+        form=form,
+    )
 
 
 def export_raw(source: Path, seeds: Array, folder: Path) -> None:

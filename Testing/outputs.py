@@ -106,13 +106,19 @@ def coordinates(piece):
 
 def date(reader, time=None):
     reader.UpdatePipeline(time)
-    dates = reader.GetClientSideObject().GetOutputDataObject(0).GetFieldData().GetAbstractArray("Date")
+    dates = (
+        reader.GetClientSideObject().GetOutputDataObject(0).GetFieldData().GetAbstractArray("Date")
+    )
     return dates.GetValue(0) if dates else None
 
 
 def times(reader):
     reader.UpdatePipelineInformation()
-    return np.ravel(reader.TimestepValues[:] if hasattr(reader.TimestepValues, "SMProperty") else reader.TimestepValues).tolist()
+    return np.ravel(
+        reader.TimestepValues[:]
+        if hasattr(reader.TimestepValues, "SMProperty")
+        else reader.TimestepValues
+    ).tolist()
 
 
 def grid(reader, time=None):
@@ -133,7 +139,9 @@ def grid(reader, time=None):
             ]
             array = array.reshape(place.shape)
             # ParaView sends an image's origin and spacing to rank 0 with six digits.
-            slack = 1e-5 * np.abs(array).max() if name == "points" and part.IsA("vtkImageData") else 0
+            slack = (
+                1e-5 * np.abs(array).max() if name == "points" and part.IsA("vtkImageData") else 0
+            )
             np.testing.assert_allclose(place[covered[box]], array[covered[box]], rtol=0, atol=slack)
             place[...] = array
         covered[box] = True

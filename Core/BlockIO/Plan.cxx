@@ -132,6 +132,12 @@ std::vector<Want> WantsOf(const std::vector<Request>& requests, int rank) {
   return wants;
 }
 
+Index Fetch::Steps() const {
+  return IsChunk() && First().TimeDimension >= 0
+             ? First().Source->Stored.ChunkShape[First().TimeDimension]
+             : 1;
+}
+
 Index Fetch::BufferBytes() const {
   return IsChunk() ? ChunkBufferBytes(First()) : Bytes;
 }

@@ -54,6 +54,8 @@ struct Fetch {
 
   const Slice& First() const { return *Segments[0].Source; }
   bool IsChunk() const { return !First().Source->Stored.ChunkShape.empty(); }
+  /// The time steps that its bytes hold.
+  Index Steps() const;
   /// The memory that it takes.
   Index BufferBytes() const;
 };

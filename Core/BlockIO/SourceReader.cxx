@@ -19,13 +19,6 @@ void Transfer(Index bytes, Report& report, Read read) {
   report.Add("source_seconds", span.Seconds());
 }
 
-Index StepsInChunk(const Fetch& fetch) {
-  const Slice& slice = fetch.First();
-  return fetch.IsChunk() && slice.TimeDimension >= 0
-             ? slice.Source->Stored.ChunkShape[slice.TimeDimension]
-             : 1;
-}
-
 /// A fetch's bytes in memory: a run, or a chunk's values at some of its steps.
 struct Portion {
   Portion(const Fetch& fetch, Index steps) : Whole(fetch), Bytes(fetch.Bytes) {
@@ -35,7 +28,7 @@ struct Portion {
       return;
     Shape = slice.Source->Stored.ChunkShape;
     Origin = slice.StoredIndex(fetch.Segments[0].Extent.Lo);
-    const Index all = StepsInChunk(fetch);
+    const Index all = fetch.Steps();
     const Index step = all > 1 ? Origin[slice.TimeDimension] % all : 0;
     for (std::size_t d = 0; d < Shape.size(); ++d)
       Origin[d] -= Origin[d] % Shape[d];
@@ -114,7 +107,7 @@ void SourceReader::Read(const std::vector<Request>& requests) {
 Index SourceReader::StepsToKeep(const std::vector<const Fetch*>& fetches) const {
   double perStep = 1;
   for (const Fetch* fetch : fetches)
-    if (const Index steps = StepsInChunk(*fetch); steps > 1)
+    if (const Index steps = fetch->Steps(); steps > 1)
       perStep += static_cast<double>(fetch->Bytes) / static_cast<double>(steps);
   Index steps = 1;
   while (2 * static_cast<double>(steps) * perStep <
@@ -137,7 +130,7 @@ Fetched SourceReader::Load(const Fetch& fetch, Index steps) {
     return portion.Show(loan, loan->Data());
   }
   const std::byte* chunk = ReadChunk(fetch, Locate(fetch), loan->Data(), Counts);
-  if (std::min(steps, StepsInChunk(fetch)) > 1)
+  if (std::min(steps, fetch.Steps()) > 1)
     if (auto slot = Memory.Book(portion.Bytes, MemoryTier::Effort::Evict)) {
       portion.CopyFrom(chunk, slot->Content.Values.Data());
       Memory.Publish(portion.Key, std::move(*slot));
@@ -155,7 +148,7 @@ std::optional<ChunkPlace> SourceReader::PlanPreload(const Fetch& fetch, Index st
 std::optional<MemoryTier::Key> SourceReader::Preload(const Fetch& fetch, const ChunkPlace& place,
                                                      Index steps, Report& report) {
   const Portion portion(fetch, steps);
-  const bool lasting = std::min(steps, StepsInChunk(fetch)) > 1;
+  const bool lasting = std::min(steps, fetch.Steps()) > 1;
   // Chunks that are kept for their other steps may fill the tier, and this step may still need
   // them.
   auto slot = Memory.Book(portion.Bytes,

@@ -119,12 +119,12 @@ void BlockCache::ReadSource(const std::vector<const Field*>& fields, Index step,
       Ahead = std::make_unique<ReadAhead>(Source, next, FieldReads(*Set, fields, next).Requests(),
                                           demand, ranks.Rank());
   };
-  if (before)
-    Counts.Add(before->Finish(step));
-  // Storage need not rest while a step that is here already is decoded.
   ranks.Together([&] {
-    if (before && before->Step() == step)
+    // Storage need not rest while a step that is on its way is inflated and handed out.
+    if (before && before->Step() == step && !before->ServesOtherSteps())
       goOn();
+    if (before)
+      Counts.Add(before->Finish(step));
   });
   ReadTogether(ranks, Source, requests, demand, goOn);
 }

@@ -20,6 +20,11 @@ public:
   /// Waits for it if `step` is its own, and else stops it. Gives what it has read.
   Figures Finish(Index step);
   Index Step() const { return Expected; }
+  /// Whether it reads chunks that other steps need too.
+  bool ServesOtherSteps() const {
+    return std::any_of(Work.begin(), Work.end(),
+                       [](const auto& item) { return item.first->Steps() > 1; });
+  }
 
 private:
   void Run();

@@ -9,7 +9,9 @@ import files
 from outputs import date, grid, lines, pieces, read, times, trace
 
 MANIFEST = files.CORPUS / "manifest.json"
-SETS = {each["name"]: each for each in json.loads(MANIFEST.read_text())} if MANIFEST.exists() else {}
+SETS = (
+    {each["name"]: each for each in json.loads(MANIFEST.read_text())} if MANIFEST.exists() else {}
+)
 pytestmark = pytest.mark.skipif(not SETS, reason="the corpus of real data is not here")
 
 
@@ -41,7 +43,10 @@ def test_a_set_gives_its_values_steps_and_dates(name, tmp_path, messages):
     steps = times(reader) or [None]
     assert len(steps) == entry["steps"]
     if "first_date" in entry:
-        assert (date(reader, steps[0]), date(reader, steps[-1])) == (entry["first_date"], entry["last_date"])
+        assert (date(reader, steps[0]), date(reader, steps[-1])) == (
+            entry["first_date"],
+            entry["last_date"],
+        )
     values = np.array([grid(reader, time)[array] for time in steps], "f8")
     values = np.ma.masked_invalid(values[..., 0] if values.ndim == 5 else values)
     assert sorted(size for size in values.shape[1:] if size > 1) == sorted(entry["grid_shape"])
@@ -64,12 +69,22 @@ def test_a_set_opens_with_its_vector(name, tmp_path):
     raw = entry["format"] == "raw"
     reader = read(*(with_headers(entry, tmp_path) if raw else paths_of(entry)))
     assert np.isfinite(grid(reader)["Vectors"]).any()
-    names = reader.GetClientSideObject().GetOutputDataObject(0).GetFieldData().GetAbstractArray("VectorComponents")
-    expected = [f"u[{i}]" for i in range(3)] if raw else [each.lstrip("/") for each in entry["vector"]]
+    names = (
+        reader.GetClientSideObject()
+        .GetOutputDataObject(0)
+        .GetFieldData()
+        .GetAbstractArray("VectorComponents")
+    )
+    expected = (
+        [f"u[{i}]" for i in range(3)] if raw else [each.lstrip("/") for each in entry["vector"]]
+    )
     assert [names.GetValue(i) for i in range(3)] == [*expected, ""][:3]
 
 
-@pytest.mark.parametrize(("name", "words"), [("stations_sao", "station or point data"), ("ugrid_lfric", "unstructured mesh")])
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("stations_sao", "station or point data"), ("ugrid_lfric", "unstructured mesh")],
+)
 def test_what_is_no_grid_is_refused(name, words, messages):
     (path,) = paths_of(SETS[name])
     assert pieces(read(path)) == []
@@ -78,7 +93,14 @@ def test_what_is_no_grid_is_refused(name, words, messages):
 
 @pytest.mark.parametrize(
     ("name", "seed", "metres"),
-    [("ncep_south_america", [-60, -55, -850], [files.METRES_PER_DEGREE * np.cos(np.radians(55)), files.METRES_PER_DEGREE]), ("arctic20_ocean", [-1700, -1590, -10], [1000, 1000])],
+    [
+        (
+            "ncep_south_america",
+            [-60, -55, -850],
+            [files.METRES_PER_DEGREE * np.cos(np.radians(55)), files.METRES_PER_DEGREE],
+        ),
+        ("arctic20_ocean", [-1700, -1590, -10], [1000, 1000]),
+    ],
 )
 def test_a_particle_moves_at_the_speed_of_the_real_flow(name, seed, metres):
     (line,) = lines(trace(read(*paths_of(SETS[name])), seed, MaximumTime=60))

@@ -12,7 +12,9 @@ CUBE = np.random.default_rng(0).normal(size=(5, 6, 7))
 
 
 def hdf5(path, datasets, attributes=(), **storage):
-    with h5py.File(path, "w", libver=storage.pop("libver", None), userblock_size=storage.pop("block", 0)) as file:
+    with h5py.File(
+        path, "w", libver=storage.pop("libver", None), userblock_size=storage.pop("block", 0)
+    ) as file:
         for name, values in datasets.items():
             file.create_dataset(name, data=values, **(storage if np.ndim(values) > 1 else {}))
         for name, own in dict(attributes).items():
@@ -21,8 +23,20 @@ def hdf5(path, datasets, attributes=(), **storage):
 
 
 def test_numbers_of_every_type_load_and_strings_are_passed_over(tmp_path):
-    numbers = {name: ("y x", np.array([[1, 2], [3, top]], name)) for name, top in (("i8", 2**40), ("u8", 2**41), ("u1", 200), ("u2", 60000), ("u4", 2**32 - 2), ("f4", 4))}
-    path = files.write(tmp_path / "f.nc", numbers | {"label": ("y x", [["a", "b"], ["c", "d"]])}, "NETCDF4")
+    numbers = {
+        name: ("y x", np.array([[1, 2], [3, top]], name))
+        for name, top in (
+            ("i8", 2**40),
+            ("u8", 2**41),
+            ("u1", 200),
+            ("u2", 60000),
+            ("u4", 2**32 - 2),
+            ("f4", 4),
+        )
+    }
+    path = files.write(
+        tmp_path / "f.nc", numbers | {"label": ("y x", [["a", "b"], ["c", "d"]])}, "NETCDF4"
+    )
     data = grid(read(path))
     assert sorted(data) == sorted([*numbers, "points"])
     for name, (_, values) in numbers.items():
@@ -46,7 +60,9 @@ def test_numbers_of_every_type_load_and_strings_are_passed_over(tmp_path):
 def test_any_layout_and_filter_gives_what_h5py_reads(tmp_path, storage):
     path = hdf5(tmp_path / "f.h5", {"fields/rho": CUBE}, **storage)
     with h5py.File(path) as file:
-        assert_array_equal(grid(read(path, PointArrays=["fields/rho"]))["fields/rho"], file["fields/rho"][:])
+        assert_array_equal(
+            grid(read(path, PointArrays=["fields/rho"]))["fields/rho"], file["fields/rho"][:]
+        )
 
 
 def test_virtual_datasets_and_chunks_that_were_never_written(tmp_path):
@@ -70,14 +86,23 @@ def test_datasets_named_x_y_z_are_the_axes_in_either_order(tmp_path, transposed)
 
 
 def test_origin_and_spacing_attributes_place_the_grid(tmp_path):
-    path = hdf5(tmp_path / "f.h5", {"T": CUBE}, {"/": {"origin": [1.0, 2, 3], "spacing": [0.5, 1, 2]}})
+    path = hdf5(
+        tmp_path / "f.h5", {"T": CUBE}, {"/": {"origin": [1.0, 2, 3], "spacing": [0.5, 1, 2]}}
+    )
     assert_array_equal(grid(read(path))["points"][-1, -1, -1], [4, 7, 11])
 
 
 def test_openpmd_iterations_are_steps_on_their_own_axes(tmp_path):
     for step in (100, 20):
-        mesh = {"axisLabels": np.array(list("xyz"), "S1"), "gridSpacing": [1.0, 2, 3], "gridGlobalOffset": [0.0, 0, 1]}
-        attributes = {f"data/{step}": {"time": step / 10}, f"data/{step}/rho": mesh | {"unitSI": 2.0}}
+        mesh = {
+            "axisLabels": np.array(list("xyz"), "S1"),
+            "gridSpacing": [1.0, 2, 3],
+            "gridGlobalOffset": [0.0, 0, 1],
+        }
+        attributes = {
+            f"data/{step}": {"time": step / 10},
+            f"data/{step}/rho": mesh | {"unitSI": 2.0},
+        }
         hdf5(tmp_path / f"{step}.h5", {f"data/{step}/rho": CUBE * step}, attributes)
     reader = read(tmp_path)
     assert times(reader) == [2, 10]
@@ -88,7 +113,14 @@ def test_openpmd_iterations_are_steps_on_their_own_axes(tmp_path):
 
 @pytest.mark.parametrize("axis", [0, -1])
 def test_a_dimension_of_three_holds_a_vector(tmp_path, axis):
-    data = grid(read(hdf5(tmp_path / "f.h5", {"velocity": np.stack([CUBE, 2 * CUBE, 3 * CUBE], axis), "p": CUBE})))
+    data = grid(
+        read(
+            hdf5(
+                tmp_path / "f.h5",
+                {"velocity": np.stack([CUBE, 2 * CUBE, 3 * CUBE], axis), "p": CUBE},
+            )
+        )
+    )
     assert sorted(data) == ["Vectors", "p", "points", "velocity"]
     assert_array_equal(data["Vectors"], CUBE[..., None] * [1, 2, 3])
     assert_array_equal(data["velocity"], data["Vectors"])
@@ -142,7 +174,12 @@ def brick(folder, header=HEADER, encoding="utf-8"):
 
 @pytest.mark.parametrize(
     ("header", "encoding"),
-    [(HEADER, "utf-8"), (HEADER.replace("\n", "\r\n"), "utf-8-sig"), (HEADER.lower().strip(), "utf-8"), (HEADER.replace(": ", " :\t"), "utf-16")],
+    [
+        (HEADER, "utf-8"),
+        (HEADER.replace("\n", "\r\n"), "utf-8-sig"),
+        (HEADER.lower().strip(), "utf-8"),
+        (HEADER.replace(": ", " :\t"), "utf-16"),
+    ],
     ids=["clean", "CRLF and BOM", "lower case", "UTF-16"],
 )
 def test_a_bov_reads_however_it_was_saved(tmp_path, header, encoding):
@@ -182,7 +219,10 @@ def test_a_bad_bov_is_refused_with_the_key(tmp_path, messages, old, new, words):
     assert words in said
 
 
-@pytest.mark.parametrize(("old", "new", "words"), [("DOUBLE", "FLOAT", "Check DATA_SIZE"), ("CENTERING", "CENTRING", '"centring"')])
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [("DOUBLE", "FLOAT", "Check DATA_SIZE"), ("CENTERING", "CENTRING", '"centring"')],
+)
 def test_a_doubtful_bov_is_warned_of(tmp_path, messages, old, new, words):
     assert pieces(read(brick(tmp_path, HEADER.replace(old, new))))
     assert words in messages()

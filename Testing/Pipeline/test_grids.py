@@ -45,9 +45,14 @@ def test_reading_less_cuts_the_bytes(world, properties, box, share):
 
 
 @pytest.mark.ranks
-@pytest.mark.parametrize(("west", "east", "stride"), [(-30, 20, 1), (-30, 20, 7), (350, 370, 1), (-20, -10, 1), (-180, 179, 1)])
+@pytest.mark.parametrize(
+    ("west", "east", "stride"),
+    [(-30, 20, 1), (-30, 20, 7), (350, 370, 1), (-20, -10, 1), (-180, 179, 1)],
+)
 def test_bounds_may_cross_the_seam_of_a_global_grid(world, west, east, stride):
-    data = grid(read(world, PointArrays=["ssh"], Bounds=[west, east, 0, -1, 0, -1], Stride=[stride, 1, 1]))
+    data = grid(
+        read(world, PointArrays=["ssh"], Bounds=[west, east, 0, -1, 0, -1], Stride=[stride, 1, 1])
+    )
     longitudes = np.arange(west, east + 1, stride)
     assert_array_equal(data["points"][0, 0, :, 0], longitudes)
     assert_array_equal(data["ssh"][0], DATA[0, 0, ::-1][:, longitudes % 360])
@@ -85,10 +90,14 @@ def test_a_choice_that_fits_nothing_says_what_would(world, messages, properties,
     assert words in messages()
 
 
-@pytest.mark.parametrize("order", ["member time lat lon", "lon member lat time", "time lat lon member"])
+@pytest.mark.parametrize(
+    "order", ["member time lat lon", "lon member lat time", "time lat lon member"]
+)
 def test_extra_dimensions_are_cut_in_any_order(tmp_path, order):
     values = DATA[:3, :2, :4, :5]
-    stored = values.transpose([["member", "time", "lat", "lon"].index(name) for name in order.split()])
+    stored = values.transpose(
+        [["member", "time", "lat", "lon"].index(name) for name in order.split()]
+    )
     reader = read(files.write(tmp_path / "f.nc", {"a": (order, stored)}))
     assert_array_equal(grid(reader, 1)["a"][0], values[0, 1])
     reader.Indices = ["member=2"]
@@ -101,7 +110,10 @@ def bent(j, i):
 
 def curvilinear(path, shape=(8, 10), shift=(0, 0), time=None, **fields):
     lon, lat = bent(*(np.indices(shape) + np.reshape(shift, (2, 1, 1))))
-    variables = {"nav_lon": ("y x", (lon + 180) % 360 - 180, LONGITUDE), "nav_lat": ("y x", lat, LATITUDE)}
+    variables = {
+        "nav_lon": ("y x", (lon + 180) % 360 - 180, LONGITUDE),
+        "nav_lat": ("y x", lat, LATITUDE),
+    }
     variables |= {name: ("y x", field(lon, lat), SPEED) for name, field in fields.items()}
     return files.write(path, variables | ({} if time is None else {"time": ("", time)}))
 
@@ -114,7 +126,9 @@ def test_2d_longitudes_and_latitudes_place_the_points_at_each_step(tmp_path, loa
     reader = read(tmp_path, Loading=loading)
     for step in range(2):
         reader.UpdatePipeline(step)
-        assert_allclose(reader.GetDataInformation().GetBounds()[2:4], np.add([8.2, 20.5], 1.5 * step))
+        assert_allclose(
+            reader.GetDataInformation().GetBounds()[2:4], np.add([8.2, 20.5], 1.5 * step)
+        )
         if loading == "Full":
             data = grid(reader, step)
             assert sorted(data) == ["a", "points"]
@@ -127,7 +141,9 @@ def test_coordinates_may_be_in_a_file_of_their_own_and_bounds_go_by_them(tmp_pat
     files.write(tmp_path / "data.nc", {"a": ("time y x", [lon, lon])})
     data = grid(read(tmp_path, Bounds=[155, 160, 12, 16, 0, -1]), 1)
     rows, columns = np.nonzero((lon >= 155) & (lon <= 160) & (lat >= 12) & (lat <= 16))
-    assert_array_equal(data["a"][0], lon[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1])
+    assert_array_equal(
+        data["a"][0], lon[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    )
     assert_allclose(data["points"][..., 0], data["a"])
 
 
@@ -149,11 +165,22 @@ def test_cells_across_the_seam_of_the_map_are_hidden(tmp_path):
 @pytest.mark.parametrize("loading", ["Full", "On Demand"])
 def test_staggered_components_are_averaged_to_the_centres(tmp_path, stride, loading):
     faces, centres = np.arange(10.0), np.arange(9) + 0.5
-    axes = {name: (name, faces if name[1] == "f" else centres) for name in ("xf", "xc", "yf", "yc", "zf", "zc")}
-    u, v, w = np.zeros((9, 9, 10)) + faces, np.zeros((9, 10, 9)) - faces[:, None], np.zeros((10, 9, 9)) + 0.1 * faces[:, None, None]
-    path = files.write(tmp_path / "f.nc", axes | {"u": ("zc yc xf", u), "v": ("zc yf xc", v), "w": ("zf yc xc", w)})
+    axes = {
+        name: (name, faces if name[1] == "f" else centres)
+        for name in ("xf", "xc", "yf", "yc", "zf", "zc")
+    }
+    u, v, w = (
+        np.zeros((9, 9, 10)) + faces,
+        np.zeros((9, 10, 9)) - faces[:, None],
+        np.zeros((10, 9, 9)) + 0.1 * faces[:, None, None],
+    )
+    path = files.write(
+        tmp_path / "f.nc", axes | {"u": ("zc yc xf", u), "v": ("zc yf xc", v), "w": ("zf yc xc", w)}
+    )
     reader = read(path, Stride=[stride] * 3, Loading=loading, BlockSize=3)
-    assert_allclose(ends(trace(reader, [1, 8, 2], MaximumTime=1)), [[1, 8, 2] * np.exp([1, -1, 0.1])], rtol=1e-5)
+    assert_allclose(
+        ends(trace(reader, [1, 8, 2], MaximumTime=1)), [[1, 8, 2] * np.exp([1, -1, 0.1])], rtol=1e-5
+    )
     if loading == "Full":
         data = grid(reader)
         assert_allclose(data["Vectors"], data["points"] * [1, -1, 0.1])
@@ -162,8 +189,14 @@ def test_staggered_components_are_averaged_to_the_centres(tmp_path, stride, load
 @pytest.mark.ranks
 def test_wrf_and_roms_staggering_is_told_by_the_sizes(tmp_path):
     u, v = DATA[0, 0, :6, :8], DATA[0, 1, :7, :7]
-    wrf = {"U": ("south_north west_east_stag", u), "V": ("south_north_stag west_east", v), "T": ("south_north west_east", u[:, 1:])}
-    vectors = grid(read(files.write(tmp_path / "wrf.nc", wrf), PointArrays=["Vectors"]))["Vectors"][0]
+    wrf = {
+        "U": ("south_north west_east_stag", u),
+        "V": ("south_north_stag west_east", v),
+        "T": ("south_north west_east", u[:, 1:]),
+    }
+    vectors = grid(read(files.write(tmp_path / "wrf.nc", wrf), PointArrays=["Vectors"]))["Vectors"][
+        0
+    ]
     assert_allclose(vectors[..., 0], (u[:, 1:] + u[:, :-1]) / 2)
     assert_allclose(vectors[..., 1], (v[1:] + v[:-1]) / 2)
 
@@ -194,20 +227,35 @@ def on_globe(lon, lat):
 
 @pytest.mark.ranks
 def test_on_a_globe_points_and_vectors_are_cartesian(tmp_path, world):
-    data = grid(read(files.globe(tmp_path / "f.nc", lambda x, y: (np.cos(np.radians(y)), 0)), SphericalCoordinates=1))
-    assert_allclose(data["points"][0], on_globe(np.arange(0, 360, 5), np.arange(-85, 86, 5)[:, None]), atol=1e-12)
+    data = grid(
+        read(
+            files.globe(tmp_path / "f.nc", lambda x, y: (np.cos(np.radians(y)), 0)),
+            SphericalCoordinates=1,
+        )
+    )
+    assert_allclose(
+        data["points"][0],
+        on_globe(np.arange(0, 360, 5), np.arange(-85, 86, 5)[:, None]),
+        atol=1e-12,
+    )
     assert_allclose(data["Vectors"], np.cross([0, 0, 1], data["points"]), atol=1e-12)
-    points = grid(read(world, PointArrays=["a"], Stride=[9, 9, 1], SphericalCoordinates=1, VerticalScale=6371))["points"]
+    points = grid(
+        read(world, PointArrays=["a"], Stride=[9, 9, 1], SphericalCoordinates=1, VerticalScale=6371)
+    )["points"]
     assert_allclose(np.linalg.norm(points[:, 0, 0], axis=-1), 1 - np.arange(110, -1, -10) / 1000)
 
 
 @pytest.mark.ranks
 def test_the_basis_says_where_a_curvilinear_vector_points_on_a_globe(tmp_path):
-    path = curvilinear(tmp_path / "f.nc", u=lambda lon, lat: 1 + 0 * lon, v=lambda lon, lat: 0 * lon)
+    path = curvilinear(
+        tmp_path / "f.nc", u=lambda lon, lat: 1 + 0 * lon, v=lambda lon, lat: 0 * lon
+    )
     reader = read(path, SphericalCoordinates=1)
     data = grid(reader)
     along = np.gradient(data["points"], axis=2)
-    assert_allclose(data["Vectors"], along / np.linalg.norm(along, axis=-1, keepdims=True), atol=0.02)
+    assert_allclose(
+        data["Vectors"], along / np.linalg.norm(along, axis=-1, keepdims=True), atol=0.02
+    )
     reader.VectorBasis = "East North"
     assert_allclose(grid(reader)["Vectors"][..., 2], 0, atol=1e-12)
 
@@ -218,12 +266,20 @@ def test_tracers_take_seeds_and_lengths_on_the_globe(tmp_path):
     (line,) = lines(trace(reader, on_globe(350, 60), MaximumTime=15 * METRES_PER_DEGREE))
     assert_allclose(line.points[-1], on_globe(20, 60), atol=1e-9)
     assert_allclose(line.Vectors[-1], on_globe(110, 0), atol=1e-9)
-    tracer = trace(reader, on_globe(0, 60), IntegrationStepUnit="Length", InitialStepLength=0.01, MaximumStreamlineLength=np.pi / 4)
+    tracer = trace(
+        reader,
+        on_globe(0, 60),
+        IntegrationStepUnit="Length",
+        InitialStepLength=0.01,
+        MaximumStreamlineLength=np.pi / 4,
+    )
     assert_allclose(ends(tracer), [on_globe(90, 60)], atol=1e-9)
 
 
 def test_what_the_tracers_cannot_follow_is_refused(tmp_path, messages):
-    assert lines(trace(read(curvilinear(tmp_path / "f.nc", u=np.add, v=np.add)), [155, 15, 0])) == []
+    assert (
+        lines(trace(read(curvilinear(tmp_path / "f.nc", u=np.add, v=np.add)), [155, 15, 0])) == []
+    )
     assert "the grid is curvilinear" in messages()
 
 
@@ -235,13 +291,22 @@ def test_ghost_levels_make_a_gradient_the_same_on_any_ranks(tmp_path, kind):
         path = files.write(tmp_path / "f.nc", {"a": ("z y x", values)})
         expected = np.stack(np.gradient(values)[::-1], -1)
     else:
-        path, expected = curvilinear(tmp_path / "f.nc", a=np.add), np.broadcast_to([1, 1, 0], (1, 8, 10, 3))
-    gradient = simple.Gradient(Input=read(path), ScalarArray=["POINTS", "a"], BoundaryMethod="Non-Smoothed")
+        path, expected = (
+            curvilinear(tmp_path / "f.nc", a=np.add),
+            np.broadcast_to([1, 1, 0], (1, 8, 10, 3)),
+        )
+    gradient = simple.Gradient(
+        Input=read(path), ScalarArray=["POINTS", "a"], BoundaryMethod="Non-Smoothed"
+    )
     cells = 0
     for part in pieces(gradient):
         extent, found = part.GetExtent(), arrays(part.GetPointData())
         own = found.get("vtkGhostType", np.zeros(part.GetNumberOfPoints())) == 0
-        box = expected[extent[4] : extent[5] + 1, extent[2] : extent[3] + 1, extent[0] : extent[1] + 1]
+        box = expected[
+            extent[4] : extent[5] + 1, extent[2] : extent[3] + 1, extent[0] : extent[1] + 1
+        ]
         assert_allclose(found["Gradient"][own], box.reshape(-1, 3)[own], atol=1e-9)
-        cells += part.GetNumberOfCells() - np.count_nonzero(arrays(part.GetCellData()).get("vtkGhostType", 0))
+        cells += part.GetNumberOfCells() - np.count_nonzero(
+            arrays(part.GetCellData()).get("vtkGhostType", 0)
+        )
     assert cells == np.prod(np.maximum(1, np.subtract(expected.shape[:3], 1)))

@@ -40,7 +40,9 @@ def test_each_rule_ends_a_line_with_its_reason(coast, settings, reason, end):
 
 @pytest.mark.parametrize(("direction", "edge"), [("FORWARD", 7), ("BACKWARD", 0)])
 def test_an_adaptive_line_closes_in_on_a_coast_or_a_boundary(coast, direction, edge):
-    end = ends(trace(read(coast), [1.1, 5, 0], IntegrationDirection=direction, MinimumStepLength=1e-4))
+    end = ends(
+        trace(read(coast), [1.1, 5, 0], IntegrationDirection=direction, MinimumStepLength=1e-4)
+    )
     assert_allclose(end, [[edge, 5, 0]], atol=2e-4)
 
 

@@ -16,7 +16,9 @@ from outputs import RANKS, date, grid, pieces, read, times
 EPOCH = "days since 2000-01-01"
 
 
-def steps(path, values, stamps=None, units=EPOCH, name="a", shape=(3, 4), form="NETCDF3_CLASSIC", **time):
+def steps(
+    path, values, stamps=None, units=EPOCH, name="a", shape=(3, 4), form="NETCDF3_CLASSIC", **time
+):
     """Each step is one value everywhere."""
     variables = {name: ("time y x", np.multiply.outer(values, np.ones(shape)))}
     if stamps is not None:
@@ -46,13 +48,36 @@ def test_files_with_different_epochs_make_one_series_in_date_order(tmp_path):
     assert dates(reader)[2] == "2000-02-01T00:00:00"
 
 
-@pytest.mark.parametrize("calendar", ["standard", "gregorian", "proleptic_gregorian", "julian", "noleap", "365_day", "all_leap", "366_day", "360_day"])
-@pytest.mark.parametrize("units", ["days since 1582-10-04 12:00:00", "hours since 1-1-1 00:00:0.0", "seconds since 1970-01-01T00:00:00Z", "minutes since 2000-02-28 23:30:00 -06:00"])
+@pytest.mark.parametrize(
+    "calendar",
+    [
+        "standard",
+        "gregorian",
+        "proleptic_gregorian",
+        "julian",
+        "noleap",
+        "365_day",
+        "all_leap",
+        "366_day",
+        "360_day",
+    ],
+)
+@pytest.mark.parametrize(
+    "units",
+    [
+        "days since 1582-10-04 12:00:00",
+        "hours since 1-1-1 00:00:0.0",
+        "seconds since 1970-01-01T00:00:00Z",
+        "minutes since 2000-02-28 23:30:00 -06:00",
+    ],
+)
 @pytest.mark.filterwarnings("ignore::cftime.CFWarning")
 @pytest.mark.skipif(RANKS > 1, reason="no rank matters")
 def test_dates_agree_with_cftime(tmp_path, calendar, units):
     random = np.random.default_rng(len(calendar))
-    stamps = np.unique([0, 0.5, 1, 30, *np.round(random.uniform(-1, 1, 30) * 10 ** random.uniform(2, 6.2, 30), 1)])
+    stamps = np.unique(
+        [0, 0.5, 1, 30, *np.round(random.uniform(-1, 1, 30) * 10 ** random.uniform(2, 6.2, 30), 1)]
+    )
     reader = read(steps(tmp_path / "f.nc", stamps, stamps, units, calendar=calendar))
     assert dates(reader) == [each.isoformat() for each in cftime.num2date(stamps, units, calendar)]
 
@@ -63,7 +88,11 @@ def test_dates_agree_with_cftime(tmp_path, calendar, units):
         ("months since 1960-1-1", [1.5, 13], ["1960-02-15T12:00:00", "1961-02-01T00:00:00"]),
         ("months since 2001-01-31", [1, 2], ["2001-02-28T00:00:00", "2001-03-31T00:00:00"]),
         ("years since 2000", [0, 4.25], ["2000-01-01T00:00:00", "2004-04-01T00:00:00"]),
-        ("day as %Y%m%d.%f", [19900131.25, 19900201], ["1990-01-31T06:00:00", "1990-02-01T00:00:00"]),
+        (
+            "day as %Y%m%d.%f",
+            [19900131.25, 19900201],
+            ["1990-01-31T06:00:00", "1990-02-01T00:00:00"],
+        ),
         ("Hours Since 1-JAN-1990 +5:30", [0, 6], ["1989-12-31T18:30:00", "1990-01-01T00:30:00"]),
         ("days since 0000-01-01 00:00:00", [0, 31], ["0000-01-01T00:00:00", "0000-02-01T00:00:00"]),
     ],
@@ -75,26 +104,46 @@ def test_units_that_cftime_lacks(tmp_path, units, stamps, expected):
 @pytest.mark.parametrize("form", ["NETCDF3_CLASSIC", "NETCDF4"])
 def test_wrf_times_are_dates(tmp_path, form):
     texts = np.array([list("2005-08-28_12:00:00"), list("2005-08-29_00:30:00")], "S1")
-    path = files.write(tmp_path / "wrfout_d01", {"Times": ("Time n", texts), "a": ("Time south_north west_east", np.ones((2, 3, 4)))}, form)
-    assert dates(read(tmp_path)) == dates(read(path)) == ["2005-08-28T12:00:00", "2005-08-29T00:30:00"]
+    path = files.write(
+        tmp_path / "wrfout_d01",
+        {"Times": ("Time n", texts), "a": ("Time south_north west_east", np.ones((2, 3, 4)))},
+        form,
+    )
+    assert (
+        dates(read(tmp_path)) == dates(read(path)) == ["2005-08-28T12:00:00", "2005-08-29T00:30:00"]
+    )
 
 
 def test_a_scalar_time_dates_its_file(tmp_path):
     for name, stamp in (("a", 7.0), ("b", 2.0)):
-        files.write(tmp_path / f"{name}.nc", {"a": ("y x", np.full((2, 2), stamp)), "time": ("", stamp, {"units": EPOCH})})
+        files.write(
+            tmp_path / f"{name}.nc",
+            {"a": ("y x", np.full((2, 2), stamp)), "time": ("", stamp, {"units": EPOCH})},
+        )
     reader = read(tmp_path)
     assert (values(reader), dates(reader)[0]) == ([2, 7], "2000-01-03T00:00:00")
 
 
 def test_each_file_is_unpacked_with_its_own_scale_and_units(tmp_path, messages):
-    packings = [{"scale_factor": 0.5, "add_offset": 10.0, "units": "K"}, {"scale_factor": 2.0, "add_offset": -1.0, "units": "K"}, {"units": "degC"}]
+    packings = [
+        {"scale_factor": 0.5, "add_offset": 10.0, "units": "K"},
+        {"scale_factor": 2.0, "add_offset": -1.0, "units": "K"},
+        {"units": "degC"},
+    ]
     for i, packing in enumerate(packings):
         files.write(tmp_path / f"{i}.nc", {"a": ("y x", np.full((2, 2), 100, "i2"), packing)})
     assert_allclose(values(read(tmp_path)), [60, 199, 373.15])
-    assert "2.nc: a has units \"degC\"" in messages()
+    assert '2.nc: a has units "degC"' in messages()
 
 
-@pytest.mark.parametrize("names", ["x_20010131 x_20010201 x_20011231", "2001-01-31 2001-02-01 2001-12-31", "v2.2001013100 v2.2001020100 v2.2001123100"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "x_20010131 x_20010201 x_20011231",
+        "2001-01-31 2001-02-01 2001-12-31",
+        "v2.2001013100 v2.2001020100 v2.2001123100",
+    ],
+)
 def test_files_with_no_time_are_dated_by_their_names(tmp_path, names):
     paths = [flat(tmp_path / f"{name}.nc", i) for i, name in enumerate(names.split())]
     reader = read(*paths[::-1])
@@ -108,7 +157,11 @@ def test_numbered_files_come_in_the_order_of_their_numbers(tmp_path):
 
 
 def test_plain_time_values_order_the_steps_unless_each_file_starts_anew(tmp_path):
-    paths = [steps(tmp_path / "a.nc", [4, 3], [0.4, 0.3], "s"), steps(tmp_path / "b.nc", [1], [0.1], "s"), steps(tmp_path / "c.nc", [5, 6], [0.3, 0.4], "s")]
+    paths = [
+        steps(tmp_path / "a.nc", [4, 3], [0.4, 0.3], "s"),
+        steps(tmp_path / "b.nc", [1], [0.1], "s"),
+        steps(tmp_path / "c.nc", [5, 6], [0.3, 0.4], "s"),
+    ]
     reader = read(*paths[:2])
     assert (times(reader), values(reader)) == ([0.1, 0.3, 0.4], [1, 3, 4])
     assert values(read(paths[0], paths[2])) == [4, 3, 5, 6]
@@ -169,10 +222,16 @@ def test_a_missing_tile_is_invalid_and_warned_of(tmp_path, messages):
 
 
 @pytest.mark.ranks
-@pytest.mark.parametrize("longitudes", [[0, 1, 2], [0.5, 1.5, 2.5, 3.5], [4, 5, 6, 7], [0, 2, 4, 6]])
+@pytest.mark.parametrize(
+    "longitudes", [[0, 1, 2], [0.5, 1.5, 2.5, 3.5], [4, 5, 6, 7], [0, 2, 4, 6]]
+)
 def test_a_file_on_another_grid_is_named(tmp_path, messages, longitudes):
     for day, x in enumerate(([0, 1, 2, 3], longitudes, [0, 1, 2, 3])):
-        variables = {"time": ("time", [day], {"units": EPOCH}), "x": ("x", x), "a": ("time y x", np.ones((1, 2, len(x))))}
+        variables = {
+            "time": ("time", [day], {"units": EPOCH}),
+            "x": ("x", x),
+            "a": ("time y x", np.ones((1, 2, len(x)))),
+        }
         files.write(tmp_path / f"{day}.nc", variables)
     assert pieces(read(tmp_path)) == []
     assert "1.nc: a is on another grid" in messages()
@@ -187,12 +246,22 @@ def test_a_file_on_another_grid_is_named(tmp_path, messages, longitudes):
     ],
 )
 def test_an_ambiguous_series_is_refused(tmp_path, messages, other, words):
-    assert pieces(read(steps(tmp_path / "a.nc", [1, 2], [0, 1]), steps(tmp_path / "b.nc", [3, 4], **other))) == []
+    assert (
+        pieces(
+            read(
+                steps(tmp_path / "a.nc", [1, 2], [0, 1]), steps(tmp_path / "b.nc", [3, 4], **other)
+            )
+        )
+        == []
+    )
     assert words in messages()
 
 
 @pytest.mark.ranks
-@pytest.mark.parametrize(("form", "words"), [("NETCDF3_CLASSIC", "the first missing one is step 3"), ("NETCDF4", "cut short")])
+@pytest.mark.parametrize(
+    ("form", "words"),
+    [("NETCDF3_CLASSIC", "the first missing one is step 3"), ("NETCDF4", "cut short")],
+)
 def test_a_file_cut_short_is_named(tmp_path, messages, form, words):
     steps(tmp_path / "a.nc", [1], [0], shape=(50, 50))
     path = steps(tmp_path / "b.nc", range(5), range(1, 6), shape=(50, 50), form=form)
@@ -247,14 +316,20 @@ def test_all_ranks_together_read_each_byte_once_and_ahead(tmp_path, storage):
     for step in range(4):
         assert_array_equal(grid(reader, step)["a"], data[step])
         report = sluice.report(reader)
-        assert report["chunks_inflated"] == 12 if storage else report["source_bytes"] == data[0].nbytes
+        assert (
+            report["chunks_inflated"] == 12 if storage else report["source_bytes"] == data[0].nbytes
+        )
         assert report.get("read_ahead_bytes", 0) == (report["source_bytes"] if step else 0)
 
 
 @pytest.mark.parametrize(("budget", "most"), [(0, 1), (1, 8)])
-def test_chunks_along_time_are_inflated_once_or_as_seldom_as_the_budget_allows(tmp_path, budget, most):
+def test_chunks_along_time_are_inflated_once_or_as_seldom_as_the_budget_allows(
+    tmp_path, budget, most
+):
     data = np.random.default_rng(0).integers(0, 99, (150, 46, 76)).astype("f4")
-    path = files.write(tmp_path / "f.nc", {"a": ("time y x", data)}, "NETCDF4", zlib=True, chunksizes=(150, 8, 8))
+    path = files.write(
+        tmp_path / "f.nc", {"a": ("time y x", data)}, "NETCDF4", zlib=True, chunksizes=(150, 8, 8)
+    )
     reader, inflated = read(path, MemoryBudget=budget), 0
     for step in range(150):
         reader.UpdatePipeline(step)

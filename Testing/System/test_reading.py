@@ -54,8 +54,12 @@ def test_sixty_thousand_steps_chunked_along_time_inflate_each_chunk_once(pvbatch
     with netCDF4.Dataset(tmp_path / "f.nc", "w") as data:
         for name, size in (("time", 60_000), ("lat", 46), ("lon", 76)):
             data.createDimension(name, size)
-        variable = data.createVariable("a", "i1", ("time", "lat", "lon"), zlib=True, complevel=1, chunksizes=(60_000, 12, 19))
-        variable[:] = np.broadcast_to((np.arange(60_000) % 101).astype("i1")[:, None, None], variable.shape)
+        variable = data.createVariable(
+            "a", "i1", ("time", "lat", "lon"), zlib=True, complevel=1, chunksizes=(60_000, 12, 19)
+        )
+        variable[:] = np.broadcast_to(
+            (np.arange(60_000) % 101).astype("i1")[:, None, None], variable.shape
+        )
     script = f"""
 reader, inflated = read({str(tmp_path / "f.nc")!r}), 0
 assert len(times(reader)) == 60_000
@@ -79,9 +83,16 @@ def series(tmp_path):
 def test_info_names_each_file_with_a_gap_a_duplicate_or_another_grid(run, series):
     facts = json.loads(run("sluice", "info", "--json", series).stdout)
     (variable,) = facts["variables"]
-    assert (variable["name"], variable["chunks"], variable["compressed"]) == ("a", [1, 1, 3, 2], True)
+    assert (variable["name"], variable["chunks"], variable["compressed"]) == (
+        "a",
+        [1, 1, 3, 2],
+        True,
+    )
     assert facts["grids"][0]["shape"] == [4, 3, 2]
-    assert (facts["time"]["calendar"], facts["time"]["last_date"]) == ("noleap", "2000-01-12T00:00:00")
+    assert (facts["time"]["calendar"], facts["time"]["last_date"]) == (
+        "noleap",
+        "2000-01-12T00:00:00",
+    )
     text = run("sluice", "info", series / "*.nc").stdout
     for words in ("wide.nc: a is on another grid", "a.nc: 1 duplicate", "late.nc: a gap"):
         assert words in text
@@ -109,8 +120,20 @@ def test_the_index_spares_opens_and_is_never_stale(run, series, tmp_path):
 
 def test_the_example_builds_against_an_installation_and_runs(run, build, tmp_path):
     run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
-    run("cmake", "-S", ROOT / "Examples/BlockIO", "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
+    run(
+        "cmake",
+        "-S",
+        ROOT / "Examples/BlockIO",
+        "-B",
+        tmp_path / "build",
+        f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}",
+    )
     run("cmake", "--build", tmp_path / "build")
     run("mpirun", "-np", 3, tmp_path / "build/speed", ROOT / "Data/torus.nc", tmp_path / "speed.nc")
-    with netCDF4.Dataset(ROOT / "Data/torus.nc") as given, netCDF4.Dataset(tmp_path / "speed.nc") as made:
-        np.testing.assert_allclose(made["speed"][:], np.linalg.norm([given[name][:] for name in "uvw"], axis=0), rtol=1e-6)
+    with (
+        netCDF4.Dataset(ROOT / "Data/torus.nc") as given,
+        netCDF4.Dataset(tmp_path / "speed.nc") as made,
+    ):
+        np.testing.assert_allclose(
+            made["speed"][:], np.linalg.norm([given[name][:] for name in "uvw"], axis=0), rtol=1e-6
+        )
