@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -48,8 +48,8 @@ def trace(
     return run_job("trace.py", spec | {"stock": stock}, ranks, threads)
 
 
-def median_of(run: Callable[[], Result], key: str = "cpu_seconds") -> Result:
-    return sorted((run() for _ in range(3)), key=lambda result: float(result[key]))[1]
+def median(results: list[Result], key: str = "cpu_seconds") -> Result:
+    return sorted(results, key=lambda result: float(result[key]))[len(results) // 2]
 
 
 def rate(result: Result) -> float:
@@ -65,17 +65,18 @@ def viskores(prefix: str, raw: Path, uniform: bool) -> Result:
     ):
         subprocess.run(["cmake", *arguments], check=True, capture_output=True)
     command = [str(part) for part in (build / "Trace", raw, int(uniform), STEPS, STEP_TIME)]
-    result = median_of(lambda: dict(json.loads(subprocess.check_output(command))))
+    result = median([json.loads(subprocess.check_output(command)) for _ in range(3)])
     return result | {"ends": np.fromfile(raw / "ends", "f4").reshape(-1, 3)}
 
 
 def resident(path: Path, uniform: bool) -> Iterator[Figure]:
     seeds, full = workloads.box_seeds(5), {"Loading": "Full"}
-    ours = median_of(lambda: trace(path, seeds, full, BY_TIME, threads=1))
+    # In turns, since a shared machine's speed drifts.
+    turns = [[trace(path, seeds, full, BY_TIME, threads=n) for n in (1, 2)] for _ in range(7)]
+    ours, two = (median([turn[i] for turn in turns], "seconds") for i in (0, 1))
     yield Figure("Sluice, M steps per CPU second", rate(ours))
-    by_length = median_of(lambda: trace(path, seeds, full, BY_LENGTH, threads=1))
+    by_length = median([trace(path, seeds, full, BY_LENGTH, threads=1) for _ in range(3)])
     yield Figure("Sluice with steps of length, M steps per CPU second", rate(by_length))
-    two = median_of(lambda: trace(path, seeds, full, BY_TIME, threads=2), "seconds")
     require_agreement("2 threads", ours["ends"], two["ends"])
     yield Figure(
         "2 threads / 1", ours["seconds"] / two["seconds"], at_least=1.7 if uniform else None

@@ -61,7 +61,7 @@ def write_step(
     path: Path, day: float, values: Any, form: Any = "NETCDF3_64BIT_OFFSET", **storage: Any
 ) -> None:
     """One CF file with one step of `SALT`."""
-    axes = {
+    axes: dict[str, tuple[Any, str]] = {
         "time": ([day], "days since 0001-01-01"),
         "depth": (5 * np.arange(1, values.shape[0] + 1) ** 2, "m"),
         "lat": (np.linspace(-80, 80, values.shape[1]), "degrees_north"),
@@ -78,11 +78,12 @@ def write_step(
 
 def salinity(month: int) -> Any:
     """720 x 480 x 20, of which 29% is land."""
-    z, y, x = np.ogrid[0:1:20j, -1:1:480j, 0 : 2 * np.pi : 720j]
+    z, y = np.linspace(0, 1, 20)[:, None, None], np.linspace(-1, 1, 480)[:, None]
+    x = np.linspace(0, 2 * np.pi, 720)
     relief = np.sin(3 * x) * np.cos(4 * y) + 0.5 * np.sin(7 * x + 5 * y) + z
     eddies = 0.002 * np.random.default_rng(month).normal(size=relief.shape)
     values = 35 + np.cos(3 * y) * (1 - z) + 0.3 * np.sin(5 * x + month * np.pi / 6) + eddies
-    return np.ma.masked_array(values.astype("f4"), relief > np.quantile(relief, 0.71))
+    return np.where(relief > np.quantile(relief, 0.71), 1e20, values).astype("f4")
 
 
 def series(name: str, count: int, values: Callable[[int], Any], **storage: Any) -> Path:

@@ -119,22 +119,26 @@ void Polylines::Write(const PolylineArrays& arrays) {
   const Span span("assemble lines");
   arrays.Offsets[CellCount()] = ConnectivitySize();
   const std::vector<Line>& lines = Traced.Lines;
-  for (std::size_t first = 0, last = 0; first < lines.size(); first = last) {
-    const int shelf = Traced.Arenas[0].ShelfOf(lines[first].Id);
-    while (last < lines.size() && Traced.Arenas[0].ShelfOf(lines[last].Id) == shelf)
-      ++last;
-    ParallelFor(Threads, last - first, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = first + begin; i < first + end; ++i) {
+  const auto startOf = [&](int shelf) {
+    return std::partition_point(
+               lines.begin(), lines.end(),
+               [&](const Line& line) { return Traced.Arenas[0].ShelfOf(line.Id) < shelf; }) -
+           lines.begin();
+  };
+  // A shelf per thread: threads that fill one stretch of fresh memory fault on the same pages.
+  ParallelFor(Threads, Arena::ShelfCount, [&](std::size_t begin, std::size_t end) {
+    for (auto shelf = static_cast<int>(begin); shelf < static_cast<int>(end); ++shelf) {
+      for (auto i = startOf(shelf), last = startOf(shelf + 1); i < last; ++i) {
         WriteCells(lines[i], Starts[i], arrays);
         if (Format.Type == Precision::Single)
           WritePoints<float>(lines[i], Starts[i].Point, arrays);
         else
           WritePoints<double>(lines[i], Starts[i].Point, arrays);
       }
-    });
-    for (Arena& arena : Traced.Arenas)
-      arena.Free(shelf);
-  }
+      for (Arena& arena : Traced.Arenas)
+        arena.Free(shelf);
+    }
+  });
 }
 
 } // namespace sluice

@@ -50,7 +50,7 @@ struct Space {
   Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocity, Report& report);
 
   /// `period` is the axis's length, or more by a closing cell. Throws InputError if it is less.
-  void MakePeriodic(int axis, double period);
+  void MakePeriodic(int index, double period);
 
   Flags3 Wraps() const { return {Axes[0].Closed, Axes[1].Closed, Axes[2].Closed}; }
   int Components() const;

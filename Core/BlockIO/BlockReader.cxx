@@ -19,8 +19,8 @@ BlockReader::BlockReader(MPI_Comm comm, BlockOptions options)
 
 BlockReader::~BlockReader() = default;
 
-void BlockReader::AddBlock(BlockPlace place, NumberType type, bool decoded, void* values) {
-  Self->Added.push_back({std::move(place), type, decoded, values});
+void BlockReader::AddBlock(const BlockPlace& place, NumberType type, bool decoded, void* values) {
+  Self->Added.push_back({place, type, decoded, values});
 }
 
 std::map<std::string, double> BlockReader::Read() {

@@ -89,9 +89,9 @@ void BlockWriter::Define(const std::string& file, VariableDefinition variable) {
       std::move(variable));
 }
 
-void BlockWriter::AddBlock(BlockPlace place, NumberType type, const void* values) {
+void BlockWriter::AddBlock(const BlockPlace& place, NumberType type, const void* values) {
   // Targets are only read when they are written.
-  Self->Added.push_back({std::move(place), type, false, const_cast<void*>(values)});
+  Self->Added.push_back({place, type, false, const_cast<void*>(values)});
 }
 
 void BlockWriter::Write() {

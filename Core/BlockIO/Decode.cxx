@@ -74,30 +74,36 @@ HWY_INLINE void DecodeRow(const Stored* HWY_RESTRICT from, const Decoding& decod
     }
 }
 
-template <typename Stored, typename Value>
-HWY_NOINLINE void DecodeBox(const StoredBox& from, const Decoding& decoding, const View& to) {
+/// Calls `use(place, numbers, count)` for each piece of each row that `to` has.
+template <typename Stored, typename Use>
+HWY_INLINE void ForEachPiece(const StoredBox& from, const View& to, Use use) {
   const Box box = Intersect(from.Extent, to.Extent);
-  const bool swap = from.BigEndian != HostIsBigEndian;
-  const bool direct = SizeOf(to.Type) == sizeof(Value) && to.Strides[0] == sizeof(Value);
   Stored stored[Piece];
-  Value values[Piece];
   for (Index k = box.Lo[2]; k < box.Hi[2]; ++k)
     for (Index j = box.Lo[1]; j < box.Hi[1]; ++j)
       for (Index i = box.Lo[0]; i < box.Hi[0]; i += Piece) {
         const Index count = std::min(Piece, box.Hi[0] - i);
         const Index3 at{i, j, k};
-        LoadRow(from.Data + Dot(at - from.Extent.Lo, from.Strides), from.Strides[0], swap, count,
-                stored);
-        std::byte* out = to.At(at);
-        DecodeRow(stored, decoding, count, direct ? reinterpret_cast<Value*>(out) : values);
-        const Index stride = to.Strides[0];
-        if (!direct && to.Type == Precision::Single)
-          for (Index n = 0; n < count; ++n)
-            *reinterpret_cast<float*>(out + n * stride) = static_cast<float>(values[n]);
-        else if (!direct)
-          for (Index n = 0; n < count; ++n)
-            *reinterpret_cast<double*>(out + n * stride) = values[n];
+        LoadRow(from.Data + Dot(at - from.Extent.Lo, from.Strides), from.Strides[0],
+                from.BigEndian != HostIsBigEndian, count, stored);
+        use(to.At(at), stored, count);
       }
+}
+
+template <typename Stored, typename Value>
+HWY_NOINLINE void DecodeBox(const StoredBox& from, const Decoding& decoding, const View& to) {
+  const bool direct = SizeOf(to.Type) == sizeof(Value) && to.Strides[0] == sizeof(Value);
+  Value values[Piece];
+  ForEachPiece<Stored>(from, to, [&](std::byte* out, const Stored* stored, Index count) HWY_ATTR {
+    DecodeRow(stored, decoding, count, direct ? reinterpret_cast<Value*>(out) : values);
+    const Index stride = to.Strides[0];
+    if (!direct && to.Type == Precision::Single)
+      for (Index n = 0; n < count; ++n)
+        *reinterpret_cast<float*>(out + n * stride) = static_cast<float>(values[n]);
+    else if (!direct)
+      for (Index n = 0; n < count; ++n)
+        *reinterpret_cast<double*>(out + n * stride) = values[n];
+  });
 }
 
 void DecodeAny(const StoredBox& from, const Decoding& decoding, const View& to) {
@@ -114,17 +120,9 @@ void DecodeAny(const StoredBox& from, const Decoding& decoding, const View& to) 
 
 template <typename Bits>
 HWY_NOINLINE void CopyBits(const StoredBox& from, const View& to) {
-  const Box box = Intersect(from.Extent, to.Extent);
-  Bits row[Piece];
-  for (Index k = box.Lo[2]; k < box.Hi[2]; ++k)
-    for (Index j = box.Lo[1]; j < box.Hi[1]; ++j)
-      for (Index i = box.Lo[0]; i < box.Hi[0]; i += Piece) {
-        const Index count = std::min(Piece, box.Hi[0] - i);
-        const Index3 at{i, j, k};
-        LoadRow(from.Data + Dot(at - from.Extent.Lo, from.Strides), from.Strides[0],
-                from.BigEndian != HostIsBigEndian, count, row);
-        std::memcpy(to.At(at), row, count * sizeof(Bits));
-      }
+  ForEachPiece<Bits>(from, to, [](std::byte* out, const Bits* stored, Index count) HWY_ATTR {
+    std::memcpy(out, stored, count * sizeof(Bits));
+  });
 }
 
 void CopyAny(const StoredBox& from, NumberType type, const View& to) {

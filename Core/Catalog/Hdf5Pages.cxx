@@ -32,7 +32,7 @@ H5FD_class_t MakeDriver() {
   driver.name = "sluice_pages";
   driver.maxaddr = std::numeric_limits<std::int64_t>::max();
   driver.fc_degree = H5F_CLOSE_STRONG;
-  driver.fapl_size = sizeof(PagedFile*);
+  driver.fapl_size = sizeof(void*);
   driver.open = [](const char* name, unsigned, hid_t access, haddr_t) -> H5FD_t* {
     PagedFile* pages = *static_cast<PagedFile* const*>(H5Pget_driver_info(access));
     return pages->Source().Path() == name ? &(new DriverFile{{}, pages, 0})->Public : nullptr;

@@ -46,16 +46,16 @@ public:
 
   /// The numbers as stored, in this machine's byte order. `Value` must be the variable's type.
   template <typename Value>
-  void Add(BlockPlace place, Value* values) {
-    AddBlock(std::move(place), TypeOf<Value>(), false, values);
+  void Add(const BlockPlace& place, Value* values) {
+    AddBlock(place, TypeOf<Value>(), false, values);
   }
 
   /// Of a variable of any type: unpacked as CF says, and NaN where invalid.
-  void AddDecoded(BlockPlace place, float* values) {
-    AddBlock(std::move(place), NumberType::Float32, true, values);
+  void AddDecoded(const BlockPlace& place, float* values) {
+    AddBlock(place, NumberType::Float32, true, values);
   }
-  void AddDecoded(BlockPlace place, double* values) {
-    AddBlock(std::move(place), NumberType::Float64, true, values);
+  void AddDecoded(const BlockPlace& place, double* values) {
+    AddBlock(place, NumberType::Float64, true, values);
   }
 
   /// Fills the blocks that were added since the last call. Gives what this rank did, by the names
@@ -66,7 +66,7 @@ public:
   static Sizes ShapeOf(const std::string& file, const std::string& variable);
 
 private:
-  void AddBlock(BlockPlace place, NumberType type, bool decoded, void* values);
+  void AddBlock(const BlockPlace& place, NumberType type, bool decoded, void* values);
 
   struct State;
   std::unique_ptr<State> Self;
@@ -96,15 +96,15 @@ public:
   /// `Value` must be the variable's type. The values must stay until Write returns. Where blocks
   /// overlap, the highest rank's last one counts.
   template <typename Value>
-  void Add(BlockPlace place, const Value* values) {
-    AddBlock(std::move(place), TypeOf<Value>(), values);
+  void Add(const BlockPlace& place, const Value* values) {
+    AddBlock(place, TypeOf<Value>(), values);
   }
 
   /// Writes the files that were defined since the last call.
   void Write();
 
 private:
-  void AddBlock(BlockPlace place, NumberType type, const void* values);
+  void AddBlock(const BlockPlace& place, NumberType type, const void* values);
 
   struct State;
   std::unique_ptr<State> Self;
