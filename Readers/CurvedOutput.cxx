@@ -35,6 +35,13 @@ std::vector<FieldView> Columns::Prepare(const DataSet& data, Index step, const B
   return places;
 }
 
+void Columns::Confirm(const DataSet& data) {
+  Held = std::move(Awaited);
+  if (const std::optional<double>& centre = data.CentralLongitude)
+    for (double& longitude : Degrees[0])
+      longitude -= 360 * std::round((longitude - *centre) / 360);
+}
+
 Vector3 Columns::At(Index i, Index j, double z) const {
   const Index at = std::clamp(i, Extent.Lo[0], Extent.Hi[0] - 1) - Extent.Lo[0] +
                    Extent.Size(0) * (std::clamp(j, Extent.Lo[1], Extent.Hi[1] - 1) - Extent.Lo[1]);

@@ -14,7 +14,7 @@ public:
   /// values. They are empty if those of the last step still hold.
   std::vector<FieldView> Prepare(const DataSet& data, Index step, const Box& box);
   /// To be called once the places are filled.
-  void Confirm() { Held = std::move(Awaited); }
+  void Confirm(const DataSet& data);
 
   /// Sets the points of `box`, and hides the cells that have an invalid corner or, on a flat map,
   /// that span its seam. On a globe it also turns `Vectors` to the Cartesian axes.

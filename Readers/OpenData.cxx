@@ -29,11 +29,12 @@ OpenData::WantedArrays(const ReaderSettings& settings) const {
     const std::string name = given.substr(given.rfind('/', 0) + 1);
     // ParaView keeps the selection when the files change; what is left of it is no mistake.
     if (std::count(Offered.begin(), Offered.end(), name) == 0 && EverOffered.count(name) > 0)
-      stale = true;
+      stale = stale || selected;
     else if (selected)
       wanted.push_back(name);
   }
-  if (settings.ArrayStatus.empty() || (stale && wanted.empty()))
+  if (settings.ArrayStatus.empty() ||
+      (stale && (wanted.empty() || wanted == std::vector<std::string>{VectorName})))
     return std::nullopt;
   if (!settings.VectorComponents.empty() && settings.ArrayStatus.count(VectorName) == 0)
     wanted.emplace_back(VectorName);

@@ -281,7 +281,7 @@ void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index
       bounds.fill({-radius, radius});
     } else if (data.Grid.Curvilinear) {
       cache.Read(step, Self->Places.Prepare(data, step, data.Grid.Extent()));
-      Self->Places.Confirm();
+      Self->Places.Confirm(data);
       std::copy_n(Self->Places.Limits().begin(), 2, bounds.begin());
     }
     SetOutline(bounds, vtkPolyData::SafeDownCast(output));
@@ -325,7 +325,7 @@ void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
   cache->Read(step, places, ranks);
   cache->GetReport().Add("collective_reads", ranks.Size() > 1 ? 1 : 0);
   if (curved) {
-    Self->Places.Confirm();
+    Self->Places.Confirm(data);
     Self->Places.Shape(data, box, curved);
   } else {
     Self->Loaded = std::move(places);

@@ -75,6 +75,18 @@ Json DescribeVariable(const Catalog& catalog, const Series& series, const std::s
           {"time", DescribeTime(catalog, series)}};
 }
 
+/// At the first step.
+Range RangeOfAngle(const Series& angle) {
+  Range range{NAN, NAN};
+  for (auto [moment, end] = angle.MomentsAt(angle.Moments.at(0).Time); moment != end; ++moment) {
+    const Series::Part& part = angle.Parts[moment->Part];
+    for (const double value :
+         ReadPlane(part, {{}, {part.Axes[0]->Output.Size(), part.Axes[1]->Output.Size(), 1}}))
+      range = {std::fmin(range[0], value), std::fmax(range[1], value)};
+  }
+  return range;
+}
+
 Json DescribeArrayGrid(const Catalog& catalog, const ArrayGrid& grid) {
   Json described{{"name", grid.Name},
                  {"shape", Geometry{grid.Axes}.Shape()},
@@ -91,7 +103,11 @@ Json DescribeArrayGrid(const Catalog& catalog, const ArrayGrid& grid) {
     if (component.Of)
       described["vector"].push_back(component.Name());
   try {
-    const Geometry geometry = catalog.Select({std::vector<std::string>(), grid.Name}).Grid;
+    const DataSet data = catalog.Select({std::nullopt, grid.Name});
+    const Geometry& geometry = data.Grid;
+    for (std::size_t which = 0; which < data.Angles.size(); ++which)
+      described[which == 0 ? "longitudes" : "latitudes"] =
+          RangeOfAngle(*data.Angles[which].Stored.Of);
     described["kind"] = geometry.Curvilinear   ? "curvilinear"
                         : geometry.IsUniform() ? "uniform"
                                                : "stretched";
@@ -111,6 +127,8 @@ Json Describe(const std::vector<HeaderRef>& files) {
   const Series* longest = catalog.Arrays()[0].get();
   for (const ArrayGrid& grid : catalog.Grids()) {
     facts["grids"].push_back(DescribeArrayGrid(catalog, grid));
+    if (facts["grids"].back().contains("error"))
+      problems.push_back(facts["grids"].back()["error"]);
     for (const SeriesRef& series : grid.Arrays) {
       facts["variables"].push_back(DescribeVariable(catalog, *series, grid.Name));
       longest = series->Times.size() > longest->Times.size() ? series.get() : longest;
@@ -131,7 +149,7 @@ std::string Plain(const Json& value, const char* separator = " x ") {
   std::vector<std::string> parts;
   for (const Json& each : value.is_array() ? value : Json::array({value}))
     parts.push_back(each.is_string() ? each.get<std::string>()
-                                     : Text(std::setprecision(9), each.get<double>()));
+                                     : Text(std::setprecision(10), each.get<double>()));
   return Join(parts, separator);
 }
 
@@ -169,6 +187,9 @@ void PrintFacts(const Json& facts) {
         std::cout << "  "
                   << "xyz"[a] << " is " << Plain(axis["name"]) << ", from " << Plain(axis["first"])
                   << " to " << Plain(axis["last"]) << ' ' << Plain(axis["units"]) << '\n';
+    if (grid.contains("longitudes"))
+      std::cout << "  longitudes from " << Plain(grid["longitudes"], " to ") << ", latitudes from "
+                << Plain(grid["latitudes"], " to ") << '\n';
     for (const Json& variable : facts["variables"])
       if (variable["grid"] == grid["name"])
         PrintVariable(variable);

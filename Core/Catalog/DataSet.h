@@ -58,6 +58,8 @@ struct DataSet {
   std::vector<Field> Fields;
   /// On a curvilinear grid, the longitude and the latitude.
   std::vector<Field> Angles;
+  /// If set, they are put out within half a turn of this.
+  std::optional<double> CentralLongitude;
   /// The fields along x, y and z that make `Vectors`. Empty where there is none.
   std::array<std::string, 3> Vector;
   /// The vector's first two components are not along x and y, but east and north.

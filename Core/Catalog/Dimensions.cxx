@@ -37,8 +37,8 @@ Role RoleByName(const std::string& name) {
   if (IsOneOf(name, {"component", "components", "comp", "ncomp", "vector", "xyz"}))
     return Role::Component;
   if (IsOneOf(name, {"points", "npoints", "cell", "cells", "ncells", "nedges", "nvertices", "node",
-                     "nodes", "nele", "ncol", "station", "stations", "nstations", "obs", "traj",
-                     "trajectory", "profile"}))
+                     "nodes", "nele", "ncol", "station", "stations", "nstations", "report", "obs",
+                     "traj", "trajectory", "profile"}))
     return Role::Points;
   if (HasWord(name, "members?|ens|ensemble|realization|number|bnds|bounds|nv|nbnd|nb|vertices|"
                     "n?vertex|nbounds|tbnds|expver"))

@@ -32,8 +32,8 @@ bool HasAny(const std::vector<double>& values) {
 
 class TimeFinder {
 public:
-  TimeFinder(const FileHeader& file, const std::string& dimension, Index count)
-      : Header(file), Dimension(dimension) {
+  TimeFinder(const FileHeader& file, const std::string& dimension, Index count, const Cuts& cuts)
+      : Header(file), Dimension(dimension), Chosen(cuts) {
     Times.Count = count;
     for (const Variable& variable : file.Variables) {
       const bool along = dimension.empty()
@@ -87,7 +87,15 @@ private:
     const std::string text = variable.Attrs.TextOf("units");
     const auto calendar = CalendarOf(variable);
     std::vector<double> values = TimeValues(variable, Times.Count);
-    if (calendar && Contains(text, "as %Y%m%d"))
+    const auto isDay = [](double value) {
+      return value >= 16'000'101 && value < 24'000'000 && std::fmod(value, 10'000) < 1232 &&
+             std::fmod(value, 100) >= 1 && std::fmod(value, 100) < 32;
+    };
+    const bool packed = (text.empty() || Contains(Lower(text), "yyyymmdd")) &&
+                        Lower(variable.BaseName()) == "date" &&
+                        (Dimension.empty() || Dimension == variable.Name) &&
+                        std::all_of(values.begin(), values.end(), isDay);
+    if (calendar && (packed || Contains(text, "as %Y%m%d")))
       return UsePackedDates(values, *calendar);
     const auto units = calendar ? TimeUnits::Parse(text, *calendar) : std::nullopt;
     const bool inRange = units && std::all_of(values.begin(), values.end(), [&](double value) {
@@ -155,33 +163,52 @@ private:
     }
   }
 
+  /// A 1-D variable's value at each step; along another dimension, that of where it is cut.
+  std::vector<double> AtSteps(const Variable& variable) const {
+    if (variable.Dimensions == std::vector{Dimension})
+      return TimeValues(variable, Times.Count);
+    const auto cut = Chosen.find(variable.Dimensions.empty() ? "" : variable.Dimensions[0]);
+    const Index at = cut == Chosen.end() ? 0 : std::min(cut->second, variable.Count());
+    return std::vector<double>(Times.Count, TimeValues(variable, at + 1).back());
+  }
+
   /// When the forecast was made, plus how far ahead it looks.
   void UseForecast() {
-    const Variable* period = nullptr;
-    for (const Variable* variable : Candidates)
-      if (variable->Attrs.TextOf("standard_name") == "forecast_period")
-        period = variable;
-    const auto seconds = period ? UnitFactor(period->Attrs.TextOf("units"), "s") : std::nullopt;
-    for (const Variable& made : Header.Variables) {
-      const bool along = std::count(Candidates.begin(), Candidates.end(), &made) > 0;
-      if (!IsReference(made) || !(along || (seconds && made.Values.size() == 1)) || !UseDates(made))
-        continue;
-      if (!along)
-        std::fill(Times.Values.begin(), Times.Values.end(), Times.Values[0]);
-      std::vector<std::optional<Instant>> instants;
-      const std::vector<double> ahead =
-          seconds ? TimeValues(*period, Times.Count) : std::vector<double>(Times.Count);
-      for (Index i = 0; i < Times.Count; ++i) {
-        const double lead = ahead[i] * seconds.value_or(0) * OneSecond;
-        const auto start = Times.Units->InstantOf(Times.Values[i]);
-        instants.push_back(start && std::abs(lead) < 1e18
-                               ? std::optional(*start + std::llround(lead))
-                               : std::nullopt);
-      }
-      Times.Bounds.clear();
-      UseInstants(instants, Times.Units->GetCalendar());
+    const auto find = [&](auto wanted) {
+      const auto found =
+          std::find_if(Header.Variables.begin(), Header.Variables.end(), [&](const Variable& each) {
+            return !each.Values.empty() && each.Shape.size() <= 1 && wanted(each);
+          });
+      return found == Header.Variables.end() ? nullptr : &*found;
+    };
+    const Variable* made = find([&](const Variable& each) { return IsReference(each); });
+    const Variable* period = find([](const Variable& each) {
+      return each.Attrs.TextOf("standard_name") == "forecast_period" &&
+             UnitFactor(each.Attrs.TextOf("units"), "s");
+    });
+    const auto isCandidate = [&](const Variable* each) {
+      return std::count(Candidates.begin(), Candidates.end(), each) > 0;
+    };
+    const auto calendar = made ? CalendarOf(*made) : std::nullopt;
+    const auto units =
+        calendar ? TimeUnits::Parse(made->Attrs.TextOf("units"), *calendar) : std::nullopt;
+    // One reference time alone is that of a run, and says nothing of a file's place in it.
+    if (!units || !(isCandidate(period) || (isCandidate(made) && !Dimension.empty())))
       return;
+    const std::vector<double> starts = AtSteps(*made);
+    const std::vector<double> ahead = period ? AtSteps(*period) : std::vector<double>(Times.Count);
+    const double unit =
+        period ? UnitFactor(period->Attrs.TextOf("units"), "s").value() * OneSecond : 0;
+    std::vector<std::optional<Instant>> instants;
+    for (Index i = 0; i < Times.Count; ++i) {
+      const auto start = units->InstantOf(starts[i]);
+      instants.push_back(start && std::abs(ahead[i] * unit) < 1e18
+                             ? std::optional(*start + std::llround(ahead[i] * unit))
+                             : std::nullopt);
     }
+    Times.Units = units;
+    if (!UseInstants(instants, *calendar))
+      Times.Units.reset();
   }
 
   void UseNumbers() {
@@ -203,17 +230,19 @@ private:
 
   const FileHeader& Header;
   const std::string& Dimension;
+  const Cuts& Chosen;
   std::vector<const Variable*> Candidates;
   FileTimes Times;
 };
 
 } // namespace
 
-FileTimes ReadTimes(const FileHeader& file, const std::string& dimension, Index count) {
+FileTimes ReadTimes(const FileHeader& file, const std::string& dimension, Index count,
+                    const Cuts& cuts) {
   if (count > MostSteps)
     throw InputError(file.Name, ": dimension ", dimension, " has ", count, " steps, and ",
                      MostSteps, " is the most.");
-  return TimeFinder(file, dimension, count).Find();
+  return TimeFinder(file, dimension, count, cuts).Find();
 }
 
 std::vector<Instant> DatesInName(const std::string& path, Calendar calendar) {

@@ -7,6 +7,9 @@ namespace sluice {
 
 using TimeSpan = std::array<double, 2>;
 
+/// Dimensions to cut, and where.
+using Cuts = std::map<std::string, Index>;
+
 /// The steps of one file.
 struct FileTimes {
   Index Count = 1;
@@ -21,7 +24,8 @@ struct FileTimes {
 
 /// The steps along a dimension; or, if that is empty, the one step of a file without such a
 /// dimension. Throws InputError.
-FileTimes ReadTimes(const FileHeader& file, const std::string& dimension, Index count);
+FileTimes ReadTimes(const FileHeader& file, const std::string& dimension, Index count,
+                    const Cuts& cuts);
 
 /// The dates that a path holds, such as "20010131" or "2001-01-31_06", in order.
 std::vector<Instant> DatesInName(const std::string& path, Calendar calendar);

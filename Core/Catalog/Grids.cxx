@@ -118,8 +118,9 @@ void AddCentres(std::vector<ArrayGrid>& grids, const std::vector<SeriesRef>& arr
     if (!u || !v)
       continue;
     ArrayGrid centres{"", {v->Axes[0], u->Axes[1], u->Axes[2]}};
-    if (std::none_of(grids.begin(), grids.end(),
-                     [&](const ArrayGrid& grid) { return HasSameAxes(grid.Axes, centres.Axes); })) {
+    if (std::none_of(grids.begin(), grids.end(), [&](const ArrayGrid& grid) {
+          return ShiftsBetween(grid.Axes, centres.Axes) == Shifts(1);
+        })) {
       SetVector(centres, arrays, named);
       if (centres.Vector[0].Of)
         grids.push_back(centres);

@@ -71,8 +71,17 @@ private:
                                 ", and that dimension runs from 0 to ", variable.Shape[d] - 1, ".");
       }
     }
+    // Of two times, as a forecast's start and its lead, one that has a single value is not the
+    // series'.
+    for (std::size_t d = 0; d < roles.size(); ++d)
+      if (roles[d] == Role::Time && variable.Shape[d] == 1 &&
+          std::count(roles.begin(), roles.end(), Role::Time) > 1)
+        roles[d] = Role::Extra;
     member.Map = MapDimensions(roles);
-    return member.Map.IsGrid() ? std::optional(member) : std::nullopt;
+    // A long table of a few columns lists points or cells.
+    const auto [least, most] = std::minmax_element(variable.Shape.begin(), variable.Shape.end());
+    const bool table = roles == std::vector(2, Role::Unknown) && *least <= 4 && *most > 64;
+    return member.Map.IsGrid() && !table ? std::optional(member) : std::nullopt;
   }
 
   bool IsOnMesh(const Variable& variable) const {
@@ -103,7 +112,7 @@ private:
     const Index count = d < 0 ? 1 : member.Source->Shape[d];
     auto& known = Times[{dimension, count}];
     if (!known)
-      known = std::make_shared<FileTimes>(ReadTimes(*Header, dimension, count));
+      known = std::make_shared<FileTimes>(ReadTimes(*Header, dimension, count, Chosen));
     return known;
   }
 
@@ -182,8 +191,9 @@ std::string ExplainNoGrid(const FileHeader& file) {
     return Text(file.Name, ": it holds station or point data",
                 places.empty() ? "" : " along \"" + places + "\"",
                 ", not a grid. Open it as a table, or grid it first.");
-  return file.Name + (empty ? ": it has no steps yet."
-                            : ": no variable has numbers on a grid of two or three dimensions.");
+  return file.Name +
+         (empty ? ": it has no steps yet."
+                : ": no variable has numbers on a grid of two or three dimensions besides time.");
 }
 
 } // namespace sluice

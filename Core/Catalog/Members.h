@@ -21,9 +21,6 @@ struct Member {
   std::string Problem;
 };
 
-/// Dimensions to cut, and where.
-using Cuts = std::map<std::string, Index>;
-
 /// From entries such as "member=3". Throws InputError.
 Cuts ParseCuts(const std::vector<std::string>& indices);
 

@@ -140,9 +140,6 @@ private:
           Text("unnamed", others.size() - 1 - i, '_', shape[others[i]]);
     if (components < rank)
       variable.Dimensions[components] = "component";
-    // A long table of a few columns lists points or cells.
-    if (rank == 2 && shape[1] <= 4 && shape[0] > 64)
-      variable.Dimensions[0] = "points";
     return others;
   }
 

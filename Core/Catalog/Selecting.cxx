@@ -5,6 +5,9 @@
 #include "Core/Catalog/Catalog.h"
 #include "Core/Grid/Units.h"
 
+#include <iomanip>
+#include <set>
+
 namespace sluice {
 namespace {
 
@@ -35,6 +38,11 @@ SeriesRef AnglesBeside(const Series& lead, std::size_t which) {
   return angles;
 }
 
+/// As eta_u is to eta_rho.
+bool IsLike(const Axis& a, const Axis& b) {
+  return a.Name.substr(0, 1) == b.Name.substr(0, 1) && a.HasPointsOf(b);
+}
+
 /// A level's height in metres, as `Base + PerZ * z`.
 Globe GlobeFor(const Axis& z) {
   // Near the ground, pressure falls by about 1 hPa in 10 m. A bare level counts as 1 km.
@@ -60,6 +68,7 @@ public:
     SelectArrays();
     AddTimes();
     AddGeometry();
+    CheckPlaces();
     SetBasis();
     return std::move(Data);
   }
@@ -178,8 +187,10 @@ private:
                                                 : TimeSpan{std::nan(""), std::nan("")});
       }
     if (Data.Times.empty() && !all.empty())
-      throw InputError(Data.Name, ": no step lies in the TimeRange ", Join(*range, " to "),
-                       ". The times run from ", all.front(), " to ", all.back(), ".");
+      throw InputError(
+          Data.Name, ": no step lies in the TimeRange ", std::setprecision(15), (*range)[0], " to ",
+          (*range)[1], ". The times run from ", all.front(), " to ", all.back(),
+          Pace->Timing == Series::Clock::Dates ? " " + Files.Dates()->Name() : "", ".");
   }
 
   void NoteMissingSteps(const Series& series) {
@@ -203,10 +214,7 @@ private:
       for (const SeriesRef& series : Files.Arrays())
         if (!found && IsAngle(*series) && series->Problems.empty() &&
             series->Parts[0].Angles[which] == series->Parts[0].Source &&
-            series->Axes[0].Name == Source.Axes[0].Name &&
-            series->Axes[0].HasPointsOf(Source.Axes[0]) &&
-            series->Axes[1].Name == Source.Axes[1].Name &&
-            series->Axes[1].HasPointsOf(Source.Axes[1]))
+            IsLike(series->Axes[0], Source.Axes[0]) && IsLike(series->Axes[1], Source.Axes[1]))
           found = AnglesBeside(*series, which);
       if (!found || !found->Problems.empty())
         return {};
@@ -241,35 +249,15 @@ private:
       PutOnGlobe();
   }
 
-  /// The least box of indices that holds all columns within the bounds.
-  std::array<Window, 2> WindowsByAngles() const {
-    const Range everything{-1e300, 1e300};
-    const Range x = Wanted.Bounds[0].value_or(everything);
-    const Range y = Wanted.Bounds[1].value_or(everything);
-    const auto [lon, lat] = std::pair(Data.Angles[0].Stored.Of, Data.Angles[1].Stored.Of);
-    Box found;
-    for (auto [moment, end] = lon->MomentsAt(lon->Moments.at(0).Time); moment != end; ++moment) {
-      const Box tile = lon->Tiles[lon->Parts[moment->Part].Tile].Extent;
-      const Box plane{{}, {tile.Size(0), tile.Size(1), 1}};
-      const std::vector<double> longitudes = ReadPlane(lon->Parts[moment->Part], plane);
-      const std::vector<double> latitudes = ReadPlane(lat->Parts.at(moment->Part), plane);
-      for (Index at = 0; at < plane.Count(); ++at) {
-        const double past =
-            x[1] - x[0] >= 360
-                ? 0
-                : longitudes[at] - x[0] - 360 * std::floor((longitudes[at] - x[0]) / 360);
-        const Index3 point{tile.Lo[0] + at % tile.Size(0), tile.Lo[1] + at / tile.Size(0), 0};
-        if (past <= x[1] - x[0] && latitudes[at] >= y[0] && latitudes[at] <= y[1])
-          found = Enclose(found, {point, {point[0] + 1, point[1] + 1, 1}});
-      }
-    }
-    return {{{found.Lo[0], found.Size(0)}, {found.Lo[1], found.Size(1)}}};
-  }
-
   void CutGrid() {
     Geometry& grid = Data.Grid;
     const bool byAngles = grid.Curvilinear && (Wanted.Bounds[0] || Wanted.Bounds[1]);
-    const auto flat = byAngles ? WindowsByAngles() : std::array<Window, 2>();
+    const auto flat = byAngles
+                          ? WindowsByAngles(*Data.Angles[0].Stored.Of, *Data.Angles[1].Stored.Of,
+                                            Wanted.Bounds[0], Wanted.Bounds[1])
+                          : std::array<Window, 2>();
+    if (const auto& x = Wanted.Bounds[0]; byAngles && x && (*x)[1] - (*x)[0] <= 360)
+      Data.CentralLongitude = ((*x)[0] + (*x)[1]) / 2;
     for (int axis = 0; axis < 3; ++axis) {
       Axis& along = grid.Axes[axis];
       const Window window =
@@ -286,6 +274,21 @@ private:
       Data.Windows[axis] = window.Thinned(Wanted.Stride[axis]);
       along = Data.Windows[axis].Apply(along);
     }
+  }
+
+  /// Files of one shape may still be of different regions.
+  void CheckPlaces() const {
+    const Member& model = Pace->Parts[0];
+    std::set<const FileHeader*> checked{model.File.get()};
+    for (const SeriesRef& series : Used)
+      if (const Member& own = series->Parts[0];
+          Data.Grid.Curvilinear && Source.Has(Pace->Name) && Source.Has(series->Name) &&
+          own.Angles[0] && model.Angles[0] && series->Tiles.size() == 1 &&
+          Pace->Tiles.size() == 1 && checked.insert(own.File.get()).second &&
+          !HasPlacesOf(own, model))
+        throw InputError(own.File->Name, ": ", series->Name,
+                         " is on another grid: its longitudes and latitudes are not those of ",
+                         Pace->Name, " in ", model.File->Name, ". Select one of them.");
   }
 
   void PutOnGlobe() {

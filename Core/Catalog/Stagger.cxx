@@ -55,6 +55,21 @@ std::array<double, 2> OffsetAt(const Member& own, const Member& centre, Index i,
   return {(lon[2] * lat[1] - lon[1] * lat[2]) / area, (lon[0] * lat[2] - lon[2] * lat[0]) / area};
 }
 
+/// Nothing unless it is less than a cell.
+std::optional<std::array<double, 2>> SmallOffset(const Member& own, const Member& centre) {
+  const Index nx = centre.Axes[0]->Output.Size();
+  const Index ny = centre.Axes[1]->Output.Size();
+  // Some places may be land with no coordinates.
+  for (const Index sevenths : {3, 2, 5, 1, 4, 6}) {
+    const auto offset =
+        nx > 1 && ny > 1 ? OffsetAt(own, centre, (nx - 1) * sevenths / 7, (ny - 1) * sevenths / 7)
+                         : std::array{0.0, 0.0};
+    if (std::abs(offset[0]) < 0.75 && std::abs(offset[1]) < 0.75)
+      return offset;
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 std::optional<Shifts> ShiftsBetween(const std::array<Axis, 3>& own,
@@ -65,25 +80,21 @@ std::optional<Shifts> ShiftsBetween(const std::array<Axis, 3>& own,
   return shifts.empty() ? std::nullopt : std::optional(shifts);
 }
 
+bool HasPlacesOf(const Member& own, const Member& other) {
+  return SmallOffset(own, other).has_value();
+}
+
 Shifts AddShiftsByAngles(const Shifts& shifts, const Member& own, const Member& centre) {
-  const Index nx = centre.Axes[0]->Output.Size();
-  const Index ny = centre.Axes[1]->Output.Size();
-  // Some places may be land with no coordinates.
-  for (const Index sevenths : {3, 2, 5, 1, 4, 6}) {
-    const auto offset =
-        nx > 1 && ny > 1 ? OffsetAt(own, centre, (nx - 1) * sevenths / 7, (ny - 1) * sevenths / 7)
-                         : std::array{0.0, 0.0};
-    if (!(std::abs(offset[0]) < 0.75 && std::abs(offset[1]) < 0.75))
-      continue;
-    Shifts all = shifts;
-    for (int axis = 0; axis < 2; ++axis)
-      if (std::abs(offset[axis]) > 0.25)
-        all = Spread(all, axis, {offset[axis] > 0 ? -1 : 1, 0});
-    return all;
-  }
-  throw InputError(own.File->Name, ": the places of ", own.Source->Name,
-                   " are not within half a cell of those of ", centre.Source->Name,
-                   ". Set VectorComponents, or leave Vectors out.");
+  const auto offset = SmallOffset(own, centre);
+  if (!offset)
+    throw InputError(own.File->Name, ": the places of ", own.Source->Name,
+                     " are not within half a cell of those of ", centre.Source->Name,
+                     ". Set VectorComponents, or leave Vectors out.");
+  Shifts all = shifts;
+  for (int axis = 0; axis < 2; ++axis)
+    if (std::abs((*offset)[axis]) > 0.25)
+      all = Spread(all, axis, {(*offset)[axis] > 0 ? -1 : 1, 0});
+  return all;
 }
 
 Member AngleMember(const Member& member, std::size_t which) {

@@ -16,6 +16,10 @@ std::optional<Shifts> ShiftsBetween(const std::array<Axis, 3>& own,
 /// reads a few of those, and adds to `shifts`. Throws InputError if they are not half a cell apart.
 Shifts AddShiftsByAngles(const Shifts& shifts, const Member& own, const Member& centre);
 
+/// Whether the 2-D longitudes and latitudes of two variables of one shape are less than a cell
+/// apart, by a few of them.
+bool HasPlacesOf(const Member& own, const Member& other);
+
 /// A member's 2-D longitude (0) or latitude (1), as a member with the same axes and steps.
 Member AngleMember(const Member& member, std::size_t which);
 

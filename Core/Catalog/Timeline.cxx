@@ -23,10 +23,12 @@ public:
   void Build() {
     const auto dated =
         std::find_if(Timed.begin(), Timed.end(), [&](std::size_t i) { return TimesOf(i).Units; });
-    if (dated != Timed.end())
+    if (dated != Timed.end()) {
       UseDates(*dated);
-    else if (!UseNumbers() && !UseNames())
+    } else if (!UseNumbers() && !UseNames()) {
       UseOrder();
+      Array.Warnings.insert(Array.Warnings.end(), Doubts.begin(), Doubts.end());
+    }
     DropDuplicates();
     for (const Moment& moment : Array.Moments)
       if (Array.Timing != Clock::None &&
@@ -35,7 +37,8 @@ public:
     for (const std::size_t i : Timed)
       Array.Warnings.insert(Array.Warnings.end(), TimesOf(i).Warnings.begin(),
                             TimesOf(i).Warnings.end());
-    NoteMissingTiles();
+    if (Array.Problems.empty())
+      NoteMissingTiles();
   }
 
 private:
@@ -93,13 +96,18 @@ private:
         return false;
       std::sort(values.begin(), values.end());
       if (std::adjacent_find(values.begin(), values.end()) != values.end()) {
-        Array.Warnings.push_back(NameOf(part) + ": its time values repeat and have no dates, so "
-                                                "the steps are numbered from 0 instead.");
+        Doubts.push_back(NameOf(part) + ": its time values repeat and have no dates, so "
+                                        "the steps are numbered from 0 instead.");
         return false;
       }
       starts.emplace(Array.Parts[part].Tile, values[0]);
     }
-    if (Timed.empty() || (starts.size() == Array.Tiles.size() && Timed.size() > starts.size()))
+    if (starts.size() == Array.Tiles.size() && Timed.size() > starts.size())
+      Doubts.push_back(NameOf(Timed.back()) + ": its times start where those of " +
+                       NameOf(Timed[0]) +
+                       " do and have no dates, so the files are put one after the other and their "
+                       "steps numbered from 0.");
+    if (Timed.empty() || !Doubts.empty())
       return false;
     Array.Timing = Clock::Numbers;
     for (const std::size_t part : Timed)
@@ -107,18 +115,27 @@ private:
     return true;
   }
 
-  /// The first date in each file's name, or else the last in its path, if that tells them apart.
+  enum class Clue { Name, Path, Coverage };
+
+  std::optional<Instant> DateBy(Clue clue, std::size_t part, Calendar calendar) const {
+    if (clue == Clue::Coverage)
+      return ParseDate(Array.Parts[part].File->Attrs.TextOf("time_coverage_start"), calendar);
+    const std::string& path = NameOf(part);
+    const std::vector<Instant> dates =
+        DatesInName(clue == Clue::Name ? path.substr(path.rfind('/')) : path, calendar);
+    return dates.empty() ? std::nullopt
+                         : std::optional(clue == Clue::Name ? dates.front() : dates.back());
+  }
+
+  /// By the first clue that tells all files apart.
   bool UseNames() {
     const Calendar calendar = Units ? Units->GetCalendar() : Calendar::Standard;
-    for (const bool first : {true, false}) {
+    for (const Clue clue : {Clue::Name, Clue::Path, Clue::Coverage}) {
       std::map<std::pair<Instant, std::size_t>, std::size_t> parts;
       for (const std::size_t part : Timed) {
-        const std::string& path = NameOf(part);
-        const std::vector<Instant> dates =
-            DatesInName(first ? path.substr(path.rfind('/')) : path, calendar);
-        if (dates.empty() || TimesOf(part).Count > 1 ||
-            !parts.try_emplace({first ? dates.front() : dates.back(), Array.Parts[part].Tile}, part)
-                 .second)
+        const std::optional<Instant> date =
+            TimesOf(part).Count == 1 ? DateBy(clue, part, calendar) : std::nullopt;
+        if (!date || !parts.try_emplace({*date, Array.Parts[part].Tile}, part).second)
           break;
       }
       if (parts.size() < Timed.size() || parts.size() <= Array.Tiles.size())
@@ -181,7 +198,10 @@ private:
     for (const auto& [parts, repeat] : repeats)
       Array.Warnings.push_back(Text(
           NameOf(parts.first), ": ", repeat.second, " duplicate step(s), from ", Show(repeat.first),
-          " on, are also in ", NameOf(parts.second), ". The later ones are used."));
+          parts.first == parts.second
+              ? " on, come twice in it. The later ones are used."
+              : " on, are also in " + NameOf(parts.second) +
+                    ", whose are used. Members or levels of one time need a reader each."));
   }
 
   void NoteMissingTiles() {
@@ -207,6 +227,8 @@ private:
   std::optional<TimeUnits>& Units;
   /// The parts that have steps.
   std::vector<std::size_t> Timed;
+  /// Why the files' own times are not used.
+  std::vector<std::string> Doubts;
 };
 
 } // namespace

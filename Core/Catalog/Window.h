@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Grid/Geometry.h"
+#include "Core/Catalog/Series.h"
 
 namespace sluice {
 
@@ -25,5 +25,10 @@ struct Window {
   Window Thinned(Index stride) const;
   Axis Apply(const Axis& axis) const;
 };
+
+/// The least windows along x and y of a curvilinear grid that hold all its columns within the
+/// ranges, at its first step. Where the grid closes round the globe, x may cross its seam.
+std::array<Window, 2> WindowsByAngles(const Series& longitudes, const Series& latitudes,
+                                      const std::optional<Range>& x, const std::optional<Range>& y);
 
 } // namespace sluice

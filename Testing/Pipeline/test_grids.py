@@ -310,3 +310,27 @@ def test_ghost_levels_make_a_gradient_the_same_on_any_ranks(tmp_path, kind):
             arrays(part.GetCellData()).get("vtkGhostType", 0)
         )
     assert cells == np.prod(np.maximum(1, np.subtract(expected.shape[:3], 1)))
+
+
+def test_regions_of_one_shape_are_not_taken_for_one(tmp_path, messages):
+    curvilinear(tmp_path / "a.nc", a=np.add)
+    curvilinear(tmp_path / "same.nc", b=np.add)
+    assert sorted(grid(read(tmp_path))) == ["a", "b", "points"]
+    curvilinear(tmp_path / "there.nc", shift=(0, 3), c=np.add)
+    assert pieces(read(tmp_path)) == []
+    assert "there.nc: c is on another grid" in messages()
+
+
+@pytest.mark.ranks
+def test_bounds_cross_the_seam_of_a_closed_curvilinear_grid(tmp_path):
+    lat, lon = np.meshgrid(
+        np.arange(-40.0, 41, 10), (320 + np.arange(0, 360, 10.0)) % 360, indexing="ij"
+    )
+    variables = {
+        "TLONG": ("j i", lon, LONGITUDE),
+        "TLAT": ("j i", lat, LATITUDE),
+        "a": ("j i", lon),
+    }
+    data = grid(read(files.write(tmp_path / "f.nc", variables), Bounds=[-80, 10, 0, 20, 0, -1]))
+    assert_array_equal(data["points"][0, :, :, 0], [np.arange(-80, 11, 10)] * 3)
+    assert_array_equal(data["a"], data["points"][..., 0] % 360)

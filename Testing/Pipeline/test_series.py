@@ -156,7 +156,7 @@ def test_numbered_files_come_in_the_order_of_their_numbers(tmp_path):
     assert (times(reader), values(reader), date(reader)) == ([0, 1, 2], [1, 2, 10], None)
 
 
-def test_plain_time_values_order_the_steps_unless_each_file_starts_anew(tmp_path):
+def test_plain_time_values_order_the_steps_unless_each_file_starts_anew(tmp_path, messages):
     paths = [
         steps(tmp_path / "a.nc", [4, 3], [0.4, 0.3], "s"),
         steps(tmp_path / "b.nc", [1], [0.1], "s"),
@@ -165,6 +165,7 @@ def test_plain_time_values_order_the_steps_unless_each_file_starts_anew(tmp_path
     reader = read(*paths[:2])
     assert (times(reader), values(reader)) == ([0.1, 0.3, 0.4], [1, 3, 4])
     assert values(read(paths[0], paths[2])) == [4, 3, 5, 6]
+    assert "c.nc: its times start where" in messages()
 
 
 def test_a_date_in_two_files_comes_from_the_one_that_starts_later(tmp_path, messages):
@@ -337,3 +338,48 @@ def test_chunks_along_time_are_inflated_once_or_as_seldom_as_the_budget_allows(
         if step % 21 == 2:
             assert_array_equal(grid(reader, step)["a"][0], data[step])
     assert 60 <= inflated <= 60 * most
+
+
+@pytest.mark.parametrize(
+    ("starts", "indices", "expected"),
+    [
+        ([0, 24], ["step=2"], ["01T06", "02T06"]),
+        ([0, 24], ["time=1"], ["02T00", "02T03", "02T06"]),
+        ([24], [], ["02T00", "02T03", "02T06"]),
+    ],
+)
+def test_a_forecast_is_dated_by_its_start_plus_its_lead(tmp_path, starts, indices, expected):
+    variables = {
+        "time": (
+            "time",
+            starts,
+            {"units": "hours since 2000-01-01", "standard_name": "forecast_reference_time"},
+        ),
+        "step": ("step", [0, 3, 6], {"units": "hours", "standard_name": "forecast_period"}),
+        "a": ("time step lat lon", np.ones((len(starts), 3, 2, 2))),
+    }
+    reader = read(files.write(tmp_path / "f.nc", variables), Indices=indices)
+    assert dates(reader) == [f"2000-01-{each}:00:00" for each in expected]
+
+
+def test_packed_dates_and_coverage_attributes_are_dates(tmp_path):
+    packed = files.write(
+        tmp_path / "f.nc",
+        {"date": ("date", [20200101, 20200201]), "a": ("date y x", np.ones((2, 2, 2)))},
+    )
+    covered = [
+        flat(tmp_path / f"{name}.nc", 0, time_coverage_start=f"2020-{name}-01T00:00:00.000Z")
+        for name in ("01", "02")
+    ]
+    assert (
+        dates(read(packed))
+        == dates(read(*covered))
+        == ["2020-01-01T00:00:00", "2020-02-01T00:00:00"]
+    )
+
+
+def test_other_files_bring_their_own_arrays(tmp_path):
+    reader = read(flat(tmp_path / "u.nc", 1, "u"), flat(tmp_path / "v.nc", 1, "v"))
+    assert sorted(grid(reader)) == ["Vectors", "points", "u", "v"]
+    reader.FileNames = [str(flat(tmp_path / "U.nc", 1, "U")), str(flat(tmp_path / "V.nc", 1, "V"))]
+    assert sorted(grid(reader)) == ["U", "V", "Vectors", "points"]
