@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -43,9 +44,15 @@ def trace(
     ranks: int = 1,
     threads: int = 0,
     stock: bool = False,
+    warm: bool = True,
 ) -> Result:
     spec = {"file": path, "seeds": seeds.ravel().tolist(), "reader": reader, "tracer": tracer}
-    return run_job("trace.py", spec | {"stock": stock}, ranks, threads)
+    return run_job(
+        "trace.py",
+        spec | {"stock": stock, "warm": warm and reader["Loading"] == "Full"},
+        ranks,
+        threads,
+    )
 
 
 def median(results: list[Result], key: str = "cpu_seconds") -> Result:
@@ -75,6 +82,9 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
     turns = [[trace(path, seeds, full, BY_TIME, threads=n) for n in (1, 2)] for _ in range(7)]
     ours, two = (median([turn[i] for turn in turns], "seconds") for i in (0, 1))
     yield Figure("Sluice, M steps per CPU second", rate(ours))
+    time.sleep(5)
+    cold = trace(path, seeds, full, BY_TIME, threads=1, warm=False)
+    yield Figure("Sluice on memory that was idle, M steps per CPU second", rate(cold))
     by_length = median([trace(path, seeds, full, BY_LENGTH, threads=1) for _ in range(3)])
     yield Figure("Sluice with steps of length, M steps per CPU second", rate(by_length))
     require_agreement("2 threads", ours["ends"], two["ends"])

@@ -58,6 +58,8 @@ struct vtkSluiceReader::State {
   OpenData Data;
   /// The files and settings could be used when the pipeline last asked.
   bool Valid = false;
+  /// Why not, if that is to be said only once data is asked for.
+  std::exception_ptr Refusal;
   /// The output that the pipeline was promised.
   bool OnDemand = false;
   int DataType = VTK_IMAGE_DATA;
@@ -229,9 +231,20 @@ void vtkSluiceReader::ChooseLoading() {
 
 int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**,
                                        vtkInformationVector* outputs) {
-  Self->Valid = Guard(this, [&] {
-    Open();
-    ChooseLoading();
+  Self->Valid = false;
+  Self->Refusal = nullptr;
+  Guard(this, [&] {
+    try {
+      Open();
+      ChooseLoading();
+      Self->Valid = true;
+    } catch (const InputError&) {
+      // ParaView sets the properties one by one, and asks in between. If the files themselves are
+      // good, a later property may still mend this.
+      if (Self->Data.Arrays().empty())
+        throw;
+      Self->Refusal = std::current_exception();
+    }
   });
   vtkInformation* information = outputs->GetInformationObject(0);
   vtkDataObject* output = vtkDataObject::GetData(information);
@@ -341,6 +354,8 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
   Self->Time = request->Has(Pipeline::UPDATE_TIME_STEP())
                    ? request->Get(Pipeline::UPDATE_TIME_STEP())
                    : -std::numeric_limits<double>::infinity();
+  if (Self->Refusal)
+    Guard(this, [&] { std::rethrow_exception(Self->Refusal); });
   if (!Self->Valid)
     return 1;
   const Stopwatch run;
@@ -348,7 +363,7 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
     const Span span("load step");
     const std::shared_ptr<BlockCache> promised = Self->Data.Cache();
     Open();
-    // Not before now: ParaView sets the properties one by one, and asks in between.
+    // Not before now, when all properties are set.
     if (IsFirstRank())
       ShowWarnings(this, Self->Data.TakeWarnings());
     const DataSet& data = Self->Data.Cache()->Data();

@@ -17,7 +17,7 @@ if spec.get("stock"):
     reader = simple.NetCDFReader(FileName=names, SphericalCoordinates=0, ReplaceFillValueWithNan=1)
     reader.Dimensions = "(depth, lat, lon)"
 else:
-    reader = simple.SluiceReader(FileNames=[spec["folder"]], CacheDirectory=spec["cache"])
+    reader = simple.SluiceReader(CacheDirectory=spec["cache"], FileNames=[spec["folder"]])
 times = list(reader.TimestepValues)
 samples = []
 for step in times if spec["read"] else []:

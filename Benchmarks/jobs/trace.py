@@ -23,7 +23,7 @@ seeds.UpdatePipeline()
 idle = peak_mib()
 
 opened = time.perf_counter()
-reader = simple.SluiceReader(FileNames=[spec["file"]], PointArrays=["Vectors"], **spec["reader"])
+reader = simple.SluiceReader(**spec["reader"], FileNames=[spec["file"]], PointArrays=["Vectors"])
 reader.UpdatePipeline()
 make = (
     simple.StreamTracerWithCustomSource
@@ -31,7 +31,7 @@ make = (
     else simple.SluiceStreamTracerWithCustomSource
 )
 tracer = make(Input=reader, SeedSource=seeds, Vectors=["POINTS", "Vectors"], **spec["tracer"])
-if spec["reader"]["Loading"] == "Full":
+if spec["warm"]:
     # A virtual machine may give idle memory back to its host, and then take seconds per GB to
     # get it again. That is no tracer's doing.
     np.ones(2**30, np.uint8)

@@ -48,6 +48,17 @@ BlockRef MemoryTier::Find(const Key& key) {
 std::optional<MemoryTier::Slot> MemoryTier::Book(std::size_t bytes, Effort effort) {
   Buffer values;
   std::unique_lock lock(Lock);
+  // One spare goes either way, so that those of other sizes do not pile up.
+  const auto fitting = std::find_if(Spare.begin(), Spare.end(),
+                                    [&](const Buffer& spare) { return spare.Size() == bytes; });
+  if (fitting != Spare.end())
+    std::swap(*fitting, Spare.back());
+  for (bool first = true; !Spare.empty() && (first || Used + Cost(bytes) > Limit); first = false) {
+    Used -= Cost(Spare.back().Size());
+    if (Spare.back().Size() == bytes)
+      values = std::move(Spare.back());
+    Spare.pop_back();
+  }
   while (Used + Cost(bytes) > Limit) {
     if (effort == Effort::FreeOnly || (effort == Effort::Evict && Unheld.empty()))
       return std::nullopt;
@@ -76,7 +87,7 @@ std::optional<MemoryTier::Slot> MemoryTier::Book(std::size_t bytes, Effort effor
 void MemoryTier::Drop(const Key& key) {
   const std::lock_guard lock(Lock);
   if (const auto found = Entries.find(key); found != Entries.end() && found->second.Holders == 0) {
-    Used -= Cost(found->second.Content.Values.Size());
+    Spare.push_back(std::move(found->second.Content.Values));
     Unheld.erase(found->second.Place);
     Entries.erase(found);
   }

@@ -48,7 +48,7 @@ public:
   BlockRef Find(const Key& key);
   /// A slot whose block has `bytes` of values. With Effort::Wait, its cost must fit the capacity.
   std::optional<Slot> Book(std::size_t bytes, Effort effort);
-  /// Frees a block now, unless somebody holds it.
+  /// Forgets a block, unless somebody holds it. Its memory goes to the next of its size.
   void Drop(const Key& key);
   /// If the key has a block already, that one stays.
   BlockRef Publish(const Key& key, Slot slot);
@@ -68,6 +68,8 @@ private:
   /// Oldest first.
   std::list<Key> Unheld;
   std::list<Key> Held;
+  /// Of dropped blocks; they count as used.
+  std::vector<Buffer> Spare;
   const std::size_t Limit;
   std::size_t Used = 0;
   std::size_t Peak = 0;

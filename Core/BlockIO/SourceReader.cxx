@@ -211,10 +211,9 @@ const std::byte* SourceReader::ReadChunk(const Fetch& fetch, ChunkPlace place, s
   return spare;
 }
 
-void SourceReader::Release() {
+void SourceReader::CloseFiles() {
   Files.CloseAll();
   Library.CloseAll();
-  Buffers.Reset(Capacity);
 }
 
 } // namespace sluice

@@ -46,8 +46,9 @@ public:
                                          Report& report);
   MemoryTier& Kept() const { return Memory; }
 
-  /// Closes the files and frees the buffers, between runs.
-  void Release();
+  /// Between runs. Fresh buffers cost page faults, so keep them if more reads are to come.
+  void CloseFiles();
+  void FreeBuffers() { Buffers.Reset(Capacity); }
 
 private:
   /// The inflated chunk, somewhere in `buffer`.

@@ -170,7 +170,9 @@ std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& f
 }
 
 void BlockCache::EndRun() {
-  Source.Release();
+  Source.CloseFiles();
+  if (!Ahead)
+    Source.FreeBuffers();
   Disk.Release();
   Counts.Peak("peak_block_bytes", static_cast<double>(Memory.PeakBytes()));
 }

@@ -40,7 +40,8 @@ public:
   std::unique_ptr<BlockSource> Open(const std::vector<const Field*>& fields, Index step,
                                     const Flags3& wraps, const std::vector<FieldView>& loaded = {});
 
-  /// Closes files and frees I/O buffers; blocks stay. No source may be open.
+  /// Closes files, and frees I/O buffers unless a step is read ahead; blocks stay. No source may be
+  /// open.
   void EndRun();
 
 private:

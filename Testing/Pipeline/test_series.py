@@ -378,6 +378,14 @@ def test_packed_dates_and_coverage_attributes_are_dates(tmp_path):
     )
 
 
+def test_a_fault_in_an_array_that_is_not_selected_goes_unsaid(tmp_path):
+    good = steps(tmp_path / "a.nc", [1, 2], [0, 1])
+    assert values(read(good, steps(tmp_path / "b.nc", [3, 4, 5], name="b"), PointArrays=["a"])) == [
+        1,
+        2,
+    ]
+
+
 def test_other_files_bring_their_own_arrays(tmp_path):
     reader = read(flat(tmp_path / "u.nc", 1, "u"), flat(tmp_path / "v.nc", 1, "v"))
     assert sorted(grid(reader)) == ["Vectors", "points", "u", "v"]
