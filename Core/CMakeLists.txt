@@ -26,7 +26,7 @@ target_link_libraries(SluiceCore
   PUBLIC MPI::MPI_CXX "$<BUILD_INTERFACE:Threads::Threads>"
   PRIVATE "$<BUILD_INTERFACE:SluiceWarnings>" HDF5::HDF5 TBB::tbb nlohmann_json::nlohmann_json
           PkgConfig::Highway PkgConfig::Deflate PkgConfig::XxHash PkgConfig::Udunits
-          PkgConfig::NetCdf)
+          PkgConfig::NetCdf PkgConfig::Lzf PkgConfig::Zstd)
 
 # Other programs get the block I/O layer, through the headers of Include/.
 add_library(Sluice::BlockIO ALIAS SluiceCore)

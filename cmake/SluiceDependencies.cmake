@@ -18,6 +18,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(NetCdf REQUIRED IMPORTED_TARGET netcdf)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(Lzf REQUIRED IMPORTED_TARGET liblzf)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 pkg_check_modules(Udunits REQUIRED IMPORTED_TARGET udunits)
 

@@ -6,15 +6,20 @@
 namespace sluice::hdf5 {
 namespace {
 std::recursive_mutex Library;
-}
+/// Only the outermost lock calls the library, since each call clears its stack of errors.
+int LockDepth = 0;
+} // namespace
 
 Lock::Lock() : Held(Library) {
+  if (LockDepth++ > 0)
+    return;
   H5Eget_auto2(H5E_DEFAULT, &Printer, &PrinterData);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
 Lock::~Lock() {
-  H5Eset_auto2(H5E_DEFAULT, Printer, PrinterData);
+  if (--LockDepth == 0)
+    H5Eset_auto2(H5E_DEFAULT, Printer, PrinterData);
 }
 
 Handle::~Handle() {
@@ -72,6 +77,7 @@ bool HasUsableAddresses(hid_t file, hid_t dataset, std::int64_t chunks) {
 }
 
 Handle OpenForReading(const std::string& path, hid_t given) {
+  AddFilters();
   const Handle access(given == H5P_DEFAULT ? H5Pcreate(H5P_FILE_ACCESS) : H5Pcopy(given));
   // A lock would keep the file's owner from writing it, and fails on some parallel file systems.
   H5Pset_file_locking(access, false, true);

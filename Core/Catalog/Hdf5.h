@@ -47,6 +47,9 @@ private:
 /// Throws InputError with the library's own account of its last failure.
 [[noreturn]] void Fail(const std::string& path, const std::string& action);
 
+/// Teaches the library the usual filters that it lacks.
+void AddFilters();
+
 /// Throws InputError.
 Handle OpenForReading(const std::string& path, hid_t given = H5P_DEFAULT);
 

@@ -107,7 +107,10 @@ Member AngleMember(const Member& member, std::size_t which) {
         d < 0 ? all.end() : std::find(all.begin(), all.end(), member.Source->Dimensions[d]);
     return found == all.end() ? -1 : static_cast<int>(found - all.begin());
   };
-  angle.Map = {{placeOf(member.Map.Axes[0]), placeOf(member.Map.Axes[1]), -1},
+  for (int d = 0; d < static_cast<int>(member.Start.size()); ++d)
+ if (placeOf(d) >= 0)
+   angle.Start[placeOf(d)] = member.Start[d];
+ angle.Map = {{placeOf(member.Map.Axes[0]), placeOf(member.Map.Axes[1]), -1},
                placeOf(member.Map.Time)};
   return angle;
 }

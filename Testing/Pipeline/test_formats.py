@@ -1,5 +1,7 @@
 """HDF5 that follows no convention, raw bricks, and NetCDF-4's oddities."""
 
+import ctypes
+
 import h5py
 import numpy as np
 import pytest
@@ -55,6 +57,7 @@ def test_numbers_of_every_type_load_and_strings_are_passed_over(tmp_path):
         {"fletcher32": True, "chunks": (2, 4, 3), "dtype": ">f8"},
         {"scaleoffset": 2, "chunks": (5, 3, 7)},
         {"dtype": "f2"},
+        {"compression": "lzf", "shuffle": True, "chunks": (5, 6, 4)},
     ],
 )
 def test_any_layout_and_filter_gives_what_h5py_reads(tmp_path, storage):
@@ -63,6 +66,24 @@ def test_any_layout_and_filter_gives_what_h5py_reads(tmp_path, storage):
         assert_array_equal(
             grid(read(path, PointArrays=["fields/rho"]))["fields/rho"], file["fields/rho"][:]
         )
+
+
+@pytest.mark.parametrize("number", [32015, 399])
+def test_zstandard_reads_and_an_unknown_filter_is_named(tmp_path, messages, number):
+    packed, size = ctypes.create_string_buffer(4096), ctypes.c_size_t
+    length = ctypes.CDLL("libzstd.so.1").ZSTD_compress(
+        packed, size(4096), CUBE.tobytes(), size(CUBE.nbytes), 1
+    )
+    with h5py.File(tmp_path / "f.h5", "w") as file:
+        dataset = file.create_dataset(
+            "a", CUBE.shape, "f8", chunks=CUBE.shape, compression=number, allow_unknown_filter=True
+        )
+        dataset.id.write_direct_chunk((0, 0, 0), packed.raw[:length])
+    if number == 32015:
+        assert_array_equal(grid(read(tmp_path / "f.h5"))["a"], CUBE)
+    else:
+        assert pieces(read(tmp_path / "f.h5")) == []
+        assert "Install that filter" in messages()
 
 
 def test_virtual_datasets_and_chunks_that_were_never_written(tmp_path):

@@ -334,3 +334,34 @@ def test_bounds_cross_the_seam_of_a_closed_curvilinear_grid(tmp_path):
     data = grid(read(files.write(tmp_path / "f.nc", variables), Bounds=[-80, 10, 0, 20, 0, -1]))
     assert_array_equal(data["points"][0, :, :, 0], [np.arange(-80, 11, 10)] * 3)
     assert_array_equal(data["a"], data["points"][..., 0] % 360)
+
+
+@pytest.mark.ranks
+def test_curvilinear_tiles_are_joined_by_their_positions(tmp_path):
+    lon, lat = bent(*np.indices((8, 10)))
+    for j, i in ((0, 0), (0, 5), (4, 0), (4, 5)):
+        box = np.s_[j : j + 4, i : i + 5]
+        variables = {
+            "nav_lon": ("y x", lon[box], LONGITUDE),
+            "nav_lat": ("y x", lat[box], LATITUDE),
+            "a": ("z y x", [lon[box], lat[box]]),
+        }
+        files.write(
+            tmp_path / f"restart_{i}{j}.nc",
+            variables,
+            attributes={"DOMAIN_position_first": np.int32([i + 1, j + 1])},
+        )
+    data = grid(read(tmp_path))
+    assert_array_equal(data["a"], [lon, lat])
+    assert_array_equal(data["points"][1, ..., :2], np.stack([lon, lat], -1))
+
+
+def test_a_cut_also_chooses_the_coordinates(tmp_path):
+    lon, lat = bent(*np.indices((8, 10)))
+    variables = {
+        "XLONG": ("Time y x", [lon, lon + 1]),
+        "XLAT": ("Time y x", [lat, lat]),
+        "a": ("Time y x", [lon, lon + 1]),
+    }
+    data = grid(read(files.write(tmp_path / "f.nc", variables), Indices=["Time=1"]))
+    assert_array_equal([data["points"][0, ..., 0], data["a"][0]], [lon + 1] * 2)
