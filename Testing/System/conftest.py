@@ -43,7 +43,7 @@ def pvbatch(run, tmp_path):
         path.write_text(f"exec({start + script!r}, {{}})")
         done = run("mpirun", "-np", ranks, "pvbatch", *flags, path, **environment)
         assert "ERR|" not in done.stderr
-        return done.stdout.splitlines()[-1]
+        return done.stdout.strip().splitlines()[-1]
 
     return pvbatch
 

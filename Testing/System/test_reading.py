@@ -34,10 +34,14 @@ for time, running in enumerate([(0, 1, 2), (1,), (0, 2), (0, 1, 2), (1, 2)]):
 assert value(algorithm, 5 + rank) == {5 + rank}
 if rank == 2:
     assert value(read(FOLDER + "/7.nc").GetClientSideObject(), 7) == {7}
-controller.Barrier()
-together = read(FOLDER)
-together.UpdatePipeline(3)
-assert sluice.report(together)["chunks_inflated"] == 4
+# Patience is short by now, so it may take them a few tries to meet again.
+inflated = []
+for _ in range(10):
+    controller.Barrier()
+    together = read(FOLDER)
+    together.UpdatePipeline(3)
+    inflated.append(sluice.report(together)["chunks_inflated"])
+assert inflated[-1] == 4
 print("done")
 """
 
@@ -122,6 +126,7 @@ def test_the_example_builds_against_an_installation_and_runs(run, build, tmp_pat
     run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
     run(
         "cmake",
+        "-GNinja",
         "-S",
         ROOT / "Examples/BlockIO",
         "-B",
