@@ -108,9 +108,9 @@ Member AngleMember(const Member& member, std::size_t which) {
     return found == all.end() ? -1 : static_cast<int>(found - all.begin());
   };
   for (int d = 0; d < static_cast<int>(member.Start.size()); ++d)
- if (placeOf(d) >= 0)
-   angle.Start[placeOf(d)] = member.Start[d];
- angle.Map = {{placeOf(member.Map.Axes[0]), placeOf(member.Map.Axes[1]), -1},
+    if (placeOf(d) >= 0)
+      angle.Start[placeOf(d)] = member.Start[d];
+  angle.Map = {{placeOf(member.Map.Axes[0]), placeOf(member.Map.Axes[1]), -1},
                placeOf(member.Map.Time)};
   return angle;
 }
