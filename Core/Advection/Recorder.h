@@ -28,10 +28,7 @@ struct RecordLayout {
   int Components;
   bool HasSpin;
 
-  std::size_t ValueOffset(int component) const {
-    return sizeof(RecordHead) + component * SizeOf(Type);
-  }
-  std::size_t SpinOffset() const { return ValueOffset(Components); }
+  std::size_t SpinOffset() const { return sizeof(RecordHead) + Components * SizeOf(Type); }
   std::size_t Size() const { return SpinOffset() + (HasSpin ? sizeof(Spin) : 0); }
 };
 

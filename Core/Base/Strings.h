@@ -1,9 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <initializer_list>
+#include <iterator>
+#include <optional>
+#include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sluice {
 
@@ -45,6 +50,28 @@ inline std::string NaturalKey(const std::string& text) {
     at += std::max<std::size_t>(1, digits);
   }
   return key.append(1, 0) + text;
+}
+
+inline std::vector<std::string> Words(const std::string& text) {
+  std::istringstream in(text);
+  return {std::istream_iterator<std::string>(in), {}};
+}
+
+/// The number that `text` starts with, whatever the locale.
+inline std::optional<double> LeadingNumber(const std::string& text) {
+  double value = 0;
+  const bool found =
+      std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc();
+  return found ? std::optional(value) : std::nullopt;
+}
+
+/// "a/b/c" is the groups "a/b/" and the name "c".
+inline std::string GroupsIn(const std::string& path) {
+  return path.substr(0, path.rfind('/') + 1);
+}
+
+inline std::string WithoutGroups(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
 }
 
 inline bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {

@@ -3,6 +3,7 @@
 #include "Core/Base/EventLog.h"
 #include "Core/BlockIO/BoxType.h"
 #include "Core/BlockIO/Segments.h"
+#include "Core/Parallel/DeferredFailure.h"
 
 namespace sluice {
 namespace {
@@ -19,34 +20,22 @@ public:
                                    [](const Round& round) { return !round.Fetches.empty(); });
     for (const Round& round : Rounds) {
       std::vector<Fetched> held(round.Fetches.size());
-      Guarded([&] {
-        Source.Threads().ForEach(held.size(),
-                                 [&](std::size_t i) { held[i] = Make(*round.Fetches[i]); });
-        if (last != Rounds.rend() && &round == &*last)
-          whenRead();
-      });
+      if (!Failure)
+        Failure.Guard([&] {
+          Source.Threads().ForEach(held.size(),
+                                   [&](std::size_t i) { held[i] = Make(*round.Fetches[i]); });
+          if (last != Rounds.rend() && &round == &*last)
+            whenRead();
+        });
       if (Ranks.Size() > 1)
         Exchange(round, held);
     }
     if (last == Rounds.rend())
-      Guarded(whenRead);
-    Ranks.Together([&] {
-      if (Failure)
-        std::rethrow_exception(Failure);
-    });
+      Failure.Guard(whenRead);
+    Ranks.Together([&] { Failure.Rethrow(); });
   }
 
 private:
-  /// A rank that has failed reads no more, but must go on talking.
-  void Guarded(const std::function<void()>& work) {
-    try {
-      if (!Failure)
-        work();
-    } catch (...) {
-      Failure = std::current_exception();
-    }
-  }
-
   void Prepare() {
     Plan = PlanCollective(Requests, Wanted);
     Rounds = RoundsOf(Plan, Wanted, Ranks.Rank());
@@ -131,7 +120,7 @@ private:
   std::vector<Round> Rounds;
   Index Steps = 1;
   Buffer Inbox;
-  std::exception_ptr Failure;
+  DeferredFailure Failure;
 };
 
 } // namespace

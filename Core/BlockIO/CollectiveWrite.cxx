@@ -4,6 +4,7 @@
 #include "Core/BlockIO/BoxType.h"
 #include "Core/BlockIO/Decode.h"
 #include "Core/BlockIO/Segments.h"
+#include "Core/Parallel/DeferredFailure.h"
 
 #include <fcntl.h>
 
@@ -40,24 +41,20 @@ public:
 
   void Run() {
     Ranks.Together([&] { Prepare(); });
-    std::exception_ptr failure;
+    DeferredFailure failure;
     for (const Round& round : Rounds) {
       std::vector<std::byte*> places{Runs.Data()};
       for (const Fetch* fetch : round.Fetches)
         places.push_back(places.back() + fetch->Bytes);
       Exchange(round, places);
-      // A rank that has failed writes no more, but must go on talking.
-      try {
-        if (!failure)
+      if (!failure)
+        failure.Guard([&] {
           Threads.ForEach(round.Fetches.size(),
                           [&](std::size_t i) { Store(*round.Fetches[i], places[i]); });
-      } catch (...) {
-        failure = std::current_exception();
-      }
+        });
     }
     Ranks.Together([&] {
-      if (failure)
-        std::rethrow_exception(failure);
+      failure.Rethrow();
       const std::vector<std::string> paths(Written.begin(), Written.end());
       Threads.ForEach(paths.size(), [&](std::size_t i) { File(paths[i], O_WRONLY).Sync(); });
     });

@@ -72,7 +72,7 @@ public:
                               const char* fallback = nullptr) {
     const std::string text = Take(key, fallback);
     std::vector<double> numbers;
-    for (std::string word : Attributes{{{key, {NumberType::Text, text, {}}}}}.WordsOf(key)) {
+    for (std::string word : Words(text)) {
       word.erase(word.find_last_not_of(',') + 1).erase(0, word.find_first_not_of('+'));
       std::replace_if(
           word.begin(), word.end(), [](char c) { return c == 'd' || c == 'D'; }, 'e');

@@ -15,7 +15,7 @@ void CheckCuts(const std::vector<HeaderRef>& files, const Cuts& cuts) {
   for (std::size_t i = 0; i < files.size() && !cuts.empty(); ++i)
     for (const Variable& variable : files[i]->Variables)
       for (const std::string& dimension : variable.Dimensions)
-        known.insert(dimension.substr(dimension.rfind('/') + 1));
+        known.insert(WithoutGroups(dimension));
   for (const auto& cut : cuts)
     if (known.count(cut.first) == 0)
       throw InputError(files[0]->Name, ": Indices names \"", cut.first,

@@ -43,7 +43,6 @@ struct Selection {
 struct DataSet {
   /// For messages.
   std::string Name;
-  std::string GridName;
   Geometry Grid;
   /// Which stored points the grid's are.
   std::array<Window, 3> Windows;

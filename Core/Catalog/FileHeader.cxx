@@ -2,10 +2,7 @@
 
 #include "Core/Base/Strings.h"
 
-#include <charconv>
-#include <iterator>
 #include <limits>
-#include <sstream>
 
 namespace sluice {
 
@@ -22,16 +19,7 @@ std::string Attributes::TextOf(const std::string& name) const {
 std::optional<double> Attributes::NumberOf(const std::string& name) const {
   if (const Attribute* attribute = Find(name); attribute && !attribute->Numbers.empty())
     return attribute->Numbers.front();
-  const std::string text = TextOf(name);
-  double value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc())
-    return value;
-  return std::nullopt;
-}
-
-std::vector<std::string> Attributes::WordsOf(const std::string& name) const {
-  std::istringstream text(TextOf(name));
-  return {std::istream_iterator<std::string>(text), {}};
+  return LeadingNumber(TextOf(name));
 }
 
 Index Variable::ChunkCount() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Base/File.h"
+#include "Core/Base/Strings.h"
 #include "Core/Catalog/NumberType.h"
 #include "Core/Grid/Box.h"
 
@@ -22,8 +23,6 @@ struct Attributes {
   std::map<std::string, Attribute> Items;
 
   const Attribute* Find(const std::string& name) const;
-  /// The words of a text, such as the names that `coordinates` lists.
-  std::vector<std::string> WordsOf(const std::string& name) const;
   /// Trimmed; empty if there is no such text.
   std::string TextOf(const std::string& name) const;
   /// The first number, also if it is written as text.
@@ -85,9 +84,9 @@ struct Variable {
   std::optional<double> GroupTime;
   std::string NameInSeries;
 
-  std::string Group() const { return Name.substr(0, Name.rfind('/') + 1); }
+  std::string Group() const { return GroupsIn(Name); }
   /// The name without its groups.
-  std::string BaseName() const { return Name.substr(Name.rfind('/') + 1); }
+  std::string BaseName() const { return WithoutGroups(Name); }
   Index Count() const;
   /// The chunks along each dimension, and in all.
   Index ChunksAlong(std::size_t d) const { return CeilDiv(Shape[d], Stored.ChunkShape[d]); }

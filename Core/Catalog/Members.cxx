@@ -62,8 +62,7 @@ private:
       roles.push_back(Describe(dimension).Role);
       if (roles[d] == Role::Component && variable.Shape[d] > MostComponents)
         roles[d] = Role::Extra;
-      if (const auto cut = Chosen.find(dimension.substr(dimension.rfind('/') + 1));
-          cut != Chosen.end()) {
+      if (const auto cut = Chosen.find(WithoutGroups(dimension)); cut != Chosen.end()) {
         roles[d] = Role::Extra;
         member.Start[d] = cut->second;
         if (cut->second >= variable.Shape[d])
@@ -118,7 +117,7 @@ private:
 
   /// Those that its `coordinates` name come first; of the others, those not at velocity points.
   static void AddAngles(Member& member, const std::vector<const Member*>& angles) {
-    const std::vector<std::string> listed = member.Source->Attrs.WordsOf("coordinates");
+    const std::vector<std::string> listed = Words(member.Source->Attrs.TextOf("coordinates"));
     const auto along = [](const Member& each, int axis) {
       return each.Map.Axes[axis] < 0 ? "" : each.Source->Dimensions[each.Map.Axes[axis]];
     };

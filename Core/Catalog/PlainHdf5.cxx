@@ -77,7 +77,7 @@ private:
     const std::string above = match.prefix().str() + match.str(1);
     const auto group = Groups.find(match.prefix().str() + match.str());
     variable.NameInSeries = above + match.suffix().str();
-    variable.GroupTime = Attributes{{{"n", {NumberType::Text, match.str(2), {}}}}}.NumberOf("n");
+    variable.GroupTime = LeadingNumber(match.str(2));
     for (const char* name : {"t", "Time", "time"})
       if (group != Groups.end() && group->second.NumberOf(name))
         variable.GroupTime =
@@ -96,8 +96,7 @@ private:
 
   bool UseOpenPmd(Variable& variable) {
     const Attribute* found = Inherited(variable, {"axislabels"});
-    std::vector<std::string> labels =
-        found ? Attributes{{{"n", *found}}}.WordsOf("n") : std::vector<std::string>();
+    std::vector<std::string> labels = Words(found ? Trim(found->Text) : "");
     const std::size_t rank = variable.Shape.size();
     if (labels.size() != rank ||
         !std::all_of(labels.begin(), labels.end(), [](const std::string& label) {

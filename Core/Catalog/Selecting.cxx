@@ -59,7 +59,6 @@ public:
 
   DataSet Run() {
     Data.Name = Files.Name();
-    Data.GridName = Source.Name;
     Data.Warnings = Files.Warnings();
     for (const SeriesRef& series : Source.Arrays)
       for (Index number = 0; number < series->Components; ++number)

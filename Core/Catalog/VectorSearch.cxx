@@ -37,15 +37,12 @@ std::vector<Triple> Spellings(const std::string& name) {
   return spellings;
 }
 
-std::string GroupOf(const Quantity& variable) {
-  return variable.Name.substr(0, variable.Name.rfind('/') + 1);
-}
-
 /// Standard names repeat from group to group, so a match on one must be in `beside`'s group.
 std::string Lookup(const std::vector<Quantity>& variables, Key key, const std::string& value,
                    const Quantity& beside) {
   for (const Quantity& variable : variables)
-    if (variable.*key == value && (key == &Quantity::Name || GroupOf(variable) == GroupOf(beside)))
+    if (variable.*key == value &&
+        (key == &Quantity::Name || GroupsIn(variable.Name) == GroupsIn(beside.Name)))
       return variable.Name;
   return "";
 }
@@ -58,7 +55,7 @@ std::string FindVertical(const std::vector<Quantity>& variables, const Quantity&
     const bool named =
         IsOneOf(standard, {"upward_air_velocity", "upward_sea_water_velocity",
                            "downward_air_velocity", "lagrangian_tendency_of_air_pressure"});
-    if (GroupOf(variable) == GroupOf(u) &&
+    if (GroupsIn(variable.Name) == GroupsIn(u.Name) &&
         (named || (standard.empty() && UnitFactor(variable.Units, "Pa/s"))))
       found.push_back(variable.Name);
   }
@@ -67,7 +64,7 @@ std::string FindVertical(const std::vector<Quantity>& variables, const Quantity&
 
 /// Models name the lengths, masks and places of their grids in pairs too.
 bool DescribesGrid(const Quantity& variable) {
-  const std::string name = Lower(variable.Name.substr(GroupOf(variable).size()));
+  const std::string name = Lower(WithoutGroups(variable.Name));
   const std::string both = name + " " + variable.StandardName;
   const auto has = [&](const char* part) { return Contains(both, part); };
   const bool distance = UnitFactor(variable.Units, "m") && !has("disp");
@@ -75,12 +72,13 @@ bool DescribesGrid(const Quantity& variable) {
          (distance || has("mask") || has("mapfac") || has("spacing") || has("cell_") ||
           has("coord") || has("lon") || has("lat_") || StartsWith(name, "xlat") || has("grid") ||
           IsOneOf(name, {"dx", "dxt", "dxu", "ulat"}) ||
-          (name == "x" && (GroupOf(variable).empty() || Contains(Lower(variable.Name), "grid") ||
-                           Contains(Lower(variable.Name), "coord"))));
+          (name == "x" &&
+           (GroupsIn(variable.Name).empty() || Contains(Lower(variable.Name), "grid") ||
+            Contains(Lower(variable.Name), "coord"))));
 }
 
 int Score(const Quantity& u, const Triple& components) {
-  const std::string name = Lower(u.Name.substr(GroupOf(u).size()));
+  const std::string name = Lower(WithoutGroups(u.Name));
   const bool speed = UnitFactor(u.Units, "m/s").has_value();
   const bool usual =
       IsOneOf(name, {"u", "uo", "ua", "uvel", "uwnd", "vx", "ux", "velx", "water_u"}) ||
@@ -89,7 +87,7 @@ int Score(const Quantity& u, const Triple& components) {
       IsOneOf(u.StandardName, {"eastward_wind", "x_wind", "eastward_sea_water_velocity",
                                "sea_water_x_velocity", "x_sea_water_velocity"});
   return 1 + (standard ? 16 : 0) + (usual ? 16 : 0) + (speed ? 8 : 0) +
-         (components[2].empty() ? 0 : 4) + (GroupOf(u).empty() ? 2 : 0);
+         (components[2].empty() ? 0 : 4) + (GroupsIn(u.Name).empty() ? 2 : 0);
 }
 
 } // namespace

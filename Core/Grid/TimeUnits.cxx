@@ -3,7 +3,6 @@
 #include "Core/Base/Strings.h"
 #include "Core/Grid/Units.h"
 
-#include <charconv>
 #include <cmath>
 #include <regex>
 
@@ -15,12 +14,6 @@ constexpr std::size_t LongestTimeText = 200;
 /// In these calendars CF writes the year before 1 as -1.
 bool SkipsYearZero(Calendar calendar) {
   return calendar == Calendar::Standard || calendar == Calendar::Julian;
-}
-
-double NumberIn(const std::ssub_match& group, double fallback) {
-  const std::string text = group.str();
-  std::from_chars(text.data(), text.data() + text.size(), fallback);
-  return fallback;
 }
 
 /// Rewrites the other usual forms as year-month-day.
@@ -55,7 +48,7 @@ std::optional<Instant> ParseDate(const std::string& text, Calendar calendar) {
   if (match[9].matched && match.length(8) == 0 && dashed[match.position(9) - 1] != ' ')
     return std::nullopt;
   const auto number = [&](int group, double fallback = 0) {
-    return NumberIn(match[group], fallback);
+    return LeadingNumber(match.str(group)).value_or(fallback);
   };
   if (number(5) > 24 || number(6) > 59 || number(7) >= 61 || number(9) > 23 || number(10) > 59)
     return std::nullopt;

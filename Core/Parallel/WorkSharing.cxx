@@ -1,5 +1,7 @@
 #include "Core/Parallel/WorkSharing.h"
 
+#include "Core/Parallel/DeferredFailure.h"
+
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -27,7 +29,7 @@ public:
   void Run(std::int64_t total, const std::function<void(double)>& progress) {
     // A running sum over all ranks ends the job: each sees the same sums in the same order.
     for (std::array<std::int64_t, 2> sums{}; sums[0] < total && sums[1] == 0;) {
-      Guarded([&] { progress(static_cast<double>(sums[0]) / static_cast<double>(total)); });
+      Failure.Guard([&] { progress(static_cast<double>(sums[0]) / static_cast<double>(total)); });
       sums = {Work.Finished(), Failure ? 1 : 0};
       MPI_Request sum = MPI_REQUEST_NULL;
       MPI_Iallreduce(MPI_IN_PLACE, sums.data(), 2, MPI_INT64_T, MPI_SUM, Ranks.Handle(), &sum);
@@ -43,10 +45,7 @@ public:
     MPI_Ibarrier(Ranks.Handle(), &barrier);
     while (!IsComplete(barrier) || !Outbox.empty())
       Poll();
-    Ranks.Together([&] {
-      if (Failure)
-        std::rethrow_exception(Failure);
-    });
+    Ranks.Together([&] { Failure.Rethrow(); });
   }
 
 private:
@@ -54,16 +53,6 @@ private:
     std::string Bytes;
     MPI_Request Request = MPI_REQUEST_NULL;
   };
-
-  /// A rank that has failed must go on talking, so its error waits until the end.
-  template <typename Action>
-  void Guarded(Action action) {
-    try {
-      action();
-    } catch (...) {
-      Failure = Failure ? Failure : std::current_exception();
-    }
-  }
 
   void Send(int rank, Tag tag, std::string bytes) {
     Message& message = Outbox.emplace_back(Message{std::move(bytes)});
@@ -89,7 +78,7 @@ private:
       }
       Asking = false;
       if (!bytes.empty())
-        Guarded([&] { Work.Take(bytes); });
+        Failure.Guard([&] { Work.Take(bytes); });
     }
   }
 
@@ -97,7 +86,7 @@ private:
     while (!Thieves.empty()) {
       std::optional<std::string> tasks = "";
       if (!Closing && !Failure)
-        Guarded([&] { tasks = Work.Give(); });
+        Failure.Guard([&] { tasks = Work.Give(); });
       if (!tasks)
         return;
       Send(Thieves.front(), AnswerTag, std::move(*tasks));
@@ -119,7 +108,7 @@ private:
     Ask();
     Outbox.remove_if([](Message& message) { return IsComplete(message.Request); });
     const bool urgent = Closing || Asking || !Thieves.empty() || !Outbox.empty();
-    Guarded([&] { Work.Wait(urgent ? 100us : 500us); });
+    Failure.Guard([&] { Work.Wait(urgent ? 100us : 500us); });
   }
 
   const Communicator& Ranks;
@@ -127,7 +116,7 @@ private:
   std::minstd_rand Random;
   std::list<Message> Outbox;
   std::deque<int> Thieves;
-  std::exception_ptr Failure;
+  DeferredFailure Failure;
   bool Asking = false;
   bool Closing = false;
 };
