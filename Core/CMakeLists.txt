@@ -4,7 +4,7 @@ add_library(Sluice::Core ALIAS SluiceCore)
 
 # In a unity build each layer is one source. Highway includes its sources again, once per CPU type.
 set_target_properties(SluiceCore PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_MODE GROUP)
-list(FILTER sources EXCLUDE REGEX "/(Kernels|Decode)\\.cxx$")
+list(FILTER sources EXCLUDE REGEX "/(Kernels|Decode|Loops)\\.cxx$")
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME layer)
@@ -21,7 +21,7 @@ target_compile_definitions(SluiceCore
   # These add build time, and little over the targets next to them.
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 # Fused operations are written out: the compiler's own would make results depend on inlining.
-target_compile_options(SluiceCore PRIVATE -ffp-contract=off -fno-trapping-math -fno-semantic-interposition)
+target_compile_options(SluiceCore PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno -fno-semantic-interposition)
 target_link_libraries(SluiceCore
   PUBLIC MPI::MPI_CXX "$<BUILD_INTERFACE:Threads::Threads>"
   PRIVATE "$<BUILD_INTERFACE:SluiceWarnings>" HDF5::HDF5 TBB::tbb nlohmann_json::nlohmann_json

@@ -1,4 +1,4 @@
 vtk_module_add_module(Sluice::Filters
-  CLASSES vtkSluiceStreamTracer
-  SOURCES LineOutput.cxx)
-vtk_module_link(Sluice::Filters PRIVATE Sluice::Core SluiceWarnings)
+  CLASSES vtkSluiceContour vtkSluiceStreamTracer vtkSluiceTemporalStatistics
+  SOURCES LineOutput.cxx MergeTallies.cxx SurfaceOutput.cxx Tally.cxx)
+sluice_finish_module(Filters)

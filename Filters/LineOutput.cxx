@@ -1,6 +1,6 @@
 #include "Filters/LineOutput.h"
 
-#include "Readers/Boundary.h"
+#include "Readers/Arrays.h"
 
 #include <vtkCellArray.h>
 #include <vtkCellData.h>

@@ -1,8 +1,11 @@
+set(folders Readers Executive Filters Writers)
+list(TRANSFORM folders PREPEND Sluice:: OUTPUT_VARIABLE names)
+list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/vtk.module" OUTPUT_VARIABLE files)
 paraview_add_plugin(Sluice
   VERSION "${PROJECT_VERSION}"
-  MODULES Sluice::Readers Sluice::Filters
-  MODULE_FILES "${PROJECT_SOURCE_DIR}/Readers/vtk.module" "${PROJECT_SOURCE_DIR}/Filters/vtk.module"
-  SERVER_MANAGER_XML Reader.xml StreamTracers.xml
+  MODULES ${names}
+  MODULE_FILES ${files}
+  SERVER_MANAGER_XML Reader.xml StreamTracers.xml TimeSeries.xml
   XML_DOCUMENTATION OFF)
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" sluice/*.py)

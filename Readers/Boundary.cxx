@@ -1,11 +1,11 @@
 #include "Readers/Boundary.h"
 
-#include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
-#include "Core/Grid/BlockSource.h"
+
 #include "Core/Parallel/Meeting.h"
 #include "Core/Store/Store.h"
+#include "Readers/Trap.h"
 
 #include <vtkAlgorithm.h>
 #include <vtkErrorCode.h>
@@ -19,17 +19,23 @@ bool Guard(vtkAlgorithm* algorithm, const std::function<void()>& work) {
   try {
     Communicator().Together(work);
     return true;
-  } catch (const Aborted& stop) {
-    ShowWarnings(algorithm, {stop.what()});
   } catch (const Error& error) {
-    vtkErrorWithObjectMacro(algorithm, << error.what());
+    if (Trap* trap = Trap::Innermost())
+      trap->Catch(std::current_exception());
+    else if (dynamic_cast<const Aborted*>(&error))
+      ShowWarnings(algorithm, {error.what()});
+    else
+      vtkErrorWithObjectMacro(algorithm, << error.what());
   }
   return false;
 }
 
 void ShowWarnings(vtkAlgorithm* algorithm, const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings)
-    vtkWarningWithObjectMacro(algorithm, << warning);
+    if (Trap* trap = Trap::Innermost())
+      trap->Warnings.push_back(warning);
+    else
+      vtkWarningWithObjectMacro(algorithm, << warning);
 }
 
 namespace {
@@ -81,21 +87,6 @@ std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const
   }
   ShowWarnings(algorithm, all.TakeWarnings());
   return SummarizeRanks(ranks.AllGather(Serialize(figures)));
-}
-
-vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name, int components,
-                                       Index tuples) {
-  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(vtkType));
-  array->SetName(name.c_str());
-  array->SetNumberOfComponents(components);
-  // Padded, so that it can serve as a block.
-  const std::size_t bytes = tuples * components * array->GetDataTypeSize() + Block::Padding;
-  void* values = std::malloc(bytes);
-  if (!values)
-    throw std::bad_alloc();
-  array->SetVoidArray(values, tuples * components, 0, vtkAbstractArray::VTK_DATA_ARRAY_FREE);
-  AdviseHugePages(values, bytes);
-  return array;
 }
 
 } // namespace sluice

@@ -1,14 +1,11 @@
 #pragma once
 
-// What every VTK class of ours needs to call Core: errors, ranks, reports and arrays.
+// What every VTK class of ours needs to call Core: errors, ranks and reports.
 
 #include "Core/Base/Report.h"
-#include "Core/Grid/View.h"
+
 #include "Core/Parallel/Communicator.h"
 #include "SluiceReadersModule.h"
-
-#include <vtkDataArray.h>
-#include <vtkSmartPointer.h>
 
 class vtkAlgorithm;
 class vtkMultiProcessController;
@@ -36,13 +33,5 @@ SLUICEREADERS_EXPORT Communicator RanksThatMeet(const std::string& purpose);
 SLUICEREADERS_EXPORT std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks,
                                             const Figures& figures,
                                             const std::vector<std::string>& warnings);
-
-/// An uninitialized array that is about to be filled. Throws std::bad_alloc.
-SLUICEREADERS_EXPORT vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name,
-                                                            int components, Index tuples);
-
-constexpr int VtkTypeOf(Precision type) {
-  return type == Precision::Single ? VTK_FLOAT : VTK_DOUBLE;
-}
 
 } // namespace sluice

@@ -1,7 +1,7 @@
 #include "Readers/CurvedOutput.h"
 
 #include "Core/Base/Error.h"
-#include "Readers/Boundary.h"
+#include "Readers/Arrays.h"
 
 #include <vtkPointData.h>
 #include <vtkPoints.h>

@@ -1,6 +1,6 @@
 #include "Readers/GridOutput.h"
 
-#include "Readers/Boundary.h"
+#include "Readers/Arrays.h"
 
 #include <vtkCellArray.h>
 #include <vtkImageData.h>
@@ -9,20 +9,9 @@
 #include <vtkPolyData.h>
 #include <vtkRectilinearGrid.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
-#include <vtkStringArray.h>
-#include <vtkStructuredGrid.h>
 
 namespace sluice {
 namespace {
-
-std::array<int, 6> ExtentOf(const Box& box) {
-  std::array<int, 6> extent{0, -1, 0, -1, 0, -1};
-  for (std::size_t axis = 0; axis < 3 && !box.Empty(); ++axis) {
-    extent[2 * axis] = static_cast<int>(box.Lo[axis]);
-    extent[2 * axis + 1] = static_cast<int>(box.Hi[axis] - 1);
-  }
-  return extent;
-}
 
 Vector3 OriginOf(const Geometry& grid) {
   return {grid.Axes[0].Points[0], grid.Axes[1].Points[0], grid.Axes[2].Points[0]};
@@ -30,13 +19,6 @@ Vector3 OriginOf(const Geometry& grid) {
 
 Vector3 SpacingOf(const Geometry& grid) {
   return {grid.Axes[0].MeanSpacing(), grid.Axes[1].MeanSpacing(), grid.Axes[2].MeanSpacing()};
-}
-
-vtkSmartPointer<vtkDataArray> Coordinates(const Geometry& grid, const Box& box, int axis) {
-  auto array = NewArray(VTK_DOUBLE, grid.Axes[axis].Name, 1, box.Empty() ? 0 : box.Size(axis));
-  for (Index i = 0; i < array->GetNumberOfTuples(); ++i)
-    array->SetTuple1(i, grid.Axes[axis].Points[box.Lo[axis] + i]);
-  return array;
 }
 
 } // namespace
@@ -57,32 +39,26 @@ void DescribeGrid(const Geometry& grid, vtkInformation* information) {
 }
 
 void SetPoints(const Geometry& grid, const Box& box, vtkDataSet* output) {
+  std::array<std::vector<double>, 3> axes;
+  for (int axis = 0; axis < 3 && !box.Empty(); ++axis)
+    axes[axis].assign(grid.Axes[axis].Points.begin() + box.Lo[axis],
+                      grid.Axes[axis].Points.begin() + box.Hi[axis]);
+  SetExtent(box, axes, output);
   if (auto* image = vtkImageData::SafeDownCast(output)) {
-    image->SetExtent(ExtentOf(box).data());
     image->SetOrigin(OriginOf(grid).data());
     image->SetSpacing(SpacingOf(grid).data());
   } else if (auto* stretched = vtkRectilinearGrid::SafeDownCast(output)) {
-    stretched->SetExtent(ExtentOf(box).data());
-    stretched->SetXCoordinates(Coordinates(grid, box, 0));
-    stretched->SetYCoordinates(Coordinates(grid, box, 1));
-    stretched->SetZCoordinates(Coordinates(grid, box, 2));
-  } else if (auto* curved = vtkStructuredGrid::SafeDownCast(output)) {
-    curved->SetExtent(ExtentOf(box).data());
+    stretched->GetXCoordinates()->SetName(grid.Axes[0].Name.c_str());
+    stretched->GetYCoordinates()->SetName(grid.Axes[1].Name.c_str());
+    stretched->GetZCoordinates()->SetName(grid.Axes[2].Name.c_str());
   }
 }
 
 void AddFieldData(const DataSet& data, Index step, vtkDataSet* output) {
-  const auto add = [&](const char* name, const std::vector<std::string>& texts) {
-    vtkNew<vtkStringArray> array;
-    array->SetName(name);
-    for (const std::string& text : texts)
-      array->InsertNextValue(text);
-    output->GetFieldData()->AddArray(array);
-  };
   if (data.Dates && !data.Times.empty())
-    add("Date", {data.Dates->DateOf(data.Times[step])});
+    AddTexts("Date", {data.Dates->DateOf(data.Times[step])}, output->GetFieldData());
   if (!data.Selected.empty() && data.Selected.back() == VectorName)
-    add("VectorComponents", {data.Vector.begin(), data.Vector.end()});
+    AddTexts("VectorComponents", {data.Vector.begin(), data.Vector.end()}, output->GetFieldData());
 }
 
 void SetOutline(const std::array<Range, 3>& bounds, vtkPolyData* output) {
@@ -101,15 +77,6 @@ void SetOutline(const std::array<Range, 3>& bounds, vtkPolyData* output) {
   }
   output->SetPoints(corners);
   output->SetLines(edges);
-}
-
-Index BytesPerPoint(const DataSet& data, const std::vector<std::string>& arrays) {
-  Index bytes = DataTypeFor(data.Grid) == VTK_STRUCTURED_GRID ? sizeof(Vector3) : 0;
-  for (const std::string& name : arrays) {
-    const std::vector<const Field*> components = data.ComponentsOf(name);
-    bytes += static_cast<Index>(components.size()) * SizeOf(CommonPrecision(components));
-  }
-  return bytes;
 }
 
 std::vector<FieldView> AddArrays(const DataSet& data, const std::vector<std::string>& arrays,

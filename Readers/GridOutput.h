@@ -25,9 +25,6 @@ void AddFieldData(const DataSet& data, Index step, vtkDataSet* output);
 /// Gives `output` the twelve edges of a box.
 void SetOutline(const std::array<Range, 3>& bounds, vtkPolyData* output);
 
-/// The bytes of `arrays` at one point.
-Index BytesPerPoint(const DataSet& data, const std::vector<std::string>& arrays);
-
 /// Adds `arrays` for the points of `box`, and gives the places, empty or not, that await each
 /// field's values.
 std::vector<FieldView> AddArrays(const DataSet& data, const std::vector<std::string>& arrays,

@@ -14,6 +14,16 @@ void OpenData::Forget() {
   Offered.clear();
 }
 
+std::vector<std::string> OpenData::Paths() const {
+  std::vector<std::string> paths;
+  for (const HeaderRef& file : Headers) {
+    paths.push_back(file->Path);
+    if (file->Name != file->Path)
+      paths.push_back(file->Name);
+  }
+  return paths;
+}
+
 std::vector<std::string> OpenData::GridNames() const {
   std::vector<std::string> names;
   for (std::size_t i = 0; Files && i < Files->Grids().size(); ++i)

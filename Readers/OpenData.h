@@ -33,6 +33,8 @@ public:
   const std::shared_ptr<BlockCache>& Cache() const { return Blocks; }
   /// Equal on ranks whose caches have the same data set.
   const std::string& Signature() const { return Recipe; }
+  /// Of all files, and of the raw files that they describe.
+  std::vector<std::string> Paths() const;
   /// All that can be selected.
   const std::vector<std::string>& Arrays() const { return Offered; }
   std::vector<std::string> GridNames() const;

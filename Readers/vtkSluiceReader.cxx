@@ -2,10 +2,13 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
+#include "Core/Cache/CostModel.h"
+#include "Readers/Arrays.h"
 #include "Readers/Boundary.h"
-#include "Readers/CurvedOutput.h"
+
 #include "Readers/GridOutput.h"
 #include "Readers/OpenData.h"
+#include "Readers/Piece.h"
 
 #include <vtkDataObjectTypes.h>
 #include <vtkInformation.h>
@@ -58,8 +61,9 @@ struct vtkSluiceReader::State {
   OpenData Data;
   /// The files and settings could be used when the pipeline last asked.
   bool Valid = false;
-  /// Why not, if that is to be said only once data is asked for.
+  /// Why not, and whether that is to be said only once data is asked for.
   std::exception_ptr Refusal;
+  bool Untold = false;
   /// The output that the pipeline was promised.
   bool OnDemand = false;
   int DataType = VTK_IMAGE_DATA;
@@ -210,8 +214,7 @@ void vtkSluiceReader::Open() {
 void vtkSluiceReader::ChooseLoading() {
   const BlockCache& cache = *Self->Data.Cache();
   const DataSet& data = cache.Data();
-  const double stepMiB = static_cast<double>(data.Grid.Extent().Count()) *
-                         static_cast<double>(BytesPerPoint(data, data.Selected)) / MiB;
+  const double stepMiB = StepBytesOf(data) / MiB;
   const double budgetMiB = static_cast<double>(cache.Budget()) * RankCount() / MiB;
   const bool fits = stepMiB <= budgetMiB;
   Self->OnDemand = Loading == ON_DEMAND || (Loading == AUTO && !fits);
@@ -233,17 +236,19 @@ int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**,
                                        vtkInformationVector* outputs) {
   Self->Valid = false;
   Self->Refusal = nullptr;
+  Self->Untold = false;
   Guard(this, [&] {
     try {
       Open();
       ChooseLoading();
       Self->Valid = true;
-    } catch (const InputError&) {
+    } catch (const Error& error) {
+      Self->Refusal = std::current_exception();
       // ParaView sets the properties one by one, and asks in between. If the files themselves are
       // good, a later property may still mend this.
-      if (Self->Data.Arrays().empty())
+      Self->Untold = dynamic_cast<const InputError*>(&error) && !Self->Data.Arrays().empty();
+      if (!Self->Untold)
         throw;
-      Self->Refusal = std::current_exception();
     }
   });
   vtkInformation* information = outputs->GetInformationObject(0);
@@ -322,25 +327,9 @@ void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
   const bool split = request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1;
   const Communicator ranks =
       split ? RanksThatMeet(Text(step, ' ', Self->Data.Signature())) : Communicator();
-  const int* extent = request->Get(Pipeline::UPDATE_EXTENT());
-  const Box box =
-      Intersect({{extent[0], extent[2], extent[4]}, {extent[1] + 1, extent[3] + 1, extent[5] + 1}},
-                data.Grid.Extent());
-  auto* curved = vtkStructuredGrid::SafeDownCast(output);
-  std::vector<FieldView> places;
-  ranks.Together([&] {
-    SetPoints(data.Grid, box, output);
-    places = AddArrays(data, data.Selected, box, output);
-    for (const FieldView& place :
-         curved ? Self->Places.Prepare(data, step, box) : std::vector<FieldView>())
-      places.push_back(place);
-  });
-  cache->Read(step, places, ranks);
-  cache->GetReport().Add("collective_reads", ranks.Size() > 1 ? 1 : 0);
-  if (curved) {
-    Self->Places.Confirm(data);
-    Self->Places.Shape(data, box, curved);
-  } else {
+  const Box box = Intersect(BoxOf(request->Get(Pipeline::UPDATE_EXTENT())), data.Grid.Extent());
+  std::vector<FieldView> places = ReadPiece(*cache, step, box, ranks, Self->Places, output);
+  if (!vtkStructuredGrid::SafeDownCast(output)) {
     Self->Loaded = std::move(places);
     Self->LoadedArrays->ShallowCopy(output->GetPointData());
   }
@@ -354,8 +343,8 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
   Self->Time = request->Has(Pipeline::UPDATE_TIME_STEP())
                    ? request->Get(Pipeline::UPDATE_TIME_STEP())
                    : -std::numeric_limits<double>::infinity();
-  if (Self->Refusal)
-    Guard(this, [&] { std::rethrow_exception(Self->Refusal); });
+  if (Self->Untold)
+    Guard(this, [&] { RequireValid(); });
   if (!Self->Valid)
     return 1;
   const Stopwatch run;
@@ -395,6 +384,25 @@ vtkSluiceReader::Supply vtkSluiceReader::GetSupply() {
   if (Self->LoadedFrom.lock() != cache)
     Self->DropLoaded();
   return {cache, cache->Data().StepAt(Self->Time), Self->Loaded};
+}
+
+std::shared_ptr<BlockCache> vtkSluiceReader::GetCache() const {
+  return Self->Valid ? Self->Data.Cache() : nullptr;
+}
+
+void vtkSluiceReader::RequireValid() const {
+  if (Self->Refusal)
+    std::rethrow_exception(Self->Refusal);
+  if (!GetCache())
+    throw InputError(Join(Self->Settings.FileNames), ": the files could not be read. Reload them.");
+}
+
+bool vtkSluiceReader::IsOnDemand() const {
+  return Self->OnDemand;
+}
+
+std::vector<std::string> vtkSluiceReader::GetFiles() const {
+  return Self->Data.Paths();
 }
 
 vtkSluiceReader* vtkSluiceReader::Feeding(vtkAlgorithm* filter) {

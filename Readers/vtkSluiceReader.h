@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 class vtkStringArray;
@@ -82,6 +83,13 @@ public:
   };
   /// Looks at the files again first, so that nothing stale is served. Throws sluice::Error.
   Supply GetSupply();
+
+  /// As the pipeline last found things. Null if the files or the settings were of no use.
+  std::shared_ptr<sluice::BlockCache> GetCache() const;
+  /// Throws the sluice::Error that says why, if they were.
+  void RequireValid() const;
+  bool IsOnDemand() const;
+  std::vector<std::string> GetFiles() const;
 
   /// The reader that feeds `filter`'s first input, or null if another algorithm does.
   static vtkSluiceReader* Feeding(vtkAlgorithm* filter);

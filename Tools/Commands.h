@@ -15,6 +15,21 @@ void ShowInfo(const std::vector<std::string>& names, bool asJson);
 void ShowCache(const std::string& directory, bool asJson);
 void ClearCache(const std::string& directory, bool asJson);
 
+void RunCalibration(const std::string& folder, const std::string& output, bool asJson);
+
+/// 0 means what this machine has.
+struct PlanOptions {
+  std::vector<std::string> Files;
+  std::vector<std::string> Arrays;
+  std::string Job = "statistics";
+  std::string Profile;
+  int Ranks = 1;
+  int RanksPerNode = 0;
+  int CoresPerNode = 0;
+  int BudgetMiB = 0;
+};
+void ShowPlan(const PlanOptions& options, bool asJson);
+
 void PrintJson(const nlohmann::json& json);
 
 } // namespace sluice

@@ -40,7 +40,35 @@ int Run(int argc, char** argv) {
   cache->callback(
       [&] { (action == "clear" ? sluice::ClearCache : sluice::ShowCache)(directory, json); });
 
-  for (CLI::App* command : {env, info, cache})
+  std::string output;
+  CLI::App* calibrate = app.add_subcommand(
+      "calibrate", "Measure the bandwidth, open and seek costs of the storage under a folder");
+  calibrate->add_option("folder", directory, "A folder with data, or one that can be written to")
+      ->required();
+  calibrate->add_option("-o,--output", output, "Write the profile to this file too");
+  calibrate->callback([&] { sluice::RunCalibration(directory, output, json); });
+
+  sluice::PlanOptions options;
+  const CLI::Range count(1, 1 << 24);
+  CLI::App* plan = app.add_subcommand(
+      "plan", "Predict time and memory for each compartment size, and show the best");
+  plan->add_option("files", options.Files, "Files, folders or glob patterns")->required();
+  plan->add_option("--ranks", options.Ranks, "The ranks of the job")->required()->check(count);
+  plan->add_option("--ranks-per-node", options.RanksPerNode, "[all on one node]")->check(count);
+  plan->add_option("--cores-per-node", options.CoresPerNode, "[this machine's]")->check(count);
+  plan->add_option("--memory-budget", options.BudgetMiB,
+                   "MiB per rank [a quarter of this machine's memory, shared out]")
+      ->check(count);
+  plan->add_option(
+      "--profile", options.Profile,
+      "From `sluice calibrate` [$SLUICE_PROFILE, else the last one made for this storage]");
+  plan->add_option("--job", options.Job,
+                   "statistics, a contour that is written, or a copy of the grid [statistics]")
+      ->check(CLI::IsMember({"statistics", "contour", "copy"}));
+  plan->add_option("--arrays", options.Arrays, "The arrays that are read [all on the main grid]");
+  plan->callback([&] { sluice::ShowPlan(options, json); });
+
+  for (CLI::App* command : {env, info, cache, calibrate, plan})
     command->add_flag("--json", json, "Print JSON");
   try {
     app.parse(argc, argv);

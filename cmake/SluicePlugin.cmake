@@ -1,3 +1,8 @@
+function(sluice_finish_module name)
+  vtk_module_link(Sluice::${name} PRIVATE Sluice::Core SluiceWarnings)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # ParaView adds the folder of a paraview.plugin as a subdirectory, so it is shown the link to ours
 # that is in Plugin/.
 paraview_plugin_scan(

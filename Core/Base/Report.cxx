@@ -30,6 +30,7 @@ Json Present(Figures figures) {
 void Report::Add(const char* name, double amount) {
   const std::lock_guard lock(Lock);
   Values[name] += amount;
+  Ever[name] += amount;
 }
 
 void Report::Add(const Figures& figures) {
@@ -53,6 +54,11 @@ Figures Report::Peek() const {
   return Values;
 }
 
+Figures Report::Totals() const {
+  const std::lock_guard lock(Lock);
+  return Ever;
+}
+
 Figures Report::TakeFigures() {
   const std::lock_guard lock(Lock);
   return std::exchange(Values, {});
@@ -73,7 +79,9 @@ std::string SummarizeRanks(const std::vector<std::string>& ranks) {
   for (const std::string& rank : ranks) {
     const auto figures = Json::parse(rank).get<Figures>();
     for (const auto& [name, value] : figures) {
-      const bool adds = name != "seconds" && name != "threads" && !StartsWith(name, "peak_");
+      const bool adds =
+          !IsOneOf(name, {"seconds", "threads", "compartment_size", "predicted_seconds"}) &&
+          !StartsWith(name, "peak_");
       total[name] = adds ? total[name] + value : std::max(total[name], value);
     }
     each.push_back(Present(figures));

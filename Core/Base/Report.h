@@ -22,6 +22,8 @@ public:
   void Warn(const std::string& message);
 
   Figures Peek() const;
+  /// All that was ever added, whether taken or not.
+  Figures Totals() const;
   /// Both give what has gathered since they were last called.
   Figures TakeFigures();
   std::vector<std::string> TakeWarnings();
@@ -29,6 +31,7 @@ public:
 private:
   mutable std::mutex Lock;
   Figures Values;
+  Figures Ever;
   std::vector<std::string> Warnings;
 };
 

@@ -117,9 +117,9 @@ void BlockWriter::Write() {
   for (const auto& each : files)
     blocks.RequestWhole(each.second);
   const std::vector<Request> requests = blocks.MakeRequests(files);
-  WriteTogether(ranks, *threads, requests,
-                GatherDemand(ranks, requests, static_cast<Index>(Self->Options.BufferBytes),
-                             Self->Options.StripeBytes));
+  const Demand demand = GatherDemand(ranks, requests, static_cast<Index>(Self->Options.BufferBytes),
+                                     Self->Options.StripeBytes);
+  SyncTogether(ranks, *threads, WriteTogether(ranks, *threads, requests, demand));
   ranks.Together([&] { drafts.Commit(); });
 }
 

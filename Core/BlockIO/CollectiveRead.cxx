@@ -1,8 +1,8 @@
 #include "Core/BlockIO/CollectiveRead.h"
 
 #include "Core/Base/EventLog.h"
-#include "Core/BlockIO/BoxType.h"
 #include "Core/BlockIO/Segments.h"
+#include "Core/Parallel/BoxType.h"
 #include "Core/Parallel/DeferredFailure.h"
 
 namespace sluice {

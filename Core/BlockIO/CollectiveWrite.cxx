@@ -1,14 +1,12 @@
 #include "Core/BlockIO/CollectiveWrite.h"
 
 #include "Core/Base/EventLog.h"
-#include "Core/BlockIO/BoxType.h"
 #include "Core/BlockIO/Decode.h"
 #include "Core/BlockIO/Segments.h"
+#include "Core/Parallel/BoxType.h"
 #include "Core/Parallel/DeferredFailure.h"
 
 #include <fcntl.h>
-
-#include <set>
 
 namespace sluice {
 namespace {
@@ -39,7 +37,7 @@ public:
                 const Demand& demand)
       : Ranks(ranks), Threads(threads), Requests(requests), Wanted(demand) {}
 
-  void Run() {
+  std::set<std::string> Run() {
     Ranks.Together([&] { Prepare(); });
     DeferredFailure failure;
     for (const Round& round : Rounds) {
@@ -53,11 +51,8 @@ public:
                           [&](std::size_t i) { Store(*round.Fetches[i], places[i]); });
         });
     }
-    Ranks.Together([&] {
-      failure.Rethrow();
-      const std::vector<std::string> paths(Written.begin(), Written.end());
-      Threads.ForEach(paths.size(), [&](std::size_t i) { File(paths[i], O_WRONLY).Sync(); });
-    });
+    Ranks.Together([&] { failure.Rethrow(); });
+    return Written;
   }
 
 private:
@@ -144,12 +139,20 @@ private:
 
 } // namespace
 
-void WriteTogether(const Communicator& ranks, IoPool& threads, const std::vector<Request>& requests,
-                   Demand demand) {
+std::set<std::string> WriteTogether(const Communicator& ranks, IoPool& threads,
+                                    const std::vector<Request>& requests, Demand demand) {
   for (std::size_t request = 0; request < requests.size(); ++request)
     for (const Slice& slice : requests[request].Slices)
       demand.Wants.push_back({request, 0, slice.Extent, Nobody});
-  TwoPhaseWrite(ranks, threads, requests, demand).Run();
+  return TwoPhaseWrite(ranks, threads, requests, demand).Run();
+}
+
+void SyncTogether(const Communicator& ranks, IoPool& threads, const std::set<std::string>& paths) {
+  const Span span("sync");
+  const std::vector<std::string> each(paths.begin(), paths.end());
+  ranks.Together([&] {
+    threads.ForEach(each.size(), [&](std::size_t i) { File(each[i], O_WRONLY).Sync(); });
+  });
 }
 
 } // namespace sluice

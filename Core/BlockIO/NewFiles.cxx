@@ -6,7 +6,6 @@
 #include "Core/Catalog/Hdf5.h"
 
 #include <fcntl.h>
-#include <netcdf.h>
 
 #include <cmath>
 
@@ -20,80 +19,21 @@ bool IsOfStoredType(const std::string& attribute) {
   return IsOneOf(attribute, {"_FillValue", "missing_value", "valid_min", "valid_max"});
 }
 
-double BytesOf(const VariableDefinition& variable) {
-  auto bytes = static_cast<double>(SizeOf(variable.Type));
-  for (const Index size : variable.Shape)
-    bytes *= static_cast<double>(size);
-  return bytes;
+FileHeader PlanOf(const Definitions& variables) {
+  FileHeader plan;
+  for (const VariableDefinition& each : variables) {
+    Variable& variable =
+        plan.Variables.emplace_back(Variable{each.Name, each.Dimensions, each.Shape, each.Type});
+    for (std::size_t d = variable.Dimensions.size(); d < each.Shape.size(); ++d)
+      variable.Dimensions.push_back(Text("dim", each.Shape.size() - 1 - d, '_', each.Shape[d]));
+    for (const auto& [name, text] : each.Texts)
+      variable.Attrs.Items[name] = {NumberType::Text, text, {}};
+    for (const auto& [name, number] : each.Numbers)
+      variable.Attrs.Items[name] = {
+          IsOfStoredType(name) ? each.Type : NumberType::Float64, "", {number}};
+  }
+  return plan;
 }
-
-class NewNetCdf {
-public:
-  NewNetCdf(std::string name, const std::string& draft, const Definitions& variables)
-      : Name(std::move(name)) {
-    // Older programs cannot read CDF-5, so it is used only where it must be.
-    const bool wide =
-        std::any_of(variables.begin(), variables.end(), [](const VariableDefinition& each) {
-          return TypeFor(each.Type) > NC_DOUBLE || BytesOf(each) >= 0xFFFF'FFF0;
-        });
-    Check(nc_create(draft.c_str(), wide ? NC_64BIT_DATA : NC_64BIT_OFFSET, &Id), "the file");
-  }
-  NewNetCdf(const NewNetCdf&) = delete;
-  ~NewNetCdf() {
-    if (Id >= 0)
-      nc_abort(Id);
-  }
-
-  void Add(const VariableDefinition& variable) {
-    std::vector<int> ids;
-    for (std::size_t d = 0; d < variable.Shape.size(); ++d) {
-      const std::string name =
-          variable.Dimensions.empty()
-              ? Text("dim", variable.Shape.size() - 1 - d, '_', variable.Shape[d])
-              : variable.Dimensions[d];
-      const auto [known, isNew] = Dimensions.try_emplace(name, variable.Shape[d], 0);
-      if (isNew)
-        Check(nc_def_dim(Id, name.c_str(), variable.Shape[d], &known->second.second), name);
-      if (known->second.first != variable.Shape[d])
-        throw InputError(Name, ": dimension ", name, " is ", known->second.first, " long, and ",
-                         variable.Shape[d], " in ", variable.Name, ". Give one another name.");
-      ids.push_back(known->second.second);
-    }
-    int id = 0;
-    Check(nc_def_var(Id, variable.Name.c_str(), TypeFor(variable.Type),
-                     static_cast<int>(ids.size()), ids.data(), &id),
-          variable.Name);
-    for (const auto& [name, text] : variable.Texts)
-      Check(nc_put_att_text(Id, id, name.c_str(), text.size(), text.data()), name);
-    for (const auto& [name, number] : variable.Numbers)
-      Check(nc_put_att_double(Id, id, name.c_str(),
-                              IsOfStoredType(name) ? TypeFor(variable.Type) : NC_DOUBLE, 1,
-                              &number),
-            name);
-  }
-
-  void Close() {
-    Check(nc_set_fill(Id, NC_NOFILL, nullptr), "the file");
-    Check(nc_close(std::exchange(Id, -1)), "the file");
-  }
-
-private:
-  static nc_type TypeFor(NumberType type) {
-    return std::array{NC_BYTE, NC_UBYTE, NC_SHORT,  NC_USHORT, NC_INT,
-                      NC_UINT, NC_INT64, NC_UINT64, NC_FLOAT,  NC_DOUBLE}
-        .at(static_cast<std::size_t>(type));
-  }
-
-  void Check(int status, const std::string& what) const {
-    if (status != NC_NOERR)
-      throw IoError(Name, ": cannot make ", what, ": ", nc_strerror(status), ".");
-  }
-
-  std::string Name;
-  int Id = -1;
-  /// The size and id of each.
-  std::map<std::string, std::pair<Index, int>> Dimensions;
-};
 
 bool AddToHdf5(hid_t file, const VariableDefinition& variable) {
   using hdf5::Handle;
@@ -140,23 +80,28 @@ FileHeader DescribeRaw(const std::string& name, const Definitions& variables) {
   if (variables.size() > 1)
     throw InputError(name, ": a raw file holds one variable, and ", variables.size(),
                      " are defined. End its name in .nc or .h5.");
-  FileHeader header;
-  Variable& variable = header.Variables.emplace_back(
-      Variable{variables[0].Name, {}, variables[0].Shape, variables[0].Type});
+  FileHeader header = PlanOf(variables);
+  Variable& variable = header.Variables[0];
   variable.Stored.Strides = DenseStrides(variable.Shape, SizeOf(variable.Type));
   variable.HasDefaultFill = false;
-  for (const auto& [attribute, number] : variables[0].Numbers)
-    variable.Attrs.Items[attribute] = {NumberType::Float64, "", {number}};
   return header;
 }
 
 } // namespace
 
+bool IsNetCdfName(const std::string& name) {
+  return EndsWith(Lower(name), ".nc");
+}
+
+bool IsHdf5Name(const std::string& name) {
+  return EndsWith(Lower(name), ".h5") || EndsWith(Lower(name), ".hdf5");
+}
+
 FileHeader CreateFile(const std::string& name, const std::string& draft,
                       const Definitions& variables) {
   for (const VariableDefinition& each : variables)
     if (each.Shape.empty() || *std::min_element(each.Shape.begin(), each.Shape.end()) < 1 ||
-        !IsNumeric(each.Type) || BytesOf(each) > 0x1p56 ||
+        !IsNumeric(each.Type) || BytesOf(each.Shape, each.Type) > 0x1p56 ||
         !(each.Dimensions.empty() || each.Dimensions.size() == each.Shape.size()))
       throw InputError(
           name, ": ", each.Name, " has the shape (", Join(each.Shape), ") and the dimensions (",
@@ -166,17 +111,12 @@ FileHeader CreateFile(const std::string& name, const std::string& draft,
     const std::string cause = std::generic_category().message(errno);
     throw IoError(name, ": cannot make the file: ", cause, ".");
   }
-  const bool isNetCdf = EndsWith(Lower(name), ".nc");
-  const bool isHdf5 = EndsWith(Lower(name), ".h5") || EndsWith(Lower(name), ".hdf5");
-  if (isHdf5)
+  const bool isNetCdf = IsNetCdfName(name);
+  if (IsHdf5Name(name))
     CreateHdf5(name, draft, variables);
-  if (isNetCdf) {
-    NewNetCdf file(name, draft, variables);
-    for (const VariableDefinition& variable : variables)
-      file.Add(variable);
-    file.Close();
-  }
-  FileHeader header = isNetCdf || isHdf5 ? ScanFile(draft) : DescribeRaw(name, variables);
+  FileHeader header = isNetCdf           ? CreateNetCdf(name, draft, PlanOf(variables))
+                      : IsHdf5Name(name) ? ScanFile(draft)
+                                         : DescribeRaw(name, variables);
   header.Name = name;
   header.Path = draft;
   // What is not written yet means nothing, and only NetCDF's readers know its default fill value.

@@ -10,4 +10,19 @@ namespace sluice {
 FileHeader CreateFile(const std::string& name, const std::string& draft,
                       const std::vector<VariableDefinition>& variables);
 
+/// Likewise for a NetCDF file with the attributes, dimensions and variables of `plan`, and the
+/// `Values` of those that have any. It is NetCDF-4, and so HDF5, if `name` is an HDF5 file's.
+FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan);
+
+/// As a real number, which cannot overflow.
+inline double BytesOf(const std::vector<Index>& shape, NumberType type) {
+  auto bytes = static_cast<double>(SizeOf(type));
+  for (const Index size : shape)
+    bytes *= static_cast<double>(size);
+  return bytes;
+}
+
+bool IsNetCdfName(const std::string& name);
+bool IsHdf5Name(const std::string& name);
+
 } // namespace sluice

@@ -26,7 +26,7 @@ struct Want {
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(Request, Target, Extent.Lo, Extent.Hi, Rank);
+    archive(Request, Target, Extent, Rank);
   }
 };
 

@@ -114,7 +114,7 @@ void BlockCache::ReadSource(const std::vector<const Field*>& fields, Index step,
   // What it has read must stay until this step has used it.
   const std::unique_ptr<ReadAhead> before = std::move(Ahead);
   const auto goOn = [&] {
-    if (const Index next = step + Pace;
+    if (const Index next = Promise.value_or(step + Pace);
         !Ahead && next >= 0 && next < static_cast<Index>(Set->Times.size()))
       Ahead = std::make_unique<ReadAhead>(Source, next, FieldReads(*Set, fields, next).Requests(),
                                           demand, ranks.Rank());

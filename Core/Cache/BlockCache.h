@@ -21,6 +21,7 @@ public:
   BlockCache(std::shared_ptr<const DataSet> data, CacheSettings settings);
 
   const DataSet& Data() const { return *Set; }
+  const std::shared_ptr<const DataSet>& SharedData() const { return Set; }
   std::size_t Budget() const { return Settings.MemoryBudget; }
   /// The figures and warnings of all that goes through this cache.
   Report& GetReport() { return Counts; }
@@ -29,6 +30,10 @@ public:
   /// All ranks name the same fields in the same order, with an empty view where they want nothing.
   /// Throws the same Error on all.
   void Read(Index step, const std::vector<FieldView>& targets, const Communicator& ranks = {});
+
+  /// Says which step will be read after the next one, or that none will, in place of a guess.
+  void Expect(std::optional<Index> step) { Promise = step.value_or(-1); }
+  void GuessAgain() { Promise.reset(); }
 
   /// Under DiskMode::StageAll, copies a step of `fields` to the disk tier. Throws Error.
   void Stage(const std::vector<const Field*>& fields, Index step,
@@ -73,6 +78,7 @@ private:
   /// The step last read whole, and how far it lay from the one before.
   std::optional<Index> LastStep;
   Index Pace = 1;
+  std::optional<Index> Promise;
   /// Numbers the combinations of fields, step and wrapping for the RAM tier's keys.
   std::map<std::string, int> Contents;
 };

@@ -121,13 +121,6 @@ double DataSet::UpwardFactor() const {
          UnitFactor(w.Units, u.Units).value_or(w.Units == u.Units ? 1 : 0);
 }
 
-Index DataSet::StepAt(double time) const {
-  const auto after = std::partition_point(Times.begin(), Times.end(), [&](double each) {
-    return each <= time || IsSameTime(each, time);
-  });
-  return std::max<Index>(0, after - Times.begin() - 1);
-}
-
 std::vector<Slice> DataSet::SlicesOf(const Field& field, Index step, std::size_t term) const {
   std::vector<Slice> slices;
   const auto [first, end] = MomentsOf(*this, field, step);
@@ -136,11 +129,37 @@ std::vector<Slice> DataSet::SlicesOf(const Field& field, Index step, std::size_t
   return slices;
 }
 
-bool DataSet::IsCurrent(Index step) const {
-  std::set<const FileHeader*> files;
+std::vector<const FileHeader*> DataSet::FilesOf(Index step) const {
+  std::set<const FileHeader*> seen;
+  std::vector<const FileHeader*> files;
   for (const Field& field : Fields)
     for (auto [moment, end] = MomentsOf(*this, field, step); moment != end; ++moment)
-      files.insert(field.Stored.Of->Parts[moment->Part].File.get());
+      if (const FileHeader* file = field.Stored.Of->Parts[moment->Part].File.get();
+          seen.insert(file).second)
+        files.push_back(file);
+  return files;
+}
+
+bool DataSet::ShareChunks(Index a, Index b) const {
+  for (const std::string& array : Selected)
+    for (const Field* field : ComponentsOf(array)) {
+      if (!field || field->Constant)
+        continue;
+      const auto [first, firstEnd] = MomentsOf(*this, *field, a);
+      const auto [second, secondEnd] = MomentsOf(*this, *field, b);
+      if (first == firstEnd || second == secondEnd || first->Part != second->Part)
+        continue;
+      const Series::Part& part = field->Stored.Of->Parts[first->Part];
+      if (const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
+          !chunk.empty() && part.Map.Time >= 0 &&
+          first->Step / chunk[part.Map.Time] == second->Step / chunk[part.Map.Time])
+        return true;
+    }
+  return false;
+}
+
+bool DataSet::IsCurrent(Index step) const {
+  const std::vector<const FileHeader*> files = FilesOf(step);
   return std::all_of(files.begin(), files.end(),
                      [](const FileHeader* file) { return file->IsCurrent(); });
 }

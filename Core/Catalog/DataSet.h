@@ -40,18 +40,12 @@ struct Selection {
 };
 
 /// Files understood as variables on one grid through time.
-struct DataSet {
+struct DataSet : TimeAxis {
   /// For messages.
   std::string Name;
   Geometry Grid;
   /// Which stored points the grid's are.
   std::array<Window, 3> Windows;
-  /// Ascending; empty if the data has no time.
-  std::vector<double> Times;
-  /// Per step; NaN where the files give none.
-  std::vector<TimeSpan> TimeBounds;
-  /// Set if the times are dates.
-  std::optional<TimeUnits> Dates;
 
   /// All that are on the grid or are the vector's, selected or not.
   std::vector<Field> Fields;
@@ -77,10 +71,12 @@ struct DataSet {
   /// What makes the vector's third component an upward speed in the units of its first; 0 if
   /// nothing does.
   double UpwardFactor() const;
-  /// The last step at or before `time`, or the first.
-  Index StepAt(double time) const;
   /// Where one term of a step's values is. Points that no slice covers are invalid.
   std::vector<Slice> SlicesOf(const Field& field, Index step, std::size_t term = 0) const;
+  /// The files that have a step's values, each once.
+  std::vector<const FileHeader*> FilesOf(Index step) const;
+  /// Whether some stored chunk of the selected arrays holds both steps.
+  bool ShareChunks(Index a, Index b) const;
   /// No file of this step has changed since it was scanned.
   bool IsCurrent(Index step) const;
 };

@@ -227,8 +227,7 @@ std::vector<Variable*> CoordinateVariables(FileHeader& file) {
   for (const Variable& variable : file.Variables)
     if (MayTellTime(variable)) {
       wanted.insert(&variable);
-      for (const char* name : {"bounds", "climatology"})
-        wanted.insert(file.Resolve(variable.Attrs.TextOf(name), variable));
+      wanted.insert(file.Resolve(variable.Attrs.TextOf("bounds"), variable));
     }
   std::vector<Variable*> found;
   for (Variable& variable : file.Variables)

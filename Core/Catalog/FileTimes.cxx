@@ -110,14 +110,14 @@ private:
       return false;
     Times.Units = units;
     Times.Values = std::move(values);
-    for (const char* name : {"bounds", "climatology"})
-      if (const Variable* bounds = Header.Resolve(variable.Attrs.TextOf(name), variable);
-          bounds && static_cast<Index>(bounds->Values.size()) == 2 * Times.Count) {
-        const std::vector<double> ends = TimeValues(*bounds, 2 * Times.Count);
-        Times.Bounds.clear();
-        for (std::size_t i = 0; i < ends.size(); i += 2)
-          Times.Bounds.push_back({std::min(ends[i], ends[i + 1]), std::max(ends[i], ends[i + 1])});
-      }
+    // Not a climatology's: the middle of those is in no particular season.
+    if (const Variable* bounds = Header.Resolve(variable.Attrs.TextOf("bounds"), variable);
+        bounds && static_cast<Index>(bounds->Values.size()) == 2 * Times.Count) {
+      const std::vector<double> ends = TimeValues(*bounds, 2 * Times.Count);
+      Times.Bounds.clear();
+      for (std::size_t i = 0; i < ends.size(); i += 2)
+        Times.Bounds.push_back({std::min(ends[i], ends[i + 1]), std::max(ends[i], ends[i + 1])});
+    }
     return true;
   }
 

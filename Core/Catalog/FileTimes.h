@@ -1,11 +1,9 @@
 #pragma once
 
 #include "Core/Catalog/FileHeader.h"
-#include "Core/Grid/TimeUnits.h"
+#include "Core/Grid/TimeAxis.h"
 
 namespace sluice {
-
-using TimeSpan = std::array<double, 2>;
 
 /// Dimensions to cut, and where.
 using Cuts = std::map<std::string, Index>;

@@ -59,9 +59,4 @@ void PlaceTiles(Series& series);
 /// Sets the timing, moments and times.
 void OrderSteps(Series& series, std::optional<TimeUnits>& units);
 
-/// Whether two times are the same but for rounding.
-inline bool IsSameTime(double a, double b) {
-  return std::abs(a - b) <= 1e-14 * std::abs(a);
-}
-
 } // namespace sluice

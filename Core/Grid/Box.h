@@ -43,6 +43,17 @@ struct Box {
   Index Count() const { return Size(0) * Size(1) * Size(2); }
   bool Empty() const { return Count() == 0; }
   bool operator==(const Box& other) const { return Lo == other.Lo && Hi == other.Hi; }
+  /// The axes along which it has more than one index; 0 if it is empty.
+  int Dimensions() const { return Empty() ? 0 : (Size(0) > 1) + (Size(1) > 1) + (Size(2) > 1); }
+  /// In a dense array on the box, x fastest: the distances between neighbours, and an index's
+  /// place.
+  Index3 Strides() const { return {1, Size(0), Size(0) * Size(1)}; }
+  Index PlaceOf(const Index3& index) const { return Dot(index - Lo, Strides()); }
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(Lo, Hi);
+  }
 };
 
 inline Box Intersect(Box a, const Box& b) {
@@ -89,6 +100,35 @@ void ForEachIndex(const Box& box, Visit visit) {
     for (Index j = box.Lo[1]; j < box.Hi[1]; ++j)
       for (Index i = box.Lo[0]; i < box.Hi[0]; ++i)
         visit(Index3{i, j, k});
+}
+
+/// Calls `visit` with the first index of each row along x.
+template <typename Visit>
+void ForEachRow(const Box& box, Visit visit) {
+  ForEachIndex({box.Lo, {std::min(box.Hi[0], box.Lo[0] + 1), box.Hi[1], box.Hi[2]}}, visit);
+}
+
+/// Boxes of at most `edge` indices along each axis that cover `box`, x fastest.
+inline std::vector<Box> Tile(const Box& box, const Index3& edge) {
+  std::vector<Box> tiles;
+  for (Index k = box.Lo[2]; k < box.Hi[2]; k += edge[2])
+    for (Index j = box.Lo[1]; j < box.Hi[1]; j += edge[1])
+      for (Index i = box.Lo[0]; i < box.Hi[0]; i += edge[0])
+        tiles.push_back(Intersect({{i, j, k}, {i + edge[0], j + edge[1], k + edge[2]}}, box));
+  return tiles;
+}
+
+/// The cells between some points, each named by its first corner. A flat axis has one.
+inline Box CellsOf(Box points) {
+  for (int axis = 0; axis < 3; ++axis)
+    points.Hi[axis] -= points.Size(axis) > 1 ? 1 : 0;
+  return points;
+}
+
+/// `box` with `layers` more indices on each side, as far as `whole` has them.
+inline Box Grow(const Box& box, Index layers, const Box& whole) {
+  const Index3 reach{layers, layers, layers};
+  return box.Empty() ? box : Intersect({box.Lo - reach, box.Hi - (Index3{} - reach)}, whole);
 }
 
 } // namespace sluice

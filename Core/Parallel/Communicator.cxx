@@ -100,6 +100,16 @@ std::vector<std::string> Communicator::Collect(const std::string& mine, bool eve
   return parts;
 }
 
+Communicator Communicator::Split(int colour) const {
+  if (RankCount == 1)
+    return {};
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(*Comm, colour, MyRank, &part);
+  Communicator group(part);
+  MPI_Comm_free(&part);
+  return group;
+}
+
 bool Communicator::Agree(bool mine) const {
   int all = mine ? 1 : 0;
   if (RankCount > 1)

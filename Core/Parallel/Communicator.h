@@ -32,6 +32,9 @@ public:
     return AllGather(MyRank == 0 ? mine : "")[0];
   }
 
+  /// Collective: the ranks that give the same `colour`, in their order here.
+  Communicator Split(int colour) const;
+
   /// Collective: whether all ranks say so.
   bool Agree(bool mine) const;
 

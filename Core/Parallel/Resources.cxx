@@ -52,6 +52,14 @@ int RanksOnNode() {
   return 1;
 }
 
+int CoresOnNode() {
+  // It is asked at every step, and reads files.
+  static const auto cores =
+      static_cast<int>(std::min(static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN)),
+                                std::ceil(GroupLimit("/sys/fs/cgroup", "cpu.max"))));
+  return cores;
+}
+
 int ThreadsPerRank() {
   constexpr long most = 4096;
   if (const char* value = std::getenv("SLUICE_THREADS"); value && *value) {
@@ -62,11 +70,9 @@ int ThreadsPerRank() {
                        ", or unset it.");
     return static_cast<int>(threads);
   }
-  const auto online = static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
   cpu_set_t mask;
-  const double mine = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : online;
-  const double node = std::min(online, std::ceil(GroupLimit("/sys/fs/cgroup", "cpu.max")));
-  return std::max(1, static_cast<int>(std::min(mine, node / RanksOnNode())));
+  const int mine = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : CoresOnNode();
+  return std::max(1, std::min(mine, CoresOnNode() / RanksOnNode()));
 }
 
 int IoThreadsPerRank() {

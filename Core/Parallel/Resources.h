@@ -7,6 +7,9 @@ namespace sluice {
 /// The ranks on this node, as the launcher tells. Asking MPI would be collective.
 int RanksOnNode();
 
+/// The cores that this node's ranks may use together.
+int CoresOnNode();
+
 /// SLUICE_THREADS, or else this rank's fair share of the cores. Throws InputError on a bad value.
 int ThreadsPerRank();
 

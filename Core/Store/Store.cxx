@@ -38,7 +38,7 @@ void MakePrivateFolder(const fs::path& folder) {
 
 } // namespace
 
-StoreKey StoreKey::Of(const std::string& description) {
+StoreKey StoreKey::Of(std::string_view description) {
   const XXH128_hash_t hash =
       XXH3_128bits_withSeed(description.data(), description.size(), Store::FormatVersion);
   return {hash.high64, hash.low64};

@@ -13,7 +13,7 @@ struct StoreKey {
   std::uint64_t High = 0;
   std::uint64_t Low = 0;
 
-  static StoreKey Of(const std::string& description);
+  static StoreKey Of(std::string_view description);
 };
 
 struct StoreStatus {

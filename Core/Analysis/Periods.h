@@ -1,0 +1,40 @@
+#pragma once
+
+#include "Core/Grid/TimeAxis.h"
+
+namespace sluice {
+
+/// The values are those of the statistics filter's `Period` property.
+enum class PeriodKind { All, Year, Season, Month, Day, Steps };
+
+struct PeriodRule {
+  PeriodKind Kind = PeriodKind::All;
+  /// For PeriodKind::Steps.
+  Index Length = 1;
+  bool Climatology = false;
+  bool ByDuration = false;
+  bool DropIncomplete = false;
+};
+
+/// The steps that make one output step.
+struct Period {
+  std::vector<Index> Steps;
+  /// Per step, and greater than 0.
+  std::vector<double> Weights;
+  /// Its time value.
+  double Time = 0;
+  /// Its date, or its name in a climatology; empty if the times are no dates.
+  std::string Date;
+  /// The time that it covers.
+  TimeSpan Bounds{};
+  /// In the input's units: `Time`, or for a climatology a date that stands for it.
+  double Stamp = 0;
+  /// For messages: what the data covers only in part.
+  std::vector<std::string> Incomplete;
+};
+
+/// In the order of their times. Throws InputError if there would be none, or if the rule needs a
+/// calendar that the axis lacks.
+std::vector<Period> FindPeriods(const TimeAxis& axis, const PeriodRule& rule);
+
+} // namespace sluice

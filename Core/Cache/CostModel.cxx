@@ -1,0 +1,150 @@
+#include "Core/Cache/CostModel.h"
+
+#include "Core/Base/Buffer.h"
+#include "Core/Cache/FieldReads.h"
+
+#include <cmath>
+#include <set>
+
+namespace sluice {
+namespace {
+
+// In copies of the bytes concerned, fitted to the benchmarks.
+constexpr double ReadPasses = 1.5;
+constexpr double DecodePasses = 1.5;
+constexpr double ExchangePasses = 2;
+constexpr double MergePasses = 3;
+constexpr double FirstTouchPasses = 1.5;
+/// What each rank of a compartment adds to a step by waiting for the others.
+constexpr double ContentionSeconds = 1e-4;
+constexpr double RequestsInFlight = 4;
+
+/// What the planner makes of one step.
+struct StepReads {
+  double StoredBytes = 0;
+  double InflatedBytes = 0;
+  double Requests = 0;
+  double Opens = 0;
+  double Aggregators = 1;
+};
+
+StepReads PlanStep(const Workload& work, const Machine& machine, int size) {
+  if (!work.Reads)
+    return {};
+  if (!work.Data)
+    return {work.StepBytes, 0, static_cast<double>(size), static_cast<double>(size),
+            static_cast<double>(size)};
+  std::vector<const Field*> fields;
+  for (const std::string& array : work.Data->Selected)
+    for (const Field* field : work.Data->ComponentsOf(array))
+      if (field && std::count(fields.begin(), fields.end(), field) == 0)
+        fields.push_back(field);
+  const FieldReads reads(*work.Data, fields, work.Sample);
+  Demand demand{{}, size, static_cast<Index>(std::min(machine.Budget / 8, 256 * MiB))};
+  for (std::size_t request = 0; request < reads.Requests().size(); ++request)
+    demand.Wants.push_back({request, 0, work.Data->Grid.Extent(), 0});
+  StepReads step;
+  std::set<int> aggregators;
+  std::set<std::pair<int, const FileHeader*>> opens;
+  for (const Fetch& fetch : PlanCollective(reads.Requests(), demand)) {
+    const Variable& variable = *fetch.First().Source;
+    const double share = 1 / static_cast<double>(fetch.Steps());
+    const Index stored =
+        !fetch.IsChunk() ? fetch.Bytes
+        : variable.Stored.Chunks.empty()
+            ? std::min(fetch.Bytes, fetch.First().File->Identity.Size / variable.ChunkCount())
+            : variable.Stored.Chunks[fetch.Offset].Size;
+    step.StoredBytes += share * static_cast<double>(stored);
+    step.InflatedBytes += variable.Stored.Compressed ? share * static_cast<double>(fetch.Bytes) : 0;
+    step.Requests += share;
+    aggregators.insert(fetch.Aggregator);
+    opens.emplace(fetch.Aggregator, fetch.First().File.get());
+  }
+  step.Opens = static_cast<double>(opens.size());
+  step.Aggregators = std::max(1.0, static_cast<double>(aggregators.size()));
+  return step;
+}
+
+} // namespace
+
+double StepBytesOf(const DataSet& data) {
+  Index bytes = data.Grid.Curvilinear || data.Grid.Sphere ? sizeof(Vector3) : 0;
+  for (const std::string& name : data.Selected) {
+    const std::vector<const Field*> components = data.ComponentsOf(name);
+    bytes += static_cast<Index>(components.size()) * SizeOf(CommonPrecision(components));
+  }
+  return static_cast<double>(bytes) * static_cast<double>(data.Grid.Extent().Count());
+}
+
+Forecast Predict(const Workload& work, const Machine& machine, const Profile& profile, int size) {
+  const StepReads step = PlanStep(work, machine, size);
+  const int compartments = machine.Ranks / size;
+  const auto steps = static_cast<double>(work.Steps);
+  const auto lots = static_cast<double>(work.Lots);
+  const double busy = std::min<double>(compartments, lots);
+  const double rounds = std::ceil(lots / busy) * steps / lots;
+  const double nodes = std::ceil(static_cast<double>(machine.Ranks) / machine.RanksPerNode);
+  const double bandwidth = std::min(profile.TotalBandwidth, nodes * profile.NodeBandwidth);
+  const double threads = std::max(1, machine.CoresPerNode / machine.RanksPerNode);
+  const double cores = nodes * machine.CoresPerNode;
+  const double crowding = std::max(1.0, busy * size / cores);
+  const double pass = work.StepBytes / profile.CopyBandwidth;
+
+  const double ownRead = (step.StoredBytes / profile.RankBandwidth +
+                          (step.Requests * profile.SeekSeconds + step.Opens * profile.OpenSeconds) /
+                              RequestsInFlight) /
+                         step.Aggregators;
+  const double decode = ReadPasses * step.StoredBytes / profile.CopyBandwidth +
+                        step.InflatedBytes / profile.InflateBandwidth;
+  const double rest = pass * (work.Work.Passes +
+                              (work.Reads ? DecodePasses + ExchangePasses * (1 - 1.0 / size) : 0));
+  const double waiting = size > 1 ? ContentionSeconds * size * crowding : 0;
+  // For `count` steps, of which one compartment has `each`.
+  const auto reading = [&](double count, double each) {
+    return std::max(each * ownRead, count * step.StoredBytes / bandwidth);
+  };
+  const auto computing = [&](double count, double each) {
+    return std::max(each * (decode / step.Aggregators + rest / size) / threads,
+                    count * (decode + rest) / cores) +
+           each * waiting;
+  };
+  const double read = reading(steps, rounds);
+  const double compute = computing(steps, rounds);
+  // Nothing is computed while the first steps are read, nor read while the last are computed.
+  const double overlapped = std::max(read + computing(busy, 1), reading(busy, 1) + compute);
+  const double ends =
+      pass * busy *
+      (FirstTouchPasses * (work.Work.Held + 2) + (busy > 1 ? MergePasses * work.Work.Merged : 0)) /
+      std::min(cores, busy * size * threads);
+  // The step, the next one as it is stored, and what the work holds.
+  const double bytes =
+      work.Streams ? static_cast<double>(machine.Budget)
+                   : work.StepBytes *
+                         (2 + work.Work.Held + work.Work.Merged * (busy > 1 ? 1 / busy : 0)) / size;
+  return {size,
+          compartments,
+          overlapped + ends,
+          read,
+          compute + ends,
+          bytes,
+          bytes <= static_cast<double>(machine.Budget)};
+}
+
+std::vector<Forecast> PredictSizes(const Workload& work, const Machine& machine,
+                                   const Profile& profile) {
+  std::vector<Forecast> forecasts;
+  for (int size = 1; size <= machine.Ranks; ++size)
+    if (size <= 64 || machine.Ranks / (machine.Ranks / size) == size)
+      forecasts.push_back(Predict(work, machine, profile, size));
+  return forecasts;
+}
+
+const Forecast& Best(const std::vector<Forecast>& forecasts) {
+  const Forecast* best = &forecasts.back();
+  for (const Forecast& each : forecasts)
+    if (each.Fits && (!best->Fits || each.Seconds < best->Seconds))
+      best = &each;
+  return *best;
+}
+
+} // namespace sluice

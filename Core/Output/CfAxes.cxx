@@ -1,0 +1,230 @@
+// The coordinates of a CF file.
+
+#include "Core/BlockIO/SourceReader.h"
+#include "Core/Cache/FieldReads.h"
+#include "Core/Catalog/Formats.h"
+#include "Core/Output/CfLayout.h"
+
+#include <numeric>
+
+namespace sluice {
+namespace {
+
+Variable& AddVariable(CfLayout& layout, const std::string& name,
+                      std::vector<std::string> dimensions, std::vector<Index> shape,
+                      std::vector<double> values, NumberType type = NumberType::Float64) {
+  Variable& variable = layout.Header.Variables.emplace_back(
+      Variable{NameForNetCdf(name), std::move(dimensions), std::move(shape), type});
+  variable.Values = std::move(values);
+  return variable;
+}
+
+Attributes& AddAxis(CfLayout& layout, const std::string& name, const std::vector<double>& values,
+                    NumberType type = NumberType::Float64) {
+  return AddVariable(layout, name, {name}, {static_cast<Index>(values.size())}, values, type).Attrs;
+}
+
+/// Gives the last variable bounds.
+void AddBounds(CfLayout& layout, const char* attribute, std::vector<double> ends) {
+  Variable& axis = layout.Header.Variables.back();
+  const std::string name = axis.Name + "_bnds";
+  axis.Attrs.Items[attribute] = TextAttribute(name);
+  AddVariable(layout, name, {axis.Name, "bnds"}, {axis.Shape[0], 2}, std::move(ends));
+}
+
+void AddTime(const Lineage& lineage, CfLayout& layout) {
+  const TimeAxis& axis = lineage.Climatology ? *lineage.Climatology : lineage;
+  auto& attributes = AddAxis(layout, "time", axis.Times).Items;
+  layout.Header.UnlimitedDimensions = {"time"};
+  attributes["standard_name"] = TextAttribute("time");
+  attributes["axis"] = TextAttribute("T");
+  if (axis.Dates) {
+    attributes["units"] = TextAttribute(axis.Dates->Name());
+    attributes["calendar"] = TextAttribute(NameOf(axis.Dates->GetCalendar()));
+  }
+  std::vector<double> ends;
+  for (const TimeSpan& span : axis.TimeBounds)
+    if (span[0] <= span[1])
+      ends.insert(ends.end(), span.begin(), span.end());
+  if (ends.size() == 2 * axis.Times.size())
+    AddBounds(layout, lineage.Climatology ? "climatology" : "bounds", ends);
+}
+
+bool LiesOn(const std::vector<double>& points, const Axis& axis) {
+  return std::all_of(points.begin(), points.end(), [&](double point) {
+    const auto next =
+        std::lower_bound(axis.Points.begin(), axis.Points.end(), point - axis.Tolerance());
+    return next != axis.Points.end() && *next <= point + axis.Tolerance();
+  });
+}
+
+/// One of the source's axes, as one of its files has it.
+class SourceAxis {
+public:
+  SourceAxis(const DataSet& data, int axis) : Along(data.Grid.Axes[axis]) {
+    for (const Field& field : data.Fields)
+      if (const Member& part = field.Stored.Of->Parts[0];
+          !Part && part.Axes[axis] && part.Map.Axes[axis] >= 0 &&
+          part.Axes[axis]->Output.Name == Along.Name) {
+        Part = &part;
+        Info = DescribeDimension(*part.File, part.Source->Dimensions[part.Map.Axes[axis]]);
+        Reversed = part.Axes[axis]->Reversed;
+      }
+  }
+
+  /// The file's numbers for points of the output, in the file's order.
+  std::vector<double> ValuesFor(std::vector<double> points) const {
+    for (double& point : points)
+      point = (Info.Downward && Along.Measured ? 0.0 - point : point) / Along.Scale;
+    if (Reversed)
+      std::reverse(points.begin(), points.end());
+    return points;
+  }
+
+  void Add(CfLayout& layout, const std::string& name, const std::vector<double>& points,
+           bool withBounds) const {
+    std::vector<double> values = ValuesFor(points);
+    const std::vector<Index> places = Restore(values);
+    const bool single = !places.empty() && Info.Coordinate->Type == NumberType::Float32;
+    Attributes& attributes =
+        AddAxis(layout, name, values, single ? NumberType::Float32 : NumberType::Float64);
+    if (Info.Coordinate && Along.Measured)
+      CopyAttributes(Info.Coordinate->Attrs, {"standard_name", "long_name", "positive", "axis"},
+                     attributes);
+    if (!Along.Units.empty())
+      attributes.Items["units"] = TextAttribute(Along.Units);
+    const Variable* bounds =
+        withBounds && !places.empty()
+            ? Part->File->Resolve(Info.Coordinate->Attrs.TextOf("bounds"), *Info.Coordinate)
+            : nullptr;
+    if (!bounds || !IsNumeric(bounds->Type) ||
+        bounds->Shape != std::vector<Index>{Info.Coordinate->Count(), 2})
+      return;
+    const std::vector<double> all = ReadNumbers(*Part->File, *bounds, {0, 0}, bounds->Shape);
+    std::vector<double> ends;
+    for (const Index place : places)
+      ends.insert(ends.end(), &all[2 * place], &all[2 * place] + 2);
+    AddBounds(layout, "bounds", ends);
+  }
+
+  const Axis& Along;
+  bool Reversed = false;
+
+private:
+  /// The reader evens out axes that are uniform but for rounding. If the values are a run of the
+  /// stored ones, this makes them those again, and gives their indices.
+  std::vector<Index> Restore(std::vector<double>& values) const {
+    const std::vector<double> stored =
+        CoordinateValues(Info.Coordinate, Info.Coordinate ? Info.Coordinate->Count() : 0);
+    const auto near = [&](double a, double b) {
+      return std::abs(a - b) <= Along.Tolerance() / Along.Scale;
+    };
+    const auto run = std::search(stored.begin(), stored.end(), values.begin(), values.end(), near);
+    if (run == stored.end())
+      return {};
+    std::copy_n(run, values.size(), values.begin());
+    std::vector<Index> places(values.size());
+    std::iota(places.begin(), places.end(), run - stored.begin());
+    return places;
+  }
+
+  const Member* Part = nullptr;
+  DimensionInfo Info;
+};
+
+void AddAngles(const DataSet& data, const Box& extent, CfAxes& axes, CfLayout& layout) {
+  const auto lastTwo = [](const auto& all) { return std::vector(all.end() - 2, all.end()); };
+  for (const int which : {0, 1}) {
+    const std::vector<double> angles = ReadAngles(data, which, extent);
+    std::vector<double> values;
+    ForEachIndex({{}, {extent.Size(0), extent.Size(1), 1}}, [&](Index3 at) {
+      for (const int axis : {0, 1})
+        at[axis] = layout.Reversed[axis] ? extent.Size(axis) - 1 - at[axis] : at[axis];
+      values.push_back(angles[at[0] + extent.Size(0) * at[1]]);
+    });
+    Variable& variable = AddVariable(layout, data.Angles[which].Name, lastTwo(axes.Dimensions[0]),
+                                     lastTwo(axes.Shapes[0]), values);
+    variable.Attrs.Items = {
+        {"units", TextAttribute(which == 0 ? "degrees_east" : "degrees_north")},
+        {"standard_name", TextAttribute(which == 0 ? "longitude" : "latitude")}};
+    axes.Auxiliaries += (which == 0 ? "" : " ") + variable.Name;
+  }
+}
+
+std::vector<double> CentresOf(const std::vector<double>& points) {
+  std::vector<double> centres;
+  for (std::size_t i = 1; i < points.size(); ++i)
+    centres.push_back((points[i - 1] + points[i]) / 2);
+  return centres;
+}
+
+void AddSpaceAxis(const GridForm& form, const DataSet* data, int axis, CfAxes& axes,
+                  CfLayout& layout) {
+  std::vector<double> points = form.Axes[axis];
+  if (form.OnSourceColumns)
+    points.assign(&data->Grid.Axes[axis].Points[form.Extent.Lo[axis]],
+                  &data->Grid.Axes[axis].Points[form.Extent.Lo[axis]] + form.Extent.Size(axis));
+  std::optional<SourceAxis> source;
+  if (data && !points.empty() && LiesOn(points, data->Grid.Axes[axis]))
+    source.emplace(*data, axis);
+  const Index size = form.Extent.Size(axis);
+  layout.Present[axis] = source ? !source->Along.Name.empty()
+                                : size > 1 || axis < 2 || (!points.empty() && points[0] != 0);
+  if (!layout.Present[axis])
+    return;
+  layout.Reversed[axis] = source && source->Reversed;
+  axes.Mapped = source && (axis != 0 || axes.Mapped);
+  const std::string name = source ? NameForNetCdf(WithoutGroups(source->Along.Name))
+                                  : std::string(1, (points.empty() ? "ijk" : "xyz")[axis]);
+  const bool cells = size > 1 && std::any_of(form.Arrays.begin(), form.Arrays.end(),
+                                             [](const GridArray& array) { return array.OnCells; });
+  for (const int onCells : {0, 1}) {
+    const bool centred = onCells == 1 && cells;
+    axes.Dimensions[onCells].push_back(centred ? name + "_cell" : name);
+    axes.Shapes[onCells].push_back(centred ? size - 1 : size);
+    if (points.empty() || (onCells == 1 && !centred) || (source && !source->Along.Measured))
+      continue;
+    const std::vector<double> values = centred ? CentresOf(points) : points;
+    if (source)
+      source->Add(layout, axes.Dimensions[onCells].back(), values, !centred);
+    else
+      AddAxis(layout, axes.Dimensions[onCells].back(), values).Items["axis"] =
+          TextAttribute(std::string(1, "XYZ"[axis]));
+  }
+}
+
+} // namespace
+
+std::vector<double> ReadAngles(const DataSet& data, int which, const Box& box) {
+  const Box layer{{box.Lo[0], box.Lo[1], 0}, {box.Hi[0], box.Hi[1], 1}};
+  std::vector<double> angles(layer.Count());
+  FieldReads reads(data, {&data.Angles[which]}, 0);
+  reads.Add(0, View::Dense(layer, angles.data(), Precision::Double));
+  MemoryTier none(0);
+  IoPool threads(2);
+  Report counts;
+  SourceReader(64 * MiB, none, threads, counts).Read(reads.Requests());
+  reads.Finish();
+  return angles;
+}
+
+CfAxes AddCoordinates(const GridForm& form, const Lineage& lineage, CfLayout& layout) {
+  CfAxes axes;
+  if (!lineage.Times.empty())
+    AddTime(lineage, layout);
+  for (int axis = 2; axis >= 0; --axis)
+    AddSpaceAxis(form, lineage.Source.get(), axis, axes, layout);
+  if (form.OnSourceColumns) {
+    AddAngles(*lineage.Source, form.Extent, axes, layout);
+  } else if (form.Axes[0].empty()) {
+    axes.Auxiliaries = "x y z";
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::string name(1, "xyz"[axis]);
+      AddVariable(layout, name, axes.Dimensions[0], axes.Shapes[0], {});
+      layout.Columns.push_back({CfLayout::Places, axis, name, std::nan("")});
+    }
+  }
+  return axes;
+}
+
+} // namespace sluice

@@ -1,0 +1,200 @@
+#include "Core/Output/CfLayout.h"
+
+#include "Core/Analysis/Accumulator.h"
+#include "Core/Base/Error.h"
+
+#include <set>
+
+namespace sluice {
+namespace {
+
+constexpr double NetCdfFill = 9.9692099683868690e+36;
+
+/// An array's name, understood as statistics of one of the source's.
+struct Descent {
+  /// Per component; empty if the source has no such array.
+  std::vector<const Field*> Fields;
+  bool IsVector = false;
+  /// In the order in which they were taken.
+  std::vector<Statistic> Statistics;
+  std::string Suffix;
+};
+
+Descent DescentOf(const GridArray& array, const Lineage& lineage) {
+  Descent descent;
+  for (std::string name = array.Name; lineage.Source;) {
+    const std::vector<std::string>& known = lineage.Source->Selected;
+    if (std::count(known.begin(), known.end(), name) > 0) {
+      descent.Fields = lineage.Source->ComponentsOf(name);
+      descent.IsVector = name == VectorName;
+      descent.Suffix = array.Name.substr(name.size());
+      break;
+    }
+    auto statistic = Statistic::Average;
+    while (statistic < Statistic::Count && !EndsWith(name, SuffixOf(statistic)))
+      statistic = static_cast<Statistic>(static_cast<int>(statistic) + 1);
+    if (!EndsWith(name, SuffixOf(statistic)))
+      break;
+    name.resize(name.size() - std::strlen(SuffixOf(statistic)));
+    descent.Statistics.insert(descent.Statistics.begin(), statistic);
+  }
+  return static_cast<int>(descent.Fields.size()) == array.Components ? descent : Descent();
+}
+
+void Describe(const Descent& descent, const Member& from, bool climatology, Variable& variable) {
+  const Attributes& source = from.Source->Attrs;
+  auto& items = variable.Attrs.Items;
+  CopyAttributes(source, {"units", "long_name", "standard_name", "positive", "cell_methods"},
+                 variable.Attrs);
+  std::string methods = source.TextOf("cell_methods");
+  for (const Statistic statistic : descent.Statistics) {
+    const std::string method = Text("time: ", MethodOf(statistic));
+    methods += " " + (climatology ? method + " within years " + method + " over years" : method);
+    if (statistic != Statistic::Average)
+      items.erase("standard_name");
+    if (statistic == Statistic::Count)
+      items["units"] = TextAttribute("1");
+  }
+  if (!descent.Statistics.empty())
+    items["cell_methods"] = TextAttribute(Trim(methods));
+}
+
+double FillFor(const Member& from, NumberType type) {
+  const Attributes& source = from.Source->Attrs;
+  const double fill =
+      source.NumberOf("_FillValue").value_or(source.NumberOf("missing_value").value_or(NetCdfFill));
+  if (type == NumberType::Float64)
+    return fill;
+  return std::abs(fill) > std::numeric_limits<float>::max() ? NetCdfFill : static_cast<float>(fill);
+}
+
+void AddMapping(const Member& from, Variable& variable, std::vector<Variable>& mappings) {
+  const Variable* mapping =
+      from.File->Resolve(from.Source->Attrs.TextOf("grid_mapping"), *from.Source);
+  if (!mapping)
+    return;
+  const std::string name = NameForNetCdf(mapping->BaseName());
+  variable.Attrs.Items["grid_mapping"] = TextAttribute(name);
+  if (std::any_of(mappings.begin(), mappings.end(),
+                  [&](const Variable& each) { return each.Name == name; }))
+    return;
+  Variable& copy = mappings.emplace_back(Variable{name, {}, {}, NumberType::Int32});
+  copy.Values = {0};
+  for (const auto& item : mapping->Attrs.Items)
+    if (!StartsWith(item.first, "_"))
+      CopyAttributes(mapping->Attrs, {item.first.c_str()}, copy.Attrs);
+}
+
+class Layouter {
+public:
+  Layouter(const GridForm& form, const Lineage& lineage)
+      : Form(form), History(lineage), Axes(AddCoordinates(form, lineage, Layout)) {}
+
+  CfLayout Run() {
+    Layout.Header.Attrs.Items["Conventions"] = TextAttribute("CF-1.8");
+    if (History.Source)
+      CopyAttributes(History.Source->Fields[0].Stored.Of->Parts[0].File->Attrs,
+                     {"title", "institution", "source", "references", "license"},
+                     Layout.Header.Attrs);
+    for (std::size_t array = 0; array < Form.Arrays.size(); ++array)
+      AddArray(static_cast<int>(array));
+    Layout.Header.Variables.insert(Layout.Header.Variables.end(), Mappings.begin(), Mappings.end());
+    return std::move(Layout);
+  }
+
+private:
+  /// Empty if it is not to be written.
+  std::string NameOf(const GridArray& array, const Descent& descent, int component) const {
+    if (descent.IsVector && History.Direct) {
+      // The assembled vector is the source's variables over again.
+      const Field* field = descent.Fields[component];
+      const auto isTwin = [&](const GridArray& other) {
+        return other.Name == field->Stored.Of->Name + descent.Suffix;
+      };
+      return !field || std::any_of(Form.Arrays.begin(), Form.Arrays.end(), isTwin)
+                 ? ""
+                 : field->Name + descent.Suffix;
+    }
+    const auto isPointTwin = [&](const GridArray& other) {
+      return !other.OnCells && other.Name == array.Name;
+    };
+    const bool twin =
+        array.OnCells && std::any_of(Form.Arrays.begin(), Form.Arrays.end(), isPointTwin);
+    return array.Name + (twin ? "_cell" : "") +
+           (array.Components == 1   ? ""
+            : array.Components <= 3 ? Text('_', "xyz"[component])
+                                    : Text('_', component));
+  }
+
+  void AddArray(int number) {
+    const GridArray& array = Form.Arrays[number];
+    const Descent descent = DescentOf(array, History);
+    for (int component = 0; component < array.Components; ++component) {
+      const std::string name = NameOf(array, descent, component);
+      if (name.empty())
+        continue;
+      Variable variable{NameForNetCdf(name), Axes.Dimensions[array.OnCells],
+                        Axes.Shapes[array.OnCells], array.Type};
+      if (!History.Times.empty()) {
+        variable.Dimensions.insert(variable.Dimensions.begin(), "time");
+        variable.Shape.insert(variable.Shape.begin(), static_cast<Index>(History.Times.size()));
+      }
+      double fill = NetCdfFill;
+      if (const Field* field = descent.Fields.empty() ? nullptr : descent.Fields[component]) {
+        const Member& from = field->Stored.Of->Parts[0];
+        Describe(descent, from, History.Climatology.has_value(), variable);
+        fill = FillFor(from, array.Type);
+        if (Axes.Mapped)
+          AddMapping(from, variable, Mappings);
+      }
+      fill = IsInteger(array.Type) ? -2147483647 : fill;
+      variable.Attrs.Items["_FillValue"] = {array.Type, "", {fill}};
+      if (!array.OnCells && !Axes.Auxiliaries.empty())
+        variable.Attrs.Items["coordinates"] = TextAttribute(Axes.Auxiliaries);
+      // Else every reader would turn the counts into reals.
+      if (IsInteger(array.Type) && EndsWith(array.Name, SuffixOf(Statistic::Count)))
+        variable.Attrs.Items.erase("_FillValue");
+      Layout.Columns.push_back({number, component, variable.Name, fill});
+      Layout.Header.Variables.push_back(std::move(variable));
+    }
+  }
+
+  const GridForm& Form;
+  const Lineage& History;
+  CfLayout Layout;
+  const CfAxes Axes;
+  std::vector<Variable> Mappings;
+};
+
+} // namespace
+
+std::string NameForNetCdf(const std::string& name) {
+  std::string allowed = Trim(name);
+  for (char& c : allowed)
+    c = c == '/' || (c >= 0 && c < ' ') || c == '\x7f' ? '_' : c;
+  const auto first = static_cast<unsigned char>(allowed[0]);
+  return std::isalnum(first) || first == '_' || first >= 0x80 ? allowed : "_" + allowed;
+}
+
+void CopyAttributes(const Attributes& from, std::initializer_list<const char*> names,
+                    Attributes& to) {
+  for (const char* name : names)
+    if (const Attribute* found = from.Find(name);
+        found && (!found->Text.empty() || !found->Numbers.empty()))
+      to.Items[name] = found->Numbers.empty() ? TextAttribute(found->Text)
+                                              : Attribute{NumberType::Float64, "", found->Numbers};
+}
+
+CfLayout LayOut(const std::string& path, const GridForm& form, const Lineage& lineage) {
+  if (form.Arrays.empty())
+    throw InputError(path, ": the grid has no arrays to write.");
+  CfLayout layout = Layouter(form, lineage).Run();
+  std::set<std::string> names;
+  for (const Variable& variable : layout.Header.Variables)
+    if (!names.insert(variable.Name).second)
+      throw InputError(path, ": two variables would be named ", variable.Name,
+                       ". Rename or leave out the array.");
+  return layout;
+}
+
+} // namespace sluice

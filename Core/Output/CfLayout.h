@@ -1,0 +1,89 @@
+#pragma once
+
+#include "Core/Output/Lineage.h"
+
+namespace sluice {
+
+struct GridArray {
+  std::string Name;
+  bool OnCells = false;
+  /// int32, float32 or float64.
+  NumberType Type = NumberType::Float32;
+  int Components = 1;
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(Name, OnCells, Type, Components);
+  }
+};
+
+/// The grid that each step of a series is on.
+struct GridForm {
+  Box Extent;
+  /// One number per index of `Extent` along each axis; empty if each point has a place of its own.
+  std::array<std::vector<double>, 3> Axes;
+  /// If so: those places are the source's longitudes, latitudes and levels at these indices.
+  bool OnSourceColumns = false;
+  std::vector<GridArray> Arrays;
+};
+
+/// How a series is laid out in a file that follows the CF conventions.
+struct CfLayout {
+  /// The array that stands for the points' places.
+  static constexpr int Places = -1;
+
+  /// A variable that holds one component of an array, on time (but for the places) and the axes.
+  struct Column {
+    int Array;
+    int Component;
+    std::string Name;
+    /// For invalid values.
+    double Fill;
+
+    template <typename Archive>
+    void serialize(Archive& archive) {
+      archive(Array, Component, Name, Fill);
+    }
+  };
+
+  /// Its coordinates have their `Values`.
+  FileHeader Header;
+  std::vector<Column> Columns;
+  /// Per axis: the file has a dimension for it, and that runs backwards.
+  Flags3 Present{};
+  Flags3 Reversed{};
+};
+
+/// Takes names, order, attributes and fill values from the source, as far as they still hold.
+/// Throws InputError that names `path`.
+CfLayout LayOut(const std::string& path, const GridForm& form, const Lineage& lineage);
+
+// Its stages.
+
+/// A name that NetCDF allows.
+std::string NameForNetCdf(const std::string& name);
+
+struct CfAxes {
+  /// The dimensions of point and of cell arrays, slowest first.
+  std::array<std::vector<std::string>, 2> Dimensions;
+  std::array<std::vector<Index>, 2> Shapes;
+  /// For the `coordinates` attribute of point arrays.
+  std::string Auxiliaries;
+  /// x and y are the source's.
+  bool Mapped = false;
+};
+/// Adds the coordinates of time and space.
+CfAxes AddCoordinates(const GridForm& form, const Lineage& lineage, CfLayout& layout);
+
+/// A source's longitudes (0) or latitudes (1) at its first step, x fastest; NaN where invalid.
+std::vector<double> ReadAngles(const DataSet& data, int which, const Box& box);
+
+inline Attribute TextAttribute(std::string text) {
+  return {NumberType::Text, std::move(text), {}};
+}
+
+/// Copies those of the `names` that `from` has.
+void CopyAttributes(const Attributes& from, std::initializer_list<const char*> names,
+                    Attributes& to);
+
+} // namespace sluice

@@ -1,0 +1,123 @@
+#include "Core/Output/GridFile.h"
+
+#include "Core/Base/Error.h"
+#include "Core/BlockIO/CollectiveWrite.h"
+#include "Core/Parallel/Resources.h"
+
+#include <cmath>
+
+namespace sluice {
+namespace {
+
+constexpr Index WriteBufferBytes = 32 * MiB;
+
+template <typename Value>
+void PackRow(const Value* from, Index stride, Index count, Value fill, Value* to) {
+  if constexpr (std::is_integral_v<Value>) {
+    for (Index i = 0; i < count; ++i)
+      to[i] = from[i * stride];
+  } else {
+    // A true value that equals the fill value, as a deviation of 0 may, must not turn invalid.
+    const Value beside = std::nextafter(fill, std::numeric_limits<Value>::infinity());
+    const auto stored = [&](Value value) {
+      return std::isnan(value) ? fill : value == fill ? beside : value;
+    };
+    if (stride == 1)
+      std::transform(from, from + count, to, stored);
+    else
+      for (Index i = 0; i < count; ++i)
+        to[i] = stored(from[i * stride]);
+  }
+}
+
+} // namespace
+
+GridFile::GridFile(FileHeader header, CfLayout layout, const Box& extent)
+    : Header(std::make_shared<const FileHeader>(std::move(header))), Layout(std::move(layout)),
+      Extent(extent), Threads(IoThreadsPerRank()) {
+  for (const CfLayout::Column& column : Layout.Columns)
+    if (const Variable* variable = Header->Find(column.Name);
+        !variable || variable->Stored.Strides.empty())
+      throw IoError(Header->Name, ": cannot find the place of ", column.Name,
+                    " in the new file. Give the array a plainer name.");
+}
+
+Box GridFile::InFile(const Box& box, const Index3& shape) const {
+  Box stored{box.Lo - Extent.Lo, box.Hi - Extent.Lo};
+  for (int axis = 0; axis < 3; ++axis)
+    if (Layout.Reversed[axis])
+      stored.Lo[axis] = shape[axis] - std::exchange(stored.Hi[axis], shape[axis] - stored.Lo[axis]);
+  return box.Empty() ? Box() : stored;
+}
+
+Slice GridFile::SliceOf(const Variable& variable, Index step) const {
+  Slice slice{Header,
+              &variable,
+              Decoding::Of(variable),
+              {{}, {1, 1, 1}},
+              std::vector<Index>(variable.Shape.size())};
+  auto dimension = static_cast<int>(variable.Shape.size());
+  for (int axis = 0; axis < 3; ++axis)
+    if (Layout.Present[axis]) {
+      slice.Dimension[axis] = --dimension;
+      slice.Extent.Hi[axis] = variable.Shape[dimension];
+    }
+  if (dimension > 0)
+    slice.Start[0] = step;
+  return slice;
+}
+
+void GridFile::Pack(const GridValues& values, const CfLayout::Column& column, const View& to,
+                    NumberType type) const {
+  const Box& own = values.Own;
+  ParallelFor(ThreadsPerRank(), own.Size(1) * own.Size(2), [&](std::size_t row, std::size_t end) {
+    for (; row < end; ++row) {
+      const Index3 offset{0, static_cast<Index>(row) % own.Size(1),
+                          static_cast<Index>(row) / own.Size(1)};
+      Index3 from{};
+      for (int axis = 0; axis < 3; ++axis)
+        from[axis] =
+            Layout.Reversed[axis] ? own.Hi[axis] - 1 - offset[axis] : own.Lo[axis] + offset[axis];
+      const Index first = values.Held.PlaceOf(from);
+      const Index way = Layout.Reversed[0] ? -1 : 1;
+      VisitType(type, [&](auto zero) {
+        using Value = decltype(zero);
+        auto* out = reinterpret_cast<Value*>(to.Data) + row * own.Size(0);
+        const auto fill = static_cast<Value>(column.Fill);
+        PackRow(static_cast<const Value*>(values.Data) + first * values.Components +
+                    column.Component,
+                way * values.Components, own.Size(0), fill, out);
+        for (Index i = 0; values.Flags && i < own.Size(0); ++i)
+          out[i] = (values.Flags[first + way * i] & values.Mask) != 0 ? fill : out[i];
+      });
+    }
+  });
+}
+
+void GridFile::Write(const Communicator& ranks, Index step,
+                     const std::function<GridValues(int)>& valuesOf) {
+  std::set<std::string> written;
+  for (const CfLayout::Column& column : Layout.Columns) {
+    if (column.Array == CfLayout::Places && step > 0)
+      continue;
+    const Variable& variable = *Header->Find(column.Name);
+
+    std::vector<Request> requests{{{SliceOf(variable, step)}, {}}};
+    ranks.Together([&] {
+      const GridValues values = valuesOf(column.Array);
+      if (values.Own.Empty())
+        return;
+      const auto type = static_cast<Precision>(SizeOf(variable.Type));
+      if (const std::size_t bytes = values.Own.Count() * SizeOf(type); Packed.Size() < bytes)
+        Packed = Buffer(bytes);
+      const Box box = InFile(values.Own, requests[0].Slices[0].Extent.Shape());
+      Pack(values, column, requests[0].Targets.emplace_back(View::Dense(box, Packed.Data(), type)),
+           variable.Type);
+    });
+    written.merge(WriteTogether(ranks, Threads, requests,
+                                GatherDemand(ranks, requests, WriteBufferBytes, 0)));
+  }
+  SyncTogether(ranks, Threads, written);
+}
+
+} // namespace sluice

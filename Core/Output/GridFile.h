@@ -1,0 +1,48 @@
+#pragma once
+
+#include "Core/Base/Buffer.h"
+#include "Core/Output/CfLayout.h"
+#include "Core/Parallel/Communicator.h"
+#include "Core/Parallel/Threads.h"
+
+namespace sluice {
+
+/// One array's values on one rank.
+struct GridValues {
+  /// Interleaved, on `Held`, and of the array's type.
+  const void* Data = nullptr;
+  int Components = 1;
+  Box Held;
+  /// The part that this rank writes.
+  Box Own;
+  /// Null, or a byte per index of `Held` that has a bit of `Mask` set where there is no value.
+  const std::uint8_t* Flags = nullptr;
+  std::uint8_t Mask = 0;
+};
+
+/// A CF file that is already laid out, whose steps any groups of ranks fill in any order.
+class GridFile {
+public:
+  /// `header` is the file's as it was scanned, and `extent` has the grid's points.
+  GridFile(FileHeader header, CfLayout layout, const Box& extent);
+
+  /// Collective among the `ranks` that hold a step. `valuesOf` gives an array's values by the
+  /// number that the layout has for it. Returns once they are on storage.
+  /// Throws the same Error on all.
+  void Write(const Communicator& ranks, Index step, const std::function<GridValues(int)>& valuesOf);
+
+private:
+  /// The box that the file has for `box`, in a variable of `shape`.
+  Box InFile(const Box& box, const Index3& shape) const;
+  Slice SliceOf(const Variable& variable, Index step) const;
+  void Pack(const GridValues& values, const CfLayout::Column& column, const View& to,
+            NumberType type) const;
+
+  const HeaderRef Header;
+  const CfLayout Layout;
+  const Box Extent;
+  IoPool Threads;
+  Buffer Packed;
+};
+
+} // namespace sluice

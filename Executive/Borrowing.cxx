@@ -1,0 +1,83 @@
+#include "Executive/Borrowing.h"
+
+#include <vtkAlgorithm.h>
+#include <vtkInformationDoubleKey.h>
+#include <vtkInformationIntegerKey.h>
+#include <vtkInformationIntegerVectorKey.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+namespace sluice {
+namespace {
+
+void CopyRequest(vtkInformation* from, vtkInformation* to) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  for (vtkInformationKey* key : std::initializer_list<vtkInformationKey*>{
+           Pipeline::UPDATE_TIME_STEP(), Pipeline::UPDATE_PIECE_NUMBER(),
+           Pipeline::UPDATE_NUMBER_OF_PIECES(), Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS(),
+           Pipeline::UPDATE_EXTENT(), Pipeline::EXACT_EXTENT()})
+    if (from->Has(key))
+      to->CopyEntry(from, key);
+    else
+      to->Remove(key);
+}
+
+} // namespace
+
+ControllerSwap::ControllerSwap(const Upstream& upstream,
+                               vtkSmartPointer<vtkMultiProcessController> inner)
+    : Pipeline(upstream), Outer(vtkMultiProcessController::GetGlobalController()),
+      Inner(std::move(inner)) {
+  vtkMultiProcessController::SetGlobalController(Inner);
+  Pipeline.ReplaceController(Outer, Inner);
+}
+
+ControllerSwap::~ControllerSwap() {
+  vtkMultiProcessController::SetGlobalController(Outer);
+  Pipeline.ReplaceController(Inner, Outer);
+}
+
+SavedOutputs::SavedOutputs(const Upstream& upstream, bool keepsLast) : KeepsLast(keepsLast) {
+  for (const Upstream::Stage& stage : upstream.Stages()) {
+    auto* executive = vtkDemandDrivenPipeline::SafeDownCast(stage.Algorithm->GetExecutive());
+    // Its output is the user's only copy.
+    if (!executive || stage.Algorithm->IsA("vtkTrivialProducer"))
+      continue;
+    for (int port = 0; port < stage.Algorithm->GetNumberOfOutputPorts(); ++port) {
+      Output& output = Outputs.emplace_back(Output{
+          stage.Algorithm->GetOutputInformation(port), vtkSmartPointer<vtkInformation>::New(), {}});
+      CopyRequest(output.Port, output.Request);
+      vtkDataObject* data = vtkDataObject::GetData(output.Port);
+      if (!data)
+        continue;
+      if (data->GetUpdateTime() > executive->GetPipelineMTime()) {
+        output.Data.TakeReference(data->NewInstance());
+        output.Data->ShallowCopy(data);
+      }
+      data->Initialize();
+    }
+  }
+}
+
+void SavedOutputs::ReleaseStep() const {
+  for (const Output& output : Outputs)
+    if (vtkDataObject* data = vtkDataObject::GetData(output.Port);
+        data && output.Port->Has(vtkStreamingDemandDrivenPipeline::TIME_RANGE()))
+      data->Initialize();
+}
+
+SavedOutputs::~SavedOutputs() {
+  for (const Output& output : Outputs) {
+    CopyRequest(output.Request, output.Port);
+    vtkDataObject* data = vtkDataObject::GetData(output.Port);
+    if (!data)
+      continue;
+    if (output.Data || !KeepsLast)
+      data->Initialize();
+    if (output.Data && data->IsA(output.Data->GetClassName()))
+      data->ShallowCopy(output.Data);
+    data->GetInformation()->Remove(vtkDataObject::DATA_PIECE_NUMBER());
+    data->GetInformation()->Remove(vtkDataObject::DATA_NUMBER_OF_PIECES());
+  }
+}
+
+} // namespace sluice

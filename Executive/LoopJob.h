@@ -1,0 +1,44 @@
+#pragma once
+
+#include "Core/Cache/CostModel.h"
+#include "Core/Parallel/Compartments.h"
+
+class vtkDataObject;
+
+namespace sluice {
+
+/// What an algorithm wants done with each step of its input.
+struct LoopJob {
+  /// NaN stands for the one step of an input that has no time.
+  std::vector<double> Times;
+  /// The time that will be wanted after all those, if that is known.
+  std::optional<double> Afterwards;
+  /// Ranks per compartment; 0 leaves it to the cost model.
+  int Size = 0;
+  Leftover Spare = Leftover::Join;
+  int GhostLevels = 0;
+  Labour Work;
+
+  /// All three throw the same Error on all the ranks that they are collective over.
+  ///
+  /// Optional. Over all ranks, with the compartment's first step or null, before any Step.
+  std::function<void(const Compartments&, vtkDataObject*)> Begin;
+  /// Over one compartment, with an index into `Times`.
+  std::function<void(const Compartments&, std::size_t, vtkDataObject*)> Step;
+  /// Optional. Over all ranks, if all steps went well.
+  std::function<void(const Compartments&)> End;
+
+  /// Optional. On the first rank, with the finished share and the seconds left.
+  std::function<void(double, double)> Progress;
+};
+
+/// As "1:02:03" or "2:03".
+inline std::string ClockText(double seconds) {
+  const auto whole = static_cast<Index>(seconds + 0.5);
+  const auto padded = [](Index number) { return std::to_string(100 + number % 60).substr(1); };
+  return (whole >= 3600 ? std::to_string(whole / 3600) + ":" + padded(whole / 60)
+                        : std::to_string(whole / 60)) +
+         ":" + padded(whole);
+}
+
+} // namespace sluice

@@ -1,0 +1,116 @@
+#include "Executive/Recut.h"
+
+#include "Readers/Arrays.h"
+
+#include <vtkDataObjectTypes.h>
+#include <vtkDataSetAttributes.h>
+#include <vtkExtentTranslator.h>
+#include <vtkImageData.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkStructuredGrid.h>
+
+#include <cstring>
+#include <numeric>
+
+namespace sluice {
+namespace {
+
+vtkSmartPointer<vtkDataSet> NewPiece(const GridSurvey& grid, const Box& box) {
+  auto piece = vtk::TakeSmartPointer(
+      vtkDataSet::SafeDownCast(vtkDataObjectTypes::NewDataObject(grid.DataType)));
+  std::array<std::vector<double>, 3> axes;
+  for (int axis = 0; axis < 3 && !grid.Axes[axis].empty() && !box.Empty(); ++axis) {
+    const auto first = grid.Axes[axis].begin() + box.Lo[axis] - grid.Whole.Lo[axis];
+    axes[axis].assign(first, first + box.Size(axis));
+  }
+  SetExtent(box, axes, piece);
+  if (auto* image = vtkImageData::SafeDownCast(piece)) {
+    image->SetOrigin(grid.Origin.data());
+    image->SetSpacing(grid.Spacing.data());
+    image->SetDirectionMatrix(grid.Direction.data());
+  }
+  return piece;
+}
+
+} // namespace
+
+std::vector<Move> Recut::MovesFrom(const std::vector<int>& holders, bool onCells) const {
+  std::vector<Move> moves;
+  for (const auto& [piece, box] : Grid.Owners(onCells))
+    for (int to = 0; to < Ranks.Size(); ++to)
+      if (const int from = holders[piece]; from == Ranks.Rank() || to == Ranks.Rank())
+        moves.push_back({from, to, Intersect(box, Grid.PlacesOf(Wanted[to], onCells))});
+  return moves;
+}
+
+vtkSmartPointer<vtkDataSet> Recut::Copy(const std::vector<int>& holders, vtkDataSet* piece) const {
+  const Box& mine = Wanted[Ranks.Rank()];
+  const auto result = NewPiece(Grid, mine);
+  const auto bring = [&](const ArrayForm& form, vtkDataArray* from) {
+    const Box wanted = Grid.PlacesOf(mine, form.OnCells);
+    const Box held = piece ? Grid.PlacesOf(HeldExtent(piece), form.OnCells) : Box();
+    const Index bytes = form.Components * vtkDataArray::GetDataTypeSize(form.Type);
+    vtkSmartPointer<vtkDataArray> source = from;
+    vtkSmartPointer<vtkDataArray> array;
+    Ranks.Together([&] {
+      array = NewArray(form.Type, form.Name, form.Components, wanted.Count());
+      std::memset(array->GetVoidPointer(0), 0, wanted.Count() * bytes);
+      // A piece has flags only if it hides something.
+      if (!from || from->GetDataType() != form.Type) {
+        source = NewArray(form.Type, form.Name, form.Components, held.Count());
+        source->Fill(0);
+        if (from)
+          source->DeepCopy(from);
+      }
+    });
+    auto* to = static_cast<std::byte*>(array->GetVoidPointer(0));
+    Shuffle(Ranks, MovesFrom(holders, form.OnCells), held,
+            {{static_cast<std::byte*>(source->GetVoidPointer(0)), bytes}},
+            [&](const std::vector<std::byte*>& planes, Index at, const Index3& first, Index count) {
+              std::memcpy(to + wanted.PlaceOf(first) * bytes, planes[0] + at * bytes,
+                          count * bytes);
+            });
+    return array;
+  };
+  if (auto* curved = vtkStructuredGrid::SafeDownCast(result)) {
+    vtkPoints* old = piece ? vtkStructuredGrid::SafeDownCast(piece)->GetPoints() : nullptr;
+    vtkNew<vtkPoints> points;
+    points->SetData(bring({"Points", false, Grid.PointType, 3}, old ? old->GetData() : nullptr));
+    curved->SetPoints(points);
+  }
+  for (const ArrayForm& form : Grid.Arrays) {
+    const int place = form.OnCells ? vtkDataObject::CELL : vtkDataObject::POINT;
+    result->GetAttributes(place)->AddArray(
+        bring(form, piece ? piece->GetAttributes(place)->GetArray(form.Name.c_str()) : nullptr));
+  }
+  ClearDuplicateFlags(result);
+  return result;
+}
+
+std::vector<Box> UsualPieces(const Box& whole, int count) {
+  std::vector<Box> pieces;
+  vtkNew<vtkExtentTranslator> cutter;
+  for (int piece = 0; piece < count; ++piece) {
+    std::array<int, 6> extent = ExtentOf(Box());
+    if (!whole.Empty())
+      cutter->PieceToExtentThreadSafe(piece, count, 0, ExtentOf(whole).data(), extent.data(),
+                                      vtkExtentTranslator::BLOCK_MODE, 0);
+    pieces.push_back(BoxOf(extent.data()));
+  }
+  return pieces;
+}
+
+vtkSmartPointer<vtkDataSet> WithGhosts(const Communicator& ranks, vtkDataSet* piece, int levels) {
+  const GridSurvey grid = Survey(ranks, piece);
+  Recut recut{ranks, grid, {}};
+  for (const Box& own : grid.Own)
+    recut.Wanted.push_back(Grow(own, levels, grid.Whole));
+  std::vector<int> holders(ranks.Size());
+  std::iota(holders.begin(), holders.end(), 0);
+  const auto result = recut.Copy(holders, piece);
+  if (const Box& own = grid.Own[ranks.Rank()]; !own.Empty())
+    result->GenerateGhostArray(ExtentOf(own).data());
+  return result;
+}
+
+} // namespace sluice

@@ -1,0 +1,227 @@
+#include "Executive/TimeLoop.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Cache/BlockCache.h"
+#include "Core/Parallel/DeferredFailure.h"
+#include "Core/Parallel/Resources.h"
+#include "Core/Parallel/Values.h"
+#include "Readers/Arrays.h"
+#include "Readers/Trap.h"
+#include "Readers/vtkSluiceReader.h"
+
+#include <vtkDummyController.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+#include <cmath>
+
+namespace sluice {
+namespace {
+
+using Streaming = vtkStreamingDemandDrivenPipeline;
+
+TimeLoop* InnermostLoop = nullptr;
+
+/// For another reader than ours: by its grid, or else by its files.
+double GuessStepBytes(const Upstream& upstream, vtkInformation* input) {
+  const int* extent = input->Get(Streaming::WHOLE_EXTENT());
+  double bytes = 0;
+  for (const std::string& path : upstream.Files())
+    bytes += static_cast<double>(std::max<Index>(0, Identify(path).Size));
+  return std::max(bytes / std::max(1, input->Length(Streaming::TIME_STEPS())),
+                  extent ? 4.0 * static_cast<double>(BoxOf(extent).Count()) : 0);
+}
+
+Labour LabourOf(const Upstream& upstream) {
+  Labour work;
+  for (const auto& [algorithm, nested] : upstream.Stages())
+    if (!nested && algorithm->IsA("vtkSluiceContour"))
+      work = work + ContourLabour;
+    else if (!nested && !algorithm->IsA("vtkPVPostFilter") &&
+             !StartsWith(algorithm->GetClassName(), "vtkSluice"))
+      work = work + FilterLabour;
+  return work;
+}
+
+} // namespace
+
+TimeLoop::TimeLoop(vtkAlgorithm* owner, Communicator ranks, Share share, const LoopJob& job,
+                   Report& report)
+    : Owner(owner), Ranks(std::move(ranks)), Asked(share), Job(job), Counts(report),
+      Pipeline(owner->GetInputAlgorithm(0, 0)), Outer(std::exchange(InnermostLoop, this)) {}
+
+TimeLoop::~TimeLoop() {
+  InnermostLoop = Outer;
+}
+
+Forecast TimeLoop::Plan(const std::vector<int>& nodes) const {
+  if (Job.Size < 0)
+    throw InputError("The compartment size is ", Job.Size,
+                     ". Make it positive, or 0 for automatic.");
+  const std::vector<vtkSluiceReader*> readers = Pipeline.Readers(true);
+  Machine machine{Ranks.Size(), static_cast<int>(std::count(nodes.begin(), nodes.end(), 0)),
+                  std::min(CoresOnNode(), RanksOnNode() * ThreadsPerRank()), DefaultMemoryBudget()};
+  Workload work;
+  work.Steps = static_cast<Index>(Job.Times.size());
+  work.Lots = static_cast<Index>(Pipeline.LotsOf(Job.Times, Ranks.Size()).size()) - 1;
+  work.Work = Job.Work + LabourOf(Pipeline);
+  int least = 1;
+  if (readers.empty()) {
+    work.StepBytes = GuessStepBytes(Pipeline, Owner->GetInputInformation(0, 0));
+  } else {
+    const BlockCache& cache = *readers[0]->GetCache();
+    work.Data = &cache.Data();
+    work.Sample = work.Data->StepAt(Job.Times[0]);
+    work.StepBytes = StepBytesOf(*work.Data);
+    work.Streams = readers[0]->IsOnDemand();
+    machine.Budget = cache.Budget();
+    least = work.Streams ? 1
+                         : static_cast<int>(std::min<double>(
+                               Ranks.Size(), std::ceil(work.StepBytes / cache.Budget())));
+  }
+  work.Reads = !Pipeline.HasLoop();
+  if (Job.Size > 0 && Job.Size < least)
+    throw BudgetError(work.Data->Name, ": one step has ",
+                      CeilMiB(static_cast<std::size_t>(work.StepBytes)),
+                      " MiB, too much for compartments of ", Job.Size, " with a MemoryBudget of ",
+                      machine.Budget / MiB, " MiB. Make them ", least, " or larger.");
+  const std::vector<std::string> files =
+      readers.empty() ? Pipeline.Files() : readers[0]->GetFiles();
+  const Profile profile = Profile::Find(files.empty() ? "" : files[0]).value_or(Profile());
+  if (Pipeline.HasResidentData() || (Job.Size == 0 && Pipeline.HasLoop()))
+    return Predict(work, machine, profile, Ranks.Size());
+  return Job.Size > 0 ? Predict(work, machine, profile, std::min(Job.Size, Ranks.Size()))
+                      : Best(PredictSizes(work, machine, profile));
+}
+
+Figures TimeLoop::ReadSoFar() const {
+  Figures sums;
+  for (const vtkSluiceReader* reader : Pipeline.Readers(true))
+    for (const auto& [name, amount] : reader->GetCache()->GetReport().Totals())
+      // A tracer's steps and seconds are of another kind than ours.
+      if (!IsOneOf(name, {"steps", "compute_seconds", "idle_seconds"}))
+        sums[name] += amount;
+  return sums;
+}
+
+void TimeLoop::Run() {
+  const std::vector<int> nodes = NodesOf(Ranks);
+  Forecast plan{};
+  Ranks.Together([&] {
+    if (Ranks.Rank() == 0)
+      plan = Plan(nodes);
+  });
+  BroadcastValues(Ranks, plan.Size, plan.Seconds);
+  const Compartments teams(Ranks, nodes, plan.Size, Job.Spare);
+  const Figures before = ReadSoFar();
+  DeferredFailure failure;
+  failure.Guard([&] {
+    const SavedOutputs saved(Pipeline, teams.Number == 0);
+    std::optional<ControllerSwap> swap;
+    auto* global = vtkMultiProcessController::GetGlobalController();
+    if (static_cast<int>(teams.Members[0].size()) < Ranks.Size())
+      swap.emplace(Pipeline, vtk::TakeSmartPointer(global->PartitionController(
+                                 teams.Rests() ? teams.Count() + Ranks.Rank() : teams.Number, 0)));
+    else if (global && global->GetNumberOfProcesses() > Ranks.Size())
+      swap.emplace(Pipeline, vtkSmartPointer<vtkDummyController>::New());
+    Work(teams, saved);
+  });
+  Pipeline.GuessAgain();
+  for (auto [name, amount] : ReadSoFar())
+    Counts.Add(name.c_str(), amount - (before.count(name) > 0 ? before.at(name) : 0));
+  const int size = Job.Size == 0 && InnerSize > 0 ? InnerSize : plan.Size;
+  Counts.Add({{"compartment_size", size}, {"predicted_seconds", plan.Seconds + InnerSeconds}});
+  if (Outer) {
+    Outer->InnerSize = size;
+    Outer->InnerSeconds += plan.Seconds + InnerSeconds;
+  }
+  failure.Rethrow();
+  if (Job.End)
+    Job.End(teams);
+}
+
+void TimeLoop::Work(const Compartments& teams, const SavedOutputs& saved) {
+  Steps.emplace(teams, Pipeline.LotsOf(Job.Times, teams.Count()));
+  DeferredFailure failure;
+  std::optional<Dealer::Turn> turn = Steps->Claim();
+  vtkDataObject* first = nullptr;
+  if (Job.Begin)
+    failure.Guard([&] {
+      Ranks.Together([&] { first = turn ? Update(teams, *turn) : nullptr; });
+      Job.Begin(teams, first);
+    });
+  while (turn && !failure) {
+    failure.Guard([&] {
+      vtkDataObject* data = std::exchange(first, nullptr);
+      if (!data) {
+        saved.ReleaseStep();
+        teams.Mine.Together([&] { data = Update(teams, *turn); });
+      }
+      teams.Mine.Together([&] {
+        const Span span("use step");
+        Job.Step(teams, turn->Step, data);
+        Counts.Add({{"compute_seconds", span.Seconds()}, {"steps", teams.Leads() ? 1 : 0}});
+        Tell(1);
+      });
+    });
+    if (failure)
+      Steps->Stop();
+    else
+      turn = Steps->Claim();
+  }
+  const Span waiting("wait for compartments");
+  Steps->Close();
+  Counts.Add("idle_seconds", waiting.Seconds());
+  Steps.reset();
+  Ranks.Together([&] { failure.Rethrow(); });
+}
+
+vtkDataObject* TimeLoop::Update(const Compartments& teams, const Dealer::Turn& turn) {
+  const Span span("update step");
+  const double time = Job.Times[turn.Step];
+  Pipeline.Expect(time, turn.Next            ? std::optional(Job.Times[*turn.Next])
+                        : teams.Count() == 1 ? Job.Afterwards
+                                             : std::nullopt);
+  int port = 0;
+  auto* producer = Streaming::SafeDownCast(Owner->GetInputAlgorithm(0, 0, port)->GetExecutive());
+  vtkInformation* request = Owner->GetInputInformation(0, 0);
+  Trap trap;
+  const bool informed = producer->UpdateInformation() != 0;
+  if (!std::isnan(time))
+    request->Set(Streaming::UPDATE_TIME_STEP(), time);
+  const bool split = Ranks.Size() > 1;
+  request->Set(Streaming::UPDATE_PIECE_NUMBER(), split ? teams.Mine.Rank() : Asked.Piece);
+  request->Set(Streaming::UPDATE_NUMBER_OF_PIECES(), split ? teams.Mine.Size() : Asked.Pieces);
+  request->Set(Streaming::UPDATE_NUMBER_OF_GHOST_LEVELS(), Job.GhostLevels);
+  request->Remove(Streaming::EXACT_EXTENT());
+  if (request->Has(Streaming::WHOLE_EXTENT()))
+    request->Set(Streaming::UPDATE_EXTENT(), request->Get(Streaming::WHOLE_EXTENT()), 6);
+  const bool updated = informed && producer->Update(port) != 0;
+  for (const std::string& warning : trap.Warnings)
+    Counts.Warn(warning);
+  trap.Rethrow();
+  // A filter that is stopped gives what it has so far.
+  for (const Upstream::Stage& stage : Pipeline.Stages())
+    if (stage.Algorithm->AbortExecute.exchange(0) != 0)
+      throw Aborted();
+  vtkDataObject* data = vtkDataObject::GetData(request);
+  if (!updated || !data)
+    throw Error("The pipeline upstream failed at the time ", time, ".");
+  return data;
+}
+
+void TimeLoop::Tell(double part) {
+  if (Ranks.Rank() == 0) {
+    const double share = Steps->Progress(part);
+    const double left = Clock.Seconds() * (1 - share) / std::max(share, 1e-9);
+    Owner->SetProgressText(Text("Time steps, ", ClockText(left), " left").c_str());
+    Owner->UpdateProgress(share);
+    if (Job.Progress)
+      Job.Progress(share, left);
+    if (Outer)
+      Outer->Tell(share);
+  }
+  if (Owner->AbortExecute.exchange(0) != 0)
+    throw Aborted();
+}
+
+} // namespace sluice

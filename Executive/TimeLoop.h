@@ -1,0 +1,52 @@
+#pragma once
+
+#include "Core/Base/EventLog.h"
+#include "Core/Base/Report.h"
+#include "Core/Parallel/Dealer.h"
+#include "Executive/Borrowing.h"
+#include "Executive/LoopJob.h"
+
+namespace sluice {
+
+/// One pass through a series in time compartments.
+class TimeLoop {
+public:
+  /// The piece of each step that `ranks` are to make together.
+  struct Share {
+    int Piece = 0;
+    int Pieces = 1;
+  };
+
+  /// What it did on this rank, and the warnings from upstream, go to `report`.
+  TimeLoop(vtkAlgorithm* owner, Communicator ranks, Share share, const LoopJob& job,
+           Report& report);
+  TimeLoop(const TimeLoop&) = delete;
+  ~TimeLoop();
+
+  /// Collective. Throws the same Error on all ranks.
+  void Run();
+
+private:
+  Forecast Plan(const std::vector<int>& nodes) const;
+  void Work(const Compartments& teams, const SavedOutputs& saved);
+  vtkDataObject* Update(const Compartments& teams, const Dealer::Turn& turn);
+  /// `part` of the step in hand is done. Throws Aborted.
+  void Tell(double part);
+  Figures ReadSoFar() const;
+
+  vtkAlgorithm* Owner;
+  const Communicator Ranks;
+  const Share Asked;
+  const LoopJob& Job;
+  Report& Counts;
+  const Upstream Pipeline;
+  const Stopwatch Clock;
+  /// The loop that is waiting for this one's result, or null.
+  TimeLoop* Outer;
+  std::optional<Dealer> Steps;
+  /// Of the loops that this one has waited for.
+  double InnerSeconds = 0;
+  int InnerSize = 0;
+};
+
+} // namespace sluice

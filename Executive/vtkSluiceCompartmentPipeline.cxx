@@ -1,0 +1,82 @@
+#include "vtkSluiceCompartmentPipeline.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Cache/BlockCache.h"
+#include "Executive/TimeLoop.h"
+#include "Readers/Boundary.h"
+#include "Readers/vtkSluiceReader.h"
+
+#include <vtkInformationRequestKey.h>
+#include <vtkObjectFactory.h>
+
+namespace {
+
+/// Only these concern the series as a whole, and not one step.
+bool IsAboutSeries(vtkInformation* request) {
+  return request->Has(vtkDemandDrivenPipeline::REQUEST_DATA_OBJECT()) ||
+         request->Has(vtkDemandDrivenPipeline::REQUEST_INFORMATION());
+}
+
+std::optional<sluice::TimeLoop::Share> ShareAskedOf(vtkAlgorithm* algorithm) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  if (algorithm->GetNumberOfOutputPorts() == 0)
+    return std::nullopt;
+  vtkInformation* request = algorithm->GetOutputInformation(0);
+  return sluice::TimeLoop::Share{request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
+                                 std::max(1, request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()))};
+}
+
+} // namespace
+
+vtkStandardNewMacro(vtkSluiceCompartmentPipeline);
+
+int vtkSluiceCompartmentPipeline::ForwardUpstream(vtkInformation* request) {
+  return IsAboutSeries(request) ? Superclass::ForwardUpstream(request) : 1;
+}
+
+void vtkSluiceCompartmentPipeline::CopyDefaultInformation(vtkInformation* request, int direction,
+                                                          vtkInformationVector** inputs,
+                                                          vtkInformationVector* outputs) {
+  if (IsAboutSeries(request))
+    Superclass::CopyDefaultInformation(request, direction, inputs, outputs);
+}
+
+sluice::Communicator vtkSluiceCompartmentPipeline::GetRanks() {
+  auto* global = vtkMultiProcessController::GetGlobalController();
+  const auto share = ShareAskedOf(Algorithm);
+  return sluice::RanksOf(
+      !share || (global && share->Pieces == global->GetNumberOfProcesses()) ? global : nullptr);
+}
+
+sluice::Lineage vtkSluiceCompartmentPipeline::GetLineage(bool withOrigins) {
+  int port = 0;
+  vtkAlgorithm* producer = Algorithm->GetInputAlgorithm(0, 0, port);
+  return sluice::LineageOf(producer, port, withOrigins);
+}
+
+void vtkSluiceCompartmentPipeline::CheckInput() {
+  const sluice::Upstream upstream(Algorithm);
+  for (const sluice::Upstream::Stage& stage : upstream.Stages())
+    if (auto* reader = vtkSluiceReader::SafeDownCast(stage.Algorithm))
+      reader->RequireValid();
+  for (const sluice::Upstream::Stage& stage : upstream.Stages()) {
+    vtkAlgorithm* consumer = stage.Algorithm;
+    if (consumer->GetNumberOfInputPorts() == 0 || consumer->GetNumberOfInputConnections(0) == 0 ||
+        consumer->IsA("vtkPVPostFilter") || consumer->IsA("vtkSluiceContour") ||
+        consumer->IsA("vtkSluiceStreamTracer"))
+      continue;
+    if (const auto* reader = vtkSluiceReader::Feeding(consumer); reader && reader->IsOnDemand())
+      throw sluice::BudgetError(
+          reader->GetCache()->Data().Name, ": the reader loads on demand, so ",
+          consumer->GetClassName(),
+          " would get only an outline, and it needs whole steps. Set Loading to Full; to make a "
+          "step fit, select fewer PointArrays, set Bounds, raise MemoryBudget or use more ranks.");
+  }
+}
+
+void vtkSluiceCompartmentPipeline::Loop(const sluice::Communicator& ranks,
+                                        const sluice::LoopJob& job, sluice::Report& report) {
+  sluice::TimeLoop(Algorithm, ranks, ShareAskedOf(Algorithm).value_or(sluice::TimeLoop::Share()),
+                   job, report)
+      .Run();
+}

@@ -1,0 +1,57 @@
+/**
+ * @class vtkSluiceCompartmentPipeline
+ * @brief The spatio-temporal executive: runs an algorithm's upstream pipeline through time.
+ *
+ * It passes no request for data upstream. Instead its algorithm calls Loop while it executes, and
+ * the ranks split into compartments that each run that pipeline on steps of their own.
+ *
+ * After Nouanesengsy et al., "Optimizing File Access Patterns through the Spatio-Temporal
+ * Pipeline".
+ */
+#ifndef vtkSluiceCompartmentPipeline_h
+#define vtkSluiceCompartmentPipeline_h
+
+#include "Core/Base/Report.h"
+#include "Core/Output/Lineage.h"
+#include "Executive/LoopJob.h"
+#include "SluiceExecutiveModule.h"
+
+#include <vtkPVCompositeDataPipeline.h>
+
+class SLUICEEXECUTIVE_EXPORT vtkSluiceCompartmentPipeline : public vtkPVCompositeDataPipeline {
+public:
+  static vtkSluiceCompartmentPipeline* New();
+  vtkTypeMacro(vtkSluiceCompartmentPipeline, vtkPVCompositeDataPipeline);
+  vtkSluiceCompartmentPipeline(const vtkSluiceCompartmentPipeline&) = delete;
+  void operator=(const vtkSluiceCompartmentPipeline&) = delete;
+
+  /// Collective: those that are executing the algorithm together. That is all of the global
+  /// controller's, unless the request is not for one piece each.
+  sluice::Communicator GetRanks();
+
+  /// Of the algorithm's input.
+  sluice::Lineage GetLineage(bool withOrigins);
+
+  /// Throws Error if one of our readers upstream could not open its files, or if the input is only
+  /// an on-demand reader's outline.
+  void CheckInput();
+
+  /// Collective. Leaves the pipeline as it was. Throws the same Error on all `ranks`.
+  void Loop(const sluice::Communicator& ranks, const sluice::LoopJob& job, sluice::Report& report);
+
+  /// Set by an algorithm that puts out a series: as LineageOf, for its output.
+  std::function<sluice::Lineage(bool)> Describe;
+  /// Set by a loop downstream: the time that it will ask for next.
+  std::optional<double> NextTime;
+
+protected:
+  vtkSluiceCompartmentPipeline() = default;
+  ~vtkSluiceCompartmentPipeline() override = default;
+
+  using vtkPVCompositeDataPipeline::ForwardUpstream;
+  int ForwardUpstream(vtkInformation* request) override;
+  void CopyDefaultInformation(vtkInformation* request, int direction, vtkInformationVector** inputs,
+                              vtkInformationVector* outputs) override;
+};
+
+#endif

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "Core/Analysis/Accumulator.h"
+#include "Core/Base/Error.h"
+#include "Core/Parallel/Compartments.h"
+
+#include <vtkDataObject.h>
+#include <vtkSmartPointer.h>
+
+namespace sluice {
+
+struct TallyRule {
+  std::vector<Statistic> Wanted;
+  bool Weighted = false;
+  int Threads = 1;
+};
+
+/// An array that statistics are taken of.
+struct Tallied {
+  /// One of vtkDataObject's attribute types.
+  int Place = vtkDataObject::POINT;
+  std::string Name;
+  int Components = 1;
+  Precision Type = Precision::Single;
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(Place, Name, Components, Type);
+  }
+};
+
+/// The statistics so far of one rank's piece of a mesh.
+struct Tally {
+  struct Sums {
+    Tallied Of;
+    Index Tuples;
+    Accumulator Values;
+
+    Sums(Tallied array, Index tuples, const TallyRule& rule);
+  };
+  /// A data set or a table.
+  struct Leaf {
+    /// With its flags and identifiers, and no other arrays.
+    vtkDataObject* Mesh;
+    std::vector<Sums> Arrays;
+  };
+
+  /// Throws InputError if the mesh or its arrays are not those of the first step.
+  void Add(vtkDataObject* step, double time, double weight, const TallyRule& rule);
+  /// Gives the mesh with the results, and frees the sums.
+  vtkSmartPointer<vtkDataObject> Finish(const TallyRule& rule);
+
+  /// Null before the first step. It owns the leaves' meshes.
+  vtkSmartPointer<vtkDataObject> Mesh;
+  std::vector<Leaf> Leaves;
+  /// Of the first step: its time, and hashes of its mesh and of its list of arrays.
+  double Time = 0;
+  std::array<std::uint64_t, 2> Prints{};
+};
+
+/// Throws InputError unless the prints of the steps at two times are the same.
+void RequireSameMesh(const std::array<std::uint64_t, 2>& a, double timeOfA,
+                     const std::array<std::uint64_t, 2>& b, double timeOfB);
+
+/// Collective: merges the compartments' tallies, which must be of one size. A grid is left cut over
+/// all ranks as a reader would cut it, and other data on the first compartment's.
+/// Throws the same Error on all ranks.
+void MergeTallies(const Compartments& teams, const TallyRule& rule, Tally& tally);
+
+} // namespace sluice

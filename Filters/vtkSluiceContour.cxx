@@ -1,0 +1,139 @@
+#include "vtkSluiceContour.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Base/EventLog.h"
+#include "Core/Cache/Slabs.h"
+#include "Core/Parallel/Resources.h"
+#include "Executive/GridPieces.h"
+#include "Filters/SurfaceOutput.h"
+#include "Readers/Arrays.h"
+#include "Readers/Boundary.h"
+#include "Readers/Piece.h"
+#include "Readers/vtkSluiceReader.h"
+
+#include <vtkAppendPolyData.h>
+#include <vtkFieldData.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
+#include <vtkMultiProcessController.h>
+#include <vtkObjectFactory.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+using namespace sluice;
+
+namespace {
+
+int DimensionsToContour(const Box& whole) {
+  if (whole.Dimensions() < 2)
+    throw InputError("The grid has ", Join(whole.Shape(), " x "),
+                     " points, and a contour needs cells along two axes or three.");
+  return whole.Dimensions();
+}
+
+void JoinSurfaces(const std::vector<vtkSmartPointer<vtkPolyData>>& surfaces, vtkPolyData* output) {
+  vtkNew<vtkAppendPolyData> joiner;
+  // If all are empty, the first still names the arrays.
+  vtkPolyData* joined = surfaces.empty() ? nullptr : surfaces[0];
+  for (vtkPolyData* surface : surfaces)
+    if (surface->GetNumberOfPoints() > 0)
+      joiner->AddInputData(joined = surface);
+  if (joiner->GetNumberOfInputConnections(0) > 1) {
+    joiner->Update();
+    joined = joiner->GetOutput();
+  }
+  if (joined) {
+    joined->SetFieldData(output->GetFieldData());
+    output->ShallowCopy(joined);
+  }
+}
+
+} // namespace
+
+vtkStandardNewMacro(vtkSluiceContour);
+
+void vtkSluiceContour::AddValue(double value) {
+  Values.push_back(value);
+  Modified();
+}
+
+void vtkSluiceContour::ClearValues() {
+  Values.clear();
+  Modified();
+}
+
+void vtkSluiceContour::CollectReport() {
+  Guard(this, [&] {
+    Report =
+        PublishRun(this, RanksOf(vtkMultiProcessController::GetGlobalController()), LastRun, {});
+  });
+}
+
+int vtkSluiceContour::FillInputPortInformation(int /*port*/, vtkInformation* information) {
+  information->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataSet");
+  return 1;
+}
+
+int vtkSluiceContour::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
+                                          vtkInformationVector* outputs) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  const bool split = outputs->GetInformationObject(0)->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1;
+  // Gradients must agree where pieces meet.
+  inputs[0]->GetInformationObject(0)->Set(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS(),
+                                          split && ComputeNormals ? 1 : 0);
+  return 1;
+}
+
+void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  const char* name = GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_NAME());
+  const ContourSettings settings{name ? name : "", Values, ComputeNormals != 0, ComputeScalars != 0,
+                                 ThreadsPerRank()};
+  if (!std::all_of(Values.begin(), Values.end(), [](double v) { return std::isfinite(v); }))
+    throw InputError("Isosurfaces has ", Join(Values), ". Make each a finite number.");
+  std::vector<vtkSmartPointer<vtkPolyData>> surfaces;
+  vtkDataSet* data = vtkDataSet::GetData(input);
+  vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
+  if (reader && reader->GetCache() && reader->IsOnDemand()) {
+    const vtkSluiceReader::Supply supply = reader->GetSupply();
+    const Box whole = supply.Cache->Data().Grid.Extent();
+    const int dimensions = DimensionsToContour(whole);
+    const Index margin = ComputeNormals && dimensions == 3 ? 1 : 0;
+    const std::vector<Box> slabs = CutSlabs(supply.Cache->Data(), supply.Cache->Budget(), margin,
+                                            request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
+                                            request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()));
+    for (std::size_t i = 0; i < slabs.size(); ++i) {
+      AddSurfaces(ReadBox(*supply.Cache, supply.Step, Grow(slabs[i], margin, whole)), slabs[i],
+                  dimensions, settings, surfaces);
+      UpdateProgress(static_cast<double>(i + 1) / static_cast<double>(slabs.size()));
+      if (AbortExecute.exchange(0) != 0)
+        throw Aborted();
+    }
+  } else if (data->GetNumberOfPoints() > 0) {
+    if (!AsGrid(data))
+      throw InputError("The input is a ", data->GetClassName(),
+                       ", and not image data, a rectilinear or a structured grid. Use Contour.");
+    const int* extent = input->Get(Pipeline::WHOLE_EXTENT());
+    AddSurfaces(data, OwnExtent(data),
+                DimensionsToContour(Enclose(HeldExtent(data), extent ? BoxOf(extent) : Box())),
+                settings, surfaces);
+  }
+  JoinSurfaces(surfaces, vtkPolyData::GetData(request));
+}
+
+int vtkSluiceContour::RequestData(vtkInformation*, vtkInformationVector** inputs,
+                                  vtkInformationVector* outputs) {
+  const Span span("contour");
+  if (!Guard(this, [&] {
+        Contour(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(0));
+      }))
+    vtkPolyData::GetData(outputs)->Initialize();
+  LastRun.clear();
+  const vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
+  if (const std::shared_ptr<BlockCache> cache = reader ? reader->GetCache() : nullptr) {
+    cache->EndRun();
+    ShowWarnings(this, cache->GetReport().TakeWarnings());
+    LastRun = cache->GetReport().TakeFigures();
+  }
+  LastRun["seconds"] = span.Seconds();
+  return 1;
+}

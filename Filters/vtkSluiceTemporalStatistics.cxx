@@ -1,0 +1,228 @@
+#include "vtkSluiceTemporalStatistics.h"
+
+#include "Core/Analysis/Periods.h"
+#include "Core/Base/Bytes.h"
+#include "Core/Base/EventLog.h"
+#include "Core/Parallel/DeferredFailure.h"
+#include "Core/Parallel/Resources.h"
+#include "Executive/Recut.h"
+#include "Executive/vtkSluiceCompartmentPipeline.h"
+#include "Filters/Tally.h"
+#include "Readers/Arrays.h"
+#include "Readers/Boundary.h"
+
+#include <vtkCompositeDataSet.h>
+#include <vtkFieldData.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
+#include <vtkMultiProcessController.h>
+#include <vtkObjectFactory.h>
+
+using namespace sluice;
+
+class vtkSluiceTemporalStatistics::State {
+public:
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+
+  explicit State(vtkSluiceTemporalStatistics& filter) : Filter(filter) {
+    Executive->Describe = [this](bool withOrigins) { return Describe(withOrigins); };
+  }
+
+  void FindSteps(vtkInformation* information) {
+    Input = Executive->GetLineage(false);
+    Periods.clear();
+    Output = {};
+    Refusal = nullptr;
+    Warned = false;
+    try {
+      Periods = FindPeriods(Input, {static_cast<PeriodKind>(Filter.Period), Filter.PeriodSteps,
+                                    Filter.Climatology != 0, Filter.Weighting != 0,
+                                    Filter.DropIncomplete != 0});
+    } catch (const Error&) {
+      // ParaView sets the properties one by one, and asks in between.
+      Refusal = std::current_exception();
+    }
+    for (const sluice::Period& period : Periods)
+      Output.Times.push_back(period.Time);
+    information->Remove(Pipeline::TIME_STEPS());
+    information->Remove(Pipeline::TIME_RANGE());
+    if (Periods.empty())
+      return;
+    information->Set(Pipeline::TIME_STEPS(), Output.Times.data(), static_cast<int>(Periods.size()));
+    information->Set(Pipeline::TIME_RANGE(),
+                     std::array{Output.Times.front(), Output.Times.back()}.data(), 2);
+  }
+
+  /// Collective.
+  void Execute(vtkInformation* request, vtkDataObject* output) {
+    const Communicator ranks = Executive->GetRanks();
+    ranks.Together([&] {
+      Executive->CheckInput();
+      if (Refusal)
+        std::rethrow_exception(Refusal);
+    });
+    const Index number = request->Has(Pipeline::UPDATE_TIME_STEP())
+                             ? Output.StepAt(request->Get(Pipeline::UPDATE_TIME_STEP()))
+                             : 0;
+    // A grid's ghosts can be made from the result, which is much cheaper than another pass.
+    const int ghosts = request->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS());
+    const bool addsGhosts = ranks.Size() > 1 && AsGrid(output);
+    const std::string key =
+        ToBytes(number, request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
+                request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()), ranks.Size());
+    const int needed =
+        addsGhosts || request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) < 2 ? 0 : ghosts;
+    if (!ranks.Agree(key == KeptFor && needed <= KeptGhosts &&
+                     Executive->GetPipelineMTime() < KeptAt.GetMTime())) {
+      KeptFor.clear();
+      Kept = nullptr;
+      Compute(ranks, Periods[number], needed);
+      KeptFor = key;
+      KeptGhosts = needed;
+      KeptAt.Modified();
+    }
+    if (addsGhosts && ghosts > 0)
+      output->ShallowCopy(WithGhosts(ranks, AsGrid(Kept), ghosts));
+    else if (Kept)
+      output->ShallowCopy(Kept);
+    output->GetFieldData()->Initialize();
+    if (!Periods[number].Date.empty())
+      AddTexts("Date", {Periods[number].Date}, output->GetFieldData());
+    output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), Periods[number].Time);
+  }
+
+  /// The filter owns it. A second owner would keep the two alive for ever.
+  vtkSluiceCompartmentPipeline* Executive = vtkSluiceCompartmentPipeline::New();
+  std::string Json = SummarizeRanks({});
+
+private:
+  Lineage Describe(bool withOrigins) {
+    const Lineage input = withOrigins ? Executive->GetLineage(true) : Input;
+    Lineage lineage{Output, input.Source, input.Direct};
+    TimeAxis dated{{}, {}, input.Dates};
+    for (const sluice::Period& period : Periods) {
+      dated.Times.push_back(period.Stamp);
+      dated.TimeBounds.push_back(period.Bounds);
+      std::uint64_t origin = 0;
+      for (std::size_t i = 0; withOrigins && i < period.Steps.size(); ++i)
+        origin = 1'000'003 * origin + input.Origins.at(period.Steps[i]);
+      if (withOrigins)
+        lineage.Origins.push_back(origin);
+    }
+    if (Filter.Climatology)
+      lineage.Climatology = dated;
+    else
+      static_cast<TimeAxis&>(lineage) = dated;
+    return lineage;
+  }
+
+  TallyRule ReadRule() const {
+    TallyRule rule{{}, Filter.Weighting != 0, ThreadsPerRank()};
+    const std::array asked{Filter.ComputeAverage, Filter.ComputeMinimum,
+                           Filter.ComputeMaximum, Filter.ComputeStandardDeviation,
+                           Filter.ComputeSum,     Filter.ComputeCount};
+    for (std::size_t i = 0; i < asked.size(); ++i)
+      if (asked[i] != 0)
+        rule.Wanted.push_back(static_cast<Statistic>(i));
+    if (rule.Wanted.empty())
+      throw InputError("No statistic is turned on. Turn on ComputeAverage or another.");
+    return rule;
+  }
+
+  void WarnOfIncomplete(Report& report) {
+    constexpr std::size_t most = 6;
+    std::vector<std::string> names;
+    for (const sluice::Period& period : Periods)
+      names.insert(names.end(), period.Incomplete.begin(), period.Incomplete.end());
+    if (const std::size_t count = names.size(); count > most) {
+      names.resize(most);
+      names.push_back(Text("and ", count - most, " more"));
+    }
+    if (!names.empty() && !std::exchange(Warned, true))
+      report.Warn(Text("The data covers only a part of these periods, so they are incomplete: ",
+                       Join(names), ". DropIncomplete leaves them out."));
+  }
+
+  void Compute(const Communicator& ranks, const sluice::Period& period, int ghosts) {
+    const Stopwatch clock;
+    Report report;
+    WarnOfIncomplete(report);
+    TallyRule rule;
+    ranks.Together([&] { rule = ReadRule(); });
+    Tally tally;
+    LoopJob job{{}, {}, Filter.CompartmentSize, Leftover::Rest, ghosts, StatisticsLabour};
+    for (const Index step : period.Steps)
+      job.Times.push_back(Input.Times[step]);
+    if (Executive->NextTime)
+      job.Afterwards = Input.Times[Periods[Output.StepAt(*Executive->NextTime)].Steps[0]];
+    job.Step = [&](const Compartments&, std::size_t i, vtkDataObject* data) {
+      tally.Add(data, job.Times[i], period.Weights[i], rule);
+    };
+    job.End = [&](const Compartments& teams) {
+      MergeTallies(teams, rule, tally);
+      const Span span("finish statistics");
+      ranks.Together([&] { Kept = tally.Finish(rule); });
+    };
+    DeferredFailure failure;
+    failure.Guard([&] { Executive->Loop(ranks, job, report); });
+    report.Add("seconds", clock.Seconds());
+    Json = PublishRun(&Filter, ranks, report.TakeFigures(), report.TakeWarnings());
+    failure.Rethrow();
+    ShareBlocks(ranks);
+  }
+
+  /// Ranks with no part in the result must still have the same tree of blocks.
+  void ShareBlocks(const Communicator& ranks) {
+    auto* blocks = vtkCompositeDataSet::SafeDownCast(Kept);
+    if (ranks.Size() == 1 || ranks.Agree(Kept != nullptr) || ranks.Agree(!blocks))
+      return;
+    vtkSmartPointer<vtkDataObject> tree;
+    if (ranks.Rank() == 0) {
+      tree.TakeReference(Kept->NewInstance());
+      vtkCompositeDataSet::SafeDownCast(tree)->CopyStructure(blocks);
+    } else {
+      tree.TakeReference(Filter.GetOutputDataObject(0)->NewInstance());
+    }
+    vtkMultiProcessController::GetGlobalController()->Broadcast(tree, 0);
+    Kept = Kept ? Kept : tree;
+  }
+
+  vtkSluiceTemporalStatistics& Filter;
+  Lineage Input;
+  std::vector<sluice::Period> Periods;
+  TimeAxis Output;
+  std::exception_ptr Refusal;
+  bool Warned = false;
+  /// The last result, and what it answers. An animation asks for many times within one period.
+  vtkSmartPointer<vtkDataObject> Kept;
+  std::string KeptFor;
+  int KeptGhosts = 0;
+  vtkTimeStamp KeptAt;
+};
+
+vtkStandardNewMacro(vtkSluiceTemporalStatistics);
+
+vtkSluiceTemporalStatistics::vtkSluiceTemporalStatistics() : Self(std::make_unique<State>(*this)) {
+  SetExecutive(Self->Executive);
+  Self->Executive->Delete();
+}
+
+vtkSluiceTemporalStatistics::~vtkSluiceTemporalStatistics() = default;
+
+const char* vtkSluiceTemporalStatistics::GetReport() {
+  return Self->Json.c_str();
+}
+
+int vtkSluiceTemporalStatistics::RequestInformation(vtkInformation*, vtkInformationVector**,
+                                                    vtkInformationVector* outputs) {
+  Guard(this, [&] { Self->FindSteps(outputs->GetInformationObject(0)); });
+  return 1;
+}
+
+int vtkSluiceTemporalStatistics::RequestData(vtkInformation*, vtkInformationVector**,
+                                             vtkInformationVector* outputs) {
+  vtkDataObject* output = vtkDataObject::GetData(outputs);
+  if (!Guard(this, [&] { Self->Execute(outputs->GetInformationObject(0), output); }))
+    output->Initialize();
+  return 1;
+}

@@ -1,0 +1,195 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="SluiceContour" label="Sluice Contour" class="vtkSluiceContour">
+      <Documentation short_help="Isosurfaces that leave out invalid cells.">
+        Isosurfaces of a grid, or isolines of a flat one. Nothing comes from a cell with an invalid
+        corner. Behind a Sluice Reader the grid may be larger than memory.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
+        </DataTypeDomain>
+        <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1" optional="1"/>
+        <Documentation>Image data, a rectilinear or a structured grid, or a Sluice Reader that loads on demand.</Documentation>
+      </InputProperty>
+      <StringVectorProperty name="SelectInputScalars" label="Contour By" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2" animateable="0">
+        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="input_array">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>The scalar to contour.</Documentation>
+      </StringVectorProperty>
+      <IntVectorProperty name="ComputeNormals" label="Compute Normals" command="SetComputeNormals"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add normals, from the gradient of the valid values.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeScalars" label="Compute Scalars" command="SetComputeScalars"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add the contoured scalar.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="ContourValues" label="Isosurfaces" command="AddValue" clean_command="ClearValues"
+        repeat_command="1" number_of_elements="0" number_of_elements_per_command="1" animateable="1">
+        <ArrayRangeDomain name="scalar_range">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+            <Property name="SelectInputScalars" function="ArraySelection"/>
+          </RequiredProperties>
+        </ArrayRangeDomain>
+        <Documentation>The values to contour at.</Documentation>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="Report" command="GetReport" information_only="1"
+        number_of_elements="1" panel_visibility="never"/>
+      <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
+    </SourceProxy>
+    <SourceProxy name="SluiceTemporalStatistics" label="Sluice Temporal Statistics" class="vtkSluiceTemporalStatistics">
+      <Documentation short_help="Statistics over years, seasons, months or all time.">
+        Statistics of each point and cell array, with one output step per period. Invalid samples
+        are skipped.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataObject"/>
+        </DataTypeDomain>
+        <Documentation>Any data with time steps and a fixed mesh.</Documentation>
+      </InputProperty>
+      <IntVectorProperty name="ComputeAverage" label="Compute Average" command="SetComputeAverage"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_average.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeMinimum" label="Compute Minimum" command="SetComputeMinimum"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_minimum.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeMaximum" label="Compute Maximum" command="SetComputeMaximum"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_maximum.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeStandardDeviation" label="Compute Standard Deviation" command="SetComputeStandardDeviation"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_stddev, divided by n.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeSum" label="Compute Sum" command="SetComputeSum"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_sum, which is never weighted.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeCount" label="Compute Count" command="SetComputeCount"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_count, the number of valid samples.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Period" command="SetPeriod" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="All"/>
+          <Entry value="1" text="Year"/>
+          <Entry value="2" text="Season"/>
+          <Entry value="3" text="Month"/>
+          <Entry value="4" text="Day"/>
+          <Entry value="5" text="Steps"/>
+        </EnumerationDomain>
+        <Documentation>What makes one output step. DJF takes the December before.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="PeriodSteps" label="Period Steps" command="SetPeriodSteps"
+        number_of_elements="1" default_values="1">
+        <IntRangeDomain name="range" min="1"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Period" value="5"/>
+        </Hints>
+        <Documentation>The steps in each run.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Climatology" label="Climatology" command="SetClimatology"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Pool the same season, month or day over all years.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Weighting" command="SetWeighting" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Equal"/>
+          <Entry value="1" text="Duration"/>
+        </EnumerationDomain>
+        <Documentation>How much each step counts in the average and the standard deviation.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="DropIncomplete" label="Drop Incomplete" command="SetDropIncomplete"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Leave out the periods that the data covers only in part.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="CompartmentSize" label="Compartment Size" command="SetCompartmentSize"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>Ranks that work on one step together. 0 leaves it to the cost model.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="Report" command="GetReport" information_only="1"
+        number_of_elements="1" panel_visibility="never"/>
+    </SourceProxy>
+  </ProxyGroup>
+  <ProxyGroup name="writers">
+    <WriterProxy name="SluiceSeriesWriter" label="Sluice Series Writer" class="vtkSluiceSeriesWriter" supports_parallel="1">
+      <Documentation short_help="Writes every time step, in parallel over time.">
+        Writes all steps: any data as a .pvd, or a grid as CF NetCDF or HDF5.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataObject"/>
+        </DataTypeDomain>
+        <Documentation>What to write.</Documentation>
+      </InputProperty>
+      <StringVectorProperty name="FileName" command="SetFileName" number_of_elements="1" panel_visibility="never">
+        <Documentation>It ends in .pvd, .nc or .h5. NAME.spvd writes NAME.pvd.</Documentation>
+      </StringVectorProperty>
+      <IntVectorProperty name="Resume" label="Resume" command="SetResume"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Keep the steps that an earlier run with these settings has finished.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="CompartmentSize" label="Compartment Size" command="SetCompartmentSize"
+        number_of_elements="1" default_values="0">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>Ranks that work on one step together. 0 leaves it to the cost model.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="Recipe" command="SetRecipe" number_of_elements="1" panel_visibility="never"/>
+      <IntVectorProperty name="Scripted" command="SetScripted" number_of_elements="1" default_values="0"
+        panel_visibility="never"/>
+      <StringVectorProperty name="Report" command="GetReport" information_only="1"
+        number_of_elements="1" panel_visibility="never"/>
+      <StringVectorProperty name="Failure" command="GetFailure" information_only="1"
+        number_of_elements="1" panel_visibility="never"/>
+      <Hints>
+        <InitializationHelper class="vtkSluiceRecipeHelper"/>
+        <WriterFactory extensions="nc h5 spvd" file_description="All time steps (Sluice)"/>
+      </Hints>
+    </WriterProxy>
+  </ProxyGroup>
+  <ProxyGroup name="sluice_internal">
+    <Proxy name="Team" class="vtkSluiceTeam">
+      <IntVectorProperty name="Size" command="SetSize" number_of_elements="1" default_values="1"/>
+      <ProxyProperty name="Source" command="SetSource" null_on_empty="1"/>
+      <IntVectorProperty name="Standing" command="GetStanding" information_only="1" number_of_elements="3"
+        default_values="0 1 -1"/>
+      <Property name="Form" command="Form"/>
+      <Property name="Dissolve" command="Dissolve"/>
+      <Property name="Deal" command="Deal"/>
+      <Property name="Claim" command="Claim"/>
+    </Proxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

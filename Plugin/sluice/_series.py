@@ -1,0 +1,42 @@
+"""Writes all steps of a pipeline."""
+
+import json
+import os
+from typing import Any
+
+from sluice._proxies import fetch, new_proxy, source_of
+from sluice._report import note_saved
+
+
+def save_series(
+    source: Any, path: str | os.PathLike[str], compartment_size: int = 0, resume: bool = False
+) -> dict[str, Any]:
+    """Write every step of `source` through time compartments, and return the run's report.
+
+    `path` ends in `.pvd` for any data, or in `.nc` or `.h5` for a grid. With `resume`, the steps
+    that an earlier run with the same settings has finished are kept. Raises RuntimeError if a step
+    fails.
+    """
+    from paraview import servermanager
+
+    server = source_of(source, "sluice.save_series")
+    writer = new_proxy("writers", "SluiceSeriesWriter")
+    controller = servermanager.vtkSMParaViewPipelineController()
+    controller.PreInitializeProxy(writer)
+    writer.GetProperty("Input").SetInputConnection(0, server, getattr(source, "Port", 0))
+    controller.PostInitializeProxy(writer)
+    for name, value in (
+        ("FileName", os.path.expanduser(path)),
+        ("CompartmentSize", compartment_size),
+        ("Resume", int(resume)),
+        ("Scripted", 1),
+    ):
+        writer.GetProperty(name).SetElement(0, value)
+    writer.UpdateVTKObjects()
+    writer.UpdatePipeline()
+    figures = fetch(writer, "Report")
+    note_saved(server, figures)
+    if failure := fetch(writer, "Failure"):
+        raise RuntimeError(failure)
+    result: dict[str, Any] = json.loads(figures)
+    return result

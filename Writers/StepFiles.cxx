@@ -1,0 +1,263 @@
+#include "Writers/StepFiles.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Base/File.h"
+#include "Core/Base/Strings.h"
+#include "Core/Parallel/Values.h"
+#include "Executive/GridPieces.h"
+#include "Readers/Arrays.h"
+#include "Writers/PieceFile.h"
+
+#include <vtkDataSetAttributes.h>
+#include <vtkInformation.h>
+#include <vtkMultiBlockDataSet.h>
+#include <vtkPartitionedDataSet.h>
+#include <vtkPartitionedDataSetCollection.h>
+#include <vtkPointSet.h>
+#include <vtkRectilinearGrid.h>
+
+#include <iomanip>
+
+namespace sluice {
+namespace {
+
+template <typename Numbers>
+std::string XmlNumbers(const char* name, const Numbers& numbers) {
+  std::string text;
+  for (const auto number : numbers)
+    text += Text(text.empty() ? "" : " ", std::setprecision(17), number);
+  return Text(' ', name, "=\"", text, '"');
+}
+
+std::string DeclareArray(const std::string& name, int type, int components) {
+  const bool real = type == VTK_FLOAT || type == VTK_DOUBLE;
+  const std::string word = type == VTK_STRING ? "String"
+                           : type == VTK_BIT
+                               ? "Bit"
+                               : Text(real                                     ? "Float"
+                                      : vtkDataArray::GetDataTypeMin(type) < 0 ? "Int"
+                                                                               : "UInt",
+                                      8 * vtkAbstractArray::GetDataTypeSize(type));
+  return Text("      <PDataArray type=\"", word, "\" Name=\"", EscapeXml(name),
+              "\" NumberOfComponents=\"", components, "\"/>\n");
+}
+
+/// What a parallel file says of the arrays that its pieces have.
+std::string DeclareArrays(vtkDataObject* piece) {
+  std::string text;
+  const auto element = [&](const char* name, const std::string& roles, const std::string& content) {
+    text += Text("    <", name, roles, ">\n", content, "    </", name, ">\n");
+  };
+  for (const auto& [place, name] :
+       {std::pair(vtkDataObject::POINT, "PPointData"), std::pair(vtkDataObject::CELL, "PCellData"),
+        std::pair(vtkDataObject::ROW, "PRowData")}) {
+    vtkDataSetAttributes* arrays = piece->GetAttributes(place);
+    std::string roles;
+    std::string content;
+    for (int i = 0; arrays && i < arrays->GetNumberOfArrays(); ++i) {
+      vtkAbstractArray* array = arrays->GetAbstractArray(i);
+      if (!array->GetName())
+        continue;
+      content +=
+          DeclareArray(array->GetName(), array->GetDataType(), array->GetNumberOfComponents());
+      if (const int role = arrays->IsArrayAnAttribute(i); role >= 0)
+        roles += Text(' ', vtkDataSetAttributes::GetAttributeTypeAsString(role), "=\"",
+                      EscapeXml(array->GetName()), '"');
+    }
+    if (arrays)
+      element(name, roles, content);
+  }
+  if (auto* points = vtkPointSet::SafeDownCast(piece))
+    element("PPoints", "", DeclareArray("Points", points->GetPoints()->GetDataType(), 3));
+  if (auto* grid = vtkRectilinearGrid::SafeDownCast(piece))
+    element("PCoordinates", "",
+            DeclareArray("x", grid->GetXCoordinates()->GetDataType(), 1) +
+                DeclareArray("y", grid->GetYCoordinates()->GetDataType(), 1) +
+                DeclareArray("z", grid->GetZCoordinates()->GetDataType(), 1));
+  return text;
+}
+
+bool HasContent(vtkDataObject* piece) {
+  return piece->GetNumberOfElements(vtkDataObject::POINT) +
+             piece->GetNumberOfElements(vtkDataObject::CELL) +
+             piece->GetNumberOfElements(vtkDataObject::ROW) >
+         0;
+}
+
+/// Collective. The pieces of a parallel file must have the same arrays, and a piece has flags only
+/// if it hides something.
+void MatchFlags(const Communicator& ranks, vtkDataObject* piece) {
+  for (const int place : {vtkDataObject::POINT, vtkDataObject::CELL}) {
+    vtkDataSetAttributes* arrays = piece->GetAttributes(place);
+    const bool lacks = !arrays || !FlagsOf(arrays);
+    if (ranks.Agree(lacks) || !lacks || !arrays)
+      continue;
+    const auto flags = NewArray(VTK_UNSIGNED_CHAR, vtkDataSetAttributes::GhostArrayName(), 1,
+                                piece->GetNumberOfElements(place));
+    flags->Fill(0);
+    arrays->AddArray(flags);
+  }
+}
+
+void WritePieces(const Communicator& ranks, vtkDataObject* data, const std::string& folder,
+                 const std::string& stem) {
+  vtkSmartPointer<vtkDataObject> piece;
+  std::string extension;
+  ranks.Together([&] {
+    piece = WithoutGhosts(data);
+    extension = ExtensionFor(piece);
+  });
+  const std::vector<bool> full = AllGatherValues(ranks, HasContent(piece));
+  const auto first = static_cast<int>(std::find(full.begin(), full.end(), true) - full.begin());
+  if (std::count(full.begin(), full.end(), true) <= 1)
+    return ranks.Together([&] {
+      if (ranks.Rank() == first % ranks.Size())
+        WritePiece(piece, Text(folder, '/', stem, '.', extension));
+    });
+
+  MatchFlags(ranks, piece);
+  const std::optional<GridSurvey> grid =
+      AsGrid(piece) ? std::optional(Survey(ranks, AsGrid(piece))) : std::nullopt;
+  std::string content = ranks.Rank() == first ? DeclareArrays(piece) : "";
+  const auto nameOf = [&](int rank) { return Text(stem, '_', rank, '.', extension); };
+  ranks.Together([&] {
+    if (full[ranks.Rank()])
+      WritePiece(piece, folder + '/' + nameOf(ranks.Rank()));
+  });
+  ranks.Together([&] {
+    if (ranks.Rank() != first)
+      return;
+    for (int rank = 0; rank < ranks.Size(); ++rank)
+      if (full[rank])
+        content += Text("    <Piece", grid ? XmlNumbers("Extent", ExtentOf(grid->Own[rank])) : "",
+                        " Source=\"", nameOf(rank), "\"/>\n");
+    std::string attributes = " GhostLevel=\"0\"";
+    if (grid)
+      attributes += XmlNumbers("WholeExtent", ExtentOf(grid->Whole));
+    if (extension == "vti")
+      attributes += XmlNumbers("Origin", grid->Origin) + XmlNumbers("Spacing", grid->Spacing) +
+                    XmlNumbers("Direction", grid->Direction);
+    const std::string type =
+        extension == "vti" ? "ImageData" : std::string(piece->GetClassName()).substr(3);
+    WriteWhole(Text(folder, '/', stem, ".p", extension),
+               VtkXmlFile("P" + type, attributes, content));
+  });
+}
+
+/// A tree of blocks as a .vtm file. All ranks have the same tree, down to the blocks that are cut
+/// into pieces.
+class BlockFiles {
+public:
+  BlockFiles(const Communicator& ranks, std::string folder, std::string stem)
+      : Ranks(ranks), Folder(std::move(folder)), Stem(std::move(stem)) {}
+
+  void Write(vtkDataObject* root) {
+    Ranks.Together([&] { Walk(root, "", true); });
+    Files = AllGatherValues(Ranks, Written);
+    Ranks.Together([&] {
+      if (Ranks.Rank() != 0)
+        return;
+      std::map<std::string, std::vector<std::string>> listed;
+      for (const auto& theirs : Files)
+        for (const auto& [place, name] : theirs)
+          listed[place].push_back(name);
+      Listed = std::move(listed);
+      const std::string content = Walk(root, "", false);
+      if (!Listed.empty())
+        throw InputError(Folder, ": the ranks have different trees of blocks. Use Merge Blocks.");
+      WriteWhole(Text(Folder, '/', Stem, ".vtm"), VtkXmlFile("vtkMultiBlockDataSet", "", content));
+    });
+  }
+
+private:
+  struct Child {
+    vtkDataObject* Data;
+    vtkInformation* Facts;
+  };
+
+  static std::optional<std::vector<Child>> ChildrenOf(vtkDataObject* node) {
+    std::vector<Child> children;
+    if (auto* blocks = vtkMultiBlockDataSet::SafeDownCast(node))
+      for (unsigned i = 0; i < blocks->GetNumberOfBlocks(); ++i)
+        children.push_back(
+            {blocks->GetBlock(i), blocks->HasMetaData(i) ? blocks->GetMetaData(i) : nullptr});
+    else if (auto* sets = vtkPartitionedDataSetCollection::SafeDownCast(node))
+      for (unsigned i = 0; i < sets->GetNumberOfPartitionedDataSets(); ++i)
+        children.push_back({sets->GetPartitionedDataSet(i),
+                            sets->HasMetaData(i) ? sets->GetMetaData(i) : nullptr});
+    else
+      return std::nullopt;
+    return children;
+  }
+
+  /// Writes this rank's pieces under `node`, or else gives the XML for all ranks'.
+  std::string Walk(vtkDataObject* node, const std::string& place, bool writes) {
+    const std::vector<Child> children =
+        ChildrenOf(node).value_or(std::vector{Child{node, nullptr}});
+    std::string text;
+    for (std::size_t i = 0; i < children.size(); ++i) {
+      const auto [child, facts] = children[i];
+      const std::string below = Text(place, '_', i);
+      const char* name = facts ? facts->Get(vtkCompositeDataSet::NAME()) : nullptr;
+      const std::string attributes =
+          Text(" index=\"", i, '"', name ? " name=\"" + EscapeXml(name) + '"' : "");
+      if (ChildrenOf(child))
+        text += Text("<Block", attributes, ">\n", Walk(child, below, writes), "</Block>\n");
+      else if (writes)
+        WriteLeaf(child, below);
+      else
+        text += ListLeaf(below, attributes);
+    }
+    return text;
+  }
+
+  void WriteLeaf(vtkDataObject* leaf, const std::string& place) {
+    int number = 0;
+    for (vtkDataObject* each : vtkCompositeDataSet::GetDataSets<vtkDataObject>(leaf))
+      if (const auto piece = WithoutGhosts(each); HasContent(piece)) {
+        const std::string name =
+            Text(Stem, place, '-', Ranks.Rank(), '-', number++, '.', ExtensionFor(piece));
+        WritePiece(piece, Folder + '/' + name);
+        Written.emplace_back(place, name);
+      }
+  }
+
+  std::string ListLeaf(const std::string& place, const std::string& attributes) {
+    const std::vector<std::string> names = Listed[place];
+    Listed.erase(place);
+    if (names.size() <= 1)
+      return Text("<DataSet", attributes, names.empty() ? "" : " file=\"" + names[0] + '"', "/>\n");
+    std::string text;
+    for (std::size_t i = 0; i < names.size(); ++i)
+      text += Text("<DataSet index=\"", i, "\" file=\"", names[i], "\"/>\n");
+    return Text("<Piece", attributes, ">\n", text, "</Piece>\n");
+  }
+
+  /// The place of a block in the tree, and the file of one of its pieces.
+  using Entries = std::vector<std::pair<std::string, std::string>>;
+
+  const Communicator& Ranks;
+  const std::string Folder;
+  const std::string Stem;
+  Entries Written;
+  std::vector<Entries> Files;
+  std::map<std::string, std::vector<std::string>> Listed;
+};
+
+} // namespace
+
+std::string VtkXmlFile(const std::string& type, const std::string& attributes,
+                       const std::string& content) {
+  return Text("<?xml version=\"1.0\"?>\n<VTKFile type=\"", type, "\" version=\"1.0\">\n  <", type,
+              attributes, ">\n", content, "  </", type, ">\n</VTKFile>\n");
+}
+
+void WriteStepFiles(const Communicator& ranks, vtkDataObject* data, const std::string& folder,
+                    const std::string& stem) {
+  if (ranks.Agree(!vtkCompositeDataSet::SafeDownCast(data)))
+    WritePieces(ranks, data, folder, stem);
+  else
+    BlockFiles(ranks, folder, stem).Write(data);
+}
+
+} // namespace sluice

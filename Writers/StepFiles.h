@@ -1,0 +1,19 @@
+#pragma once
+
+#include "Core/Parallel/Communicator.h"
+
+class vtkDataObject;
+
+namespace sluice {
+
+/// Collective: writes one step into `folder` in VTK's XML formats, without its ghosts. Its own file
+/// is named `stem` and an extension, and appears last; those of its pieces have "`stem`_" in front.
+/// Throws the same Error on all ranks.
+void WriteStepFiles(const Communicator& ranks, vtkDataObject* data, const std::string& folder,
+                    const std::string& stem);
+
+/// The text of a VTK XML file whose one element, of `type`, has `attributes` and `content`.
+std::string VtkXmlFile(const std::string& type, const std::string& attributes,
+                       const std::string& content);
+
+} // namespace sluice

@@ -1,0 +1,28 @@
+/**
+ * @class vtkSluiceRecipeHelper
+ * @brief Gives a new series writer its Recipe: a hash of all the settings upstream of it.
+ *
+ * It runs on the client, since only proxies can list their settings.
+ */
+#ifndef vtkSluiceRecipeHelper_h
+#define vtkSluiceRecipeHelper_h
+
+#include "SluiceWritersModule.h"
+
+#include <vtkSMProxyInitializationHelper.h>
+
+class SLUICEWRITERS_EXPORT vtkSluiceRecipeHelper : public vtkSMProxyInitializationHelper {
+public:
+  static vtkSluiceRecipeHelper* New();
+  vtkTypeMacro(vtkSluiceRecipeHelper, vtkSMProxyInitializationHelper);
+  vtkSluiceRecipeHelper(const vtkSluiceRecipeHelper&) = delete;
+  void operator=(const vtkSluiceRecipeHelper&) = delete;
+
+  void PostInitializeProxy(vtkSMProxy* writer, vtkPVXMLElement*, vtkMTimeType) override;
+
+protected:
+  vtkSluiceRecipeHelper() = default;
+  ~vtkSluiceRecipeHelper() override = default;
+};
+
+#endif
