@@ -19,12 +19,19 @@ struct LoopJob {
   int GhostLevels = 0;
   Labour Work;
 
-  /// All three throw the same Error on all the ranks that they are collective over.
+  /// The shares of a larger job that are done before and after this.
+  double DoneBefore = 0;
+  double DoneAfter = 1;
+
+  /// These four throw the same Error on all the ranks that they are collective over.
   ///
   /// Optional. Over all ranks, with the compartment's first step or null, before any Step.
   std::function<void(const Compartments&, vtkDataObject*)> Begin;
   /// Over one compartment, with an index into `Times`.
   std::function<void(const Compartments&, std::size_t, vtkDataObject*)> Step;
+  /// In place of Begin and Step, for a job that sweeps the reader's blocks itself: over one
+  /// compartment, with a range of `Times`. The pipeline is then not run.
+  std::function<void(const Compartments&, Index, Index)> Lot;
   /// Optional. Over all ranks, if all steps went well.
   std::function<void(const Compartments&)> End;
 

@@ -1,7 +1,7 @@
 #include "Executive/TimeLoop.h"
 
 #include "Core/Base/Error.h"
-#include "Core/Cache/BlockCache.h"
+#include "Core/Cache/Sweep.h"
 #include "Core/Parallel/DeferredFailure.h"
 #include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Values.h"
@@ -13,6 +13,7 @@
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace sluice {
 namespace {
@@ -79,6 +80,7 @@ Forecast TimeLoop::Plan(const std::vector<int>& nodes) const {
                                Ranks.Size(), std::ceil(work.StepBytes / cache.Budget())));
   }
   work.Reads = !Pipeline.HasLoop();
+  work.Sweeps = Job.Lot != nullptr;
   if (Job.Size > 0 && Job.Size < least)
     throw BudgetError(work.Data->Name, ": one step has ",
                       CeilMiB(static_cast<std::size_t>(work.StepBytes)),
@@ -113,23 +115,15 @@ void TimeLoop::Run() {
   BroadcastValues(Ranks, plan.Size, plan.Seconds);
   const Compartments teams(Ranks, nodes, plan.Size, Job.Spare);
   const Figures before = ReadSoFar();
+  const Recycling recycling;
   DeferredFailure failure;
-  failure.Guard([&] {
-    const SavedOutputs saved(Pipeline, teams.Number == 0);
-    std::optional<ControllerSwap> swap;
-    auto* global = vtkMultiProcessController::GetGlobalController();
-    if (static_cast<int>(teams.Members[0].size()) < Ranks.Size())
-      swap.emplace(Pipeline, vtk::TakeSmartPointer(global->PartitionController(
-                                 teams.Rests() ? teams.Count() + Ranks.Rank() : teams.Number, 0)));
-    else if (global && global->GetNumberOfProcesses() > Ranks.Size())
-      swap.emplace(Pipeline, vtkSmartPointer<vtkDummyController>::New());
-    Work(teams, saved);
-  });
+  failure.Guard([&] { Job.Lot ? WorkLots(teams) : WorkSteps(teams); });
   Pipeline.GuessAgain();
   for (auto [name, amount] : ReadSoFar())
     Counts.Add(name.c_str(), amount - (before.count(name) > 0 ? before.at(name) : 0));
   const int size = Job.Size == 0 && InnerSize > 0 ? InnerSize : plan.Size;
-  Counts.Add({{"compartment_size", size}, {"predicted_seconds", plan.Seconds + InnerSeconds}});
+  Counts.Set("compartment_size", size);
+  Counts.Add("predicted_seconds", plan.Seconds + InnerSeconds);
   if (Outer) {
     Outer->InnerSize = size;
     Outer->InnerSeconds += plan.Seconds + InnerSeconds;
@@ -139,27 +133,63 @@ void TimeLoop::Run() {
     Job.End(teams);
 }
 
-void TimeLoop::Work(const Compartments& teams, const SavedOutputs& saved) {
-  Steps.emplace(teams, Pipeline.LotsOf(Job.Times, teams.Count()));
+void TimeLoop::WorkSteps(const Compartments& teams) {
+  const SavedOutputs saved(Pipeline, teams.Number == 0);
+  std::optional<ControllerSwap> swap;
+  auto* global = vtkMultiProcessController::GetGlobalController();
+  if (static_cast<int>(teams.Members[0].size()) < Ranks.Size())
+    swap.emplace(Pipeline, vtk::TakeSmartPointer(global->PartitionController(
+                               teams.Rests() ? teams.Count() + Ranks.Rank() : teams.Number, 0)));
+  else if (global && global->GetNumberOfProcesses() > Ranks.Size())
+    swap.emplace(Pipeline, vtkSmartPointer<vtkDummyController>::New());
+  vtkDataObject* first = nullptr;
+  const auto begin = [&](const std::optional<Dealer::Turn>& turn) {
+    if (!Job.Begin)
+      return;
+    Ranks.Together([&] { first = turn ? Update(teams, *turn) : nullptr; });
+    Job.Begin(teams, first);
+  };
+  TakeTurns(teams, Pipeline.LotsOf(Job.Times, teams.Count()), begin, [&](const Dealer::Turn& turn) {
+    vtkDataObject* data = std::exchange(first, nullptr);
+    if (!data) {
+      saved.ReleaseStep();
+      teams.Mine.Together([&] { data = Update(teams, turn); });
+    }
+    const Span span("use step");
+    Job.Step(teams, turn.Step, data);
+    Counts.Add({{"compute_seconds", span.Seconds()}, {"steps", teams.Leads() ? 1 : 0}});
+  });
+}
+
+void TimeLoop::WorkLots(const Compartments& teams) {
+  const auto steps = static_cast<Index>(Job.Times.size());
+  const Index lots =
+      std::min(steps, teams.Count() * CeilDiv(steps, teams.Count() * Sweep::MostSteps));
+  std::vector<Index> each(lots + 1);
+  std::iota(each.begin(), each.end(), 0);
+  TakeTurns(
+      teams, each, [](const auto&) {},
+      [&](const Dealer::Turn& turn) {
+        const Index begin = steps * turn.Step / lots;
+        const Index end = steps * (turn.Step + 1) / lots;
+        const Stopwatch clock;
+        Job.Lot(teams, begin, end);
+        Counts.Add(
+            {{"compute_seconds", clock.Seconds()}, {"steps", teams.Leads() ? end - begin : 0}});
+      });
+}
+
+void TimeLoop::TakeTurns(const Compartments& teams, const std::vector<Index>& lots,
+                         const std::function<void(const std::optional<Dealer::Turn>&)>& begin,
+                         const std::function<void(const Dealer::Turn&)>& work) {
+  Steps.emplace(teams, lots);
   DeferredFailure failure;
   std::optional<Dealer::Turn> turn = Steps->Claim();
-  vtkDataObject* first = nullptr;
-  if (Job.Begin)
-    failure.Guard([&] {
-      Ranks.Together([&] { first = turn ? Update(teams, *turn) : nullptr; });
-      Job.Begin(teams, first);
-    });
+  failure.Guard([&] { begin(turn); });
   while (turn && !failure) {
     failure.Guard([&] {
-      vtkDataObject* data = std::exchange(first, nullptr);
-      if (!data) {
-        saved.ReleaseStep();
-        teams.Mine.Together([&] { data = Update(teams, *turn); });
-      }
       teams.Mine.Together([&] {
-        const Span span("use step");
-        Job.Step(teams, turn->Step, data);
-        Counts.Add({{"compute_seconds", span.Seconds()}, {"steps", teams.Leads() ? 1 : 0}});
+        work(*turn);
         Tell(1);
       });
     });
@@ -211,8 +241,9 @@ vtkDataObject* TimeLoop::Update(const Compartments& teams, const Dealer::Turn& t
 
 void TimeLoop::Tell(double part) {
   if (Ranks.Rank() == 0) {
-    const double share = Steps->Progress(part);
-    const double left = Clock.Seconds() * (1 - share) / std::max(share, 1e-9);
+    const double done = (Job.DoneAfter - Job.DoneBefore) * Steps->Progress(part);
+    const double share = Job.DoneBefore + done;
+    const double left = Clock.Seconds() * (1 - share) / std::max(done, 1e-9);
     Owner->SetProgressText(Text("Time steps, ", ClockText(left), " left").c_str());
     Owner->UpdateProgress(share);
     if (Job.Progress)

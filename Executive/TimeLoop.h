@@ -28,7 +28,12 @@ public:
 
 private:
   Forecast Plan(const std::vector<int>& nodes) const;
-  void Work(const Compartments& teams, const SavedOutputs& saved);
+  void WorkSteps(const Compartments& teams);
+  void WorkLots(const Compartments& teams);
+  /// Collective. `begin` is over all ranks, with the first turn, and `work` over one compartment.
+  void TakeTurns(const Compartments& teams, const std::vector<Index>& lots,
+                 const std::function<void(const std::optional<Dealer::Turn>&)>& begin,
+                 const std::function<void(const Dealer::Turn&)>& work);
   vtkDataObject* Update(const Compartments& teams, const Dealer::Turn& turn);
   /// `part` of the step in hand is done. Throws Aborted.
   void Tell(double part);

@@ -8,10 +8,7 @@
 #include <numeric>
 
 namespace sluice {
-namespace {
 
-/// Sends parts of `from`, which lies on `held` and may be null, into `into`, which lies on
-/// `wanted`.
 void MergeMoves(const Communicator& ranks, const std::vector<Move>& moves, const Tally::Sums* from,
                 const Box& held, Tally::Sums& into, const Box& wanted) {
   const Index components = into.Of.Components;
@@ -27,6 +24,8 @@ void MergeMoves(const Communicator& ranks, const std::vector<Move>& moves, const
                               count * components);
           });
 }
+
+namespace {
 
 /// `busy` lists the compartments that had steps. The first always does.
 void MergeGrids(const Compartments& teams, const std::vector<int>& busy, const TallyRule& rule,

@@ -140,7 +140,7 @@ void Tally::Add(vtkDataObject* step, double time, double weight, const TallyRule
   RequireSameMesh(Prints, Time, prints, time);
   for (std::size_t i = 0; i < leaves.size(); ++i)
     for (Sums& sums : Leaves[i].Arrays)
-      sums.Values.Add(AsReals(ArrayOf(leaves[i], sums.Of))->GetVoidPointer(0), weight);
+      sums.Values.Add({{AsReals(ArrayOf(leaves[i], sums.Of))->GetVoidPointer(0), weight}});
 }
 
 vtkSmartPointer<vtkDataObject> Tally::Finish(const TallyRule& rule) {

@@ -3,6 +3,7 @@
 #include "Core/Analysis/Accumulator.h"
 #include "Core/Base/Error.h"
 #include "Core/Parallel/Compartments.h"
+#include "Core/Parallel/Shuffle.h"
 
 #include <vtkDataObject.h>
 #include <vtkSmartPointer.h>
@@ -61,6 +62,11 @@ struct Tally {
 /// Throws InputError unless the prints of the steps at two times are the same.
 void RequireSameMesh(const std::array<std::uint64_t, 2>& a, double timeOfA,
                      const std::array<std::uint64_t, 2>& b, double timeOfB);
+
+/// Collective: sends parts of `from`, which lies on `held` and may be null, into `into`, which lies
+/// on `wanted`.
+void MergeMoves(const Communicator& ranks, const std::vector<Move>& moves, const Tally::Sums* from,
+                const Box& held, Tally::Sums& into, const Box& wanted);
 
 /// Collective: merges the compartments' tallies, which must be of one size. A grid is left cut over
 /// all ranks as a reader would cut it, and other data on the first compartment's.

@@ -7,9 +7,10 @@
 #include "Core/Parallel/Resources.h"
 #include "Executive/Recut.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
-#include "Filters/Tally.h"
+#include "Filters/SweptTally.h"
 #include "Readers/Arrays.h"
 #include "Readers/Boundary.h"
+#include "Readers/vtkSluiceReader.h"
 
 #include <vtkCompositeDataSet.h>
 #include <vtkFieldData.h>
@@ -143,28 +144,66 @@ private:
                        Join(names), ". DropIncomplete leaves them out."));
   }
 
+  /// The cache of the reader right upstream, if the period is better read from there. Collective.
+  std::shared_ptr<BlockCache> CacheToSweep(const Communicator& ranks,
+                                           const sluice::Period& period) {
+    const vtkSluiceReader* reader = vtkSluiceReader::Feeding(&Filter);
+    const std::shared_ptr<BlockCache> cache = reader ? reader->GetCache() : nullptr;
+    bool suits =
+        cache && period.Steps.size() > 2 && !cache->KeepsSteps() && Sweep::Suits(cache->Data()) &&
+        cache->Data().Times == Input.Times &&
+        Filter.GetOutputInformation(0)->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) <= ranks.Size();
+    // The reader itself knows what to do about a file that has changed.
+    for (std::size_t i = ranks.Rank(); suits && i < period.Steps.size(); i += ranks.Size())
+      suits = cache->Data().IsCurrent(period.Steps[i]);
+    return ranks.Agree(suits) ? cache : nullptr;
+  }
+
+  void TallySteps(const Communicator& ranks, const sluice::Period& period, int ghosts,
+                  Report& report) {
+    TallyRule rule;
+    ranks.Together([&] { rule = ReadRule(); });
+    Tally tally;
+    const Recycling recycling;
+    LoopJob job{{}, {}, Filter.CompartmentSize, Leftover::Rest, ghosts, StatisticsLabour};
+    for (const Index step : period.Steps)
+      job.Times.push_back(Input.Times[step]);
+    job.Step = [&](const Compartments&, std::size_t i, vtkDataObject* data) {
+      tally.Add(data, Input.Times[period.Steps[i]], period.Weights[i], rule);
+    };
+    if (const std::shared_ptr<BlockCache> cache = CacheToSweep(ranks, period)) {
+      // The first step comes through the pipeline, which gives the mesh and its pieces.
+      LoopJob first = job;
+      first.Times.resize(1);
+      first.Size = ranks.Size();
+      job.DoneBefore = first.DoneAfter = 1 / static_cast<double>(job.Times.size());
+      Executive->Loop(ranks, first, report);
+      SweptTally rest(*cache, period.Steps[0], rule, tally);
+      job.Times.erase(job.Times.begin());
+      job.Spare = Leftover::Join;
+      job.Work = SweepLabour;
+      job.Lot = [&](const Compartments& teams, Index begin, Index end) {
+        rest.Add(teams, {&period.Steps[begin] + 1, &period.Steps[end] + 1},
+                 {&period.Weights[begin] + 1, &period.Weights[end] + 1});
+      };
+      job.End = [&](const Compartments& teams) { rest.Merge(teams); };
+      Executive->Loop(ranks, job, report);
+    } else {
+      if (Executive->NextTime)
+        job.Afterwards = Input.Times[Periods[Output.StepAt(*Executive->NextTime)].Steps[0]];
+      job.End = [&](const Compartments& teams) { MergeTallies(teams, rule, tally); };
+      Executive->Loop(ranks, job, report);
+    }
+    const Span span("finish statistics");
+    ranks.Together([&] { Kept = tally.Finish(rule); });
+  }
+
   void Compute(const Communicator& ranks, const sluice::Period& period, int ghosts) {
     const Stopwatch clock;
     Report report;
     WarnOfIncomplete(report);
-    TallyRule rule;
-    ranks.Together([&] { rule = ReadRule(); });
-    Tally tally;
-    LoopJob job{{}, {}, Filter.CompartmentSize, Leftover::Rest, ghosts, StatisticsLabour};
-    for (const Index step : period.Steps)
-      job.Times.push_back(Input.Times[step]);
-    if (Executive->NextTime)
-      job.Afterwards = Input.Times[Periods[Output.StepAt(*Executive->NextTime)].Steps[0]];
-    job.Step = [&](const Compartments&, std::size_t i, vtkDataObject* data) {
-      tally.Add(data, job.Times[i], period.Weights[i], rule);
-    };
-    job.End = [&](const Compartments& teams) {
-      MergeTallies(teams, rule, tally);
-      const Span span("finish statistics");
-      ranks.Together([&] { Kept = tally.Finish(rule); });
-    };
     DeferredFailure failure;
-    failure.Guard([&] { Executive->Loop(ranks, job, report); });
+    failure.Guard([&] { TallySteps(ranks, period, ghosts, report); });
     report.Add("seconds", clock.Seconds());
     Json = PublishRun(&Filter, ranks, report.TakeFigures(), report.TakeWarnings());
     failure.Rethrow();

@@ -167,6 +167,7 @@
         <IntRangeDomain name="range" min="0"/>
         <Documentation>Ranks that work on one step together. 0 leaves it to the cost model.</Documentation>
       </IntVectorProperty>
+      <Property name="Write" command="Write" panel_visibility="never"/>
       <StringVectorProperty name="Recipe" command="SetRecipe" number_of_elements="1" panel_visibility="never"/>
       <IntVectorProperty name="Scripted" command="SetScripted" number_of_elements="1" default_values="0"
         panel_visibility="never"/>

@@ -19,6 +19,15 @@ namespace sluice {
 SLUICEREADERS_EXPORT vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name,
                                                             int components, Index tuples);
 
+/// While one lives, the memory of NewArray's arrays that are freed goes to the next of their size.
+/// To clear fresh pages costs as much as to fill them.
+class SLUICEREADERS_EXPORT Recycling {
+public:
+  Recycling();
+  Recycling(const Recycling&) = delete;
+  ~Recycling();
+};
+
 /// `array` itself if it has that type and interleaved components, and else a copy that does.
 SLUICEREADERS_EXPORT vtkSmartPointer<vtkDataArray> AsType(vtkDataArray* array, int vtkType);
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cftime
 import netCDF4
 import numpy as np
 
@@ -54,3 +55,52 @@ def globe(path, flow, longitudes=None, **more):
     """A 2-D wind in m/s, by default all the way round."""
     x = np.arange(0, 360, 5.0) if longitudes is None else longitudes
     return plane(path, flow, x, np.arange(85, -86, -5.0), LONGITUDE, LATITUDE, SPEED, **more)
+
+
+def series(path, values, times, bounds=None, calendar="standard", epoch="2000-01-01", **more):
+    """`T` on (time, [depth,] lat, lon), stored north to south and top down; NaN is invalid."""
+    values = np.asarray(values)
+    if values.ndim == 1:
+        values = np.broadcast_to(values[:, None, None], (len(values), 5, 6))
+    time = {"units": f"days since {epoch}", "calendar": calendar}
+    variables = {
+        "time": ("time", np.asarray(times, "f8"), time | ({"bounds": "span"} if bounds else {})),
+        "lat": ("lat", np.linspace(40, -40, values.shape[-2]), LATITUDE),
+        "lon": ("lon", 10.0 * np.arange(values.shape[-1]), LONGITUDE),
+    }
+    if values.ndim == 4:
+        levels = np.arange(1.0, values.shape[1] + 1) ** 2
+        variables["depth"] = ("depth", levels, {"units": "m", "positive": "down"})
+    if bounds:
+        variables["span"] = ("time ends", np.asarray(bounds, "f8"))
+    variables["T"] = (
+        "time depth lat lon" if values.ndim == 4 else "time lat lon",
+        np.where(np.isnan(values), -999, values).astype(values.dtype),
+        {"units": "K", "_FillValue": -999},
+    )
+    return write(path, variables, unlimited=["time"], **more)
+
+
+def months(count, calendar="standard", first=0):
+    """The bounds of `count` months, from `first` after January 2000, in days since that."""
+    starts = [
+        cftime.datetime(2000 + month // 12, month % 12 + 1, 1, calendar=calendar)
+        for month in range(first, first + count + 1)
+    ]
+    days = cftime.date2num(starts, "days since 2000-01-01", calendar).astype("f8")
+    return np.column_stack([days[:-1], days[1:]])
+
+
+def waves(steps, shape=(6, 9, 11), land=False):
+    """A smooth field that moves, as (time, z, y, x)."""
+    t, z, y, x = np.meshgrid(*(np.arange(size) for size in (steps, *shape)), indexing="ij")
+    values = np.sin(0.61 * x + 0.4 * t) + np.cos(0.53 * y - 0.3 * t) + 0.17 * z
+    return np.where(land & (x + y < 3 + z), np.nan, values).astype("f4")
+
+
+def wave_files(folder, steps, **options):
+    """One file per day."""
+    folder.mkdir(exist_ok=True)
+    for day, values in enumerate(waves(steps, **options)):
+        series(folder / f"{day:03}.nc", values[None], [day])
+    return folder

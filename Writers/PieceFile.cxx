@@ -1,173 +1,194 @@
 #include "Writers/PieceFile.h"
 
-#include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
-#include "Core/Base/EventLog.h"
-#include "Core/Base/File.h"
+#include "Core/Catalog/NumberType.h"
+#include "Core/Output/XmlText.h"
+#include "Core/Parallel/Resources.h"
 #include "Executive/GridPieces.h"
 #include "Readers/Arrays.h"
 
-#include <vtkBase64Utilities.h>
-#include <vtkCallbackCommand.h>
-#include <vtkExecutive.h>
-#include <vtkFieldData.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
 #include <vtkImageData.h>
-#include <vtkObjectFactory.h>
-#include <vtkOutputStream.h>
+#include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkRectilinearGrid.h>
-#include <vtkStructuredGrid.h>
+#include <vtkStringArray.h>
+#include <vtkUnsignedCharArray.h>
 #include <vtkUnstructuredGrid.h>
-#include <vtkXMLDataObjectWriter.h>
-#include <vtkXMLWriter.h>
 
-#include <filesystem>
+#include <list>
 
 namespace sluice {
 namespace {
 
-/// VTK's own encoder makes one call of the stream for every three bytes.
-class BulkBase64 : public vtkOutputStream {
-public:
-  static BulkBase64* New() { VTK_STANDARD_NEW_BODY(BulkBase64); }
-  vtkTypeMacro(BulkBase64, vtkOutputStream);
-
-  int Write(const void* data, std::size_t length) override {
-    const auto* bytes = static_cast<const unsigned char*>(data);
-    for (; !Rest.empty() && Rest.size() < 3 && length > 0; --length)
-      Rest.push_back(*bytes++);
-    if (Rest.size() == 3)
-      EndWriting();
-    Encode(bytes, length / 3 * 3);
-    Rest.insert(Rest.end(), bytes + length / 3 * 3, bytes + length);
-    return Stream->good() ? 1 : 0;
-  }
-
-  int EndWriting() override {
-    Encode(Rest.data(), Rest.size());
-    Rest.clear();
-    return Stream->good() ? 1 : 0;
-  }
-
-private:
-  void Encode(const unsigned char* bytes, std::size_t length) {
-    Letters.resize(std::max(Letters.size(), length / 3 * 4 + 4));
-    const auto count = vtkBase64Utilities::Encode(bytes, length, Letters.data());
-    Stream->write(reinterpret_cast<const char*>(Letters.data()),
-                  static_cast<std::streamsize>(count));
-  }
-
-  std::vector<unsigned char> Rest;
-  std::vector<unsigned char> Letters;
-};
-
-/// The setter is for subclasses, and there is one of those per type of data.
-struct StreamSetter : vtkXMLWriter {
-  static void Use(vtkXMLWriter* writer, vtkOutputStream* stream) {
-    (writer->*&StreamSetter::SetDataStream)(stream);
-  }
-};
-
-vtkSmartPointer<vtkXMLWriter> WriterFor(vtkDataObject* piece) {
-  auto writer =
-      vtk::TakeSmartPointer(vtkXMLDataObjectWriter::NewWriter(piece->GetDataObjectType()));
-  if (!writer)
-    throw InputError("The input has a ", piece->GetClassName(),
-                     ", which VTK's XML files cannot hold. Convert it, as with Merge Blocks.");
-  return writer;
-}
-
-/// VTK's writers put names into the XML as they are.
-void EscapeNames(vtkDataObject* piece) {
-  for (int place = 0; place < vtkDataObject::NUMBER_OF_ATTRIBUTE_TYPES; ++place) {
+/// Whether PieceText can write it.
+bool IsPlain(vtkDataObject* piece) {
+  auto* mesh = vtkUnstructuredGrid::SafeDownCast(piece);
+  bool plain =
+      AsGrid(piece) || vtkPolyData::SafeDownCast(piece) || (mesh && mesh->GetNumberOfCells() > 0);
+  for (vtkIdType cell = 0; plain && mesh && cell < mesh->GetNumberOfCells(); ++cell)
+    plain = mesh->GetCellType(cell) < VTK_CONVEX_POINT_SET;
+  for (const int place : {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::FIELD}) {
     vtkFieldData* arrays = piece->GetAttributesAsFieldData(place);
-    std::vector<vtkSmartPointer<vtkAbstractArray>> odd;
-    for (int i = 0; arrays && i < arrays->GetNumberOfArrays(); ++i)
-      if (const char* name = arrays->GetArrayName(i); name && EscapeXml(name) != name)
-        odd.emplace_back(arrays->GetAbstractArray(i));
-    for (const auto& array : odd) {
-      const auto copy = vtk::TakeSmartPointer(array->NewInstance());
-      copy->DeepCopy(array);
-      copy->SetName(array->GetName());
-      // Under the old name it takes the place and the role of the old one.
-      arrays->AddArray(copy);
-      copy->SetName(EscapeXml(array->GetName()).c_str());
+    for (int i = 0; plain && i < arrays->GetNumberOfArrays(); ++i) {
+      vtkAbstractArray* array = arrays->GetAbstractArray(i);
+      plain = array->GetName() && array->GetDataType() != VTK_BIT &&
+              (vtkDataArray::SafeDownCast(array) || vtkStringArray::SafeDownCast(array));
     }
   }
+  return plain && vtkDataSet::SafeDownCast(piece)->GetNumberOfPoints() > 0;
 }
+
+class PieceText {
+public:
+  explicit PieceText(vtkDataSet* piece) {
+    const std::string element = ElementFor(piece);
+    const std::array<int, 6> extent = ExtentOf(AsGrid(piece) ? HeldExtent(piece) : Box());
+    Xml.Add(Text("<?xml version=\"1.0\"?>\n<VTKFile", XmlAttribute("type", element),
+                 R"( version="1.0" header_type="UInt64")",
+                 XmlAttribute("byte_order", HostIsBigEndian ? "BigEndian" : "LittleEndian"), ">\n<",
+                 element, AsGrid(piece) ? XmlNumbers("WholeExtent", extent) : "",
+                 DeclareImage(piece), ">\n"));
+    AddArrays("FieldData", "", piece->GetFieldData());
+    Xml.Add(Text("<Piece", AsGrid(piece) ? XmlNumbers("Extent", extent) : Counts(piece), ">\n"));
+    AddArrays("PointData", DeclareRoles(piece->GetPointData()), piece->GetPointData());
+    AddArrays("CellData", DeclareRoles(piece->GetCellData()), piece->GetCellData());
+    AddMesh(piece);
+    Xml.Add(Text("</Piece>\n</", element, ">\n</VTKFile>\n"));
+  }
+
+  XmlText Xml;
+
+private:
+  static std::vector<std::pair<std::string, vtkCellArray*>> CellsOf(vtkDataSet* piece) {
+    if (auto* mesh = vtkUnstructuredGrid::SafeDownCast(piece))
+      return {{"Cells", mesh->GetCells()}};
+    if (auto* surface = vtkPolyData::SafeDownCast(piece))
+      return {{"Verts", surface->GetVerts()},
+              {"Lines", surface->GetLines()},
+              {"Strips", surface->GetStrips()},
+              {"Polys", surface->GetPolys()}};
+    return {};
+  }
+
+  static std::string Counts(vtkDataSet* piece) {
+    std::string text = XmlAttribute("NumberOfPoints", Text(piece->GetNumberOfPoints()));
+    for (const auto& [name, cells] : CellsOf(piece))
+      text += XmlAttribute("NumberOf" + name, Text(cells->GetNumberOfCells()));
+    return text;
+  }
+
+  /// Without its first `skipped` values.
+  void AddArray(vtkAbstractArray* array, const std::string& name, const std::string& more = "",
+                Index skipped = 0) {
+    auto* texts = vtkStringArray::SafeDownCast(array);
+    const char* element = texts ? "Array" : "DataArray";
+    Xml.Add(Text('<', element, DeclareArray(array, name), more, " format=\"binary\">\n"));
+    if (texts) {
+      std::string& all = Texts.emplace_back();
+      for (vtkIdType i = 0; i < texts->GetNumberOfValues(); ++i)
+        all.append(texts->GetValue(i).c_str()).push_back('\0');
+      Xml.AddBinary(all);
+    } else {
+      vtkDataArray* values =
+          Kept.emplace_back(AsType(vtkDataArray::SafeDownCast(array), array->GetDataType()));
+      const Index size = values->GetDataTypeSize();
+      Xml.AddBinary({static_cast<const char*>(values->GetVoidPointer(0)) + skipped * size,
+                     static_cast<std::size_t>((values->GetNumberOfValues() - skipped) * size)});
+    }
+    Xml.Add(Text("\n</", element, ">\n"));
+  }
+
+  void AddArrays(const std::string& element, const std::string& roles, vtkFieldData* arrays) {
+    Xml.Add(Text('<', element, roles, ">\n"));
+    for (int i = 0; i < arrays->GetNumberOfArrays(); ++i) {
+      vtkAbstractArray* array = arrays->GetAbstractArray(i);
+      AddArray(array, array->GetName(),
+               element == "FieldData"
+                   ? XmlAttribute("NumberOfTuples", Text(array->GetNumberOfTuples()))
+                   : "");
+    }
+    Xml.Add(Text("</", element, ">\n"));
+  }
+
+  void AddMesh(vtkDataSet* piece) {
+    if (auto* points = vtkPointSet::SafeDownCast(piece)) {
+      Xml.Add("<Points>\n");
+      AddArray(points->GetPoints()->GetData(), "Points");
+      Xml.Add("</Points>\n");
+    }
+    if (auto* grid = vtkRectilinearGrid::SafeDownCast(piece)) {
+      Xml.Add("<Coordinates>\n");
+      AddArray(grid->GetXCoordinates(), "x");
+      AddArray(grid->GetYCoordinates(), "y");
+      AddArray(grid->GetZCoordinates(), "z");
+      Xml.Add("</Coordinates>\n");
+    }
+    for (const auto& [element, cells] : CellsOf(piece)) {
+      if (cells->GetNumberOfCells() == 0)
+        continue;
+      Xml.Add(Text('<', element, ">\n"));
+      AddArray(cells->GetConnectivityArray(), "connectivity");
+      AddArray(cells->GetOffsetsArray(), "offsets", "", 1);
+      if (auto* mesh = vtkUnstructuredGrid::SafeDownCast(piece))
+        AddArray(mesh->GetCellTypesArray(), "types");
+      Xml.Add(Text("</", element, ">\n"));
+    }
+  }
+
+  std::vector<vtkSmartPointer<vtkDataArray>> Kept;
+  std::list<std::string> Texts;
+};
 
 } // namespace
 
-std::string EscapeXml(const std::string& text) {
-  std::string escaped;
-  for (const char c : text)
-    if (c == '&' || c == '<' || c == '>' || c == '"' || c == '\t' || c == '\n' || c == '\r')
-      escaped += Text("&#", static_cast<int>(c), ';');
-    else
-      escaped += c >= 0 && c < ' ' ? '?' : c;
-  return escaped;
+std::string ElementFor(vtkDataObject* piece) {
+  for (const char* name : {"vtkImageData", "vtkPolyData", "vtkUnstructuredGrid"})
+    if (piece->IsA(name))
+      return name + 3;
+  return piece->GetClassName() + 3;
 }
 
-vtkSmartPointer<vtkDataObject> WithoutGhosts(vtkDataObject* piece) {
-  auto copy = vtk::TakeSmartPointer(piece->NewInstance());
-  copy->ShallowCopy(piece);
-  auto* data = vtkDataSet::SafeDownCast(copy);
-  if (!data)
-    return copy;
-  if (AsGrid(data) && OwnExtent(data).Empty())
-    data->Initialize();
-  if (AsGrid(data) && !(OwnExtent(data) == HeldExtent(data))) {
-    const std::array<int, 6> own = ExtentOf(OwnExtent(data));
-    if (auto* image = vtkImageData::SafeDownCast(data))
-      image->Crop(own.data());
-    else if (auto* stretched = vtkRectilinearGrid::SafeDownCast(data))
-      stretched->Crop(own.data());
-    else
-      vtkStructuredGrid::SafeDownCast(data)->Crop(own.data());
-  }
-  if (!AsGrid(data) && data->HasAnyGhostCells()) {
-    // Some versions remove them in place.
-    copy->DeepCopy(piece);
-    if (auto* surface = vtkPolyData::SafeDownCast(data))
-      surface->RemoveGhostCells();
-    if (auto* mesh = vtkUnstructuredGrid::SafeDownCast(data))
-      mesh->RemoveGhostCells();
-  }
-  ClearDuplicateFlags(data);
-  return copy;
+std::string DeclareArray(vtkAbstractArray* array, const std::string& name) {
+  const int type = array->GetDataType();
+  const bool real = type == VTK_FLOAT || type == VTK_DOUBLE;
+  const std::string word = type == VTK_STRING ? "String"
+                           : type == VTK_BIT
+                               ? "Bit"
+                               : Text(real                                     ? "Float"
+                                      : vtkDataArray::GetDataTypeMin(type) < 0 ? "Int"
+                                                                               : "UInt",
+                                      8 * array->GetDataTypeSize());
+  std::string text = XmlAttribute("type", word) + XmlAttribute("Name", name) +
+                     XmlAttribute("NumberOfComponents", Text(array->GetNumberOfComponents()));
+  for (int c = 0; c < array->GetNumberOfComponents(); ++c)
+    if (const char* component = array->GetComponentName(c))
+      text += XmlAttribute(Text("ComponentName", c), component);
+  return text + (type == VTK_ID_TYPE ? XmlAttribute("IdType", "1") : "");
 }
 
-std::string ExtensionFor(vtkDataObject* piece) {
-  return WriterFor(piece)->GetDefaultFileExtension();
+std::string DeclareRoles(vtkDataSetAttributes* arrays) {
+  std::string text;
+  for (int role = 0; role < vtkDataSetAttributes::NUM_ATTRIBUTES; ++role)
+    if (vtkAbstractArray* array = arrays->GetAbstractAttribute(role); array && array->GetName())
+      text += XmlAttribute(vtkDataSetAttributes::GetAttributeTypeAsString(role), array->GetName());
+  return text;
+}
+
+std::string DeclareImage(vtkDataObject* piece) {
+  if (!vtkImageData::SafeDownCast(piece))
+    return "";
+  const GridSurvey image = SurveyPiece(AsGrid(piece));
+  return XmlNumbers("Origin", image.Origin) + XmlNumbers("Spacing", image.Spacing) +
+         XmlNumbers("Direction", image.Direction);
 }
 
 void WritePiece(vtkDataObject* piece, const std::string& path) {
-  const std::string draft = path + ".part";
-  const auto writer = WriterFor(piece);
-  EscapeNames(piece);
-  StreamSetter::Use(writer, vtkSmartPointer<BulkBase64>::New());
-  writer->SetDataModeToBinary();
-  writer->SetCompressorTypeToNone();
-  writer->SetHeaderTypeToUInt64();
-  writer->SetBlockSize(192 * KiB);
-  writer->SetFileName(draft.c_str());
-  writer->SetInputDataObject(piece);
-  // We say what went wrong ourselves.
-  vtkNew<vtkCallbackCommand> silence;
-  writer->AddObserver(vtkCommand::ErrorEvent, silence);
-  writer->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, silence);
-  std::error_code error;
-  errno = 0;
-  if (const Span span("write"); writer->Write() == 0 || writer->GetErrorCode() != 0)
-    error.assign(errno != 0 ? errno : EIO, std::generic_category());
-  if (const Span span("sync"); !error) {
-    File::ForReading(draft).Sync();
-    std::filesystem::rename(draft, path, error);
-  }
-  if (error) {
-    std::remove(draft.c_str());
-    throw IoError(path, ": cannot write the file: ", error.message(), ".");
-  }
+  if (IsPlain(piece))
+    PieceText(vtkDataSet::SafeDownCast(piece)).Xml.Write(path, ThreadsPerRank());
+  else
+    WritePieceByVtk(piece, path);
 }
 
 } // namespace sluice

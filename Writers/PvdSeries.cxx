@@ -2,11 +2,10 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
-#include "Writers/PieceFile.h"
+#include "Core/Output/XmlText.h"
 #include "Writers/SeriesOutput.h"
 #include "Writers/StepFiles.h"
 
-#include <charconv>
 #include <filesystem>
 #include <iomanip>
 #include <regex>
@@ -112,12 +111,11 @@ private:
     for (const StepFile& file : List()) {
       if (!file.IsMain || file.Step >= marks.size() || marks[file.Step] != Plan.Marks[file.Step])
         continue;
-      // The shortest digits that give the same number back.
-      std::array<char, 32> time{};
-      std::to_chars(time.begin(), time.end() - 1,
-                    Plan.Steps.Times.empty() ? 0.0 : Plan.Steps.Times[file.Step]);
-      content += Text("    <DataSet timestep=\"", time.data(), R"(" part="0" file=")",
-                      EscapeXml(Folder.filename() / file.Name), "\"/>\n");
+      content += Text(
+          "    <DataSet",
+          XmlAttribute("timestep",
+                       ExactText(Plan.Steps.Times.empty() ? 0 : Plan.Steps.Times[file.Step])),
+          XmlAttribute("part", "0"), XmlAttribute("file", Folder.filename() / file.Name), "/>\n");
     }
     if (content.empty())
       fs::remove(Plan.Path);

@@ -2,7 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/File.h"
-#include "Core/Base/Strings.h"
+#include "Core/Output/XmlText.h"
 #include "Core/Parallel/Values.h"
 #include "Executive/GridPieces.h"
 #include "Readers/Arrays.h"
@@ -16,64 +16,33 @@
 #include <vtkPointSet.h>
 #include <vtkRectilinearGrid.h>
 
-#include <iomanip>
-
 namespace sluice {
 namespace {
-
-template <typename Numbers>
-std::string XmlNumbers(const char* name, const Numbers& numbers) {
-  std::string text;
-  for (const auto number : numbers)
-    text += Text(text.empty() ? "" : " ", std::setprecision(17), number);
-  return Text(' ', name, "=\"", text, '"');
-}
-
-std::string DeclareArray(const std::string& name, int type, int components) {
-  const bool real = type == VTK_FLOAT || type == VTK_DOUBLE;
-  const std::string word = type == VTK_STRING ? "String"
-                           : type == VTK_BIT
-                               ? "Bit"
-                               : Text(real                                     ? "Float"
-                                      : vtkDataArray::GetDataTypeMin(type) < 0 ? "Int"
-                                                                               : "UInt",
-                                      8 * vtkAbstractArray::GetDataTypeSize(type));
-  return Text("      <PDataArray type=\"", word, "\" Name=\"", EscapeXml(name),
-              "\" NumberOfComponents=\"", components, "\"/>\n");
-}
 
 /// What a parallel file says of the arrays that its pieces have.
 std::string DeclareArrays(vtkDataObject* piece) {
   std::string text;
+  const auto line = [](vtkAbstractArray* array, const char* name) {
+    return name ? Text("      <PDataArray", DeclareArray(array, name), "/>\n") : "";
+  };
   const auto element = [&](const char* name, const std::string& roles, const std::string& content) {
     text += Text("    <", name, roles, ">\n", content, "    </", name, ">\n");
   };
   for (const auto& [place, name] :
        {std::pair(vtkDataObject::POINT, "PPointData"), std::pair(vtkDataObject::CELL, "PCellData"),
-        std::pair(vtkDataObject::ROW, "PRowData")}) {
-    vtkDataSetAttributes* arrays = piece->GetAttributes(place);
-    std::string roles;
-    std::string content;
-    for (int i = 0; arrays && i < arrays->GetNumberOfArrays(); ++i) {
-      vtkAbstractArray* array = arrays->GetAbstractArray(i);
-      if (!array->GetName())
-        continue;
-      content +=
-          DeclareArray(array->GetName(), array->GetDataType(), array->GetNumberOfComponents());
-      if (const int role = arrays->IsArrayAnAttribute(i); role >= 0)
-        roles += Text(' ', vtkDataSetAttributes::GetAttributeTypeAsString(role), "=\"",
-                      EscapeXml(array->GetName()), '"');
+        std::pair(vtkDataObject::ROW, "PRowData")})
+    if (vtkDataSetAttributes* arrays = piece->GetAttributes(place)) {
+      std::string content;
+      for (int i = 0; i < arrays->GetNumberOfArrays(); ++i)
+        content += line(arrays->GetAbstractArray(i), arrays->GetArrayName(i));
+      element(name, DeclareRoles(arrays), content);
     }
-    if (arrays)
-      element(name, roles, content);
-  }
   if (auto* points = vtkPointSet::SafeDownCast(piece))
-    element("PPoints", "", DeclareArray("Points", points->GetPoints()->GetDataType(), 3));
+    element("PPoints", "", line(points->GetPoints()->GetData(), "Points"));
   if (auto* grid = vtkRectilinearGrid::SafeDownCast(piece))
     element("PCoordinates", "",
-            DeclareArray("x", grid->GetXCoordinates()->GetDataType(), 1) +
-                DeclareArray("y", grid->GetYCoordinates()->GetDataType(), 1) +
-                DeclareArray("z", grid->GetZCoordinates()->GetDataType(), 1));
+            line(grid->GetXCoordinates(), "x") + line(grid->GetYCoordinates(), "y") +
+                line(grid->GetZCoordinates(), "z"));
   return text;
 }
 
@@ -131,16 +100,10 @@ void WritePieces(const Communicator& ranks, vtkDataObject* data, const std::stri
       if (full[rank])
         content += Text("    <Piece", grid ? XmlNumbers("Extent", ExtentOf(grid->Own[rank])) : "",
                         " Source=\"", nameOf(rank), "\"/>\n");
-    std::string attributes = " GhostLevel=\"0\"";
-    if (grid)
-      attributes += XmlNumbers("WholeExtent", ExtentOf(grid->Whole));
-    if (extension == "vti")
-      attributes += XmlNumbers("Origin", grid->Origin) + XmlNumbers("Spacing", grid->Spacing) +
-                    XmlNumbers("Direction", grid->Direction);
-    const std::string type =
-        extension == "vti" ? "ImageData" : std::string(piece->GetClassName()).substr(3);
+    const std::string attributes = XmlAttribute("GhostLevel", "0") + DeclareImage(piece) +
+                                   (grid ? XmlNumbers("WholeExtent", ExtentOf(grid->Whole)) : "");
     WriteWhole(Text(folder, '/', stem, ".p", extension),
-               VtkXmlFile("P" + type, attributes, content));
+               VtkXmlFile("P" + ElementFor(piece), attributes, content));
   });
 }
 
@@ -200,7 +163,7 @@ private:
       const std::string below = Text(place, '_', i);
       const char* name = facts ? facts->Get(vtkCompositeDataSet::NAME()) : nullptr;
       const std::string attributes =
-          Text(" index=\"", i, '"', name ? " name=\"" + EscapeXml(name) + '"' : "");
+          XmlAttribute("index", Text(i)) + (name ? XmlAttribute("name", name) : "");
       if (ChildrenOf(child))
         text += Text("<Block", attributes, ">\n", Walk(child, below, writes), "</Block>\n");
       else if (writes)

@@ -44,23 +44,27 @@ Accumulator::Accumulator(const PartSizes& sizes, Precision type, Index values, i
           Memory.emplace_back(sizes[part] * values + part * stagger).Data() + part * stagger;
 }
 
-void Accumulator::Add(const void* samples, double weight) {
-  InParallel(Threads, Size, [&](Index begin, Index end) {
-    AddSamples(Arrays, Type, samples, weight, begin, end, Fresh);
-  });
-  Fresh = false;
+void Accumulator::Add(const std::vector<Sample>& samples) {
+  InParallel(Threads, Size,
+             [&](Index begin, Index end) { AddPart(samples, begin, begin, end - begin); });
+  EndParts();
+}
+
+void Accumulator::AddPart(const std::vector<Sample>& samples, Index from, Index to,
+                          Index count) const {
+  AddSamples(Arrays, Type, samples, from, to, count, Fresh);
 }
 
 void Accumulator::Merge(const Parts& other, Index from, Index to, Index count) {
   if (Fresh)
-    Add(nullptr, 1);
+    Add({});
   MergeParts(Arrays, other, Type, from, to, count);
 }
 
 void Accumulator::Finish(Statistic statistic, void* results) const {
   InParallel(Threads, Size, [&](Index begin, Index end) {
     if (Fresh)
-      AddSamples(Arrays, Type, nullptr, 1, begin, end, true);
+      AddPart({}, 0, begin, end - begin);
     FinishParts(Arrays, Type, statistic, results, begin, end);
   });
 }

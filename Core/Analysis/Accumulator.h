@@ -1,7 +1,7 @@
 #pragma once
 
-// One-pass statistics: Welford's update with West's weights, and the merge of Chan, Golub and
-// LeVeque.
+// One-pass statistics: a weighted running mean and sum of squares, updated and merged as in
+// Chan, Golub and LeVeque, "Algorithms for Computing the Sample Variance".
 
 #include "Core/Base/Buffer.h"
 #include "Core/Grid/View.h"
@@ -42,8 +42,18 @@ public:
   const Parts& Data() const { return Arrays; }
   const PartSizes& Sizes() const { return Bytes; }
 
-  /// One sample of each value, of this precision. `weight` must be 1 unless it is weighted.
-  void Add(const void* samples, double weight);
+  struct Sample {
+    /// One for each value, of this precision.
+    const void* Values;
+    /// 1 unless it is weighted.
+    double Weight;
+  };
+  /// Several at a time take little longer than one, since the sums pass through memory only once.
+  void Add(const std::vector<Sample>& samples);
+  /// Adds `count` values of each sample, from `from` on, to those from `to` on. Threads may add to
+  /// different values at once. EndParts is due when all values have had their turn.
+  void AddPart(const std::vector<Sample>& samples, Index from, Index to, Index count) const;
+  void EndParts() { Fresh = false; }
   /// Takes in `count` values of another that is of the same kind, as those from `to` on.
   void Merge(const Parts& other, Index from, Index to, Index count);
   /// Gives int32 for the count, double for the sum, and else this precision. A value with no

@@ -18,6 +18,14 @@ void ForEachBit(Word bits, Visit visit) {
     visit(__builtin_ctzll(bits));
 }
 
+/// The builtin is a call to a library unless the build assumes a CPU type.
+int CountBits(Word bits) {
+  bits -= bits >> 1 & 0x5555'5555'5555'5555;
+  bits = (bits & 0x3333'3333'3333'3333) + (bits >> 2 & 0x3333'3333'3333'3333);
+  return static_cast<int>(((bits + (bits >> 4)) & 0x0F0F'0F0F'0F0F'0F0F) * 0x0101'0101'0101'0101 >>
+                          56);
+}
+
 /// Each edge of a hexahedron: its axis, and the corner at its lower end.
 constexpr std::array<std::array<int, 4>, 12> CubeEdges{{{0, 0, 0, 0},
                                                         {1, 1, 0, 0},
@@ -179,7 +187,7 @@ private:
       for (int axis = 0; axis < 3; ++axis) {
         Edges[3 * at + axis] = edges[axis];
         FirstPoint[3 * at + axis] = count;
-        count += edges[axis] != 0 ? __builtin_popcountll(edges[axis]) : 0;
+        count += CountBits(edges[axis]);
       }
     }
     PointsBefore[row + 1] = count;
@@ -209,6 +217,8 @@ private:
       return;
     const Index firstCell = CellsOf(Piece.Extent).PlaceOf(PointAt(0, row));
     for (Index word = 0; word + 1 < Words; ++word) {
+      if (Cut[row * Words + word] == 0)
+        continue;
       const std::array<Word, 8> corners = CornerBits(row, word);
       ForEachBit(Cut[row * Words + word], [&](int bit) {
         const std::size_t number = CaseOf(corners, bit);
@@ -217,9 +227,9 @@ private:
           const Index i = 64 * word + bit + di;
           const Index edgeRow = Beside(row, dj, dk);
           const Index at = 3 * (edgeRow * Words + (i >> 6)) + axis;
-          Result->Corners[next] = static_cast<std::int32_t>(
-              PointsBefore[edgeRow] + FirstPoint[at] +
-              __builtin_popcountll(Edges[at] & ((Word{1} << (i & 63)) - 1)));
+          Result->Corners[next] =
+              static_cast<std::int32_t>(PointsBefore[edgeRow] + FirstPoint[at] +
+                                        CountBits(Edges[at] & ((Word{1} << (i & 63)) - 1)));
           if (!Result->Cells.empty())
             Result->Cells[next / Piece.Dimensions] = firstCell + 64 * word + bit;
         }

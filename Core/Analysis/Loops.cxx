@@ -55,55 +55,99 @@ struct Typed {
   double* Sums;
 };
 
-template <bool Spread, typename Value, typename Total>
-HWY_INLINE void AddMoments(const Value* HWY_RESTRICT samples, const Total* HWY_RESTRICT totals,
-                           double weight, double* HWY_RESTRICT means, double* HWY_RESTRICT squares,
-                           Index count) {
-  for (Index i = 0; i < count; ++i) {
-    const double sample = samples[i];
-    const double mean = means[i];
-    const double offset = std::isnan(sample) ? 0 : sample - mean;
-    const auto total = static_cast<double>(totals[i]);
-    const double shift = offset * weight / (total > 0 ? total : 1);
-    means[i] = mean + shift;
-    if constexpr (Spread)
-      squares[i] += weight * offset * (offset - shift);
-  }
+template <typename Tag, typename Number>
+HWY_INLINE auto Widen(Tag tag, const Number* from) {
+  if constexpr (std::is_same_v<Number, double>)
+    return hn::LoadU(tag, from);
+  else
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<Number, Tag>(), from));
 }
 
-template <typename Value>
-HWY_INLINE void AddPiece(const Typed<Value> to, const Value* HWY_RESTRICT samples, double weight,
-                         Index count) {
-  std::int32_t valid = 0;
-  for (Index i = 0; i < count; ++i)
-    valid += std::isnan(samples[i]) ? 0 : 1;
-  // Land comes in long runs, and memory is what these loops wait for.
-  if (valid == 0)
-    return;
-  for (Index i = 0; i < count; ++i)
-    to.Counts[i] += std::isnan(samples[i]) ? 0 : 1;
-  if (to.Weights)
-    for (Index i = 0; i < count; ++i)
-      to.Weights[i] += std::isnan(samples[i]) ? 0 : weight;
-  const auto moments = [&](const auto* totals) HWY_ATTR {
-    if (to.Squares)
-      AddMoments<true>(samples, totals, weight, to.Means, to.Squares, count);
-    else if (to.Means)
-      AddMoments<false>(samples, totals, weight, to.Means, to.Squares, count);
-  };
-  if (to.Weights)
-    moments(to.Weights);
+template <typename Tag, typename Number>
+HWY_INLINE void Narrow(Tag tag, hn::Vec<Tag> values, Number* to) {
+  if constexpr (std::is_same_v<Number, double>)
+    hn::StoreU(values, tag, to);
   else
-    moments(to.Counts);
+    hn::StoreU(hn::DemoteTo(hn::Rebind<Number, Tag>(), values), hn::Rebind<Number, Tag>(), to);
+}
+
+/// Adds all samples to one vector of values. Offsets are taken from the mean so far, or from a
+/// sample if there is none, so their squares are never much larger than the spread.
+template <bool Weighted, typename Tag, typename Value>
+HWY_INLINE void AddLanes(Tag tag, const Typed<Value>& to, const Accumulator::Sample* first,
+                         const Accumulator::Sample* last, Index from, Index at) {
+  const auto sampleOf = [&](const Accumulator::Sample* each) HWY_ATTR {
+    return Widen(tag, static_cast<const Value*>(each->Values) + from + at);
+  };
+  const auto zero = hn::Zero(tag);
+  const auto one = hn::Set(tag, 1.0);
+  auto least = hn::Set(tag, std::numeric_limits<double>::infinity());
+  auto greatest = hn::Neg(least);
+  auto count = zero;
+  for (const auto* each = first; each != last; ++each) {
+    const auto sample = sampleOf(each);
+    least = hn::IfThenElse(hn::Lt(sample, least), sample, least);
+    greatest = hn::IfThenElse(hn::Gt(sample, greatest), sample, greatest);
+    count = hn::Add(count, hn::IfThenElseZero(hn::Eq(sample, sample), one));
+  }
+  // Land comes in long runs, and memory is what this waits for.
+  const auto some = hn::Gt(count, zero);
+  if (hn::AllFalse(tag, some))
+    return;
+  const auto before = Widen(tag, to.Counts + at);
+  Narrow(tag, hn::Add(before, count), to.Counts + at);
   if (to.Least)
-    for (Index i = 0; i < count; ++i)
-      to.Least[i] = samples[i] < to.Least[i] ? samples[i] : to.Least[i];
+    Narrow(tag, hn::Min(least, Widen(tag, to.Least + at)), to.Least + at);
   if (to.Greatest)
-    for (Index i = 0; i < count; ++i)
-      to.Greatest[i] = samples[i] > to.Greatest[i] ? samples[i] : to.Greatest[i];
-  if (to.Sums)
-    for (Index i = 0; i < count; ++i)
-      to.Sums[i] += std::isnan(samples[i]) ? 0 : samples[i];
+    Narrow(tag, hn::Max(greatest, Widen(tag, to.Greatest + at)), to.Greatest + at);
+  if (to.Sums) {
+    auto sum = Widen(tag, to.Sums + at);
+    for (const auto* each = first; each != last; ++each)
+      sum =
+          hn::Add(sum, hn::IfThenElseZero(hn::Eq(sampleOf(each), sampleOf(each)), sampleOf(each)));
+    Narrow(tag, sum, to.Sums + at);
+  }
+  if (!to.Means)
+    return;
+  const auto centre = hn::IfThenElse(hn::Gt(before, zero), Widen(tag, to.Means + at),
+                                     hn::IfThenElseZero(some, least));
+  auto total = Weighted ? Widen(tag, to.Weights + at) : hn::Add(before, count);
+  auto offsets = zero;
+  auto squares = zero;
+  for (const auto* each = first; each != last; ++each) {
+    const auto sample = sampleOf(each);
+    const auto valid = hn::Eq(sample, sample);
+    const auto offset = hn::IfThenElseZero(valid, hn::Sub(sample, centre));
+    const auto weighted = Weighted ? hn::Mul(offset, hn::Set(tag, each->Weight)) : offset;
+    offsets = hn::Add(offsets, weighted);
+    squares = hn::Add(squares, hn::Mul(weighted, offset));
+    if constexpr (Weighted)
+      total = hn::Add(total, hn::IfThenElseZero(valid, hn::Set(tag, each->Weight)));
+  }
+  const auto shift = hn::Div(offsets, hn::IfThenElse(some, total, one));
+  Narrow(tag, hn::Add(centre, shift), to.Means + at);
+  if constexpr (Weighted)
+    Narrow(tag, total, to.Weights + at);
+  if (to.Squares)
+    Narrow(tag, hn::Add(Widen(tag, to.Squares + at), hn::Sub(squares, hn::Mul(offsets, shift))),
+           to.Squares + at);
+}
+
+template <bool Weighted, typename Value>
+HWY_NOINLINE void AddRun(const Typed<Value> to, const std::vector<Accumulator::Sample>& samples,
+                         Index from, Index end) {
+  const hn::ScalableTag<double> tag;
+  Index at = 0;
+  const Accumulator::Sample* first = samples.data();
+  const Accumulator::Sample* last = first + samples.size();
+  for (const auto lanes = static_cast<Index>(hn::Lanes(tag)); at + lanes <= end; at += lanes) {
+    // The CPU follows only a few streams by itself.
+    for (const auto* each = first; at % (64 / sizeof(Value)) == 0 && each != last; ++each)
+      __builtin_prefetch(static_cast<const Value*>(each->Values) + from + at + 256 / sizeof(Value));
+    AddLanes<Weighted>(tag, to, first, last, from, at);
+  }
+  for (; at < end; ++at)
+    AddLanes<Weighted>(hn::CappedTag<double, 1>(), to, first, last, from, at);
 }
 
 template <typename Work>
@@ -114,20 +158,22 @@ HWY_INLINE void WithType(Precision type, Work work) {
     work(double{});
 }
 
-void AddAny(const Accumulator::Parts& parts, Precision type, const void* samples, double weight,
-            Index begin, Index end, bool fresh) {
-  // Short, so that all parts stream from memory side by side.
-  constexpr Index piece = 64;
+void AddAny(const Accumulator::Parts& parts, Precision type,
+            const std::vector<Accumulator::Sample>& samples, Index from, Index to, Index count,
+            bool fresh) {
+  // What is emptied must still be in the cache when it is added to.
+  constexpr Index piece = 2048;
   WithType(type, [&](auto zero) HWY_ATTR {
-    using Value = decltype(zero);
-    for (Index at = begin; at < end; at += piece) {
-      const Typed<Value> to(parts, at);
+    using Parts = Typed<decltype(zero)>;
+    for (Index at = 0; at < count; at += piece) {
+      const Parts here(parts, to + at);
+      const Index size = std::min(piece, count - at);
       if (fresh)
-        to.Empty(std::min(piece, end - at));
-      if (samples && end - at >= piece)
-        AddPiece(to, static_cast<const Value*>(samples) + at, weight, piece);
-      else if (samples)
-        AddPiece(to, static_cast<const Value*>(samples) + at, weight, end - at);
+        here.Empty(size);
+      if (here.Weights)
+        AddRun<true>(here, samples, from + at, size);
+      else
+        AddRun<false>(here, samples, from + at, size);
     }
   });
 }
@@ -236,9 +282,10 @@ HWY_EXPORT(MergeAny);
 HWY_EXPORT(FinishAny);
 HWY_EXPORT(ClassifyAny);
 
-void AddSamples(const Accumulator::Parts& parts, Precision type, const void* samples, double weight,
-                Index begin, Index end, bool fresh) {
-  HWY_DYNAMIC_DISPATCH(AddAny)(parts, type, samples, weight, begin, end, fresh);
+void AddSamples(const Accumulator::Parts& parts, Precision type,
+                const std::vector<Accumulator::Sample>& samples, Index from, Index to, Index count,
+                bool fresh) {
+  HWY_DYNAMIC_DISPATCH(AddAny)(parts, type, samples, from, to, count, fresh);
 }
 
 void MergeParts(const Accumulator::Parts& into, const Accumulator::Parts& other, Precision type,

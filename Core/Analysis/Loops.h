@@ -6,10 +6,10 @@
 
 namespace sluice {
 
-/// Adds `samples[begin]` to `samples[end - 1]`. With `fresh`, the parts are first emptied there;
-/// `samples` may then be null.
-void AddSamples(const Accumulator::Parts& parts, Precision type, const void* samples, double weight,
-                Index begin, Index end, bool fresh);
+/// As Accumulator::AddPart. With `fresh`, the parts are first emptied there.
+void AddSamples(const Accumulator::Parts& parts, Precision type,
+                const std::vector<Accumulator::Sample>& samples, Index from, Index to, Index count,
+                bool fresh);
 
 void MergeParts(const Accumulator::Parts& into, const Accumulator::Parts& other, Precision type,
                 Index from, Index to, Index count);

@@ -44,6 +44,15 @@ public:
       normal[axis] = known ? static_cast<float>(gradient[axis] * (-1 / length)) : 0;
   }
 
+  /// Gradients take values from rows that lie far apart.
+  void Prefetch(const Crossing& crossing) const {
+    const Index place = Dot(StartOf(crossing) - Piece.Extent.Lo, Strides);
+    const Index last = Piece.Extent.Count() - 1;
+    for (const Index end : {place, place + Strides[crossing.Axis]})
+      for (const Index offset : {-Strides[2], -Strides[1], Strides[1], Strides[2]})
+        __builtin_prefetch(Values + std::clamp<Index>(end + offset, 0, last));
+  }
+
 private:
   Vector3 Turn(const Vector3& v) const {
     const auto& ways = Places.Directions;
@@ -121,8 +130,11 @@ void PlaceCrossings(const ScalarPiece& piece, const PointPlaces& places, const I
                     int threads, double* points, float* normals) {
   ForEachCrossing(surface, piece.Type, threads, [&](auto zero, std::size_t begin, std::size_t end) {
     const Placer<decltype(zero)> placer(piece, places);
-    for (std::size_t i = begin; i < end; ++i)
+    for (std::size_t i = begin; i < end; ++i) {
+      if (constexpr std::size_t ahead = 8; normals && i + ahead < end)
+        placer.Prefetch(surface.Points[i + ahead]);
       placer.Place(surface.Points[i], points + 3 * i, normals ? normals + 3 * i : nullptr);
+    }
   });
 }
 

@@ -128,19 +128,30 @@ void File::Write(std::int64_t offset, const void* data, std::size_t size) const 
   }
 }
 
+void File::StartSync([[maybe_unused]] std::int64_t offset,
+                     [[maybe_unused]] std::size_t size) const {
+#ifdef SYNC_FILE_RANGE_WRITE
+  sync_file_range(Fd, offset, static_cast<off_t>(size), SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
 void File::Sync() const {
   if (fsync(Fd) != 0)
     Fail(Name, "write");
 }
 
 void WriteWhole(const std::string& path, std::string_view content) {
+  WriteWhole(path, [&](const File& file) { file.Write(0, content.data(), content.size()); });
+}
+
+void WriteWhole(const std::string& path, const std::function<void(const File&)>& fill) {
   const std::string draft = Text(path, ".", getpid(), ".part");
   try {
     const File file(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666);
-    file.Write(0, content.data(), content.size());
+    fill(file);
     if (fsync(file.Descriptor()) != 0 || rename(draft.c_str(), path.c_str()) != 0)
       Fail(path, "write");
-  } catch (const IoError&) {
+  } catch (...) {
     unlink(draft.c_str());
     throw;
   }

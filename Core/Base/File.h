@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -51,6 +52,8 @@ public:
   std::size_t ReadSome(std::int64_t offset, void* data, std::size_t size) const;
   void Read(std::int64_t offset, void* data, std::size_t size) const;
   void Write(std::int64_t offset, const void* data, std::size_t size) const;
+  /// Sends written bytes on their way to storage, so that Sync has less to wait for.
+  void StartSync(std::int64_t offset, std::size_t size) const;
   /// Waits until what this node has written to the file is on storage.
   void Sync() const;
 
@@ -61,5 +64,7 @@ private:
 
 /// Replaces `path` with `content`, whole or not at all.
 void WriteWhole(const std::string& path, std::string_view content);
+/// The same with what `fill` writes to a new file.
+void WriteWhole(const std::string& path, const std::function<void(const File&)>& fill);
 
 } // namespace sluice

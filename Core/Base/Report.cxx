@@ -38,6 +38,11 @@ void Report::Add(const Figures& figures) {
     Add(name.c_str(), amount);
 }
 
+void Report::Set(const char* name, double value) {
+  const std::lock_guard lock(Lock);
+  Values[name] = value;
+}
+
 void Report::Peak(const char* name, double value) {
   const std::lock_guard lock(Lock);
   Values[name] = std::max(Values[name], value);

@@ -16,6 +16,8 @@ public:
   void Add(const char* name, double amount = 1);
   /// Keeps the larger of the old value and this one. `name` must start with "peak_".
   void Peak(const char* name, double value);
+  /// Replaces the old value.
+  void Set(const char* name, double value);
   /// Adds all of another report's figures, which must hold no peak.
   void Add(const Figures& figures);
   /// Keeps each distinct message once.

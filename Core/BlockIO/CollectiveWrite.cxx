@@ -125,6 +125,7 @@ private:
         start = last ? end : segment[1].Offset;
       }
     }
+    file.StartSync(fetch.Offset, fetch.Bytes);
   }
 
   const Communicator& Ranks;

@@ -54,14 +54,20 @@ HWY_INLINE void DecodeRow(const Stored* HWY_RESTRICT from, const Decoding& decod
   constexpr Value invalid = std::numeric_limits<Value>::quiet_NaN();
   const double scale = decoding.Scale;
   const double offset = decoding.Offset;
-  if (scale == 1 && offset == 0)
+  // The usual case takes one pass.
+  const bool plain = scale == 1 && offset == 0;
+  const bool masks = plain && !decoding.Marks.empty();
+  if (const auto mark = static_cast<Exact>(masks ? decoding.Marks[0] : 0); masks)
+    for (Index i = 0; i < count; ++i)
+      to[i] = static_cast<Exact>(from[i]) == mark ? invalid : static_cast<Value>(from[i]);
+  else if (plain)
     for (Index i = 0; i < count; ++i)
       to[i] = static_cast<Value>(from[i]);
   else
     for (Index i = 0; i < count; ++i)
       to[i] = static_cast<Value>(static_cast<double>(from[i]) * scale + offset);
-  for (const double each : decoding.Marks) {
-    const auto mark = static_cast<Exact>(each);
+  for (std::size_t each = masks ? 1 : 0; each < decoding.Marks.size(); ++each) {
+    const auto mark = static_cast<Exact>(decoding.Marks[each]);
     for (Index i = 0; i < count; ++i)
       to[i] = static_cast<Exact>(from[i]) == mark ? invalid : to[i];
   }
@@ -84,9 +90,13 @@ HWY_INLINE void ForEachPiece(const StoredBox& from, const View& to, Use use) {
       for (Index i = box.Lo[0]; i < box.Hi[0]; i += Piece) {
         const Index count = std::min(Piece, box.Hi[0] - i);
         const Index3 at{i, j, k};
-        LoadRow(from.Data + Dot(at - from.Extent.Lo, from.Strides), from.Strides[0],
-                from.BigEndian != HostIsBigEndian, count, stored);
-        use(to.At(at), stored, count);
+        const std::byte* row = from.Data + Dot(at - from.Extent.Lo, from.Strides);
+        const bool swap = from.BigEndian != HostIsBigEndian;
+        const bool ready = !swap && from.Strides[0] == sizeof(Stored) && row != to.At(at) &&
+                           reinterpret_cast<std::uintptr_t>(row) % alignof(Stored) == 0;
+        if (!ready)
+          LoadRow(row, from.Strides[0], swap, count, stored);
+        use(to.At(at), ready ? reinterpret_cast<const Stored*>(row) : stored, count);
       }
 }
 

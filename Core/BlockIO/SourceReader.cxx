@@ -156,7 +156,9 @@ std::optional<MemoryTier::Key> SourceReader::Preload(const Fetch& fetch, const C
   if (!slot)
     return std::nullopt;
   std::byte* data = slot->Content.Values.Data();
-  if (fetch.IsChunk())
+  if (fetch.IsChunk() && portion.Bytes == fetch.Bytes)
+    ReadChunk(fetch, place, Buffers.Borrow(fetch.BufferBytes()).Data(), report, data);
+  else if (fetch.IsChunk())
     portion.CopyFrom(ReadChunk(fetch, place, Buffers.Borrow(fetch.BufferBytes()).Data(), report),
                      data);
   else
@@ -178,15 +180,15 @@ ChunkPlace SourceReader::Locate(const Fetch& fetch) {
 }
 
 const std::byte* SourceReader::ReadChunk(const Fetch& fetch, ChunkPlace place, std::byte* buffer,
-                                         Report& report) {
+                                         Report& report, std::byte* home) {
   const Slice& slice = fetch.First();
   const Storage& stored = slice.Source->Stored;
   const std::vector<Index> origin = Portion(fetch, AllSteps).Origin;
   const Index size = fetch.Bytes;
   if (place.Size == 0) {
-    Transfer(size, report, [&] { Library.ReadValues(slice, origin, buffer); });
+    Transfer(size, report, [&] { Library.ReadValues(slice, origin, home ? home : buffer); });
     report.Add("chunks_inflated", stored.NeedsLibrary && stored.Compressed ? 1 : 0);
-    return buffer;
+    return home ? home : buffer;
   }
   std::byte* spare = buffer + fetch.BufferBytes() - size;
   Transfer(place.Size, report, [&] {
@@ -205,10 +207,11 @@ const std::byte* SourceReader::ReadChunk(const Fetch& fetch, ChunkPlace place, s
     throw InputError(slice.File->Path, ": the chunk of ", slice.Source->Name, " at (", Join(origin),
                      ") is damaged. Copy or write the file again.");
   if (!stored.Shuffled || (place.Skipped & 1U) != 0)
-    return buffer;
+    return home ? static_cast<std::byte*>(std::memcpy(home, buffer, size)) : buffer;
   const Index valueSize = SizeOf(slice.Source->Type);
-  Unshuffle(buffer, spare, size / valueSize, valueSize);
-  return spare;
+  home = home ? home : spare;
+  Unshuffle(buffer, home, size / valueSize, valueSize);
+  return home;
 }
 
 void SourceReader::CloseFiles() {

@@ -51,9 +51,9 @@ public:
   void FreeBuffers() { Buffers.Reset(Capacity); }
 
 private:
-  /// The inflated chunk, somewhere in `buffer`.
+  /// The inflated chunk, at `home` or else somewhere in `buffer`.
   const std::byte* ReadChunk(const Fetch& fetch, ChunkPlace place, std::byte* buffer,
-                             Report& report);
+                             Report& report, std::byte* home = nullptr);
   ChunkPlace Locate(const Fetch& fetch);
 
   const std::size_t Capacity;

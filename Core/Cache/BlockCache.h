@@ -23,6 +23,10 @@ public:
   const DataSet& Data() const { return *Set; }
   const std::shared_ptr<const DataSet>& SharedData() const { return Set; }
   std::size_t Budget() const { return Settings.MemoryBudget; }
+  /// Whether whole steps go to the disk tier.
+  bool KeepsSteps() const {
+    return Settings.Disk == DiskMode::On || Settings.Disk == DiskMode::StageAll;
+  }
   /// The figures and warnings of all that goes through this cache.
   Report& GetReport() { return Counts; }
 
@@ -51,6 +55,7 @@ public:
 
 private:
   friend class CachedBlocks;
+  friend class Sweep;
 
   /// How the budget is spent.
   struct Shares {

@@ -23,6 +23,7 @@ struct Labour {
 
 /// Of the four default statistics of floats.
 constexpr Labour StatisticsLabour{3.5, 11, 7};
+constexpr Labour SweepLabour{2, 7, 7};
 constexpr Labour ContourLabour{2.5, 1};
 /// Of a filter that we know nothing about.
 constexpr Labour FilterLabour{30, 2};
@@ -44,6 +45,8 @@ struct Workload {
   bool Streams = false;
   /// False if a loop upstream does the reading.
   bool Reads = true;
+  /// Each rank reads blocks of its own, as a Sweep does.
+  bool Sweeps = false;
 };
 
 struct Machine {

@@ -50,6 +50,8 @@ struct Loop {
 
 void ParallelFor(int threads, std::size_t count,
                  const std::function<void(std::size_t, std::size_t)>& work) {
+  if (threads <= 1)
+    return work(0, count);
   using Range = tbb::blocked_range<std::size_t>;
   // Asking for more than oneTBB has would print a warning.
   tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {

@@ -33,7 +33,10 @@ def save_series(
     ):
         writer.GetProperty(name).SetElement(0, value)
     writer.UpdateVTKObjects()
-    writer.UpdatePipeline()
+    # UpdatePipeline would go on to find the range of every array upstream, which takes long.
+    writer.GetSession().PrepareProgress()
+    writer.InvokeCommand("Write")
+    writer.GetSession().CleanupPendingProgress()
     figures = fetch(writer, "Report")
     note_saved(server, figures)
     if failure := fetch(writer, "Failure"):

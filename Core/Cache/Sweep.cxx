@@ -1,0 +1,195 @@
+#include "Core/Cache/Sweep.h"
+
+#include "Core/Base/EventLog.h"
+
+#include <cstring>
+
+namespace sluice {
+namespace {
+
+/// Long enough for a file server, and short enough for a CPU's cache.
+constexpr Index SweepRunBytes = MiB;
+
+std::vector<const Field*> FieldsOf(const DataSet& data, const std::vector<std::string>& arrays) {
+  std::vector<const Field*> fields;
+  for (const std::string& array : arrays)
+    for (const Field* field : data.ComponentsOf(array))
+      if (field && std::count(fields.begin(), fields.end(), field) == 0)
+        fields.push_back(field);
+  return fields;
+}
+
+Lattice LatticeOf(const DataSet& data, const Field& field, Index step) {
+  Lattice all;
+  for (int axis = 0; axis < 3; ++axis)
+    all.Cuts[axis] = {0, data.Grid.Shape()[axis]};
+  for (const Slice& slice : data.SlicesOf(field, step)) {
+    const Lattice own = NaturalLattice(slice, std::max(SweepRunBytes, slice.File->PreferredBytes));
+    for (int axis = 0; axis < 3; ++axis)
+      all.Cuts[axis].insert(all.Cuts[axis].end(), own.Cuts[axis].begin(), own.Cuts[axis].end());
+  }
+  for (std::vector<Index>& cuts : all.Cuts) {
+    std::sort(cuts.begin(), cuts.end());
+    cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+  }
+  return all;
+}
+
+/// Halves the ranks and the box, at the cut that is fairest, until one rank is left.
+Box ShareOf(const Lattice& lattice, Box box, int rank, int ranks) {
+  while (ranks > 1) {
+    const int lower = ranks / 2;
+    double leastLoad = std::numeric_limits<double>::infinity();
+    std::pair<int, Index> best{2, box.Hi[2]};
+    for (int axis = 2; axis >= 0; --axis)
+      for (const Index cut : lattice.Cuts[axis]) {
+        const double part = static_cast<double>(cut - box.Lo[axis]) /
+                            static_cast<double>(std::max<Index>(1, box.Size(axis)));
+        if (const double load = std::max(part / lower, (1 - part) / (ranks - lower));
+            part > 0 && part < 1 && load < leastLoad) {
+          leastLoad = load;
+          best = {axis, cut};
+        }
+      }
+    (rank < lower ? box.Hi : box.Lo)[best.first] = best.second;
+    ranks = rank < lower ? lower : ranks - lower;
+    rank -= rank < lower ? 0 : lower;
+  }
+  return box.Empty() ? Box() : box;
+}
+
+} // namespace
+
+bool Sweep::Suits(const DataSet& data) {
+  const std::vector<const Field*> fields = FieldsOf(data, data.Selected);
+  if (fields.empty() || (data.Grid.Sphere && data.Selected.back() == VectorName))
+    return false;
+  return std::all_of(fields.begin(), fields.end(), [](const Field* field) {
+    const std::vector<Series::Part>& parts = field->Stored.Of->Parts;
+    return field->Terms.size() == 1 &&
+           std::none_of(parts.begin(), parts.end(), [](const Series::Part& part) {
+             const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
+             return !chunk.empty() && part.Map.Time >= 0 &&
+                    std::min(chunk[part.Map.Time], part.Source->Shape[part.Map.Time]) > 1;
+           });
+  });
+}
+
+Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
+    : Cache(cache), Data(cache.Data()), FirstStep(step),
+      Share(ShareOf(LatticeOf(Data, *FieldsOf(Data, Data.Selected)[0], step), Data.Grid.Extent(),
+                    rank, ranks)),
+      // Some wait for storage while others compute.
+      Scratch(std::max(2, threads) + 1) {
+  // The vector comes last, and takes in the arrays that it is made of.
+  for (auto array = Data.Selected.rbegin(); array != Data.Selected.rend(); ++array) {
+    const bool shared = !Groups.empty() && FieldsOf(Data, {Groups[0].Arrays[0], *array}).size() <
+                                               FieldsOf(Data, {Groups[0].Arrays[0]}).size() +
+                                                   FieldsOf(Data, {*array}).size();
+    Group& group = shared ? Groups[0] : Groups.emplace_back();
+    const std::vector<const Field*> components = Data.ComponentsOf(*array);
+    group.Arrays.push_back(*array);
+
+    group.BytesPerPoint +=
+        static_cast<Index>(components.size()) * SizeOf(CommonPrecision(components));
+  }
+  for (Group& group : Groups)
+    for (const Box& cell :
+         Share.Empty() ? std::vector<Box>()
+                       : LatticeOf(Data, *FieldsOf(Data, group.Arrays)[0], step).CellsOver(Share))
+      BlockBytes =
+          std::max(BlockBytes, (group.Blocks.emplace_back(Intersect(cell, Share)).Count() + 1) *
+                                   group.BytesPerPoint);
+}
+
+void Sweep::ReadBlock(const Group& group, const Box& block, const std::vector<Index>& steps,
+                      std::byte* memory, const Use& use) {
+  const std::vector<const Field*> fields = FieldsOf(Data, group.Arrays);
+  std::vector<Request> requests;
+  std::vector<std::vector<const void*>> values(group.Arrays.size());
+  for (const Index step : steps) {
+    FieldReads reads = Cache.ReadsFor(fields, step);
+    for (std::size_t array = 0; array < values.size(); ++array) {
+      const std::vector<const Field*> components = Data.ComponentsOf(group.Arrays[array]);
+      const auto count = static_cast<Index>(components.size());
+      const Precision type = CommonPrecision(components);
+      for (Index c = 0; c < count; ++c)
+        if (const View view = View::Dense(block, memory, type, count, c); components[c])
+          reads.Add(std::find(fields.begin(), fields.end(), components[c]) - fields.begin(), view);
+        else
+          Fill(view, 0);
+      values[array].push_back(memory);
+      // An even number of points keeps doubles aligned after floats.
+      memory += (block.Count() + 1) / 2 * 2 * count * SizeOf(type);
+    }
+    requests.insert(requests.end(), reads.Requests().begin(), reads.Requests().end());
+  }
+  Cache.Source.Read(requests);
+  for (std::size_t array = 0; array < values.size(); ++array)
+    use(group.Arrays[array], block, values[array]);
+}
+
+std::size_t Sweep::Read(const std::vector<Index>& steps, const Use& use) {
+  const Span span("sweep");
+  std::vector<std::pair<const Group*, Box>> work;
+  for (const Group& group : Groups)
+    for (const Box& block : group.Blocks)
+      work.emplace_back(&group, block);
+  const std::size_t room = std::max<std::size_t>(1, Cache.Share.Blocks / BlockBytes);
+  const std::size_t workers = std::min({Scratch.size(), work.size(), room});
+  const std::size_t count = std::min(steps.size(), room / std::max<std::size_t>(1, workers));
+  const std::vector<Index> taken(steps.begin(), steps.begin() + static_cast<Index>(count));
+  std::atomic<std::size_t> next = 0;
+  Cache.Threads.ForEach(workers, [&](std::size_t worker) {
+    if (Scratch[worker].Size() < count * BlockBytes)
+      Scratch[worker] = Buffer(count * BlockBytes);
+    try {
+      for (std::size_t i = next++; i < work.size(); i = next++)
+        ReadBlock(*work[i].first, work[i].second, taken, Scratch[worker].Data(), use);
+    } catch (...) {
+      next = work.size();
+      throw;
+    }
+  });
+  Cache.Source.CloseFiles();
+  if (!Share.Empty())
+    Cache.Counts.Add("source_fetches",
+                     static_cast<double>(count * FieldsOf(Data, Data.Selected).size()));
+  return count;
+}
+
+std::vector<double> Sweep::AnglesAt(Index step) {
+  const Box layer{Share.Lo, {Share.Hi[0], Share.Hi[1], 1}};
+  std::vector<double> angles(2 * layer.Count());
+  FieldReads reads = Cache.ReadsFor({&Data.Angles[0], &Data.Angles[1]}, step);
+  for (const Index which : {0, 1})
+    reads.Add(which, View::Dense(layer, &angles[which * layer.Count()], Precision::Double));
+  Cache.Source.Read(reads.Requests());
+  return angles;
+}
+
+std::optional<Index> Sweep::FindMove(const std::vector<Index>& steps) {
+  if (!Data.Grid.Curvilinear || Share.Empty() || Share.Lo[2] > 0)
+    return std::nullopt;
+  const auto storedAt = [&](Index step) {
+    std::vector<std::pair<const Variable*, std::vector<Index>>> places;
+    for (const Field& field : Data.Angles)
+      for (const Slice& slice : Data.SlicesOf(field, step))
+        places.emplace_back(slice.Source, slice.Start);
+    return places;
+  };
+  Index checked = FirstStep;
+  for (const Index step : steps) {
+    if (storedAt(step) == storedAt(checked))
+      continue;
+    if (FirstAngles.empty())
+      FirstAngles = AnglesAt(FirstStep);
+    if (std::memcmp(AnglesAt(step).data(), FirstAngles.data(),
+                    FirstAngles.size() * sizeof(double)) != 0)
+      return step;
+    checked = step;
+  }
+  return std::nullopt;
+}
+
+} // namespace sluice

@@ -1,0 +1,337 @@
+"""sluice.save_series: what it writes, and how it fails and resumes."""
+
+import os
+import subprocess
+from xml.etree import ElementTree
+
+import h5py
+import netCDF4
+import numpy as np
+import pytest
+import xarray
+from paraview import simple
+
+import files
+import sluice
+from outputs import RANKS, arrays, date, grid, pieces, read, times
+
+
+def listed(path):
+    return {
+        float(entry.get("timestep")): path.parent / entry.get("file")
+        for entry in ElementTree.parse(path).iter("DataSet")
+    }
+
+
+def variable(path, name="T"):
+    with netCDF4.Dataset(path) as data:
+        return data[name][:].filled(np.nan)
+
+
+def surface_of(source, level=0.5):
+    return simple.SluiceContour(Input=source, ContourBy=["POINTS", "T"], Isosurfaces=[level])
+
+
+def damage(path):
+    """Keeps the header, so that only reading the step fails."""
+    with h5py.File(path) as data:
+        offset = data["T"].id.get_chunk_info(0).byte_offset
+    with open(path, "r+b") as file:
+        file.seek(offset)
+        file.write(bytes(40))
+
+
+def compressed_files(folder, steps):
+    folder.mkdir()
+    for day, values in enumerate(files.waves(steps)):
+        files.series(folder / f"{day}.nc", values[None], [day], form="NETCDF4", zlib=True)
+    return folder
+
+
+@pytest.mark.ranks
+@pytest.mark.parametrize("size", [1, 2, 99])
+@pytest.mark.parametrize("ending", ["nc", "h5"])
+def test_a_copy_keeps_the_sources_axes_calendar_units_and_fill(tmp_path, ending, size):
+    values, bounds = files.waves(7, land=True), files.months(7, "noleap")
+    path = files.series(tmp_path / "a.nc", values, bounds[:, 1], bounds.tolist(), "noleap")
+    copy = tmp_path / f"b.{ending}"
+    report = sluice.save_series(read(path), copy, size)
+    assert (report["steps"], report["source_bytes"]) == (7, values.nbytes)
+    assert sorted(os.listdir(tmp_path)) == ["a.nc", copy.name]
+    assert h5py.is_hdf5(copy) == (ending == "h5")
+    with netCDF4.Dataset(path) as source, netCDF4.Dataset(copy) as data:
+        assert data["T"].dimensions == source["T"].dimensions
+        for name in ("time", "depth", "lat", "lon", "T"):
+            np.testing.assert_array_equal(data[name][:].data, source[name][:].data)
+            kept = source[name].__dict__ | ({"bounds": "time_bnds"} if name == "time" else {})
+            assert kept.items() <= data[name].__dict__.items()
+        np.testing.assert_array_equal(data["time_bnds"][:], bounds)
+
+
+@pytest.mark.parametrize("ending", ["nc", "h5"])
+def test_cdo_xarray_and_paraview_open_a_climatology(tmp_path, ending):
+    values = files.waves(24, land=True)
+    path = files.series(tmp_path / "a.nc", values, files.months(24, first=11).mean(axis=1))
+    seasons = simple.SluiceTemporalStatistics(
+        Input=read(path), Period="Season", Climatology=1, ComputeCount=1
+    )
+    out = tmp_path / f"b.{ending}"
+    sluice.save_series(seasons, out)
+    expected = values.reshape(2, 4, 3, *values.shape[1:]).mean(axis=(0, 2), dtype="f8")
+    with xarray.open_dataset(out, engine="netcdf4") as data:
+        assert list(data.time.dt.season) == ["DJF", "MAM", "JJA", "SON"]
+        np.testing.assert_allclose(data.T_average, expected, atol=1e-6)
+        assert (data.T_average.units, data.T_count.max()) == ("K", 6)
+    command = ["cdo", "-s", "outputf,%.6f", "-fldmax", "-vertmax", "-selname,T_average", out]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
+    assert "arning" not in done.stderr
+    highest = np.nanmax(expected, axis=(1, 2, 3))
+    np.testing.assert_allclose(np.array(done.stdout.split(), float), highest, atol=2e-6)
+    stock = simple.NetCDFReader(FileName=[str(out)], ReplaceFillValueWithNan=1)
+    simple.SetProperties(stock, Dimensions="(depth, lat, lon)", SphericalCoordinates=0)
+    stock.UpdatePipeline(times(stock)[2])
+    assert stock.PointData["T_average"].GetRange()[1] == pytest.approx(highest[2])
+    again = simple.SluiceTemporalStatistics(Input=read(out), Period="Month", Climatology=1)
+    assert len(times(again)) == 4
+
+
+def test_a_value_that_equals_the_fill_value_stays_valid(tmp_path):
+    path = files.series(tmp_path / "a.nc", np.array([-499.5, -499.5], "f8"), [0, 1])
+    sums = simple.SluiceTemporalStatistics(Input=read(path), ComputeSum=1)
+    sluice.save_series(sums, tmp_path / "b.nc")
+    np.testing.assert_allclose(variable(tmp_path / "b.nc", "T_sum"), -999, rtol=1e-15)
+
+
+@pytest.mark.ranks
+def test_a_curvilinear_grid_and_its_vector_come_back_as_they_were(tmp_path):
+    u = files.waves(3, (2, 7, 8))
+    j, i = np.mgrid[:7, :8]
+    named = {"coordinates": "TLON TLAT"} | files.SPEED
+    path = files.write(
+        tmp_path / "a.nc",
+        {
+            "time": ("time", range(3)),
+            "depth": ("depth", [5.0, 30.0], {"positive": "down", "units": "m"}),
+            "TLON": ("j i", i + 0.3 * j, files.LONGITUDE),
+            "TLAT": ("j i", j + 0.1 * i**2, files.LATITUDE),
+            "u": ("time depth j i", u, named),
+            "v": ("time depth j i", 2 * u, named),
+        },
+    )
+    for chosen in (["Vectors"], ["u", "v", "Vectors"]):
+        sluice.save_series(read(path, PointArrays=chosen), tmp_path / "b.nc", 2)
+        with netCDF4.Dataset(path) as source, netCDF4.Dataset(tmp_path / "b.nc") as data:
+            assert set(data.variables) == set(source.variables)
+            for name in source.variables:
+                np.testing.assert_array_equal(data[name][:], source[name][:])
+            assert data["u"].coordinates == "TLON TLAT"
+    moved = simple.Transform(Input=read(path))
+    moved.Transform.Translate = [0, 0, 1]
+    sluice.save_series(moved, tmp_path / "c.nc", 2)
+    np.testing.assert_array_equal(variable(tmp_path / "c.nc", "z")[:, 0, 0], [-29, -4])
+
+
+def test_a_grid_with_no_time_and_cell_data(tmp_path):
+    source = simple.PointDatatoCellData(Input=simple.Wavelet(), PassPointData=1)
+    sluice.save_series(source, tmp_path / "a.nc")
+    points = variable(tmp_path / "a.nc", "RTData")
+    np.testing.assert_array_equal(points, grid(source)["RTData"])
+    corner = variable(tmp_path / "a.nc", "RTData_cell")[-1, -1, -1]
+    assert corner == pytest.approx(points[-2:, -2:, -2:].mean())
+    np.testing.assert_array_equal(variable(tmp_path / "a.nc", "x_cell"), np.arange(-9.5, 10))
+
+
+@pytest.mark.ranks
+@pytest.mark.parametrize("size", [1, 2])
+def test_names_stay_text_in_a_pvd(tmp_path, size):
+    name = 'a&b "<é>"'
+    source = read(files.wave_files(tmp_path / "in", 3))
+    named = simple.Calculator(Input=source, Function="T", ResultArrayName=name)
+    path = tmp_path / "sél [1] & <co>.pvd"
+    sluice.save_series(named, path, size)
+    assert list(listed(path)) == [0, 1, 2]
+    stock = simple.PVDReader(FileName=str(path))
+    np.testing.assert_array_equal(grid(stock, 2)[name], grid(source, 2)["T"])
+    assert date(stock, 2) == "2000-01-03T00:00:00"
+
+
+@pytest.mark.ranks
+@pytest.mark.parametrize("size", [1, 2])
+def test_blocks_tables_and_odd_cells_go_into_a_pvd(tmp_path, size):
+    source = read(files.wave_files(tmp_path / "in", 2))
+    odd = simple.UnstructuredCellTypes(CellType="Lagrange Hexahedron", CellOrder=2)
+    for number, proxy in enumerate(
+        [
+            simple.GroupDatasets(Input=[surface_of(source), source]),
+            simple.Histogram(Input=source, SelectInputArray=["POINTS", "T"]),
+            simple.Calculator(Input=odd, Function="coordsX", ResultArrayName="x<1"),
+            surface_of(source, 99),
+        ]
+    ):
+        sluice.save_series(proxy, tmp_path / f"{number}.pvd", size)
+        stock = simple.PVDReader(FileName=str(tmp_path / f"{number}.pvd"))
+        for each in (stock, proxy):
+            each.UpdatePipeline(1)
+        found, expected = stock.GetDataInformation(), proxy.GetDataInformation()
+        assert found.GetNumberOfCells() == expected.GetNumberOfCells()
+        assert found.GetNumberOfRows() == expected.GetNumberOfRows()
+        assert found.GetBounds() == pytest.approx(expected.GetBounds())
+        assert found.GetNumberOfCells() + found.GetNumberOfRows() > 0 or number == 3
+
+
+@pytest.mark.ranks
+@pytest.mark.parametrize("name", ["out.pvd", "out.nc", "out.h5"])
+def test_a_failure_keeps_the_finished_steps_and_resume_does_the_rest(tmp_path, name):
+    folder, path = compressed_files(tmp_path / "in", 12), tmp_path / name
+    good = (folder / "11.nc").read_bytes()
+    damage(folder / "11.nc")
+    source = read(folder)
+    with pytest.raises(RuntimeError, match=r"11\.nc: the chunk of T .* is damaged"):
+        sluice.save_series(source, path, 2)
+    finished = sluice.report(source)["steps"]
+    assert 0 < finished < 12
+    assert len(listed(path)) == finished if name == "out.pvd" else not path.exists()
+    (folder / "11.nc").write_bytes(good)
+    report = sluice.save_series(read(folder), path, 1, resume=True)
+    assert (report["steps_resumed"], report["steps"]) == (finished, 12 - finished)
+    back = simple.PVDReader(FileName=str(path)) if name == "out.pvd" else read(path)
+    found = [grid(back, time)["T"][::-1, ::-1] for time in times(back)]
+    np.testing.assert_array_equal(found, files.waves(12))
+    assert sluice.save_series(read(folder), path, resume=True)["steps"] == 0
+    assert not list(tmp_path.rglob("*.part"))
+
+
+def test_resume_redoes_what_other_settings_or_older_files_made(tmp_path, messages):
+    folder, path = files.wave_files(tmp_path / "in", 4), tmp_path / "out.pvd"
+    sluice.save_series(surface_of(read(folder)), path)
+    files.series(folder / "001.nc", files.waves(1), [1])
+    files.series(folder / "004.nc", files.waves(1), [4])
+    assert sluice.save_series(surface_of(read(folder)), path, resume=True)["steps"] == 2
+    assert "1 of the steps" in messages()
+    assert sluice.save_series(surface_of(read(folder), 0.5000001), path, resume=True)["steps"] == 5
+    assert "5 of the steps were written with other settings" in messages()
+
+
+def test_a_shorter_series_leaves_nothing_of_the_one_before(tmp_path):
+    folder, path = files.wave_files(tmp_path / "in", 4), tmp_path / "out.pvd"
+    sluice.save_series(read(folder), path)
+    (tmp_path / "out_steps/notes.txt").write_text("mine")
+    sluice.save_series(read(folder, TimeRange=[2, 3]), path, 1)
+    assert list(listed(path)) == [2, 3]
+    left = sorted(os.listdir(tmp_path / "out_steps"))
+    assert left == ["000000.vtr", "000001.vtr", "journal", "notes.txt"]
+
+
+@pytest.mark.parametrize("name", ["out.pvd", "out.nc"])
+def test_a_run_that_cannot_start_leaves_the_old_output(tmp_path, name):
+    folder = compressed_files(tmp_path / "in", 2)
+    sluice.save_series(read(folder), tmp_path / name)
+    damage(folder / "0.nc")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with pytest.raises(RuntimeError, match="damaged"):
+        sluice.save_series(read(folder), tmp_path / name)
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    folder = files.wave_files(tmp_path / "in", 2)
+    (tmp_path / "link.nc").symlink_to(folder / "001.nc")
+    stock = simple.NetCDFReader(FileName=[str(path) for path in sorted(folder.iterdir())])
+    sluice.save_series(read(folder), tmp_path / "a.pvd", 1)
+    for source, name in (
+        (read(folder), "in/../in/001.nc"),
+        (simple.SluiceTemporalStatistics(Input=read(folder)), "link.nc"),
+        (stock, "in/001.nc"),
+        (simple.PVDReader(FileName=str(tmp_path / "a.pvd")), "a.pvd"),
+        (simple.OpenDataFile(str(tmp_path / "a_steps/000001.vtr")), "a.pvd"),
+    ):
+        with pytest.raises(RuntimeError, match="would overwrite the input"):
+            sluice.save_series(source, tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("make", "name", "reason"),
+    [
+        (read, "out.txt", "End the name in"),
+        (read, "no/such/out.nc", "No such file or directory"),
+        (read, "no/such/out.pvd", "No such file or directory"),
+        (lambda folder: surface_of(read(folder)), "out.nc", "vtkPolyData"),
+        (lambda folder: read(folder, SphericalCoordinates=1), "out.nc", "on a globe"),
+        (lambda folder: read(folder, Loading="On Demand"), "out.pvd", "needs whole steps"),
+        (lambda folder: read(folder, Stride=[0, 1, 1]), "out.pvd", "Stride is"),
+    ],
+)
+def test_what_cannot_be_written_is_refused_and_leaves_nothing(tmp_path, make, name, reason):
+    with pytest.raises(RuntimeError, match=reason):
+        sluice.save_series(make(files.wave_files(tmp_path / "in", 2)), tmp_path / name)
+    assert os.listdir(tmp_path) == ["in"]
+
+
+def test_a_mesh_that_changes_does_not_go_into_one_file(tmp_path):
+    source = read(files.wave_files(tmp_path / "in", 3))
+    script = "output.ShallowCopy(inputs[0].VTKObject)\n"
+    script += "output.SetOrigin(inputs[0].GetInformation().Get(output.DATA_TIME_STEP()), 0, 0)"
+    flat = read(files.series(tmp_path / "flat.nc", [1.0, 2, 3], range(3)))
+    for moving in (
+        simple.ProgrammableFilter(Input=flat, Script=script),
+        simple.WarpByScalar(Input=source, Scalars=["POINTS", "T"]),
+    ):
+        with pytest.raises(RuntimeError, match="the mesh changes at the time"):
+            sluice.save_series(moving, tmp_path / "out.nc", 1)
+    assert not (tmp_path / "out.nc").exists()
+
+
+@pytest.mark.ranks
+@pytest.mark.parametrize("trouble", ["none", "error", "abort"])
+def test_the_pipeline_is_left_as_it_was(tmp_path, messages, trouble):
+    source = read(files.wave_files(tmp_path / "in", 12))
+    script = "output.ShallowCopy(inputs[0].VTKObject)\n"
+    if trouble == "error":
+        script += "if inputs[0].GetInformation().Get(output.DATA_TIME_STEP()) == 7:\n"
+        script += "    output.GetPoint(-1); self.GetInputAlgorithm(3, 0)"
+    checked = simple.ProgrammableFilter(Input=source, Script=script)
+    total = simple.IntegrateVariables(Input=simple.GhostCellsGenerator(Input=checked))
+
+    def held(proxy):
+        return arrays(proxy.GetClientSideObject().GetOutputDataObject(0).GetPointData())["T"]
+
+    total.UpdatePipeline(2)
+    before, integral = held(source), held(total)
+    result = simple.SluiceTemporalStatistics(Input=total, CompartmentSize=min(2, RANKS - 1))
+    algorithm = result.GetClientSideObject()
+    if trouble == "abort":
+        algorithm.AddObserver("ProgressEvent", lambda *_: algorithm.SetAbortExecute(1))
+    assert bool(pieces(result)) == (trouble == "none")
+    said = messages()
+    assert {"none": not said, "error": "port index 3" in said, "abort": "Stopped" in said}[trouble]
+    np.testing.assert_array_equal(held(source), before)
+    total.UpdatePipeline(3)
+    assert held(total) != integral
+    total.UpdatePipeline(2)
+    assert held(total) == integral
+
+
+@pytest.mark.ranks
+def test_an_anomaly_takes_the_step_and_the_mean_from_one_reader(tmp_path):
+    source = read(files.wave_files(tmp_path / "in", 6))
+    mean = simple.SluiceTemporalStatistics(Input=source, CompartmentSize=1)
+    expression = "inputs[0].PointData['T'] - inputs[1].PointData['T_average']"
+    anomaly = simple.PythonCalculator(Input=[source, mean], Expression=expression)
+    values = files.waves(6)
+    expected = values - values.mean(axis=0)
+    np.testing.assert_allclose(grid(anomaly, 4)["result"], expected[4, ::-1, ::-1], atol=1e-6)
+    for size in (0, 2):
+        sluice.save_series(anomaly, tmp_path / "out.nc", size)
+        np.testing.assert_allclose(variable(tmp_path / "out.nc", "result"), expected, atol=1e-6)
+
+
+def test_progress_tells_the_time_left(tmp_path):
+    result = simple.SluiceTemporalStatistics(Input=read(files.wave_files(tmp_path / "in", 40)))
+    algorithm, seen = result.GetClientSideObject(), []
+    algorithm.AddObserver(
+        "ProgressEvent", lambda *_: seen.append((algorithm.GetProgress(), algorithm.GetProgressText()))
+    )
+    result.UpdatePipeline()
+    shares = [share for share, _ in seen]
+    assert shares == sorted(shares)
+    assert any(0 < share < 1 and text.endswith(" left") for share, text in seen)

@@ -1,0 +1,105 @@
+// What is done to a piece by VTK's own means.
+
+#include "Core/Base/Error.h"
+#include "Core/Base/File.h"
+#include "Core/Output/XmlText.h"
+#include "Executive/GridPieces.h"
+#include "Readers/Arrays.h"
+#include "Writers/PieceFile.h"
+
+#include <vtkCallbackCommand.h>
+#include <vtkExecutive.h>
+#include <vtkFieldData.h>
+#include <vtkImageData.h>
+#include <vtkPolyData.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkStructuredGrid.h>
+#include <vtkUnstructuredGrid.h>
+#include <vtkXMLDataObjectWriter.h>
+#include <vtkXMLWriter.h>
+
+namespace sluice {
+namespace {
+
+vtkSmartPointer<vtkXMLWriter> WriterFor(vtkDataObject* piece) {
+  auto writer =
+      vtk::TakeSmartPointer(vtkXMLDataObjectWriter::NewWriter(piece->GetDataObjectType()));
+  if (!writer)
+    throw InputError("The input has a ", piece->GetClassName(),
+                     ", which VTK's XML files cannot hold. Convert it, as with Merge Blocks.");
+  return writer;
+}
+
+/// VTK's writers put names into the XML as they are.
+void EscapeNames(vtkDataObject* piece) {
+  for (int place = 0; place < vtkDataObject::NUMBER_OF_ATTRIBUTE_TYPES; ++place) {
+    vtkFieldData* arrays = piece->GetAttributesAsFieldData(place);
+    std::vector<vtkSmartPointer<vtkAbstractArray>> odd;
+    for (int i = 0; arrays && i < arrays->GetNumberOfArrays(); ++i)
+      if (const char* name = arrays->GetArrayName(i); name && EscapeXml(name) != name)
+        odd.emplace_back(arrays->GetAbstractArray(i));
+    for (const auto& array : odd) {
+      const auto copy = vtk::TakeSmartPointer(array->NewInstance());
+      copy->DeepCopy(array);
+      copy->SetName(array->GetName());
+      // Under the old name it takes the place and the role of the old one.
+      arrays->AddArray(copy);
+      copy->SetName(EscapeXml(array->GetName()).c_str());
+    }
+  }
+}
+
+} // namespace
+
+vtkSmartPointer<vtkDataObject> WithoutGhosts(vtkDataObject* piece) {
+  auto copy = vtk::TakeSmartPointer(piece->NewInstance());
+  copy->ShallowCopy(piece);
+  auto* data = vtkDataSet::SafeDownCast(copy);
+  if (!data)
+    return copy;
+  if (AsGrid(data) && OwnExtent(data).Empty())
+    data->Initialize();
+  if (AsGrid(data) && !(OwnExtent(data) == HeldExtent(data))) {
+    const std::array<int, 6> own = ExtentOf(OwnExtent(data));
+    if (auto* image = vtkImageData::SafeDownCast(data))
+      image->Crop(own.data());
+    else if (auto* stretched = vtkRectilinearGrid::SafeDownCast(data))
+      stretched->Crop(own.data());
+    else
+      vtkStructuredGrid::SafeDownCast(data)->Crop(own.data());
+  }
+  if (!AsGrid(data) && data->HasAnyGhostCells()) {
+    // Some versions remove them in place.
+    copy->DeepCopy(piece);
+    if (auto* surface = vtkPolyData::SafeDownCast(data))
+      surface->RemoveGhostCells();
+    if (auto* mesh = vtkUnstructuredGrid::SafeDownCast(data))
+      mesh->RemoveGhostCells();
+  }
+  ClearDuplicateFlags(data);
+  return copy;
+}
+
+std::string ExtensionFor(vtkDataObject* piece) {
+  return WriterFor(piece)->GetDefaultFileExtension();
+}
+
+void WritePieceByVtk(vtkDataObject* piece, const std::string& path) {
+  const auto writer = WriterFor(piece);
+  EscapeNames(piece);
+  writer->SetDataModeToBinary();
+  writer->SetCompressorTypeToNone();
+  writer->SetHeaderTypeToUInt64();
+  writer->SetInputDataObject(piece);
+  // We say what went wrong ourselves.
+  vtkNew<vtkCallbackCommand> silence;
+  writer->AddObserver(vtkCommand::ErrorEvent, silence);
+  writer->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, silence);
+  WriteWhole(path, [&](const File& draft) {
+    writer->SetFileName(draft.Path().c_str());
+    if (writer->Write() == 0 || writer->GetErrorCode() != 0)
+      throw IoError(path, ": cannot write the file. Check the space on the disk.");
+  });
+}
+
+} // namespace sluice
