@@ -5,7 +5,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import reading, tracing
+from Benchmarks import reading, series, tracing
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {
@@ -16,6 +16,11 @@ BENCHMARKS = {
     "ocean": reading.ocean,
     "many": reading.many,
     "opening": reading.opening,
+    "statistics": series.statistics,
+    "statistics-slow": series.slow_statistics,
+    "isosurface": series.isosurface,
+    "isosurface-slow": series.slow_isosurface,
+    "model": series.model,
 }
 
 

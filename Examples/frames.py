@@ -27,13 +27,13 @@ surface = simple.SluiceContour(
     Input=source, ContourBy=["POINTS", options.array], Isosurfaces=[options.value]
 )
 view = simple.CreateRenderView(ViewSize=[800, 500])
-simple.Show(surface, view).ColorArrayName = ["POINTS", ""]
-simple.Show(simple.Outline(Input=source), view)
 # All compartments must choose the same camera, so it comes from the grid and not from a surface.
+simple.Show(simple.Outline(Input=source), view)
 view.CameraPosition, view.CameraViewUp = [0.4, -1, 0.9], [0, 0, 1]
-view.ResetCamera(source.GetDataInformation().GetBounds())
-view.GetActiveCamera().Dolly(1.4)
-simple._DisableFirstRenderCameraReset()
+simple.Render(view)
+view.ResetCamera()
+view.GetActiveCamera().Dolly(1.3)
+simple.Show(surface, view).ColorArrayName = ["POINTS", ""]
 
 options.folder.mkdir(exist_ok=True)
 for index, time in team.steps(source):

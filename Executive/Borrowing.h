@@ -5,6 +5,7 @@
 #include <vtkDataObject.h>
 #include <vtkInformation.h>
 #include <vtkMultiProcessController.h>
+#include <vtkSmartPointer.h>
 
 namespace sluice {
 

@@ -5,6 +5,7 @@
 #include "Executive/vtkSluiceCompartmentPipeline.h"
 #include "Readers/vtkSluiceReader.h"
 
+#include <vtkClientServerInterpreter.h>
 #include <vtkClientServerInterpreterInitializer.h>
 #include <vtkClientServerStream.h>
 #include <vtkInformation.h>
@@ -15,6 +16,24 @@ namespace {
 
 vtkSluiceCompartmentPipeline* LoopOf(vtkAlgorithm* algorithm) {
   return vtkSluiceCompartmentPipeline::SafeDownCast(algorithm->GetExecutive());
+}
+
+/// ParaView's own would treat a missing method as fatal. It is never freed: ParaView would take a
+/// new one at the same address for this one, and teach it no class.
+vtkClientServerInterpreter& PrivateInterpreter() {
+  static auto* const interpreter =
+      vtkClientServerInterpreterInitializer::GetInitializer()->NewInterpreter();
+  return *interpreter;
+}
+
+/// Calls a method by name. Null if the object has no such method.
+template <typename... Arguments>
+const vtkClientServerStream* Call(vtkObjectBase* object, const char* method,
+                                  Arguments... arguments) {
+  vtkClientServerStream call;
+  ((call << vtkClientServerStream::Invoke << object << method) << ... << arguments)
+      << vtkClientServerStream::End;
+  return PrivateInterpreter().ProcessStream(call) ? &PrivateInterpreter().GetLastResult() : nullptr;
 }
 
 Lineage LineageOfReader(const vtkSluiceReader& reader, bool withOrigins) {
@@ -113,19 +132,6 @@ std::vector<Index> Upstream::LotsOf(const std::vector<double>& times, int compar
   return CutLots(static_cast<Index>(times.size()), compartments, [&](Index step) {
     return !data || !data->ShareChunks(data->StepAt(times[step - 1]), data->StepAt(times[step]));
   });
-}
-
-template <typename... Arguments>
-const vtkClientServerStream* Upstream::Call(vtkObjectBase* object, const char* method,
-                                            Arguments... arguments) const {
-  // ParaView's own would treat a missing method as fatal.
-  if (!Interpreter)
-    Interpreter.TakeReference(
-        vtkClientServerInterpreterInitializer::GetInitializer()->NewInterpreter());
-  vtkClientServerStream call;
-  ((call << vtkClientServerStream::Invoke << object << method) << ... << arguments)
-      << vtkClientServerStream::End;
-  return Interpreter->ProcessStream(call) ? &Interpreter->GetLastResult() : nullptr;
 }
 
 std::vector<vtkObjectBase*> Upstream::Strangers() const {

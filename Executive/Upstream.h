@@ -3,11 +3,9 @@
 #include "Core/Output/Lineage.h"
 #include "SluiceExecutiveModule.h"
 
-#include <vtkClientServerInterpreter.h>
-#include <vtkSmartPointer.h>
-
 class vtkAlgorithm;
 class vtkMultiProcessController;
+class vtkObjectBase;
 class vtkSluiceReader;
 
 namespace sluice {
@@ -48,13 +46,8 @@ private:
   void Visit(vtkAlgorithm* algorithm, bool nested);
   /// The algorithms that are not ours, and the readers that those wrap.
   std::vector<vtkObjectBase*> Strangers() const;
-  /// Calls a method by name. Null if the object has no such method.
-  template <typename... Arguments>
-  const vtkClientServerStream* Call(vtkObjectBase* object, const char* method,
-                                    Arguments... arguments) const;
 
   std::vector<Stage> All;
-  mutable vtkSmartPointer<vtkClientServerInterpreter> Interpreter;
 };
 
 /// Of the steps that a port puts out. `Origins` is left empty unless `withOrigins`.

@@ -64,6 +64,9 @@
         </DataTypeDomain>
         <Documentation>Any data with time steps and a fixed mesh.</Documentation>
       </InputProperty>
+      <DoubleVectorProperty name="TimestepValues" repeatable="1" information_only="1">
+        <TimeStepsInformationHelper/>
+      </DoubleVectorProperty>
       <IntVectorProperty name="ComputeAverage" label="Compute Average" command="SetComputeAverage"
         number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>

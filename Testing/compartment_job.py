@@ -43,11 +43,11 @@ def cases(folder):
     for label, source in (("7", read(*names)), ("2", read(*names[:2])), ("stock", stock)):
         source.UpdatePipeline()
         for name, make in FILTERS.items():
-            yield f"{name}-{label}", name not in MOVING, make(source)
+            yield f"{name}-{label}", name not in MOVING, make(source), times(source)
 
 
 def save(folder, out):
-    for name, fixed, proxy in cases(folder):
+    for name, fixed, proxy, _ in cases(folder):
         for size in (1, 2, 99):
             sluice.save_series(proxy, out / f"{name}-{size}.pvd", size)
             if fixed:
@@ -84,13 +84,13 @@ def require_same(found, expected, what):
 def check(folder, outs):
     """Against the stock pipeline on one rank, with nothing of ours after the reader."""
     compared = 0
-    for name, fixed, proxy in cases(folder):
-        expected = {time: summary(proxy, time) for time in times(proxy)}
+    for name, fixed, proxy, steps in cases(folder):
+        expected = {time: summary(proxy, time) for time in steps}
         size, first = next(iter(expected.values()))
         statistics = {"points": first["points"]}
         for array in set(first) - {"points"} if fixed else ():
-            steps = np.array([values[array] for _, values in expected.values()], "f8")
-            statistics |= {f"{array}_average": steps.mean(0), f"{array}_stddev": steps.std(0)}
+            each = np.array([values[array] for _, values in expected.values()], "f8")
+            statistics |= {f"{array}_average": each.mean(0), f"{array}_stddev": each.std(0)}
         for path in (path for out in outs for path in out.glob(f"{name}-*.pvd")):
             stored = simple.PVDReader(FileName=str(path))
             if path.stem.endswith("statistics"):

@@ -162,7 +162,9 @@ private:
   /// Of the mesh, and of the list of arrays.
   using Prints = std::array<std::uint64_t, 2>;
 
-  std::string Origin() const { return Text(std::hex, StoreKey::Of(ToBytes(Plan.Marks)).Low); }
+  std::string Origin() const {
+    return Text(std::hex, std::setw(16), std::setfill('0'), StoreKey::Of(ToBytes(Plan.Marks)).Low);
+  }
 
   void Abandon() const {
     std::remove(Draft.c_str());
@@ -210,6 +212,8 @@ private:
     plan.Attrs.Items[OriginAttribute] = TextAttribute(Origin());
     if (fresh)
       std::remove(Draft.c_str());
+    else if (ScanFile(Draft).Attrs.TextOf(OriginAttribute) != Origin())
+      ReplaceNetCdfText(Draft, OriginAttribute, Origin());
     FileHeader header = fresh ? CreateNetCdf(Plan.Path, Draft, plan) : ScanFile(Draft);
     File::ForReading(Draft).Sync();
     header.Name = Plan.Path;

@@ -14,6 +14,10 @@ FileHeader CreateFile(const std::string& name, const std::string& draft,
 /// `Values` of those that have any. It is NetCDF-4, and so HDF5, if `name` is an HDF5 file's.
 FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan);
 
+/// Replaces a global attribute of such a file with a text of the same length.
+void ReplaceNetCdfText(const std::string& path, const std::string& attribute,
+                       const std::string& text);
+
 /// As a real number, which cannot overflow.
 inline double BytesOf(const std::vector<Index>& shape, NumberType type) {
   auto bytes = static_cast<double>(SizeOf(type));

@@ -118,6 +118,19 @@ private:
 
 } // namespace
 
+void ReplaceNetCdfText(const std::string& path, const std::string& attribute,
+                       const std::string& text) {
+  int id = -1;
+  int status = nc_open(path.c_str(), NC_WRITE, &id);
+  if (status == NC_NOERR) {
+    const int put = nc_put_att_text(id, NC_GLOBAL, attribute.c_str(), text.size(), text.data());
+    const int closed = nc_close(id);
+    status = put != NC_NOERR ? put : closed;
+  }
+  if (status != NC_NOERR)
+    throw IoError(path, ": cannot change the file: ", nc_strerror(status), ".");
+}
+
 FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan) {
   NewNetCdf(name, draft, plan).Make();
   return ScanFile(draft);

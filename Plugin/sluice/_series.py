@@ -37,9 +37,11 @@ def save_series(
     writer.GetSession().PrepareProgress()
     writer.InvokeCommand("Write")
     writer.GetSession().CleanupPendingProgress()
-    figures = fetch(writer, "Report")
+    figures, failure = fetch(writer, "Report"), fetch(writer, "Failure")
+    # Freeing a proxy takes all ranks, so it must not wait in a traceback for the collector.
+    del writer
     note_saved(server, figures)
-    if failure := fetch(writer, "Failure"):
+    if failure:
         raise RuntimeError(failure)
     result: dict[str, Any] = json.loads(figures)
     return result

@@ -20,8 +20,8 @@ RC_GTEST_PROP(Compartments, HoldEachRankOnceAndKeepToNodes, ()) {
     std::multiset<int> placed;
     for (const std::vector<int>& group : groups) {
       placed.insert(group.begin(), group.end());
-      RC_ASSERT(leftover == Leftover::Rest ? static_cast<int>(group.size()) == size
-                                           : static_cast<int>(group.size()) >= size);
+      const int extra = static_cast<int>(group.size()) - size;
+      RC_ASSERT((leftover == Leftover::Rest ? extra == 0 : extra >= 0));
     }
     RC_ASSERT(static_cast<int>(groups.size()) == ranks / size && groups[0][0] == 0);
     RC_ASSERT(std::set(placed.begin(), placed.end()).size() == placed.size());

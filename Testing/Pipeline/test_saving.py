@@ -162,7 +162,7 @@ def test_blocks_tables_and_odd_cells_go_into_a_pvd(tmp_path, size):
     odd = simple.UnstructuredCellTypes(CellType="Lagrange Hexahedron", CellOrder=2)
     for number, proxy in enumerate(
         [
-            simple.GroupDatasets(Input=[surface_of(source), source]),
+            simple.GroupDatasets(Input=[surface_of(source), surface_of(source, 1)]),
             simple.Histogram(Input=source, SelectInputArray=["POINTS", "T"]),
             simple.Calculator(Input=odd, Function="coordsX", ResultArrayName="x<1"),
             surface_of(source, 99),
@@ -288,9 +288,10 @@ def test_the_pipeline_is_left_as_it_was(tmp_path, messages, trouble):
     script = "output.ShallowCopy(inputs[0].VTKObject)\n"
     if trouble == "error":
         script += "if inputs[0].GetInformation().Get(output.DATA_TIME_STEP()) == 7:\n"
-        script += "    output.GetPoint(-1); self.GetInputAlgorithm(3, 0)"
+        script += "    self.GetInputConnection(3, 0)"
     checked = simple.ProgrammableFilter(Input=source, Script=script)
-    total = simple.IntegrateVariables(Input=simple.GhostCellsGenerator(Input=checked))
+    ghosts = simple.GhostCellsGenerator(Input=simple.AppendDatasets(Input=[checked]))
+    total = simple.IntegrateVariables(Input=ghosts)
 
     def held(proxy):
         return arrays(proxy.GetClientSideObject().GetOutputDataObject(0).GetPointData())["T"]
@@ -303,7 +304,7 @@ def test_the_pipeline_is_left_as_it_was(tmp_path, messages, trouble):
         algorithm.AddObserver("ProgressEvent", lambda *_: algorithm.SetAbortExecute(1))
     assert bool(pieces(result)) == (trouble == "none")
     said = messages()
-    assert {"none": not said, "error": "port index 3" in said, "abort": "Stopped" in said}[trouble]
+    assert {"none": not said, "error": "input port 3" in said, "abort": "Stopped" in said}[trouble]
     np.testing.assert_array_equal(held(source), before)
     total.UpdatePipeline(3)
     assert held(total) != integral

@@ -1,0 +1,158 @@
+"""Statistics and isosurfaces of a whole series, and the cost model."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import netCDF4
+import numpy as np
+
+from Benchmarks import workloads
+from Benchmarks.harness import PROGRAMS, WORK, Figure, Result, require_agreement, run_job, slow
+from Benchmarks.reading import parallel_dd
+
+FORMATS = (("NetCDF-3", False), ("NetCDF-4", True))
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder for outputs, which is also the jobs' disk tier, so each starts with no index."""
+    with tempfile.TemporaryDirectory(dir=WORK) as folder:
+        before = dict(os.environ)
+        os.environ["SLUICE_CACHE_DIR"] = folder
+        try:
+            yield Path(folder)
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+def warm(folder: Path) -> None:
+    for path in folder.iterdir():
+        path.read_bytes()
+
+
+def cdo(operator: str, folder: Path, output: Path, threads: int = 2) -> float:
+    command = ["cdo", "-s", "-P", str(threads), operator, "-select,name=SALT"]
+    warm(folder)
+    np.ones(1 << 27)
+    start = time.perf_counter()
+    subprocess.run([*command, *sorted(folder.iterdir()), output], check=True)
+    return time.perf_counter() - start
+
+
+def stored(path: Path, name: str) -> Any:
+    with netCDF4.Dataset(path) as data:
+        return data[name][0].filled(-1)
+
+
+def statistics() -> Iterator[Figure]:
+    for (name, compressed), most in zip(FORMATS, (1, 1 / 3), strict=True):
+        folder, theirs, ours = workloads.ocean_folder(compressed), [], []
+        for _ in range(5):
+            with scratch() as out:
+                theirs.append(min(cdo("timmean", folder, out / "cdo.nc", n) for n in (1, 2)))
+                warm(folder)
+                spec = {"job": "statistics", "folder": folder, "output": out / "a.nc", "warm": True}
+                ours.append(run_job("series.py", spec))
+                found, expected = stored(out / "a.nc", "SALT_average"), stored(out / "cdo.nc", "SALT")
+                require_agreement(name, found, expected, 1e-5)
+        seconds = median(theirs)
+        yield Figure(f"{name}: CDO's mean, seconds", seconds)
+        for what, key, limit in (("", "elapsed", most), (", written", "written", None)):
+            ratio = median(run[key] for run in ours) / seconds
+            yield Figure(f"{name}: four statistics{what} / CDO's mean", ratio, at_most=limit)
+
+
+def slow_statistics() -> Iterator[Figure]:
+    for name, compressed in FORMATS:
+        folder, ratios = workloads.ocean_folder(compressed), []
+        for _ in range(3):
+            warm(folder)
+            dd = parallel_dd(folder)
+            with scratch() as out, slow(folder) as mount:
+                spec = {"job": "statistics", "folder": mount.path, "output": out / "a.nc"}
+                ratios.append(run_job("series.py", spec | {"warm": True})["elapsed"] / dd)
+                steps = (stored(path, "SALT") for path in folder.iterdir())
+                found = stored(out / "a.nc", "SALT_maximum")
+                require_agreement(name, found, np.maximum.reduce(list(steps)))
+        yield Figure(f"{name}: dd, seconds", dd)
+        yield Figure(f"{name}: four statistics / dd", median(ratios), at_most=1.3)
+
+
+def surfaces(folder: Path, ranks: int, stock: bool = False, size: int = 0) -> Result:
+    with scratch() as out:
+        spec = {"job": "contour", "folder": folder, "output": out / "a.pvd"}
+        result = run_job("series.py", spec | {"stock": stock, "size": size}, ranks)
+        return result | {"points": np.load(out / "a.npy")}
+
+
+def require_true_surface(ours: Any, theirs: Any) -> None:
+    """Each of our points is one of ParaView's, seen from above: it misplaces the levels."""
+    found, known = (np.sort(points[:, :2].astype("f8") @ [1, 1e-3]) for points in (ours, theirs))
+    nearest = np.clip(np.searchsorted(known, found - 1e-4), 0, len(known) - 1)
+    require_agreement("isosurface", found, known[nearest], 2e-4)
+
+
+def isosurface() -> Iterator[Figure]:
+    folder, best = workloads.ocean_folder(False), {}
+    for who, stock in (("ParaView", True), ("Sluice", False)):
+        runs = []
+        for ranks in (1, 2):
+            warm(folder)
+            runs.append(surfaces(folder, ranks, stock))
+            yield Figure(f"{who} on {ranks} ranks, seconds", runs[-1]["elapsed"])
+        best[who] = min(runs, key=lambda run: run["elapsed"])
+    ours, theirs = best["Sluice"], best["ParaView"]
+    require_true_surface(ours["points"], theirs["points"])
+    yield Figure("ParaView's points / ours", len(theirs["points"]) / len(ours["points"]))
+    yield Figure("ParaView's best / ours", theirs["elapsed"] / ours["elapsed"], at_least=4)
+
+
+def slow_isosurface() -> Iterator[Figure]:
+    folder, requests = workloads.ocean_folder(False), {}
+    for ranks in (4, 16):
+        runs = []
+        for stock in (True, False):
+            warm(folder)
+            with slow(folder) as mount:
+                runs.append(surfaces(mount.path, ranks, stock))
+        theirs, ours = runs
+        require_true_surface(ours["points"], theirs["points"])
+        requests[ranks] = mount.counts["requests"] / len(list(folder.iterdir()))
+        yield Figure(f"{ranks} ranks: Sluice, seconds", ours["elapsed"])
+        yield Figure(f"{ranks} ranks: ParaView / ours", theirs["elapsed"] / ours["elapsed"], at_least=6)
+        yield Figure(f"{ranks} ranks: requests per file", requests[ranks])
+    yield Figure("Requests on 16 ranks / on 4", requests[16] / requests[4], at_most=1)
+
+
+def model() -> Iterator[Figure]:
+    ranks = 4
+    for name, compressed in FORMATS:
+        folder = workloads.ocean_folder(compressed)
+        with scratch() as out, slow(folder) as mount:
+            command = [PROGRAMS / "sluice", "calibrate", mount.path]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            for job in ("statistics", "contour"):
+                runs = {}
+                for size in (0, 1, 2, 4):
+                    warm(folder)
+                    spec = {"job": job, "folder": mount.path, "size": size}
+                    output = {"output": out / "a.pvd"} if job == "contour" else {}
+                    runs[size] = run_job("series.py", spec | output, ranks)
+                chosen = runs.pop(0)["compartment_size"]
+                for size, run in runs.items():
+                    yield Figure(f"{name}, {job}, size {size}: seconds", run["seconds"])
+                    error = abs(run["predicted_seconds"] / run["seconds"] - 1)
+                    yield Figure(f"{name}, {job}, size {size}: error", error, at_most=0.3)
+                # With 4 ranks, 3 makes one compartment, as 4 does.
+                loss = runs[4 if chosen == 3 else chosen]["seconds"] / min(
+                    run["seconds"] for run in runs.values()
+                )
+                yield Figure(f"{name}, {job}: its choice, {chosen} / the best", loss, at_most=1.1)
