@@ -61,7 +61,10 @@ def statistics() -> Iterator[Figure]:
                 warm(folder)
                 spec = {"job": "statistics", "folder": folder, "output": out / "a.nc", "warm": True}
                 ours.append(run_job("series.py", spec))
-                found, expected = stored(out / "a.nc", "SALT_average"), stored(out / "cdo.nc", "SALT")
+                found, expected = (
+                    stored(out / "a.nc", "SALT_average"),
+                    stored(out / "cdo.nc", "SALT"),
+                )
                 require_agreement(name, found, expected, 1e-5)
         seconds = median(theirs)
         yield Figure(f"{name}: CDO's mean, seconds", seconds)
@@ -127,7 +130,9 @@ def slow_isosurface() -> Iterator[Figure]:
         require_true_surface(ours["points"], theirs["points"])
         requests[ranks] = mount.counts["requests"] / len(list(folder.iterdir()))
         yield Figure(f"{ranks} ranks: Sluice, seconds", ours["elapsed"])
-        yield Figure(f"{ranks} ranks: ParaView / ours", theirs["elapsed"] / ours["elapsed"], at_least=6)
+        yield Figure(
+            f"{ranks} ranks: ParaView / ours", theirs["elapsed"] / ours["elapsed"], at_least=6
+        )
         yield Figure(f"{ranks} ranks: requests per file", requests[ranks])
     yield Figure("Requests on 16 ranks / on 4", requests[16] / requests[4], at_most=1)
 

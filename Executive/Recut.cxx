@@ -1,8 +1,8 @@
 #include "Executive/Recut.h"
 
 #include "Readers/Arrays.h"
+#include "Readers/NewGrid.h"
 
-#include <vtkDataObjectTypes.h>
 #include <vtkDataSetAttributes.h>
 #include <vtkExtentTranslator.h>
 #include <vtkImageData.h>
@@ -16,8 +16,7 @@ namespace sluice {
 namespace {
 
 vtkSmartPointer<vtkDataSet> NewPiece(const GridSurvey& grid, const Box& box) {
-  auto piece = vtk::TakeSmartPointer(
-      vtkDataSet::SafeDownCast(vtkDataObjectTypes::NewDataObject(grid.DataType)));
+  auto piece = NewGrid(grid.DataType);
   std::array<std::vector<double>, 3> axes;
   for (int axis = 0; axis < 3 && !grid.Axes[axis].empty() && !box.Empty(); ++axis) {
     const auto first = grid.Axes[axis].begin() + box.Lo[axis] - grid.Whole.Lo[axis];

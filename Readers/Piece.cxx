@@ -1,8 +1,8 @@
 #include "Readers/Piece.h"
 
 #include "Readers/GridOutput.h"
+#include "Readers/NewGrid.h"
 
-#include <vtkDataObjectTypes.h>
 #include <vtkStructuredGrid.h>
 
 namespace sluice {
@@ -29,11 +29,11 @@ std::vector<FieldView> ReadPiece(BlockCache& cache, Index step, const Box& box,
 }
 
 vtkSmartPointer<vtkDataSet> ReadBox(BlockCache& cache, Index step, const Box& box) {
-  auto piece = vtk::TakeSmartPointer(
-      vtkDataSet::SafeDownCast(vtkDataObjectTypes::NewDataObject(DataTypeFor(cache.Data().Grid))));
+  auto piece = NewGrid(DataTypeFor(cache.Data().Grid));
   Columns columns;
   cache.Expect(std::nullopt);
   ReadPiece(cache, step, box, Communicator(), columns, piece);
+  cache.GuessAgain();
   return piece;
 }
 

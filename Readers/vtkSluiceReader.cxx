@@ -7,10 +7,10 @@
 #include "Readers/Boundary.h"
 
 #include "Readers/GridOutput.h"
+#include "Readers/NewGrid.h"
 #include "Readers/OpenData.h"
 #include "Readers/Piece.h"
 
-#include <vtkDataObjectTypes.h>
 #include <vtkInformation.h>
 #include <vtkInformationDoubleVectorKey.h>
 #include <vtkInformationIntegerKey.h>
@@ -254,8 +254,7 @@ int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**,
   vtkInformation* information = outputs->GetInformationObject(0);
   vtkDataObject* output = vtkDataObject::GetData(information);
   if (!output || output->GetDataObjectType() != Self->DataType)
-    information->Set(vtkDataObject::DATA_OBJECT(),
-                     vtk::TakeSmartPointer(vtkDataObjectTypes::NewDataObject(Self->DataType)));
+    information->Set(vtkDataObject::DATA_OBJECT(), NewGrid(Self->DataType));
   return 1;
 }
 

@@ -45,5 +45,8 @@ if(SLUICE_PLUGIN)
   endforeach()
   sluice_add_test(Pipeline.5RanksOverTcp LABEL pipeline
     COMMAND ${over_tcp} ${mpirun} 5 $<TARGET_FILE:ParaView::pvbatch> Testing/run_in_pvbatch.py Testing/Pipeline -m ranks)
-  sluice_add_test(System LABEL system COMMAND "${Python3_EXECUTABLE}" -m pytest Testing/System)
+  sluice_add_test(System LABEL system COMMAND "${Python3_EXECUTABLE}" -m pytest Testing/System
+    --ignore Testing/System/test_compartments.py)
+  sluice_add_test(System.Compartments LABEL system
+    COMMAND "${Python3_EXECUTABLE}" -m pytest Testing/System/test_compartments.py)
 endif()

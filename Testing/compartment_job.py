@@ -34,20 +34,22 @@ FILTERS = {
 MOVING = {"contour", "clip", "threshold"}
 
 
-def cases(folder):
+def cases(folder, labels=("7", "2", "stock")):
     """Seven steps, two (fewer than compartments), and seven through a stock reader."""
     names = sorted(map(str, (folder / "in").iterdir()))
     stock = simple.NetCDFReader(FileName=names, SphericalCoordinates=0)
     stock.Dimensions = "(depth, lat, lon)"
     stock.UpdatePipeline()
-    for label, source in (("7", read(*names)), ("2", read(*names[:2])), ("stock", stock)):
+    sources = {"7": read(*names), "2": read(*names[:2]), "stock": stock}
+    for label in labels:
+        source = sources[label]
         source.UpdatePipeline()
         for name, make in FILTERS.items():
             yield f"{name}-{label}", name not in MOVING, make(source), times(source)
 
 
-def save(folder, out):
-    for name, fixed, proxy, _ in cases(folder):
+def save(folder, out, labels):
+    for name, fixed, proxy, _ in cases(folder, labels):
         for size in (1, 2, 99):
             sluice.save_series(proxy, out / f"{name}-{size}.pvd", size)
             if fixed:

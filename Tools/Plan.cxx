@@ -1,6 +1,7 @@
 #include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 #include "Core/Cache/CostModel.h"
+#include "Core/Cache/Sweep.h"
 #include "Core/Catalog/Catalog.h"
 #include "Core/Catalog/Scan.h"
 #include "Core/Parallel/Dealer.h"
@@ -76,14 +77,16 @@ void ShowPlan(const PlanOptions& options, bool asJson) {
   const Index steps = std::max<Index>(1, static_cast<Index>(data.Times.size()));
   const auto lots =
       CutLots(steps, machine.Ranks, [&](Index step) { return !data.ShareChunks(step - 1, step); });
-  const Workload work{&data,
-                      0,
-                      StepBytesOf(data),
-                      steps,
-                      static_cast<Index>(lots.size()) - 1,
-                      options.Job == "statistics" ? StatisticsLabour
-                      : options.Job == "contour"  ? ContourLabour + SurfaceWritingLabour
-                                                  : GridWritingLabour};
+  Workload work{&data,
+                0,
+                StepBytesOf(data),
+                steps,
+                static_cast<Index>(lots.size()) - 1,
+                options.Job == "statistics" ? StatisticsLabour
+                : options.Job == "contour"  ? ContourLabour + SurfaceWritingLabour
+                                            : GridWritingLabour};
+  work.Sweeps = options.Job == "statistics" && Sweep::Suits(data);
+  work.Work = work.Sweeps ? SweepLabour : work.Work;
   const std::vector<Forecast> forecasts = PredictSizes(work, machine, profile.value_or(Profile()));
   if (!asJson) {
     PrintForecasts(forecasts, machine);

@@ -4,10 +4,12 @@ import json
 import sys
 import time
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from paraview import simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLGenericDataObjectReader
 
 import sluice
 
@@ -40,8 +42,10 @@ if spec["job"] == "statistics":
         sluice.save_series(statistics, output)
         result["written"] = time.perf_counter() - start
 else:
-    first = simple.PVDReader(FileName=output)
-    first.UpdatePipeline(first.TimestepValues[0])
-    parts = simple.servermanager.Fetch(simple.MergeBlocks(Input=first, MergePoints=0))
-    np.save(Path(output).with_suffix(".npy"), vtk_to_numpy(parts.GetPoints().GetData()))
+    first = vtkXMLGenericDataObjectReader()
+    listed = next(ElementTree.parse(output).iter("DataSet"))
+    first.SetFileName(str(Path(output).parent / listed.attrib["file"]))
+    first.Update()
+    points = vtk_to_numpy(first.GetOutput().GetPoints().GetData())
+    np.save(Path(output).with_suffix(".npy"), points)
 exchange.write_text(json.dumps(result))

@@ -12,9 +12,11 @@ namespace {
 // In copies of the bytes concerned, fitted to the benchmarks.
 constexpr double ReadPasses = 1.5;
 constexpr double DecodePasses = 1.5;
-constexpr double ExchangePasses = 2;
+constexpr double ExchangePasses = 8;
 constexpr double MergePasses = 3;
-constexpr double FirstTouchPasses = 1.5;
+constexpr double FirstTouchPasses = 2;
+/// The share of the shorter of reading and computing that the longer does not hide.
+constexpr double Unhidden = 0.15;
 /// What each rank of a compartment adds to a step by waiting for the others.
 constexpr double ContentionSeconds = 1e-4;
 constexpr double RequestsInFlight = 4;
@@ -34,12 +36,7 @@ StepReads PlanStep(const Workload& work, const Machine& machine, int size) {
   if (!work.Data)
     return {work.StepBytes, 0, static_cast<double>(size), static_cast<double>(size),
             static_cast<double>(size)};
-  std::vector<const Field*> fields;
-  for (const std::string& array : work.Data->Selected)
-    for (const Field* field : work.Data->ComponentsOf(array))
-      if (field && std::count(fields.begin(), fields.end(), field) == 0)
-        fields.push_back(field);
-  const FieldReads reads(*work.Data, fields, work.Sample);
+  const FieldReads reads(*work.Data, work.Data->FieldsOf(work.Data->Selected), work.Sample);
   Demand demand{{}, size, static_cast<Index>(std::min(machine.Budget / 8, 256 * MiB))};
   for (std::size_t request = 0; request < reads.Requests().size(); ++request)
     demand.Wants.push_back({request, 0, work.Data->Grid.Extent(), 0});
@@ -96,9 +93,9 @@ Forecast Predict(const Workload& work, const Machine& machine, const Profile& pr
                          step.Aggregators;
   const double decode = ReadPasses * step.StoredBytes / profile.CopyBandwidth +
                         step.InflatedBytes / profile.InflateBandwidth;
-  const double rest = pass * (work.Work.Passes +
-                              (work.Reads ? DecodePasses + ExchangePasses * (1 - 1.0 / size) : 0));
-  const double waiting = size > 1 ? ContentionSeconds * size * crowding : 0;
+  const double exchange = work.Sweeps ? 0 : ExchangePasses * (1 - 1.0 / size);
+  const double rest = pass * (work.Work.Passes + (work.Reads ? DecodePasses + exchange : 0));
+  const double waiting = size > 1 && !work.Sweeps ? ContentionSeconds * size * crowding : 0;
   // For `count` steps, of which one compartment has `each`.
   const auto reading = [&](double count, double each) {
     return std::max(each * ownRead, count * step.StoredBytes / bandwidth);
@@ -111,16 +108,18 @@ Forecast Predict(const Workload& work, const Machine& machine, const Profile& pr
   const double read = reading(steps, rounds);
   const double compute = computing(steps, rounds);
   // Nothing is computed while the first steps are read, nor read while the last are computed.
-  const double overlapped = std::max(read + computing(busy, 1), reading(busy, 1) + compute);
+  const double overlapped = std::max(read + computing(busy, 1), reading(busy, 1) + compute) +
+                            Unhidden * std::min(read, compute);
+  const bool merges = busy > 1 || (work.Sweeps && size > 1);
   const double ends =
       pass * busy *
-      (FirstTouchPasses * (work.Work.Held + 2) + (busy > 1 ? MergePasses * work.Work.Merged : 0)) /
+      (FirstTouchPasses * (work.Work.Held + 2) + (merges ? MergePasses * work.Work.Merged : 0)) /
       std::min(cores, busy * size * threads);
   // The step, the next one as it is stored, and what the work holds.
   const double bytes =
       work.Streams ? static_cast<double>(machine.Budget)
                    : work.StepBytes *
-                         (2 + work.Work.Held + work.Work.Merged * (busy > 1 ? 1 / busy : 0)) / size;
+                         (2 + work.Work.Held + work.Work.Merged * (merges ? 1 / busy : 0)) / size;
   return {size,
           compartments,
           overlapped + ends,

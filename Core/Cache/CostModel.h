@@ -21,10 +21,10 @@ struct Labour {
   }
 };
 
-/// Of the four default statistics of floats.
-constexpr Labour StatisticsLabour{3.5, 11, 7};
-constexpr Labour SweepLabour{2, 7, 7};
-constexpr Labour ContourLabour{2.5, 1};
+/// Of the four default statistics of floats: step by step, and in a Sweep.
+constexpr Labour StatisticsLabour{6, 11, 7};
+constexpr Labour SweepLabour{2.5, 11, 7};
+constexpr Labour ContourLabour{8, 1};
 /// Of a filter that we know nothing about.
 constexpr Labour FilterLabour{30, 2};
 /// Of writing a grid, and of writing something that is cut from one.

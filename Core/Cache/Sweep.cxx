@@ -10,15 +10,6 @@ namespace {
 /// Long enough for a file server, and short enough for a CPU's cache.
 constexpr Index SweepRunBytes = MiB;
 
-std::vector<const Field*> FieldsOf(const DataSet& data, const std::vector<std::string>& arrays) {
-  std::vector<const Field*> fields;
-  for (const std::string& array : arrays)
-    for (const Field* field : data.ComponentsOf(array))
-      if (field && std::count(fields.begin(), fields.end(), field) == 0)
-        fields.push_back(field);
-  return fields;
-}
-
 Lattice LatticeOf(const DataSet& data, const Field& field, Index step) {
   Lattice all;
   for (int axis = 0; axis < 3; ++axis)
@@ -61,7 +52,7 @@ Box ShareOf(const Lattice& lattice, Box box, int rank, int ranks) {
 } // namespace
 
 bool Sweep::Suits(const DataSet& data) {
-  const std::vector<const Field*> fields = FieldsOf(data, data.Selected);
+  const std::vector<const Field*> fields = data.FieldsOf(data.Selected);
   if (fields.empty() || (data.Grid.Sphere && data.Selected.back() == VectorName))
     return false;
   return std::all_of(fields.begin(), fields.end(), [](const Field* field) {
@@ -77,15 +68,15 @@ bool Sweep::Suits(const DataSet& data) {
 
 Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
     : Cache(cache), Data(cache.Data()), FirstStep(step),
-      Share(ShareOf(LatticeOf(Data, *FieldsOf(Data, Data.Selected)[0], step), Data.Grid.Extent(),
+      Share(ShareOf(LatticeOf(Data, *Data.FieldsOf(Data.Selected)[0], step), Data.Grid.Extent(),
                     rank, ranks)),
       // Some wait for storage while others compute.
       Scratch(std::max(2, threads) + 1) {
   // The vector comes last, and takes in the arrays that it is made of.
   for (auto array = Data.Selected.rbegin(); array != Data.Selected.rend(); ++array) {
-    const bool shared = !Groups.empty() && FieldsOf(Data, {Groups[0].Arrays[0], *array}).size() <
-                                               FieldsOf(Data, {Groups[0].Arrays[0]}).size() +
-                                                   FieldsOf(Data, {*array}).size();
+    const bool shared = !Groups.empty() && Data.FieldsOf({Groups[0].Arrays[0], *array}).size() <
+                                               Data.FieldsOf({Groups[0].Arrays[0]}).size() +
+                                                   Data.FieldsOf({*array}).size();
     Group& group = shared ? Groups[0] : Groups.emplace_back();
     const std::vector<const Field*> components = Data.ComponentsOf(*array);
     group.Arrays.push_back(*array);
@@ -96,7 +87,7 @@ Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
   for (Group& group : Groups)
     for (const Box& cell :
          Share.Empty() ? std::vector<Box>()
-                       : LatticeOf(Data, *FieldsOf(Data, group.Arrays)[0], step).CellsOver(Share))
+                       : LatticeOf(Data, *Data.FieldsOf(group.Arrays)[0], step).CellsOver(Share))
       BlockBytes =
           std::max(BlockBytes, (group.Blocks.emplace_back(Intersect(cell, Share)).Count() + 1) *
                                    group.BytesPerPoint);
@@ -104,7 +95,7 @@ Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
 
 void Sweep::ReadBlock(const Group& group, const Box& block, const std::vector<Index>& steps,
                       std::byte* memory, const Use& use) {
-  const std::vector<const Field*> fields = FieldsOf(Data, group.Arrays);
+  const std::vector<const Field*> fields = Data.FieldsOf(group.Arrays);
   std::vector<Request> requests;
   std::vector<std::vector<const void*>> values(group.Arrays.size());
   for (const Index step : steps) {
@@ -154,7 +145,7 @@ std::size_t Sweep::Read(const std::vector<Index>& steps, const Use& use) {
   Cache.Source.CloseFiles();
   if (!Share.Empty())
     Cache.Counts.Add("source_fetches",
-                     static_cast<double>(count * FieldsOf(Data, Data.Selected).size()));
+                     static_cast<double>(count * Data.FieldsOf(Data.Selected).size()));
   return count;
 }
 

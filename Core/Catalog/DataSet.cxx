@@ -112,6 +112,15 @@ std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const 
   return components;
 }
 
+std::vector<const Field*> DataSet::FieldsOf(const std::vector<std::string>& arrays) const {
+  std::vector<const Field*> fields;
+  for (const std::string& array : arrays)
+    for (const Field* field : ComponentsOf(array))
+      if (field && std::count(fields.begin(), fields.end(), field) == 0)
+        fields.push_back(field);
+  return fields;
+}
+
 double DataSet::UpwardFactor() const {
   if (Vector[0].empty() || Vector[2].empty())
     return 0;
@@ -141,20 +150,19 @@ std::vector<const FileHeader*> DataSet::FilesOf(Index step) const {
 }
 
 bool DataSet::ShareChunks(Index a, Index b) const {
-  for (const std::string& array : Selected)
-    for (const Field* field : ComponentsOf(array)) {
-      if (!field || field->Constant)
-        continue;
-      const auto [first, firstEnd] = MomentsOf(*this, *field, a);
-      const auto [second, secondEnd] = MomentsOf(*this, *field, b);
-      if (first == firstEnd || second == secondEnd || first->Part != second->Part)
-        continue;
-      const Series::Part& part = field->Stored.Of->Parts[first->Part];
-      if (const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
-          !chunk.empty() && part.Map.Time >= 0 &&
-          first->Step / chunk[part.Map.Time] == second->Step / chunk[part.Map.Time])
-        return true;
-    }
+  for (const Field* field : FieldsOf(Selected)) {
+    if (field->Constant)
+      continue;
+    const auto [first, firstEnd] = MomentsOf(*this, *field, a);
+    const auto [second, secondEnd] = MomentsOf(*this, *field, b);
+    if (first == firstEnd || second == secondEnd || first->Part != second->Part)
+      continue;
+    const Series::Part& part = field->Stored.Of->Parts[first->Part];
+    if (const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
+        !chunk.empty() && part.Map.Time >= 0 &&
+        first->Step / chunk[part.Map.Time] == second->Step / chunk[part.Map.Time])
+      return true;
+  }
   return false;
 }
 

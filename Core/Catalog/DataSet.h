@@ -68,6 +68,8 @@ struct DataSet : TimeAxis {
   /// The fields of an array's components; for `Vectors` three, null where it has none.
   /// Throws InputError.
   std::vector<const Field*> ComponentsOf(const std::string& array) const;
+  /// Those of all components of `arrays`, each once.
+  std::vector<const Field*> FieldsOf(const std::vector<std::string>& arrays) const;
   /// What makes the vector's third component an upward speed in the units of its first; 0 if
   /// nothing does.
   double UpwardFactor() const;

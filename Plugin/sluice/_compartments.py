@@ -81,7 +81,6 @@ def _end_all_on_error() -> None:
 
     def end(*error: Any) -> None:
 
-
         show(*error)
         for stream in (sys.stdout, sys.stderr):
             stream.flush()

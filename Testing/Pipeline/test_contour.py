@@ -28,14 +28,18 @@ def cells(proxy):
         lists = piece.GetPolys() if piece.GetNumberOfPolys() else piece.GetLines()
         corners = vtk_to_numpy(lists.GetConnectivityArray()).reshape(lists.GetNumberOfCells(), -1)
         assert len(np.unique(corners)) == piece.GetNumberOfPoints()
-        values = arrays(piece.GetPointData()) | {"points": vtk_to_numpy(piece.GetPoints().GetData())}
+        values = arrays(piece.GetPointData()) | {
+            "points": vtk_to_numpy(piece.GetPoints().GetData())
+        }
         for name, array in values.items():
             found.setdefault(name, []).append(array[corners])
     return {name: np.concatenate(parts) for name, parts in found.items()}
 
 
 def in_order(surface):
-    rows = np.concatenate([surface[name].reshape(len(surface[name]), -1) for name in sorted(surface)], 1)
+    rows = np.concatenate(
+        [surface[name].reshape(len(surface[name]), -1) for name in sorted(surface)], 1
+    )
     return rows[np.lexsort(rows.T)]
 
 
@@ -170,7 +174,9 @@ def test_a_flat_grid_gives_lines(tmp_path, flat):
 def test_a_turned_image_and_its_cell_data():
     source = simple.PointDatatoCellData(Input=simple.Wavelet(), PassPointData=1)
     straight = contour(source, 150, array="RTData")
-    script = "output.ShallowCopy(inputs[0].VTKObject); output.SetDirectionMatrix(0,-1,0,1,0,0,0,0,1)"
+    script = (
+        "output.ShallowCopy(inputs[0].VTKObject); output.SetDirectionMatrix(0,-1,0,1,0,0,0,0,1)"
+    )
     turned = contour(simple.ProgrammableFilter(Input=source, Script=script), 150, array="RTData")
     for name in ("points", "Normals"):
         expected = cells(straight)[name][..., [1, 0, 2]] * [-1, 1, 1]

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import files
 from files import LATITUDE, LONGITUDE
-from outputs import RANKS, ends, grid, pieces, read, trace
+from outputs import RANKS, arrays, ends, grid, pieces, read, trace
 
 VALUES = np.random.default_rng(0).normal(size=(2, 4, 5, 7)).astype("f4")
 FORMS = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4"]
@@ -168,3 +168,22 @@ def test_a_bad_file_gets_an_error_that_names_it(tmp_path, messages, content, wor
 def test_an_unknown_variable_gets_the_list_of_those_there_are(tmp_path, messages, choice):
     assert pieces(read(ocean(tmp_path / "f.nc"), **choice)) == []
     assert "uo, vo" in messages().split('no gridded variable "salt". Choose from:')[1]
+
+
+@pytest.mark.skipif(RANKS > 1, reason="it asks for pieces on one rank")
+@pytest.mark.parametrize("shape", [(6, 9, 11), (1, 9, 11)])
+def test_ghost_levels_are_marked_as_vtk_marks_them(tmp_path, shape):
+    reader = read(files.write(tmp_path / "a.nc", {"T": ("z y x", np.zeros(shape))}))
+    algorithm = reader.GetClientSideObject()
+    for piece in range(5):
+        algorithm.UpdatePiece(piece, 5, 0)
+        own = algorithm.GetOutputDataObject(0).GetExtent()
+        algorithm.UpdatePiece(piece, 5, 2)
+        found = algorithm.GetOutputDataObject(0)
+        expected = found.NewInstance()
+        expected.SetExtent(found.GetExtent())
+        expected.GenerateGhostArray(list(own))
+        for place in (0, 1):
+            np.testing.assert_array_equal(
+                *(arrays(data.GetAttributes(place))["vtkGhostType"] for data in (found, expected))
+            )

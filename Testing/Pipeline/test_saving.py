@@ -330,7 +330,8 @@ def test_progress_tells_the_time_left(tmp_path):
     result = simple.SluiceTemporalStatistics(Input=read(files.wave_files(tmp_path / "in", 40)))
     algorithm, seen = result.GetClientSideObject(), []
     algorithm.AddObserver(
-        "ProgressEvent", lambda *_: seen.append((algorithm.GetProgress(), algorithm.GetProgressText()))
+        "ProgressEvent",
+        lambda *_: seen.append((algorithm.GetProgress(), algorithm.GetProgressText())),
     )
     result.UpdatePipeline()
     shares = [share for share, _ in seen]

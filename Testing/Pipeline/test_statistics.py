@@ -231,7 +231,9 @@ def test_a_result_serves_all_its_times_and_gains_ghosts_without_another_pass(tmp
     sluice.save_series(slopes, tmp_path / "slopes.nc")
     assert sluice.report(result) == first
     expected = np.gradient(mean["T_average"], 10, axis=2)
-    np.testing.assert_allclose(grid(read(tmp_path / "slopes.nc"))["Gradient_x"], expected, atol=1e-6)
+    np.testing.assert_allclose(
+        grid(read(tmp_path / "slopes.nc"))["Gradient_x"], expected, atol=1e-6
+    )
 
 
 @pytest.mark.ranks
@@ -270,7 +272,9 @@ def test_a_curvilinear_grid_that_moves_is_refused(tmp_path, messages):
     ],
 )
 def test_what_cannot_be_done_is_refused(tmp_path, messages, reader, properties, reason):
-    assert not pieces(statistics(read(files.wave_files(tmp_path / "in", 3), **reader), **properties))
+    assert not pieces(
+        statistics(read(files.wave_files(tmp_path / "in", 3), **reader), **properties)
+    )
     assert reason in messages()
 
 

@@ -19,14 +19,22 @@ SCREEN = ["xvfb-run", "-a", "-s", "-screen 0 1280x960x24 -noreset"]
 
 def test_stock_filters_give_a_serial_runs_results(pvbatch, tmp_path):
     files.wave_files(tmp_path / "in", 7, shape=(4, 6, 9))
-    start = f"from pathlib import Path\nimport compartment_job as job\nfolder = Path('{tmp_path}')\n"
-    runs = [(1, {}), (2, {}), (4, {}), (5, {}), (5, TCP)]
-    for number, (ranks, network) in enumerate(runs):
+    start = (
+        f"from pathlib import Path\nimport compartment_job as job\nfolder = Path('{tmp_path}')\n"
+    )
+    runs = [
+        (1, {}, ["2"]),
+        (2, {}, ["7"]),
+        (4, {}, ["7", "2"]),
+        (5, {}, ["7"]),
+        (5, TCP, ["7", "2", "stock"]),
+    ]
+    for number, (ranks, network, labels) in enumerate(runs):
         (tmp_path / f"out{number}").mkdir()
-        script = f"{start}print(job.save(folder, folder / 'out{number}'))"
+        script = f"{start}print(job.save(folder, folder / 'out{number}', {labels}))"
         assert pvbatch(script, ranks, **network) == "saved"
     compared = pvbatch(f"{start}print(job.check(folder, list(folder.glob('out*'))))")
-    assert int(compared) == len(runs) * 3 * 3 * (9 + 6)
+    assert int(compared) == sum(len(labels) for *_, labels in runs) * 3 * (9 + 6)
 
 
 @pytest.mark.parametrize("name", ["out.pvd", "out.nc"])
