@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -111,7 +112,7 @@ def isosurface() -> Iterator[Figure]:
             warm(folder)
             runs.append(surfaces(folder, ranks, stock))
             yield Figure(f"{who} on {ranks} ranks, seconds", runs[-1]["elapsed"])
-        best[who] = min(runs, key=lambda run: run["elapsed"])
+        best[who] = min(runs, key=itemgetter("elapsed"))
     ours, theirs = best["Sluice"], best["ParaView"]
     require_true_surface(ours["points"], theirs["points"])
     yield Figure("ParaView's points / ours", len(theirs["points"]) / len(ours["points"]))
@@ -142,7 +143,7 @@ def model() -> Iterator[Figure]:
     for name, compressed in FORMATS:
         folder = workloads.ocean_folder(compressed)
         with scratch() as out, slow(folder) as mount:
-            command = [PROGRAMS / "sluice", "calibrate", mount.path]
+            command = [str(PROGRAMS / "sluice"), "calibrate", str(mount.path)]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             for job in ("statistics", "contour"):
                 runs = {}

@@ -41,7 +41,7 @@ struct LoopJob {
 
 /// As "1:02:03" or "2:03".
 inline std::string ClockText(double seconds) {
-  const auto whole = static_cast<Index>(seconds + 0.5);
+  const auto whole = static_cast<Index>(std::llround(seconds));
   const auto padded = [](Index number) { return std::to_string(100 + number % 60).substr(1); };
   return (whole >= 3600 ? std::to_string(whole / 3600) + ":" + padded(whole / 60)
                         : std::to_string(whole / 60)) +

@@ -44,7 +44,7 @@ std::vector<Move> Recut::MovesFrom(const std::vector<int>& holders, bool onCells
 
 vtkSmartPointer<vtkDataSet> Recut::Copy(const std::vector<int>& holders, vtkDataSet* piece) const {
   const Box& mine = Wanted[Ranks.Rank()];
-  const auto result = NewPiece(Grid, mine);
+  auto result = NewPiece(Grid, mine);
   const auto bring = [&](const ArrayForm& form, vtkDataArray* from) {
     const Box wanted = Grid.PlacesOf(mine, form.OnCells);
     const Box held = piece ? Grid.PlacesOf(HeldExtent(piece), form.OnCells) : Box();
@@ -106,7 +106,7 @@ vtkSmartPointer<vtkDataSet> WithGhosts(const Communicator& ranks, vtkDataSet* pi
     recut.Wanted.push_back(Grow(own, levels, grid.Whole));
   std::vector<int> holders(ranks.Size());
   std::iota(holders.begin(), holders.end(), 0);
-  const auto result = recut.Copy(holders, piece);
+  auto result = recut.Copy(holders, piece);
   if (const Box& own = grid.Own[ranks.Rank()]; !own.Empty())
     result->GenerateGhostArray(ExtentOf(own).data());
   return result;

@@ -99,6 +99,7 @@ void MergeTallies(const Compartments& teams, const TallyRule& rule, Tally& tally
       AllGatherValues(teams.All, std::tuple(tally.Mesh != nullptr, tally.Time, tally.Prints,
                                             AsGrid(tally.Mesh) != nullptr));
   std::vector<int> busy;
+  bool moved = tally.Moved;
   for (int number = 0; number < teams.Count(); ++number) {
     const std::vector<int>& members = teams.Members[number];
     if (!std::get<0>(states[members[0]]))
@@ -107,14 +108,16 @@ void MergeTallies(const Compartments& teams, const TallyRule& rule, Tally& tally
     for (std::size_t i = 0; i < members.size(); ++i) {
       const auto& model = states[teams.Members[0][i]];
       const auto& other = states[members[i]];
-      RequireSameMesh(std::get<2>(model), std::get<1>(model), std::get<2>(other),
-                      std::get<1>(other));
+      moved = CompareSteps(std::get<2>(model), std::get<1>(model), std::get<2>(other),
+                           std::get<1>(other), rule) ||
+              moved;
     }
   }
   if (std::get<3>(states[0]))
     MergeGrids(teams, busy, rule, tally);
   else
     MergePeers(teams, tally);
+  tally.Moved = moved;
 }
 
 } // namespace sluice

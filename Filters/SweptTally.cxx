@@ -10,14 +10,13 @@ namespace sluice {
 void SweptTally::Add(const Compartments& teams, std::vector<Index> steps,
                      std::vector<double> weights) {
   const bool alone = teams.All.Size() == 1;
-  const DataSet& data = Cache.Data();
+
   if (!Blocks) {
     Blocks.emplace(Cache, FirstStep, teams.Mine.Rank(), teams.Mine.Size(), Rule.Threads);
     for (std::size_t i = 0; !alone && i < Whole.Leaves.at(0).Arrays.size(); ++i)
       Own.emplace_back(Whole.Leaves[0].Arrays[i].Of, Blocks->Extent().Count(), Rule);
   }
-  if (const std::optional<Index> moved = Blocks->FindMove(steps))
-    RequireSameMesh({0, 0}, data.Times[FirstStep], {1, 0}, data.Times[*moved]);
+  Whole.Moved = Whole.Moved || Blocks->Moves(steps);
   std::vector<Tally::Sums>& arrays = alone ? Whole.Leaves.at(0).Arrays : Own;
   const Box& held = Blocks->Extent();
   const auto add = [&](const std::string& name, const Box& block,

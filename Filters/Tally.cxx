@@ -45,44 +45,46 @@ vtkDataArray* ArrayOf(vtkDataObject* leaf, const Tallied& array) {
   return leaf->GetAttributes(array.Place)->GetArray(array.Name.c_str());
 }
 
+std::string PrintOf(vtkDataArray* array) {
+  if (!array || array->GetNumberOfValues() == 0)
+    return "";
+  const auto bytes =
+      static_cast<std::size_t>(array->GetNumberOfValues() * array->GetDataTypeSize());
+  return ToBytes(StoreKey::Of({static_cast<const char*>(array->GetVoidPointer(0)), bytes}).Low);
+}
+
 std::string MeshPrint(vtkDataObject* leaf) {
   std::string print = leaf->GetClassName();
-  const auto add = [&](vtkDataArray* array) {
-    if (array && array->GetNumberOfValues() > 0)
-      print += ToBytes(StoreKey::Of({static_cast<const char*>(array->GetVoidPointer(0)),
-                                     static_cast<std::size_t>(array->GetNumberOfValues() *
-                                                              array->GetDataTypeSize())})
-                           .Low);
-  };
   ForEachPlace(leaf, [&](int place, vtkDataSetAttributes* arrays) {
-    print += ToBytes(leaf->GetNumberOfElements(place));
-    add(arrays->GetArray(vtkDataSetAttributes::GhostArrayName()));
+    print += ToBytes(leaf->GetNumberOfElements(place)) +
+             PrintOf(arrays->GetArray(vtkDataSetAttributes::GhostArrayName()));
   });
   if (vtkDataSet* grid = AsGrid(leaf)) {
     const GridSurvey piece = SurveyPiece(grid);
     print += ToBytes(piece.Whole, piece.Axes, piece.Direction);
   }
-  if (auto* points = vtkPointSet::SafeDownCast(leaf); points && points->GetPoints())
-    add(points->GetPoints()->GetData());
   std::vector<vtkCellArray*> lists;
   if (auto* surface = vtkPolyData::SafeDownCast(leaf))
     lists = {surface->GetVerts(), surface->GetLines(), surface->GetPolys(), surface->GetStrips()};
   if (auto* mesh = vtkUnstructuredGrid::SafeDownCast(leaf))
     lists = {mesh->GetCells()};
   for (vtkCellArray* cells : lists)
-    add(cells ? cells->GetConnectivityArray() : nullptr);
+    print += PrintOf(cells ? cells->GetConnectivityArray() : nullptr);
   return print;
 }
 
-std::array<std::uint64_t, 2> PrintsOf(const std::vector<vtkDataObject*>& leaves) {
+StepPrints PrintsOf(const std::vector<vtkDataObject*>& leaves) {
   std::string meshes;
   std::string arrays;
+  std::string places;
   for (vtkDataObject* leaf : leaves) {
     meshes += MeshPrint(leaf);
     for (const Tallied& array : QuantitiesOf(leaf))
       arrays += ToBytes(array, ArrayOf(leaf, array)->GetNumberOfTuples());
+    if (auto* points = vtkPointSet::SafeDownCast(leaf); points && points->GetPoints())
+      places += PrintOf(points->GetPoints()->GetData());
   }
-  return {StoreKey::Of(meshes).Low, StoreKey::Of(arrays).Low};
+  return {StoreKey::Of(meshes).Low, StoreKey::Of(arrays).Low, StoreKey::Of(places).Low};
 }
 
 vtkSmartPointer<vtkDataObject> BareMesh(vtkDataObject* data) {
@@ -107,15 +109,18 @@ vtkSmartPointer<vtkDataObject> BareMesh(vtkDataObject* data) {
 
 } // namespace
 
-void RequireSameMesh(const std::array<std::uint64_t, 2>& a, double timeOfA,
-                     const std::array<std::uint64_t, 2>& b, double timeOfB) {
-  if (a != b)
-    throw InputError(a[0] != b[0] ? "The mesh changes" : "The arrays change", " between the times ",
-                     std::setprecision(15), timeOfA, " and ", timeOfB,
-                     a[0] != b[0]
-                         ? ", and statistics need a fixed one. Take them before the filter "
-                           "that changes it, or resample to a fixed grid."
-                         : ". Keep those that all steps have, as with Pass Arrays.");
+bool CompareSteps(const StepPrints& a, double timeOfA, const StepPrints& b, double timeOfB,
+                  const TallyRule& rule) {
+  const std::string when =
+      Text(" between the times ", std::setprecision(15), timeOfA, " and ", timeOfB);
+  if (a[0] != b[0] || (a[2] != b[2] && !rule.MayMove))
+    throw InputError("The mesh changes", when,
+                     ", and statistics need a fixed one. Take them before the filter "
+                     "that changes it, or resample to a fixed grid.");
+  if (a[1] != b[1])
+    throw InputError("The arrays change", when,
+                     ". Keep those that all steps have, as with Pass Arrays.");
+  return a[2] != b[2];
 }
 
 Tally::Sums::Sums(Tallied array, Index tuples, const TallyRule& rule)
@@ -125,7 +130,7 @@ Tally::Sums::Sums(Tallied array, Index tuples, const TallyRule& rule)
 
 void Tally::Add(vtkDataObject* step, double time, double weight, const TallyRule& rule) {
   const auto leaves = vtkCompositeDataSet::GetDataSets<vtkDataObject>(step);
-  const std::array<std::uint64_t, 2> prints = PrintsOf(leaves);
+  const StepPrints prints = PrintsOf(leaves);
   if (!Mesh) {
     Mesh = BareMesh(step);
     Time = time;
@@ -137,7 +142,7 @@ void Tally::Add(vtkDataObject* step, double time, double weight, const TallyRule
         leaf.Arrays.emplace_back(array, ArrayOf(leaves[i], array)->GetNumberOfTuples(), rule);
     }
   }
-  RequireSameMesh(Prints, Time, prints, time);
+  Moved = CompareSteps(Prints, Time, prints, time, rule) || Moved;
   for (std::size_t i = 0; i < leaves.size(); ++i)
     for (Sums& sums : Leaves[i].Arrays)
       sums.Values.Add({{AsReals(ArrayOf(leaves[i], sums.Of))->GetVoidPointer(0), weight}});

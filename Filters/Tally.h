@@ -14,7 +14,12 @@ struct TallyRule {
   std::vector<Statistic> Wanted;
   bool Weighted = false;
   int Threads = 1;
+  /// The grid is the files' own, and may be a nest that follows a storm.
+  bool MayMove = false;
 };
+
+/// Hashes of a step's mesh, of its list of arrays, and of its points' places.
+using StepPrints = std::array<std::uint64_t, 3>;
 
 /// An array that statistics are taken of.
 struct Tallied {
@@ -54,14 +59,17 @@ struct Tally {
   /// Null before the first step. It owns the leaves' meshes.
   vtkSmartPointer<vtkDataObject> Mesh;
   std::vector<Leaf> Leaves;
-  /// Of the first step: its time, and hashes of its mesh and of its list of arrays.
+  /// Of the first step.
   double Time = 0;
-  std::array<std::uint64_t, 2> Prints{};
+  StepPrints Prints{};
+  /// A later step had its points elsewhere, which the rule allows.
+  bool Moved = false;
 };
 
-/// Throws InputError unless the prints of the steps at two times are the same.
-void RequireSameMesh(const std::array<std::uint64_t, 2>& a, double timeOfA,
-                     const std::array<std::uint64_t, 2>& b, double timeOfB);
+/// Whether the points moved between the steps at two times. Throws InputError for any other change,
+/// and for that unless the rule allows it.
+bool CompareSteps(const StepPrints& a, double timeOfA, const StepPrints& b, double timeOfB,
+                  const TallyRule& rule);
 
 /// Collective: sends parts of `from`, which lies on `held` and may be null, into `into`, which lies
 /// on `wanted`.

@@ -118,7 +118,7 @@ private:
   }
 
   TallyRule ReadRule() const {
-    TallyRule rule{{}, Filter.Weighting != 0, ThreadsPerRank()};
+    TallyRule rule{{}, Filter.Weighting != 0, ThreadsPerRank(), Input.Direct};
     const std::array asked{Filter.ComputeAverage, Filter.ComputeMinimum,
                            Filter.ComputeMaximum, Filter.ComputeStandardDeviation,
                            Filter.ComputeSum,     Filter.ComputeCount};
@@ -194,6 +194,10 @@ private:
       job.End = [&](const Compartments& teams) { MergeTallies(teams, rule, tally); };
       Executive->Loop(ranks, job, report);
     }
+    if (tally.Moved)
+      report.Warn(Input.Source->Name +
+                  ": the grid moves, as a nest does, so the statistics are by index and not by "
+                  "place. They are shown where the grid is at the period's first step.");
     const Span span("finish statistics");
     ranks.Together([&] { Kept = tally.Finish(rule); });
   }

@@ -159,9 +159,9 @@ std::vector<double> Sweep::AnglesAt(Index step) {
   return angles;
 }
 
-std::optional<Index> Sweep::FindMove(const std::vector<Index>& steps) {
+bool Sweep::Moves(const std::vector<Index>& steps) {
   if (!Data.Grid.Curvilinear || Share.Empty() || Share.Lo[2] > 0)
-    return std::nullopt;
+    return false;
   const auto storedAt = [&](Index step) {
     std::vector<std::pair<const Variable*, std::vector<Index>>> places;
     for (const Field& field : Data.Angles)
@@ -177,10 +177,10 @@ std::optional<Index> Sweep::FindMove(const std::vector<Index>& steps) {
       FirstAngles = AnglesAt(FirstStep);
     if (std::memcmp(AnglesAt(step).data(), FirstAngles.data(),
                     FirstAngles.size() * sizeof(double)) != 0)
-      return step;
+      return true;
     checked = step;
   }
-  return std::nullopt;
+  return false;
 }
 
 } // namespace sluice

@@ -28,9 +28,9 @@ public:
   /// `steps` as the budget allows. Gives that number. Throws Error.
   std::size_t Read(const std::vector<Index>& steps, const Use& use);
 
-  /// The first of `steps` at which a curvilinear grid's columns are not where they were at the
-  /// first step. Throws Error.
-  std::optional<Index> FindMove(const std::vector<Index>& steps);
+  /// Whether at any of `steps` a curvilinear grid's columns are not where they were at the first
+  /// step. Throws Error.
+  bool Moves(const std::vector<Index>& steps);
 
 private:
   /// Arrays that have fields in common, and so are read together.

@@ -2,10 +2,13 @@
 
 import json
 
+import netCDF4
 import numpy as np
 import pytest
+from paraview import simple
 
 import files
+import sluice
 from outputs import date, grid, lines, pieces, read, times, trace
 
 MANIFEST = files.CORPUS / "manifest.json"
@@ -61,6 +64,22 @@ def test_a_set_gives_its_values_steps_and_dates(name, tmp_path, messages):
     assert found == pytest.approx(entry["expected"], rel=1e-6)
     said = messages()
     assert ("time values repeat" in said) if "unusable-time-values" in entry["traits"] else not said
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name for name, each in SETS.items() if each["scope"] == "supported" and each["steps"] > 1],
+)
+def test_a_sets_saved_time_mean_is_the_known_one(name, tmp_path, messages):
+    entry = SETS[name]
+    paths = with_headers(entry, tmp_path) if entry["format"] == "raw" else paths_of(entry)
+    reader = read(*paths, PointArrays=[entry["variable"].lstrip("/")])
+    sluice.save_series(simple.SluiceTemporalStatistics(Input=reader), tmp_path / "mean.nc")
+    assert ("the grid moves" in messages()) == ("moving-grid" in entry["traits"])
+    with netCDF4.Dataset(tmp_path / "mean.nc") as data:
+        mean = next(each for key, each in data.variables.items() if "_average" in key)[:]
+    expected = entry["expected"]["mean_of_time_mean"]
+    assert mean.astype("f8").mean() == pytest.approx(expected, rel=1e-6)
 
 
 @pytest.mark.parametrize("name", [name for name in SETS if "vector" in SETS[name]])

@@ -245,7 +245,7 @@ def test_a_mesh_that_changes_is_refused(tmp_path, messages, size):
     assert "The mesh changes between the times" in messages()
 
 
-def test_a_curvilinear_grid_that_moves_is_refused(tmp_path, messages):
+def test_a_moving_nest_is_taken_by_index_with_a_warning(tmp_path, messages):
     j, i = np.mgrid[:4, :5]
     for day in range(4):
         files.write(
@@ -257,8 +257,13 @@ def test_a_curvilinear_grid_that_moves_is_refused(tmp_path, messages):
                 "T": ("time j i", np.ones((1, 4, 5)), {"coordinates": "lon lat"}),
             },
         )
-    assert not pieces(statistics(read(tmp_path / "*.nc")))
-    assert "The mesh changes between the times 0 and 3" in messages()
+    for disk in ("Off", "On"):
+        nest = read(tmp_path / "*.nc", DiskCache=disk)
+        result = grid(statistics(nest, CompartmentSize=1))
+        np.testing.assert_array_equal(result["points"], grid(nest, 0)["points"])
+        assert "by index and not by place" in messages()
+    assert not pieces(statistics(through_filter(nest)))
+    assert "The mesh changes between the times" in messages()
 
 
 @pytest.mark.parametrize(

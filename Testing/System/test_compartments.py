@@ -10,11 +10,11 @@ from xml.etree import ElementTree
 import netCDF4
 import numpy as np
 import pytest
+from matplotlib.image import imread
 
 import files
 
 TCP = {"OMPI_MCA_btl": "tcp,self", "OMPI_MCA_btl_tcp_if_include": "lo"}
-SCREEN = ["xvfb-run", "-a", "-s", "-screen 0 1280x960x24 -noreset"]
 
 
 def test_stock_filters_give_a_serial_runs_results(pvbatch, tmp_path):
@@ -86,12 +86,10 @@ sluice.save_series(source, '{tmp_path}/out.pvd', 1)
 
 
 def test_frames_are_those_of_a_serial_run(run, tmp_path):
-    from matplotlib.image import imread
-
     folder = files.wave_files(tmp_path / "in", 5)
     for ranks in (1, 4):
         example = [files.ROOT / "Examples/frames.py", folder, "T", 0.5, tmp_path / f"{ranks}"]
-        run(*SCREEN, "mpirun", "-np", ranks, "pvbatch", "--symmetric", *example, "--size", 2)
+        run(*files.SCREEN, "mpirun", "-np", ranks, "pvbatch", "--symmetric", *example, "--size", 2)
         assert sorted(os.listdir(tmp_path / f"{ranks}")) == [f"{i:05}.png" for i in range(5)]
     serial, parallel = (
         np.array([imread(tmp_path / f"{ranks}/{i:05}.png") for i in range(5)]) for ranks in (1, 4)

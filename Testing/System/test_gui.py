@@ -2,7 +2,10 @@
 
 import json
 
-from files import ROOT
+import netCDF4
+import numpy as np
+
+import files
 
 WINDOW = "pqClientMainWindow"
 APPLY = (f"{WINDOW}/propertiesDock/propertiesPanel/Accept", "activate", "")
@@ -20,32 +23,55 @@ simple.GetActiveView().SMProxy.AddObserver("EndEvent", note)
 """
 
 
-def test_a_file_is_opened_and_traced_with_the_mouse(run, tmp_path):
-    events = [
-        (f"{WINDOW}/menubar", "activate", "menu_File"),
-        (f"{WINDOW}/menubar/menu_File", "activate", "actionFileOpen"),
-        (f"{WINDOW}/FileOpenDialog", "filesSelected", ROOT / "Data/abc.nc"),
+def choose(menu, action):
+    bar = f"{WINDOW}/menubar"
+    return [(bar, "activate", menu.partition("/")[0]), (f"{bar}/{menu}", "activate", action)]
+
+
+def opening(path, filter_name):
+    return [
+        *choose("menu_File", "actionFileOpen"),
+        (f"{WINDOW}/FileOpenDialog", "filesSelected", path),
         (f"{WINDOW}/pqSelectReaderDialog/listWidget", "keyEvent", "6,83,0,Sluice,0,1"),
         (f"{WINDOW}/pqSelectReaderDialog/okButton", "activate", ""),
         APPLY,
-        (f"{WINDOW}/menubar", "activate", "menuFilters"),
-        (f"{WINDOW}/menubar/menuFilters/Alphabetical", "activate", "SluiceStreamTracer"),
+        *choose("menuFilters/Alphabetical", filter_name),
         APPLY,
     ]
+
+
+def saving(path):
+    return [
+        *choose("menu_File", "actionFileSaveData"),
+        (f"{WINDOW}/FileSaveDialog", "filesSelected", path),
+        (f"{WINDOW}/WriterSettingsDialog/widget/OKButton", "activate", ""),
+    ]
+
+
+def play(run, folder, events, *options):
     tags = (f'<pqevent object="{o}" command="{c}" arguments="{a}"/>' for o, c, a in events)
-    script, watcher, result = tmp_path / "events.xml", tmp_path / "watch.py", tmp_path / "result"
+    script = folder / "events.xml"
     script.write_text(f"<pqevents>{''.join(tags)}</pqevents>")
+    command = ["paraview", "--dr", *options, f"--test-script={script}", "--exit"]
+    run(*files.SCREEN, *command, HOME=str(folder))
+
+
+def test_a_file_is_opened_and_traced_with_the_mouse(run, tmp_path):
+    watcher, result = tmp_path / "watch.py", tmp_path / "result"
     watcher.write_text(f"RESULT = {str(result)!r}{WATCHER}")
-    screen = ["xvfb-run", "-a", "-s", "-screen 0 1280x960x24 -noreset"]
-    run(
-        *screen,
-        "paraview",
-        "--dr",
-        f"--script={watcher}",
-        f"--test-script={script}",
-        "--exit",
-        HOME=str(tmp_path),
-    )
+    events = opening(files.ROOT / "Data/abc.nc", "SluiceStreamTracer")
+    play(run, tmp_path, events, f"--script={watcher}")
     report = json.loads(result.read_text())
     assert report["steps"] > 1000
     assert report["seeds_outside"] == 0
+
+
+def test_statistics_and_their_contour_go_through_save_data(run, tmp_path):
+    path = files.series(tmp_path / "in.nc", files.waves(5), range(5))
+    events = opening(path, "SluiceTemporalStatistics") + saving(tmp_path / "mean.nc")
+    events += [*choose("menuFilters/Alphabetical", "SluiceContour"), APPLY]
+    play(run, tmp_path, events + saving(tmp_path / "surface.spvd"))
+    with netCDF4.Dataset(tmp_path / "mean.nc") as data:
+        np.testing.assert_array_equal(data["T_maximum"][0], files.waves(5).max(axis=0))
+    assert "surface_steps/000000.vtp" in (tmp_path / "surface.pvd").read_text()
+    assert "<Polys>" in (tmp_path / "surface_steps/000000.vtp").read_text()
