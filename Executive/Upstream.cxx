@@ -43,7 +43,7 @@ Lineage LineageOfReader(const vtkSluiceReader& reader, bool withOrigins) {
     return lineage;
   lineage.Source = cache->SharedData();
   static_cast<TimeAxis&>(lineage) = *lineage.Source;
-  lineage.Direct = true;
+  lineage.Direct = lineage.OnSourceClock = true;
   for (Index step = 0; withOrigins && step < std::max<Index>(1, lineage.Times.size()); ++step)
     lineage.Origins.push_back(OriginOf(*lineage.Source, step));
   return lineage;
@@ -61,6 +61,7 @@ Lineage Carry(const Lineage& head, const std::vector<double>& times) {
       times.empty())
     return lineage;
   lineage.Dates = head.Dates;
+  lineage.OnSourceClock = head.OnSourceClock;
   for (const double time : times) {
     lineage.TimeBounds.push_back(head.TimeBounds.at(head.StepAt(time)));
     if (!head.Origins.empty())

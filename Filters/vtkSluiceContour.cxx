@@ -90,6 +90,8 @@ void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
                                  ThreadsPerRank()};
   if (!std::all_of(Values.begin(), Values.end(), [](double v) { return std::isfinite(v); }))
     throw InputError("Isosurfaces has ", Join(Values), ". Make each a finite number.");
+  if (Values.empty() && request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0)
+    ShowWarnings(this, {"Isosurfaces has no value, so the output is empty."});
   std::vector<vtkSmartPointer<vtkPolyData>> surfaces;
   vtkDataSet* data = vtkDataSet::GetData(input);
   vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);

@@ -99,7 +99,7 @@ public:
 private:
   Lineage Describe(bool withOrigins) {
     const Lineage input = withOrigins ? Executive->GetLineage(true) : Input;
-    Lineage lineage{Output, input.Source, input.Direct};
+    Lineage lineage{Output, input.Source, input.Direct, input.OnSourceClock};
     TimeAxis dated{{}, {}, input.Dates};
     for (const sluice::Period& period : Periods) {
       dated.Times.push_back(period.Stamp);

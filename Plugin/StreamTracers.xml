@@ -13,7 +13,8 @@
         <Documentation>A Sluice Reader.</Documentation>
       </InputProperty>
       <StringVectorProperty name="SelectInputVectors" label="Vectors" command="SetInputArrayToProcess"
-        number_of_elements="5" element_types="0 0 0 0 2" animateable="0">
+        number_of_elements="5" element_types="0 0 0 0 2" animateable="0"
+        default_values_delimiter=";" default_values=";;;0;Vectors">
         <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="input_vectors">
           <RequiredProperties>
             <Property name="Input" function="Input"/>

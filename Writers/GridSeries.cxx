@@ -92,13 +92,16 @@ public:
     Log.Lock(Plan.Path);
     if (Identify(Draft).Size > 0)
       return Log.Read(Plan.Marks.size());
+    std::string origin;
     try {
-      if (ScanFile(Plan.Path).Attrs.TextOf(OriginAttribute) == Origin())
-        return Plan.Marks;
+      origin = ScanFile(Plan.Path).Attrs.TextOf(OriginAttribute);
     } catch (const Error&) {
-      return std::vector<Journal::Mark>(Plan.Marks.size());
+      origin.clear();
     }
-    return std::vector<Journal::Mark>(Plan.Marks.size());
+    // True marks are odd, so 2 stands for steps that were made from something else.
+    return origin == Origin()
+               ? Plan.Marks
+               : std::vector<Journal::Mark>(Plan.Marks.size(), origin.empty() ? 0 : 2);
   }
 
   void Begin(const Compartments& teams, vtkDataObject* data) override {

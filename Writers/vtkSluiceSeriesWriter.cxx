@@ -83,6 +83,10 @@ private:
           StoreKey::Of(ToBytes(recipe, times.empty() ? 0 : times[step], Plan.Steps.Origins[step]))
               .Low |
           1);
+    if (!IsPvd() && Plan.Steps.Source && Plan.Steps.Source->Dates && !Plan.Steps.OnSourceClock &&
+        !times.empty())
+      Counts.Warn(Plan.Path + ": a filter changes the times, so they are written as plain numbers, "
+                              "with no units or calendar.");
     Plan.Kept = Output->Open();
     Index stale = 0;
     for (std::size_t step = 0; step < Plan.Marks.size(); ++step)

@@ -30,7 +30,7 @@ Stretch StretchAt(Instant instant, PeriodKind kind, Calendar calendar) {
                    place, date.Year + (first == 11 && count == 3 ? 1 : 0)};
   };
   if (kind == PeriodKind::Year)
-    return months(0, 12, "the year", 0);
+    return months(0, 12, "", 0);
   if (kind == PeriodKind::Month)
     return months(date.Month - 1, 1, TwoDigits(date.Month), date.Month);
   if (const int season = date.Month / 3; kind == PeriodKind::Season)
@@ -57,7 +57,8 @@ public:
       if (whole || !Rule.DropIncomplete)
         periods.push_back(Make(steps));
       if (!whole && !Rule.DropIncomplete)
-        periods.back().Incomplete = {Text("the last run, of ", steps.size(), " steps")};
+        periods.back().Incomplete = {
+            Text("the last run, with ", steps.size(), " of ", length, " steps")};
     }
     return periods;
   }
@@ -68,6 +69,8 @@ public:
       members[At(Pace.InstantOf(step)).Start].push_back(step);
     std::vector<Period> periods;
     std::map<int, Period> pools;
+    // The first that has all members of a climatology, or is past their first.
+    std::int64_t year = -MostYears;
     for (const auto& [start, steps] : members) {
       const Stretch stretch = At(start);
       const bool whole = Pace.Fills(steps, stretch.Start, stretch.End);
@@ -82,7 +85,9 @@ public:
       if (period.Time < edges[0] || period.Time >= edges[1])
         period.Date = DateAt(Pace.InstantOf(steps.front()), Pace.InstantOf(steps.back()));
       if (!whole)
-        period.Incomplete = {Text(stretch.Name, " of ", stretch.Year)};
+        period.Incomplete = {Text(stretch.Name, stretch.Name.empty() ? "" : " of ", stretch.Year)};
+      if (pools.count(stretch.Place) == 0)
+        year = std::max(year, stretch.Year);
       if (Rule.Climatology)
         Pool(std::move(period), stretch, pools[stretch.Place]);
       else
@@ -90,7 +95,7 @@ public:
     }
     for (auto& [place, pool] : pools) {
       pool.Time = static_cast<double>(periods.size());
-      pool.Stamp = Axis.Dates->ValueOf(Nominal(place, pools.count(32 * 2 + 29) > 0));
+      pool.Stamp = Axis.Dates->ValueOf(Nominal(year, place, pools.count(32 * 2 + 29) > 0));
       periods.push_back(std::move(pool));
     }
     return periods;
@@ -127,10 +132,10 @@ private:
     append(pool.Incomplete, member.Incomplete);
   }
 
-  /// The middle of a climatology's member in the data's first year that has them all.
-  Instant Nominal(int place, bool leapDay) const {
+  /// The middle of a climatology's member in `year`, or in the next that has all its days.
+  Instant Nominal(std::int64_t year, int place, bool leapDay) const {
     const Calendar calendar = Axis.Dates->GetCalendar();
-    std::int64_t year = ToDate(Pace.InstantOf(0), calendar).Year;
+
     while ((leapDay && !ToInstant({year, 2, 29}, calendar)) || !ToInstant({year, 10, 10}, calendar))
       ++year;
     const Date inside = Rule.Kind == PeriodKind::Day     ? Date{year, place / 32, place % 32}

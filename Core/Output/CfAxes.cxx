@@ -32,10 +32,28 @@ void AddBounds(CfLayout& layout, const char* attribute, std::vector<double> ends
   AddVariable(layout, name, {axis.Name, "bnds"}, {axis.Shape[0], 2}, std::move(ends));
 }
 
+/// The source's time coordinate, if the steps are on it and it has one.
+const Variable* ClockOf(const Lineage& lineage) {
+  if (!lineage.OnSourceClock)
+    return nullptr;
+  for (const Field* field : lineage.Source->FieldsOf(lineage.Source->Selected))
+    if (const Member& part = field->Stored.Of->Parts[0]; !field->Constant && part.Map.Time >= 0)
+      return field->Stored.Of->Timing == Series::Clock::Count
+                 ? nullptr
+                 : DescribeDimension(*part.File, part.Source->Dimensions[part.Map.Time]).Coordinate;
+  return nullptr;
+}
+
 void AddTime(const Lineage& lineage, CfLayout& layout) {
   const TimeAxis& axis = lineage.Climatology ? *lineage.Climatology : lineage;
-  auto& attributes = AddAxis(layout, "time", axis.Times).Items;
-  layout.Header.UnlimitedDimensions = {"time"};
+  const Variable* clock = ClockOf(lineage);
+  const std::string name =
+      clock && IsNumeric(clock->Type) ? NameForNetCdf(clock->BaseName()) : "time";
+  Attributes& all = AddAxis(layout, name, axis.Times);
+  layout.Header.UnlimitedDimensions = {name};
+  if (clock && !axis.Dates)
+    CopyAttributes(clock->Attrs, {"units", "calendar"}, all);
+  auto& attributes = all.Items;
   attributes["standard_name"] = TextAttribute("time");
   attributes["axis"] = TextAttribute("T");
   if (axis.Dates) {

@@ -52,6 +52,8 @@ void Describe(const Descent& descent, const Member& from, bool climatology, Vari
     methods += " " + (climatology ? method + " within years " + method + " over years" : method);
     if (statistic != Statistic::Average)
       items.erase("standard_name");
+    if (statistic != Statistic::Average && items.count("long_name") > 0)
+      items["long_name"].Text += Text(" (", SuffixOf(statistic) + 1, ')');
     if (statistic == Statistic::Count)
       items["units"] = TextAttribute("1");
   }
@@ -136,7 +138,8 @@ private:
       Variable variable{NameForNetCdf(name), Axes.Dimensions[array.OnCells],
                         Axes.Shapes[array.OnCells], array.Type};
       if (!History.Times.empty()) {
-        variable.Dimensions.insert(variable.Dimensions.begin(), "time");
+        variable.Dimensions.insert(variable.Dimensions.begin(),
+                                   Layout.Header.UnlimitedDimensions[0]);
         variable.Shape.insert(variable.Shape.begin(), static_cast<Index>(History.Times.size()));
       }
       double fill = NetCdfFill;
@@ -188,6 +191,13 @@ void CopyAttributes(const Attributes& from, std::initializer_list<const char*> n
 CfLayout LayOut(const std::string& path, const GridForm& form, const Lineage& lineage) {
   if (form.Arrays.empty())
     throw InputError(path, ": the grid has no arrays to write.");
+  for (int axis = 0; axis < 3; ++axis)
+    if (const std::vector<double>& points = form.Axes[axis];
+        !std::is_sorted(points.begin(), points.end()) &&
+        !std::is_sorted(points.rbegin(), points.rend()))
+      throw InputError(path, ": the grid's ", "xyz"[axis],
+                       " coordinates neither rise nor fall throughout. If Extract Subset "
+                       "made them, use the reader's Bounds and Stride instead.");
   CfLayout layout = Layouter(form, lineage).Run();
   std::set<std::string> names;
   for (const Variable& variable : layout.Header.Variables)

@@ -10,6 +10,8 @@ struct Lineage : TimeAxis {
   std::shared_ptr<const DataSet> Source;
   /// Only Sluice's statistics lie between, so arrays are what their names say.
   bool Direct = false;
+  /// The times are in the source's own units.
+  bool OnSourceClock = false;
   /// Per step: a hash of the names, sizes and dates of the files that make it.
   std::vector<std::uint64_t> Origins;
 

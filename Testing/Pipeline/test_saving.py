@@ -337,3 +337,33 @@ def test_progress_tells_the_time_left(tmp_path):
     shares = [share for share, _ in seen]
     assert shares == sorted(shares)
     assert any(0 < share < 1 and text.endswith(" left") for share, text in seen)
+
+
+def test_a_time_axis_that_has_no_dates_keeps_its_name_and_units(tmp_path):
+    lead = ("frtime", [0.0, 6, 12], {"units": "hours", "axis": "T"})
+    path = files.write(tmp_path / "a.nc", {"frtime": lead, "T": ("frtime y x", np.ones((3, 4, 5)))})
+    sluice.save_series(read(path), tmp_path / "b.nc")
+    with netCDF4.Dataset(tmp_path / "b.nc") as data:
+        assert (data["T"].dimensions[0], data["frtime"].units) == ("frtime", "hours")
+
+
+def test_what_is_lost_or_missing_is_said(tmp_path, messages):
+    source = read(files.wave_files(tmp_path / "in", 3))
+    sluice.save_series(source, tmp_path / "a.nc")
+    shifted = simple.TemporalShiftScale(Input=source, PostShift=0.5)
+    assert sluice.save_series(shifted, tmp_path / "a.nc", resume=True)["steps"] == 3
+    said = messages()
+    assert "no units or calendar" in said and "written with other settings" in said
+    bare = simple.SluiceContour(Input=read(tmp_path / "in"), ContourBy=["POINTS", "T"])
+    sluice.save_series(bare, tmp_path / "a.pvd")
+    assert "Isosurfaces has no value" in messages()
+
+
+def test_a_climatology_is_dated_within_its_bounds(tmp_path):
+    path = files.series(tmp_path / "a.nc", np.arange(36.0), files.months(36).mean(axis=1))
+    seasons = simple.SluiceTemporalStatistics(
+        Input=read(path), Period="Season", Climatology=1, DropIncomplete=1
+    )
+    sluice.save_series(seasons, tmp_path / "b.nc")
+    when, bounds = variable(tmp_path / "b.nc", "time"), variable(tmp_path / "b.nc", "time_bnds")
+    assert np.all((bounds[:, 0] < when) & (when < bounds[:, 1])) and np.all(np.diff(when) > 0)

@@ -126,7 +126,7 @@ def test_runs_of_steps_need_no_calendar(tmp_path, messages):
     )
     runs = statistics(source, Period="Steps", PeriodSteps=3)
     assert (times(runs), values_of(runs)) == ([1, 4, 6], [1, 4, 6])
-    assert "the last run, of 1 steps" in messages()
+    assert "the last run, with 1 of 3 steps" in messages()
     runs.Period = "Year"
     assert not pieces(runs)
     assert "have no calendar" in messages()
