@@ -157,8 +157,5 @@ def model() -> Iterator[Figure]:
                     yield Figure(f"{name}, {job}, size {size}: seconds", run["seconds"])
                     error = abs(run["predicted_seconds"] / run["seconds"] - 1)
                     yield Figure(f"{name}, {job}, size {size}: error", error, at_most=0.3)
-                # With 4 ranks, 3 makes one compartment, as 4 does.
-                loss = runs[4 if chosen == 3 else chosen]["seconds"] / min(
-                    run["seconds"] for run in runs.values()
-                )
+                loss = runs[chosen]["seconds"] / min(run["seconds"] for run in runs.values())
                 yield Figure(f"{name}, {job}: its choice, {chosen} / the best", loss, at_most=1.1)

@@ -81,6 +81,7 @@ Forecast TimeLoop::Plan(const std::vector<int>& nodes) const {
   }
   work.Reads = !Pipeline.HasLoop();
   work.Sweeps = Job.Lot != nullptr;
+  work.Rests = Job.Spare == Leftover::Rest;
   if (Job.Size > 0 && Job.Size < least && !work.Sweeps)
     throw BudgetError(work.Data->Name, ": one step has ",
                       CeilMiB(static_cast<std::size_t>(work.StepBytes)),

@@ -86,6 +86,7 @@ void ShowPlan(const PlanOptions& options, bool asJson) {
                 : options.Job == "contour"  ? ContourLabour + SurfaceWritingLabour
                                             : GridWritingLabour};
   work.Sweeps = options.Job == "statistics" && Sweep::Suits(data);
+  work.Rests = options.Job == "statistics" && !work.Sweeps;
   work.Work = work.Sweeps ? SweepLabour : work.Work;
   const std::vector<Forecast> forecasts = PredictSizes(work, machine, profile.value_or(Profile()));
   if (!asJson) {

@@ -10,7 +10,7 @@ namespace sluice {
 namespace {
 
 // In copies of the bytes concerned, fitted to the benchmarks.
-constexpr double ReadPasses = 1.5;
+constexpr double ReadPasses = 3;
 constexpr double DecodePasses = 1.5;
 constexpr double ExchangePasses = 8;
 constexpr double MergePasses = 3;
@@ -19,6 +19,8 @@ constexpr double FirstTouchPasses = 2;
 constexpr double Unhidden = 0.15;
 /// What each rank of a compartment adds to a step by waiting for the others.
 constexpr double ContentionSeconds = 1e-4;
+/// The share of a core that is lost to each rank that waits on it for the rest of its compartment.
+constexpr double Polling = 0.2;
 constexpr double RequestsInFlight = 4;
 
 /// What the planner makes of one step.
@@ -73,9 +75,10 @@ double StepBytesOf(const DataSet& data) {
   return static_cast<double>(bytes) * static_cast<double>(data.Grid.Extent().Count());
 }
 
-Forecast Predict(const Workload& work, const Machine& machine, const Profile& profile, int size) {
+Forecast Predict(const Workload& work, const Machine& machine, const Profile& profile, int asked) {
+  const int compartments = machine.Ranks / asked;
+  const int size = work.Rests ? asked : machine.Ranks / compartments;
   const StepReads step = PlanStep(work, machine, size);
-  const int compartments = machine.Ranks / size;
   const auto steps = static_cast<double>(work.Steps);
   const auto lots = static_cast<double>(work.Lots);
   const double busy = std::min<double>(compartments, lots);
@@ -95,14 +98,16 @@ Forecast Predict(const Workload& work, const Machine& machine, const Profile& pr
                         step.InflatedBytes / profile.InflateBandwidth;
   const double exchange = work.Sweeps ? 0 : ExchangePasses * (1 - 1.0 / size);
   const double rest = pass * (work.Work.Passes + (work.Reads ? DecodePasses + exchange : 0));
-  const double waiting = size > 1 && !work.Sweeps ? ContentionSeconds * size * crowding : 0;
+  const bool inStep = size > 1 && !work.Sweeps;
+  const double waiting = inStep ? ContentionSeconds * size * crowding : 0;
+  const double useful = cores / (1 + (inStep ? Polling * (crowding - 1) : 0));
   // For `count` steps, of which one compartment has `each`.
   const auto reading = [&](double count, double each) {
     return std::max(each * ownRead, count * step.StoredBytes / bandwidth);
   };
   const auto computing = [&](double count, double each) {
     return std::max(each * (decode / step.Aggregators + rest / size) / threads,
-                    count * (decode + rest) / cores) +
+                    count * (decode + rest) / useful) +
            each * waiting;
   };
   const double read = reading(steps, rounds);
@@ -120,7 +125,7 @@ Forecast Predict(const Workload& work, const Machine& machine, const Profile& pr
       work.Streams ? static_cast<double>(machine.Budget)
                    : work.StepBytes *
                          (2 + work.Work.Held + work.Work.Merged * (merges ? 1 / busy : 0)) / size;
-  return {size,
+  return {asked,
           compartments,
           overlapped + ends,
           read,
@@ -141,7 +146,7 @@ std::vector<Forecast> PredictSizes(const Workload& work, const Machine& machine,
 const Forecast& Best(const std::vector<Forecast>& forecasts) {
   const Forecast* best = &forecasts.back();
   for (const Forecast& each : forecasts)
-    if (each.Fits && (!best->Fits || each.Seconds < best->Seconds))
+    if (each.Fits && (!best->Fits || each.Seconds <= best->Seconds))
       best = &each;
   return *best;
 }

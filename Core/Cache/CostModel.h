@@ -24,12 +24,12 @@ struct Labour {
 /// Of the four default statistics of floats: step by step, and in a Sweep.
 constexpr Labour StatisticsLabour{6, 11, 7};
 constexpr Labour SweepLabour{2.5, 11, 7};
-constexpr Labour ContourLabour{8, 1};
+constexpr Labour ContourLabour{10, 1};
 /// Of a filter that we know nothing about.
 constexpr Labour FilterLabour{30, 2};
 /// Of writing a grid, and of writing something that is cut from one.
 constexpr Labour GridWritingLabour{12, 1};
-constexpr Labour SurfaceWritingLabour{8};
+constexpr Labour SurfaceWritingLabour{10};
 
 struct Workload {
   /// Null if another reader reads; it is then taken to read `StepBytes` once.
@@ -47,6 +47,8 @@ struct Workload {
   bool Reads = true;
   /// Each rank reads blocks of its own, as a Sweep does.
   bool Sweeps = false;
+  /// Ranks that are left over rest, and do not join the compartments.
+  bool Rests = false;
 };
 
 struct Machine {
@@ -71,7 +73,7 @@ struct Forecast {
 /// The bytes of the selected arrays at one step, with the points if each has its own place.
 double StepBytesOf(const DataSet& data);
 
-Forecast Predict(const Workload& work, const Machine& machine, const Profile& profile, int size);
+Forecast Predict(const Workload& work, const Machine& machine, const Profile& profile, int asked);
 
 /// For each size up to 64; above that, for each that leaves the fewest ranks over.
 std::vector<Forecast> PredictSizes(const Workload& work, const Machine& machine,
