@@ -24,6 +24,7 @@ std::vector<std::vector<int>> GroupRanks(const std::vector<int>& nodes, int size
   for (const auto& node : byNode)
     for (const int rank : takeGroups(node.second))
       spare.push_back(rank);
+  std::sort(spare.begin(), spare.end());
   // Rank 0 reports progress, so it must not be the one that rests.
   if (!groups.empty() && !spare.empty() && spare[0] == 0 && spare.size() < wanted)
     std::swap(spare[0], groups[0][0]);
