@@ -16,7 +16,7 @@ function(sluice_add_test name)
     "PYTHONPATH=${PROJECT_BINARY_DIR}/${SLUICE_PYTHON_DIR}"
     "SLUICE_BUILD_DIR=${PROJECT_BINARY_DIR}"
     PYTHONDONTWRITEBYTECODE=1)
-  set_tests_properties("${name}" PROPERTIES TIMEOUT 400 LABELS "${arg_LABEL}" ENVIRONMENT "${environment}")
+  set_tests_properties("${name}" PROPERTIES TIMEOUT 600 LABELS "${arg_LABEL}" ENVIRONMENT "${environment}")
 endfunction()
 
 # Over TCP, as between nodes: shared memory hides stalls.

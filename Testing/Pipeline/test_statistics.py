@@ -216,7 +216,11 @@ def test_blocks_of_unstructured_cells_keep_their_tree(tmp_path):
     blocks = simple.GroupDatasets(Input=[simple.Tetrahedralize(Input=source), source])
     result = statistics(blocks, CompartmentSize=2)
     result.UpdatePipeline()
-    assert result.GetDataInformation().GetNumberOfCells() == 6 * 5 * 8 * 10
+    # ParaView asks blocks for a ghost level, which saving takes off again.
+    sluice.save_series(result, tmp_path / "a.pvd")
+    saved = simple.PVDReader(FileName=str(tmp_path / "a.pvd"))
+    saved.UpdatePipeline()
+    assert saved.GetDataInformation().GetNumberOfCells() == 6 * 5 * 8 * 10
     highest = files.waves(5).max(axis=0)
     assert result.PointData["T_maximum"].GetRange() == (highest.min(), highest.max())
 
