@@ -37,6 +37,16 @@ def torus(x: Array, y: Array, z: Array) -> Components:
     return -y - twist * z * x / radius, x - twist * z * y / radius, twist * out
 
 
+def double_gyre(x: Array, y: Array, time: float) -> tuple[Array, Array]:
+    """On [0, 2] by [0, 1], with the period 10, as Shadden, Lekien and Marsden have it."""
+    sway = 0.25 * np.sin(2 * np.pi * time / 10)
+    f = sway * x**2 + (1 - 2 * sway) * x
+    return (
+        -0.1 * np.pi * np.sin(np.pi * f) * np.cos(np.pi * y),
+        0.1 * np.pi * np.cos(np.pi * f) * np.sin(np.pi * y) * (2 * sway * x + 1 - 2 * sway),
+    )
+
+
 def write_flow(
     path: Path,
     flow: Flow,

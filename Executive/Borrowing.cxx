@@ -1,5 +1,8 @@
 #include "Executive/Borrowing.h"
 
+#include "Core/Base/Error.h"
+#include "Readers/Trap.h"
+
 #include <vtkAlgorithm.h>
 #include <vtkInformationDoubleKey.h>
 #include <vtkInformationIntegerKey.h>
@@ -78,6 +81,38 @@ SavedOutputs::~SavedOutputs() {
     data->GetInformation()->Remove(vtkDataObject::DATA_PIECE_NUMBER());
     data->GetInformation()->Remove(vtkDataObject::DATA_NUMBER_OF_PIECES());
   }
+}
+
+vtkDataObject* UpdateInput(vtkAlgorithm* owner, int input, const StepRequest& step,
+                           Report& report) {
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  int port = 0;
+  vtkAlgorithm* last = owner->GetInputAlgorithm(input, 0, port);
+  auto* producer = Pipeline::SafeDownCast(last->GetExecutive());
+  vtkInformation* request = owner->GetInputInformation(input, 0);
+  Trap trap;
+  const bool informed = producer->UpdateInformation() != 0;
+  if (!std::isnan(step.Time))
+    request->Set(Pipeline::UPDATE_TIME_STEP(), step.Time);
+  request->Set(Pipeline::UPDATE_PIECE_NUMBER(), step.Piece);
+  request->Set(Pipeline::UPDATE_NUMBER_OF_PIECES(), step.Pieces);
+  request->Set(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS(), step.GhostLevels);
+  request->Remove(Pipeline::EXACT_EXTENT());
+  if (request->Has(Pipeline::WHOLE_EXTENT()))
+    request->Set(Pipeline::UPDATE_EXTENT(), request->Get(Pipeline::WHOLE_EXTENT()), 6);
+  const bool updated = informed && producer->Update(port) != 0;
+  for (const std::string& warning : trap.Warnings)
+    report.Warn(warning);
+  trap.Rethrow();
+  // A filter that is stopped gives what it has so far.
+  const Upstream upstream(last);
+  for (const Upstream::Stage& stage : upstream.Stages())
+    if (stage.Algorithm->AbortExecute.exchange(0) != 0)
+      throw Aborted();
+  vtkDataObject* data = vtkDataObject::GetData(request);
+  if (!updated || !data)
+    throw Error("The pipeline upstream failed at the time ", step.Time, ".");
+  return data;
 }
 
 } // namespace sluice

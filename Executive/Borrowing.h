@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Core/Base/Report.h"
 #include "Executive/Upstream.h"
 
 #include <vtkDataObject.h>
@@ -28,7 +29,7 @@ private:
 ///
 /// All outputs are left due to run again. Else the next update would run only those ranks that
 /// hold another step than it wants, and a collective filter would hang.
-class SavedOutputs {
+class SLUICEEXECUTIVE_EXPORT SavedOutputs {
 public:
   /// `keepsLast`: this rank is of the first compartment. An output that had nothing current keeps
   /// that one's last step, so that ParaView knows its arrays.
@@ -49,5 +50,18 @@ private:
   std::vector<Output> Outputs;
   bool KeepsLast;
 };
+
+struct StepRequest {
+  /// NaN for an input that has none.
+  double Time;
+  int Piece;
+  int Pieces;
+  int GhostLevels = 0;
+};
+
+/// Runs the pipeline before an input of `owner`, which is executing, and gives its output. Its
+/// warnings go to `report`. Throws Error.
+SLUICEEXECUTIVE_EXPORT vtkDataObject* UpdateInput(vtkAlgorithm* owner, int input,
+                                                  const StepRequest& step, Report& report);
 
 } // namespace sluice

@@ -6,7 +6,7 @@
 #include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Values.h"
 #include "Readers/Arrays.h"
-#include "Readers/Trap.h"
+
 #include "Readers/vtkSluiceReader.h"
 
 #include <vtkDummyController.h>
@@ -212,32 +212,11 @@ vtkDataObject* TimeLoop::Update(const Compartments& teams, const Dealer::Turn& t
   Pipeline.Expect(time, turn.Next            ? std::optional(Job.Times[*turn.Next])
                         : teams.Count() == 1 ? Job.Afterwards
                                              : std::nullopt);
-  int port = 0;
-  auto* producer = Streaming::SafeDownCast(Owner->GetInputAlgorithm(0, 0, port)->GetExecutive());
-  vtkInformation* request = Owner->GetInputInformation(0, 0);
-  Trap trap;
-  const bool informed = producer->UpdateInformation() != 0;
-  if (!std::isnan(time))
-    request->Set(Streaming::UPDATE_TIME_STEP(), time);
   const bool split = Ranks.Size() > 1;
-  request->Set(Streaming::UPDATE_PIECE_NUMBER(), split ? teams.Mine.Rank() : Asked.Piece);
-  request->Set(Streaming::UPDATE_NUMBER_OF_PIECES(), split ? teams.Mine.Size() : Asked.Pieces);
-  request->Set(Streaming::UPDATE_NUMBER_OF_GHOST_LEVELS(), Job.GhostLevels);
-  request->Remove(Streaming::EXACT_EXTENT());
-  if (request->Has(Streaming::WHOLE_EXTENT()))
-    request->Set(Streaming::UPDATE_EXTENT(), request->Get(Streaming::WHOLE_EXTENT()), 6);
-  const bool updated = informed && producer->Update(port) != 0;
-  for (const std::string& warning : trap.Warnings)
-    Counts.Warn(warning);
-  trap.Rethrow();
-  // A filter that is stopped gives what it has so far.
-  for (const Upstream::Stage& stage : Pipeline.Stages())
-    if (stage.Algorithm->AbortExecute.exchange(0) != 0)
-      throw Aborted();
-  vtkDataObject* data = vtkDataObject::GetData(request);
-  if (!updated || !data)
-    throw Error("The pipeline upstream failed at the time ", time, ".");
-  return data;
+  return UpdateInput(Owner, 0,
+                     {time, split ? teams.Mine.Rank() : Asked.Piece,
+                      split ? teams.Mine.Size() : Asked.Pieces, Job.GhostLevels},
+                     Counts);
 }
 
 void TimeLoop::Tell(double part) {

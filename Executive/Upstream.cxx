@@ -1,5 +1,6 @@
 #include "Executive/Upstream.h"
 
+#include "Core/Base/Error.h"
 #include "Core/Cache/BlockCache.h"
 #include "Core/Parallel/Dealer.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
@@ -61,6 +62,7 @@ Lineage Carry(const Lineage& head, const std::vector<double>& times) {
       times.empty())
     return lineage;
   lineage.Dates = head.Dates;
+  lineage.PlainUnit = head.PlainUnit;
   lineage.OnSourceClock = head.OnSourceClock;
   for (const double time : times) {
     lineage.TimeBounds.push_back(head.TimeBounds.at(head.StepAt(time)));
@@ -106,6 +108,25 @@ bool Upstream::HasResidentData() const {
                      [](const Stage& stage) { return stage.Algorithm->IsA("vtkTrivialProducer"); });
 }
 
+void Upstream::RequireWholeSteps() const {
+  for (const Stage& stage : All)
+    if (auto* reader = vtkSluiceReader::SafeDownCast(stage.Algorithm))
+      reader->RequireValid();
+  for (const Stage& stage : All) {
+    vtkAlgorithm* consumer = stage.Algorithm;
+    if (consumer->GetNumberOfInputPorts() == 0 || consumer->GetNumberOfInputConnections(0) == 0 ||
+        consumer->IsA("vtkPVPostFilter") || consumer->IsA("vtkSluiceContour") ||
+        consumer->IsA("vtkSluiceTracer"))
+      continue;
+    if (const auto* reader = vtkSluiceReader::Feeding(consumer); reader && reader->IsOnDemand())
+      throw BudgetError(
+          reader->GetCache()->Data().Name, ": the reader loads on demand, so ",
+          consumer->GetClassName(),
+          " would get only an outline, and it needs whole steps. Set Loading to Full; to make a "
+          "step fit, select fewer PointArrays, set Bounds, raise MemoryBudget or use more ranks.");
+  }
+}
+
 void Upstream::Expect(double now, std::optional<double> next) const {
   for (vtkSluiceReader* reader : Readers(false)) {
     BlockCache& cache = *reader->GetCache();
@@ -131,7 +152,8 @@ std::vector<Index> Upstream::LotsOf(const std::vector<double>& times, int compar
   const std::vector<vtkSluiceReader*> readers = Readers(false);
   const DataSet* data = readers.empty() ? nullptr : &readers[0]->GetCache()->Data();
   return CutLots(static_cast<Index>(times.size()), compartments, [&](Index step) {
-    return !data || !data->ShareChunks(data->StepAt(times[step - 1]), data->StepAt(times[step]));
+    return !data || !data->ShareChunks(data->FieldsOf(data->Selected),
+                                       data->StepAt(times[step - 1]), data->StepAt(times[step]));
   });
 }
 

@@ -29,6 +29,10 @@ public:
   /// Some data is already spread over the ranks, as in situ, and cannot be read again.
   bool HasResidentData() const;
 
+  /// Throws Error if one of our readers could not open its files, or if a filter would get only an
+  /// on-demand reader's outline.
+  void RequireWholeSteps() const;
+
   /// Tells the readers and the loops which time will be asked for after `now`, or that none will.
   void Expect(double now, std::optional<double> next) const;
   void GuessAgain() const;

@@ -1,10 +1,7 @@
 #include "vtkSluiceCompartmentPipeline.h"
 
-#include "Core/Base/Error.h"
-#include "Core/Cache/BlockCache.h"
 #include "Executive/TimeLoop.h"
 #include "Readers/Boundary.h"
-#include "Readers/vtkSluiceReader.h"
 
 #include <vtkInformationRequestKey.h>
 #include <vtkObjectFactory.h>
@@ -55,23 +52,7 @@ sluice::Lineage vtkSluiceCompartmentPipeline::GetLineage(bool withOrigins) {
 }
 
 void vtkSluiceCompartmentPipeline::CheckInput() {
-  const sluice::Upstream upstream(Algorithm);
-  for (const sluice::Upstream::Stage& stage : upstream.Stages())
-    if (auto* reader = vtkSluiceReader::SafeDownCast(stage.Algorithm))
-      reader->RequireValid();
-  for (const sluice::Upstream::Stage& stage : upstream.Stages()) {
-    vtkAlgorithm* consumer = stage.Algorithm;
-    if (consumer->GetNumberOfInputPorts() == 0 || consumer->GetNumberOfInputConnections(0) == 0 ||
-        consumer->IsA("vtkPVPostFilter") || consumer->IsA("vtkSluiceContour") ||
-        consumer->IsA("vtkSluiceStreamTracer"))
-      continue;
-    if (const auto* reader = vtkSluiceReader::Feeding(consumer); reader && reader->IsOnDemand())
-      throw sluice::BudgetError(
-          reader->GetCache()->Data().Name, ": the reader loads on demand, so ",
-          consumer->GetClassName(),
-          " would get only an outline, and it needs whole steps. Set Loading to Full; to make a "
-          "step fit, select fewer PointArrays, set Bounds, raise MemoryBudget or use more ranks.");
-  }
+  sluice::Upstream(Algorithm).RequireWholeSteps();
 }
 
 void vtkSluiceCompartmentPipeline::Loop(const sluice::Communicator& ranks,

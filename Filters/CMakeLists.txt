@@ -1,4 +1,6 @@
 vtk_module_add_module(Sluice::Filters
-  CLASSES vtkSluiceContour vtkSluiceStreamTracer vtkSluiceTemporalStatistics
-  SOURCES LineOutput.cxx MergeTallies.cxx SurfaceOutput.cxx SweptTally.cxx Tally.cxx)
+  CLASSES vtkSluiceContour vtkSluiceFTLE vtkSluicePathTracer vtkSluiceStreamTracer
+          vtkSluiceTemporalStatistics vtkSluiceTimeTracer vtkSluiceTracer
+  SOURCES Flow.cxx LineOutput.cxx MergeTallies.cxx ResidentFlow.cxx ResidentGrid.cxx StoredFlow.cxx
+          SurfaceOutput.cxx SweptTally.cxx Tally.cxx)
 sluice_finish_module(Filters)

@@ -37,9 +37,7 @@ std::vector<FieldView> Columns::Prepare(const DataSet& data, Index step, const B
 
 void Columns::Confirm(const DataSet& data) {
   Held = std::move(Awaited);
-  if (const std::optional<double>& centre = data.CentralLongitude)
-    for (double& longitude : Degrees[0])
-      longitude -= 360 * std::round((longitude - *centre) / 360);
+  data.CentreLongitudes(Degrees[0]);
 }
 
 Vector3 Columns::At(Index i, Index j, double z) const {

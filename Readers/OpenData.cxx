@@ -14,6 +14,11 @@ void OpenData::Forget() {
   Offered.clear();
 }
 
+bool OpenData::IsCurrent() const {
+  return std::all_of(Headers.begin(), Headers.end(),
+                     [](const HeaderRef& file) { return file->IsCurrent(); });
+}
+
 std::vector<std::string> OpenData::Paths() const {
   std::vector<std::string> paths;
   for (const HeaderRef& file : Headers) {
@@ -78,10 +83,7 @@ void OpenData::Scan(const ReaderSettings& settings) {
 }
 
 void OpenData::Update(const ReaderSettings& settings, double time) {
-  const bool current = Blocks
-                           ? Blocks->Data().IsCurrent(Blocks->Data().StepAt(time))
-                           : std::all_of(Headers.begin(), Headers.end(),
-                                         [](const HeaderRef& file) { return file->IsCurrent(); });
+  const bool current = Blocks ? Blocks->Data().IsCurrent(Blocks->Data().StepAt(time)) : IsCurrent();
   if (settings.FileNames != FileNames || !current)
     Forget();
   std::shared_ptr<BlockCache> blocks = std::move(Blocks);

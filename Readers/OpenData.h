@@ -26,6 +26,8 @@ public:
   /// Of the files it looks only at those of the step at `time`, since a series may have thousands.
   /// Throws Error, and then has no cache.
   void Update(const ReaderSettings& settings, double time);
+  /// No file has changed since it was scanned.
+  bool IsCurrent() const;
   /// Makes the next update list and scan the files again.
   void Forget();
 

@@ -385,6 +385,17 @@ vtkSluiceReader::Supply vtkSluiceReader::GetSupply() {
   return {cache, cache->Data().StepAt(Self->Time), Self->Loaded};
 }
 
+vtkSluiceReader::Supply vtkSluiceReader::GetSeries() {
+  if (!Self->Data.IsCurrent())
+    Self->Data.Forget();
+  Open();
+  const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
+  cache->GetReport().TakeFigures();
+  for (const std::string& warning : Self->Data.TakeWarnings())
+    cache->GetReport().Warn(warning);
+  return {cache, 0, {}};
+}
+
 std::shared_ptr<BlockCache> vtkSluiceReader::GetCache() const {
   return Self->Valid ? Self->Data.Cache() : nullptr;
 }

@@ -83,6 +83,9 @@ public:
   };
   /// Looks at the files again first, so that nothing stale is served. Throws sluice::Error.
   Supply GetSupply();
+  /// For a filter that reads any steps itself, and does not run the reader: it looks at all files,
+  /// and the reader's warnings go to the cache's report.
+  Supply GetSeries();
 
   /// As the pipeline last found things. Null if the files or the settings were of no use.
   std::shared_ptr<sluice::BlockCache> GetCache() const;

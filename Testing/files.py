@@ -52,6 +52,18 @@ def plane(path, flow, x, y, x_attributes=(), y_attributes=(), attributes=(), **m
     return write(path, axes | {"u": ("y x", u, attributes), "v": ("y x", v, attributes)} | more)
 
 
+def unsteady(path, flow, times, *axes, time=(), units=(), axis_attributes=((), (), ()), **more):
+    """`flow(t, x, y[, z])` gives `u`, `v` and perhaps `w`, in double precision."""
+    names = "xyz"[: len(axes)]
+    t, *places = np.meshgrid(times, *axes[::-1], indexing="ij")
+    variables = {"time": ("time", np.asarray(times, "f8"), time)}
+    for name, points, attributes in zip(names, axes, axis_attributes, strict=False):
+        variables[name] = (name, points, attributes)
+    for name, values in zip("uvw", flow(t, *places[::-1]), strict=False):
+        variables[name] = (f"time {' '.join(names[::-1])}", values + 0.0 * t, units)
+    return write(path, variables, unlimited=["time"], **more)
+
+
 def globe(path, flow, longitudes=None, **more):
     """A 2-D wind in m/s, by default all the way round."""
     x = np.arange(0, 360, 5.0) if longitudes is None else longitudes

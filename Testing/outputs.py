@@ -1,5 +1,6 @@
 """Builds pipelines, and brings their outputs from all ranks into NumPy."""
 
+import hashlib
 from types import SimpleNamespace
 
 import numpy as np
@@ -38,6 +39,11 @@ def trace(source, seeds, **properties):
     simple.SetProperties(tracer, **(defaults | properties))
     tracer.UpdatePipeline()
     return tracer
+
+
+def follow(source, seeds, **properties):
+    """A path tracer, not yet run."""
+    return simple.SluicePathTracer(Input=source, SeedSource=seed_source(seeds), **properties)
 
 
 def by_time(step, duration, integrator=RK4):
@@ -81,17 +87,24 @@ def lines(tracer, time=None):
         ):
             values = {name: array[np.unique(ids)] for name, array in per_point.items()}
             seed, reason = per_cell["SeedIds"][i], per_cell["ReasonForTermination"][i]
+            values["release"] = per_cell["ReleaseTime"][i] if "ReleaseTime" in per_cell else 0
             found.append(SimpleNamespace(seed=seed, reason=reason, **values))
 
     def place(line):
         times = line.IntegrationTime
-        return line.seed, times[-1] < 0, abs(times[0]), abs(times[-1]), line.reason
+        return line.seed, line.release, times[-1] < 0, abs(times[0]), abs(times[-1]), line.reason
 
     return sorted(found, key=place)
 
 
-def ends(tracer):
-    return np.array([line.points[-1] for line in lines(tracer)])
+def ends(tracer, time=None):
+    return np.array([line.points[-1] for line in lines(tracer, time)])
+
+
+def digest(found):
+    """Of all that `lines` gave."""
+    parts = (np.asarray(values) for line in found for _, values in sorted(vars(line).items()))
+    return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
 
 
 def coordinates(piece):

@@ -75,8 +75,9 @@ void ShowPlan(const PlanOptions& options, bool asJson) {
   machine.Budget = options.BudgetMiB > 0 ? options.BudgetMiB * MiB
                                          : DefaultMemoryBudget() / machine.RanksPerNode;
   const Index steps = std::max<Index>(1, static_cast<Index>(data.Times.size()));
-  const auto lots =
-      CutLots(steps, machine.Ranks, [&](Index step) { return !data.ShareChunks(step - 1, step); });
+  const auto lots = CutLots(steps, machine.Ranks, [&](Index step) {
+    return !data.ShareChunks(data.FieldsOf(data.Selected), step - 1, step);
+  });
   Workload work{&data,
                 0,
                 StepBytesOf(data),

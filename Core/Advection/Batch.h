@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Core/Advection/Space.h"
 #include "Core/Advection/Tableau.h"
 
 namespace sluice {
@@ -36,6 +37,16 @@ struct alignas(64) Batch {
   Column LandingStep;
   /// 1 forward, -1 backward.
   Column Sign;
+  Index3 Home[LaneCount];
+
+  // On a pathline: the leg between two steps of the data that it is on, and the times of its ends.
+  Index Leg[LaneCount];
+  Column LegStart;
+  Column LegEnd;
+  /// When this step is to end.
+  Column Arrival;
+  /// The share of the leg that is past at the stage being sampled.
+  Column Blend;
 
   // The stage being sampled: its wrapped position, its cell, and where in the cell it is.
   Column Probe[3];
@@ -46,6 +57,11 @@ struct alignas(64) Batch {
   Column CellHi[3];
   Column InverseWidth[3];
 
+  /// Where the space turns vectors: how, at each of the cell's four columns.
+  Turn Turns[LaneCount][4];
+  /// Where the polar map puts the stage, or the end of the step.
+  Column PolarPoint[2];
+
   // The block that the lane holds: its range of cells, and its strides in bytes.
   Column BlockLo[3];
   Column BlockHi[3];
@@ -53,6 +69,7 @@ struct alignas(64) Batch {
   std::int64_t RowBytes[LaneCount];
   std::int64_t LayerBytes[LaneCount];
   const std::byte* BlockData[LaneCount];
+  const std::byte* LaterData[LaneCount];
   /// Of the cell's first corner in the block, in bytes.
   std::int64_t Offset[LaneCount];
 
@@ -73,6 +90,9 @@ struct alignas(64) Batch {
   Column NextLength;
   Column NextStepSize;
 
+  // Last, so that all arrays are aligned.
+  /// The lanes that take this step on the polar map.
+  Lanes Polar;
   /// From one point of a block to the next along x; 0 if x is flat.
   std::int64_t PointBytes;
   int Count;

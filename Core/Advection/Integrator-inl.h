@@ -113,7 +113,8 @@ Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
     v = v * All(space.Axes[1].Rate) * sign;
     w = w * All(space.Axes[2].Rate) * sign;
     if (space.Converges)
-      u = u / hn::Max(hn::Cos(Tag(), Get(batch.Probe[1], i) * All(RadiansPerDegree)), All(1e-9));
+      u = u /
+          hn::Max(hn::Cos(Tag(), Get(batch.Probe[1], i) * All(RadiansPerDegree)), All(LeastCosine));
     if (problem.By != Measure::Time) {
       const Doubles norm =
           problem.By == Measure::Length
@@ -129,10 +130,50 @@ Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
     Put(u, batch.Slope[stage][0], i);
     Put(v, batch.Slope[stage][1], i);
     Put(w, batch.Slope[stage][2], i);
-    if (stage == 0)
+    if (stage == 0 && problem.IsSteady())
       ShortenNearLimits(problem, batch, i);
   }
   return ~valid;
+}
+
+/// No step reaches past a step of the data, where the flow has a kink in time.
+LegSteps BeginLegStep(const Problem& problem, Batch& batch) {
+  const Doubles tick = All(problem.Window.Tick);
+  LegSteps steps{};
+  for (int i = 0; i < batch.Count; i += Width()) {
+    const Doubles time = Get(batch.Time, i);
+    const Doubles end = hn::Min(Get(batch.LegEnd, i), All(problem.TimeLimit));
+    Doubles duration = tick;
+    Doubles next = (Get(batch.Steps, i) + All(1)) * tick;
+    if (problem.Window.Tick == 0) {
+      const auto paceAlong = [&](int a) HWY_ATTR {
+        Put(Get(batch.InverseWidth[a], i), batch.Weight[a], i);
+        return Get(batch.Slope[0][a], i) * Get(batch.InverseWidth[a], i);
+      };
+      Doubles alongX = paceAlong(0);
+      // The slivers around a pole hold no finer flow than the cells further out.
+      if (problem.Where.ReachesPole)
+        alongX = alongX *
+                 hn::Min(All(1), hn::Cos(Tag(), Get(batch.Probe[1], i) * All(RadiansPerDegree)) /
+                                     All(PolarCosine));
+      const Doubles leg = Get(batch.LegEnd, i) - Get(batch.LegStart, i);
+      // A particle at rest may not stay so: it counts as crossing one cell per leg.
+      const Doubles cells = hn::Sqrt(SquareSum(alongX, paceAlong(1), paceAlong(2))) * leg;
+      duration = Get(batch.StepSize, i) * leg / hn::Min(hn::Max(cells, All(1)), All(1e7));
+      next = time + duration;
+    }
+    // Times of single precision must leave no slivers.
+    const Doubles slack = duration * All(1e-4);
+    const Truths last = next >= end - slack;
+    steps.Last |= ToLanes(last, i);
+    steps.Whole |= problem.Window.Tick == 0 ? ~Lanes{0} : ToLanes(next <= end + slack, i);
+    const Doubles arrival = hn::IfThenElse(last, end, next);
+    const Doubles landing = Get(batch.LandingStep, i);
+    const Truths lands = landing > All(0);
+    Put(hn::IfThenElse(lands, hn::Min(time + landing, arrival), arrival), batch.Arrival, i);
+    Put(hn::IfThenElse(lands, landing, arrival - time), batch.Step, i);
+  }
+  return steps;
 }
 
 Lanes FindStopped(const Problem& problem, const Batch& batch) {
@@ -142,8 +183,10 @@ Lanes FindStopped(const Problem& problem, const Batch& batch) {
     const Truths far = hn::Or(Get(batch.Time, i) >= All(problem.TimeLimit),
                               Get(batch.Length, i) >= All(settings.MaximumLength));
     const Truths spent = Get(batch.Steps, i) >= All(static_cast<double>(settings.MaximumSteps));
+    // A flow that changes may pick the particle up again.
     const Truths still =
-        Get(batch.SquareSpeed, i) <= All(settings.TerminalSpeed * settings.TerminalSpeed);
+        Get(batch.SquareSpeed, i) <=
+        All(problem.IsSteady() ? settings.TerminalSpeed * settings.TerminalSpeed : -1);
     stopped |= ToLanes(hn::Or(far, hn::Or(spent, still)), i);
   }
   return stopped;
@@ -153,7 +196,8 @@ Lanes FindStopped(const Problem& problem, const Batch& batch) {
 HWY_INLINE Truths Adapt(const Problem& problem, Batch& batch, int i) {
   const auto errorAlong = [&](int a) HWY_ATTR {
     const Doubles error = Combine(problem.Scheme.Error, MostStages, batch, a, i);
-    return problem.By == Measure::Cells ? error * Get(batch.Weight[a], i) : error;
+    return problem.By == Measure::Cells || !problem.IsSteady() ? error * Get(batch.Weight[a], i)
+                                                               : error;
   };
   const Doubles error =
       Get(batch.Step, i) * hn::Sqrt(SquareSum(errorAlong(0), errorAlong(1), errorAlong(2)));
@@ -174,14 +218,23 @@ StepOutcome EndStep(const Problem& problem, Batch& batch) {
   for (int i = 0; i < batch.Count; i += Width()) {
     const Doubles step = Get(batch.Step, i);
     const auto move = [&](int a) HWY_ATTR {
-      const Doubles along = step * Combine(scheme.B, scheme.Stages, batch, a, i);
-      Put(Get(batch.Position[a], i) + along, batch.NextPosition[a], i);
+      Doubles along = step * Combine(scheme.B, scheme.Stages, batch, a, i);
+      Doubles next = Get(batch.Position[a], i) + along;
+      if (a < 2 && batch.Polar != 0) {
+        const Truths polar = FromLanes(batch.Polar, i);
+        next = hn::IfThenElse(polar, Get(batch.PolarPoint[a], i), next);
+        along = hn::IfThenElse(polar, next - Get(batch.Position[a], i), along);
+      }
+      Put(next, batch.NextPosition[a], i);
       return along;
     };
     const Doubles moved = LengthOf(problem.Where, batch, i, move(0), move(1), move(2));
     const Doubles time =
-        Get(batch.Time, i) +
-        (problem.By == Measure::Time ? step : step * Combine(scheme.B, scheme.Stages, batch, 3, i));
+        !problem.IsSteady()
+            ? Get(batch.Arrival, i)
+            : Get(batch.Time, i) + (problem.By == Measure::Time
+                                        ? step
+                                        : step * Combine(scheme.B, scheme.Stages, batch, 3, i));
     const Doubles length = Get(batch.Length, i) + (problem.By == Measure::Length ? step : moved);
     Put(time, batch.NextTime, i);
     Put(length, batch.NextLength, i);
@@ -195,7 +248,7 @@ StepOutcome EndStep(const Problem& problem, Batch& batch) {
   return outcome;
 }
 
-void Commit(const Problem& problem, Batch& batch, Lanes tried, Lanes accepted) {
+void Commit(const Problem& problem, Batch& batch, Lanes tried, Lanes accepted, Lanes whole) {
   for (int i = 0; i < batch.Count; i += Width()) {
     const auto update = [i](Truths where, Doubles next, double* column) HWY_ATTR {
       Put(hn::IfThenElse(where, next, Get(column, i)), column, i);
@@ -205,7 +258,7 @@ void Commit(const Problem& problem, Batch& batch, Lanes tried, Lanes accepted) {
       update(moves, Get(batch.NextPosition[a], i), batch.Position[a]);
     update(moves, Get(batch.NextTime, i), batch.Time);
     update(moves, Get(batch.NextLength, i), batch.Length);
-    update(moves, Get(batch.Steps, i) + All(1), batch.Steps);
+    update(FromLanes(whole, i), Get(batch.Steps, i) + All(1), batch.Steps);
     if (problem.Adaptive)
       update(FromLanes(tried, i), Get(batch.NextStepSize, i), batch.StepSize);
   }

@@ -1,6 +1,9 @@
 #include "Core/Advection/Kernels.h"
 
+#include "Core/Advection/Poles.h"
+
 #include <limits>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "Core/Advection/Kernels.cxx"
@@ -13,7 +16,8 @@
 namespace sluice::HWY_NAMESPACE {
 
 void ListKernels(Kernels& kernels) {
-  kernels = {Locate, Address, Interpolate, BeginStep, Differentiate, FindStopped, EndStep, Commit};
+  kernels = {Locate,       Address,     Interpolate, BeginStep, Differentiate,
+             BeginLegStep, FindStopped, EndStep,     Commit};
 }
 
 } // namespace sluice::HWY_NAMESPACE
@@ -31,14 +35,17 @@ Problem::Measure MeasureOf(const Space& space, StepUnit unit) {
 
 } // namespace
 
-Problem::Problem(const Space& space, const TraceSettings& settings, Precision type)
-    : Where(space), Settings(settings), Type(type), Scheme(TableauOf(settings.Integrator)),
-      By(MeasureOf(space, settings.Unit)),
-      Adaptive(settings.Integrator == Method::RungeKutta45 && settings.MaximumError > 0),
+Problem::Problem(const Space& space, const TraceSettings& settings, Precision type,
+                 TimeWindow window)
+    : Where(space), Settings(settings), Type(type), Window(std::move(window)),
+      Scheme(TableauOf(settings.Integrator)), By(MeasureOf(space, settings.Unit)),
+      Adaptive(settings.Integrator == Method::RungeKutta45 && settings.MaximumError > 0 &&
+               Window.Tick == 0),
       SmallestStep(settings.MinimumStep > 0 ? settings.MinimumStep : settings.InitialStep),
       LargestStep(settings.MaximumStep > 0 ? settings.MaximumStep : settings.InitialStep),
-      TimeLimit(settings.MaximumTime > 0 ? settings.MaximumTime
-                                         : std::numeric_limits<double>::infinity()) {}
+      TimeLimit(!IsSteady()                ? Window.Limit
+                : settings.MaximumTime > 0 ? settings.MaximumTime
+                                           : std::numeric_limits<double>::infinity()) {}
 
 HWY_EXPORT(ListKernels);
 

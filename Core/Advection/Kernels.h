@@ -6,9 +6,22 @@
 
 namespace sluice {
 
+/// The stretch of time that pathlines cover in one run. All times are elapsed since their start.
+struct TimeWindow {
+  /// Of the steps of the data; between each two lies a leg. Particles pause at the last.
+  std::vector<double> Times;
+  /// Where the pathlines end; infinite if that is not known yet.
+  double Limit = 0;
+  /// The duration of a step; 0 if steps adapt.
+  double Tick = 0;
+};
+
 /// What the kernels need to know of a trace. It does not change while particles move.
 struct Problem {
-  Problem(const Space& space, const TraceSettings& settings, Precision type);
+  Problem(const Space& space, const TraceSettings& settings, Precision type,
+          TimeWindow window = {});
+
+  bool IsSteady() const { return Window.Times.empty(); }
 
   /// What a step's size measures.
   enum class Measure { Time, Length, Cells };
@@ -16,6 +29,8 @@ struct Problem {
   const Space& Where;
   const TraceSettings Settings;
   const Precision Type;
+  /// Has no times for streamlines. On pathlines, step sizes count cells.
+  const TimeWindow Window;
   const Tableau Scheme;
   const Measure By;
   const bool Adaptive;
@@ -34,6 +49,12 @@ struct StepOutcome {
   Lanes Overshot;
 };
 
+/// The lanes whose step ends with their leg, and those whose step is a whole one.
+struct LegSteps {
+  Lanes Last;
+  Lanes Whole;
+};
+
 /// The vectorized parts of a step, for this CPU. Each lane's result depends on that lane alone,
 /// and never on its block.
 struct Kernels {
@@ -41,17 +62,20 @@ struct Kernels {
   Lanes (*Locate)(const Problem&, Batch&, int stage, Lanes active);
   /// Sets the offsets. Gives the lanes whose cell is not in the block that they hold.
   Lanes (*Address)(const Problem&, Batch&);
-  /// Sets the samples of `lanes`, trilinearly.
+  /// Sets the samples of `lanes`, linearly in space and time.
   void (*Interpolate)(const Problem&, Batch&, int stage, Lanes lanes);
   /// Sets the size and measure of the step, from the first stage's cell.
   void (*BeginStep)(const Problem&, Batch&);
   /// Turns samples into slopes. Gives the lanes with an invalid sample.
   Lanes (*Differentiate)(const Problem&, Batch&, int stage);
+  /// In place of BeginStep on pathlines, after the first Differentiate.
+  LegSteps (*BeginLegStep)(const Problem&, Batch&);
   /// Gives the lanes that meet a rule for stopping, by their state and first sample.
   Lanes (*FindStopped)(const Problem&, const Batch&);
   StepOutcome (*EndStep)(const Problem&, Batch&);
-  /// Moves the `accepted` lanes, and adapts the step size of the `tried` ones.
-  void (*Commit)(const Problem&, Batch&, Lanes tried, Lanes accepted);
+  /// Moves the `accepted` lanes, counts a step for the `whole` ones, and adapts the step size of
+  /// the `tried` ones.
+  void (*Commit)(const Problem&, Batch&, Lanes tried, Lanes accepted, Lanes whole);
 
   static Kernels ForThisCpu();
 };

@@ -11,14 +11,17 @@ std::string Parcel::Pack(std::size_t recordSize) const {
   const auto put = [&](const void* data, std::size_t size) {
     bytes.append(static_cast<const char*>(data), size);
   };
+  const auto putWithTrail = [&](const auto& particle) {
+    put(&particle, sizeof particle);
+    particle.Path.ForEachRun(
+        [&](const std::byte* records, Index run) { put(records, run * recordSize); });
+  };
   const std::size_t count = Unstarted.size();
   put(&count, sizeof count);
-  put(Unstarted.data(), count * sizeof(ParticleId));
-  for (const ParticlePtr& particle : Started) {
-    put(particle.get(), sizeof(Particle));
-    particle->Path.ForEachRun(
-        [&](const std::byte* records, Index run) { put(records, run * recordSize); });
-  }
+  for (const Walker& walker : Unstarted)
+    putWithTrail(walker);
+  for (const ParticlePtr& particle : Started)
+    putWithTrail(*particle);
   return bytes;
 }
 
@@ -27,19 +30,20 @@ Parcel Parcel::Unpack(const std::string& bytes, std::size_t recordSize, Arena& a
   const auto get = [&](void* data, std::size_t size) {
     at += bytes.copy(static_cast<char*>(data), size, at);
   };
+  const auto getWithTrail = [&](auto& particle) {
+    get(&particle, sizeof particle);
+    const Index records = std::exchange(particle.Path, {}).Size();
+    for (Index i = 0; i < records; ++i)
+      get(particle.Path.Extend(arena, particle.Id, recordSize), recordSize);
+  };
   Parcel parcel;
   std::size_t count = 0;
   get(&count, sizeof count);
   parcel.Unstarted.resize(count);
-  get(parcel.Unstarted.data(), count * sizeof(ParticleId));
-  while (at < bytes.size()) {
-    Particle& particle = *parcel.Started.emplace_back(std::make_unique<Particle>());
-    get(&particle, sizeof particle);
-    const Index records = particle.Path.Size();
-    particle.Path = {};
-    for (Index i = 0; i < records; ++i)
-      get(particle.Path.Extend(arena, particle.Id, recordSize), recordSize);
-  }
+  for (Walker& walker : parcel.Unstarted)
+    getWithTrail(walker);
+  while (at < bytes.size())
+    getWithTrail(*parcel.Started.emplace_back(std::make_unique<Particle>()));
   return parcel;
 }
 

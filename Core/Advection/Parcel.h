@@ -9,7 +9,7 @@ namespace sluice {
 /// Work that one rank hands to another. A particle takes its trail along, so that each line ends
 /// up whole on one rank.
 struct Parcel {
-  std::vector<ParticleId> Unstarted;
+  std::vector<Walker> Unstarted;
   std::vector<ParticlePtr> Started;
 
   std::string Pack(std::size_t recordSize) const;

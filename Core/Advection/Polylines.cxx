@@ -19,11 +19,11 @@ Value LoadAt(const std::byte* at) {
 } // namespace
 
 Polylines::Polylines(Harvest harvest, Space space, const RecordLayout& layout, Recording record,
-                     int threads)
+                     Index releases)
     : Traced(std::move(harvest)), Where(std::move(space)), Format(layout),
-      AsVertices(record == Recording::EndPoints),
+      AsVertices(record != Recording::Lines),
       Wraps(Where.Axes[0].Period + Where.Axes[1].Period + Where.Axes[2].Period > 0),
-      Threads(threads), Starts(Traced.Lines.size() + 1) {
+      Threads(Traced.Threads()), Releases(releases), Starts(Traced.Lines.size() + 1) {
   // A globe has no seam.
   Wraps = Wraps && !Where.Sphere;
   std::vector<Line>& lines = Traced.Lines;
@@ -43,6 +43,8 @@ Polylines::Polylines(Harvest harvest, Space space, const RecordLayout& layout, R
 }
 
 std::vector<Index> Polylines::CellSizes(const Line& line) const {
+  if (AsVertices)
+    return std::vector<Index>(line.Path.Size(), 1);
   if (!Wraps && line.Path.Size() > 0)
     return {line.Path.Size()};
   std::vector<Index> sizes;
@@ -63,7 +65,9 @@ std::vector<Index> Polylines::CellSizes(const Line& line) const {
 void Polylines::WriteCells(const Line& line, Place at, const PolylineArrays& arrays) const {
   for (const Index size : CellSizes(line)) {
     arrays.Offsets[at.Cell] = at.Entry;
-    arrays.SeedIds[at.Cell] = static_cast<int>(line.Id / 2);
+    arrays.SeedIds[at.Cell] = static_cast<int>(line.Id / 2 / Releases);
+    if (arrays.Releases)
+      arrays.Releases[at.Cell] = static_cast<int>(line.Id / 2 % Releases);
     arrays.Reasons[at.Cell] = static_cast<int>(line.Why);
     std::iota(arrays.Connectivity + at.Entry, arrays.Connectivity + at.Entry + size, at.Point);
     arrays.Connectivity[at.Entry + EntriesFor(size) - 1] = at.Point + size - 1;

@@ -22,15 +22,17 @@ struct PolylineArrays {
   std::int64_t* Offsets = nullptr;
   int* SeedIds = nullptr;
   int* Reasons = nullptr;
+  /// Optional: the number of the release.
+  int* Releases = nullptr;
   std::int64_t* Connectivity = nullptr;
 };
 
 /// One rank's finished lines as cells, in seed order: a polyline per line, split where it wraps
-/// around an axis, or a vertex per end point. A polyline of one point names it twice, as VTK needs.
+/// around an axis, or a vertex per point. A polyline of one point names it twice, as VTK needs.
 class Polylines {
 public:
   Polylines(Harvest harvest, Space space, const RecordLayout& layout, Recording record,
-            int threads);
+            Index releases = 1);
 
   const RecordLayout& Layout() const { return Format; }
   Index PointCount() const { return Starts.back().Point; }
@@ -60,6 +62,7 @@ private:
   bool AsVertices;
   bool Wraps;
   int Threads;
+  Index Releases;
   /// Per line, and the totals.
   std::vector<Place> Starts;
 };

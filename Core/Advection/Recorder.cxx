@@ -1,5 +1,7 @@
 #include "Core/Advection/Recorder.h"
 
+#include "Core/Advection/Locator.h"
+
 #include <cstring>
 #include <limits>
 
@@ -11,14 +13,20 @@ class Corners {
 public:
   Corners(const Batch& batch, int lane, Precision type, int component, InvalidRule invalid)
       : Fraction{batch.Fraction[0][lane], batch.Fraction[1][lane], batch.Fraction[2][lane]} {
-    const std::byte* first = batch.BlockData[lane] + batch.Offset[lane] + component * SizeOf(type);
+    const double blend = batch.Blend[lane];
     for (int corner = 0; corner < 8; ++corner) {
-      const std::byte* at =
-          first + Dot({corner & 1, corner >> 1 & 1, corner >> 2},
-                      {batch.PointBytes, batch.RowBytes[lane], batch.LayerBytes[lane]});
-      const double value = type == Precision::Single ? *reinterpret_cast<const float*>(at)
-                                                     : *reinterpret_cast<const double*>(at);
-      Values[corner] = invalid == InvalidRule::Zero && !std::isfinite(value) ? 0 : value;
+      const Index offset = batch.Offset[lane] + component * SizeOf(type) +
+                           Dot(Index3{corner & 1, corner >> 1 & 1, corner >> 2},
+                               {batch.PointBytes, batch.RowBytes[lane], batch.LayerBytes[lane]});
+      const auto valueIn = [&](const std::byte* data) {
+        const double value = type == Precision::Single
+                                 ? *reinterpret_cast<const float*>(data + offset)
+                                 : *reinterpret_cast<const double*>(data + offset);
+        return invalid == InvalidRule::Zero && !std::isfinite(value) ? 0 : value;
+      };
+      Values[corner] = valueIn((blend == 1 ? batch.LaterData : batch.BlockData)[lane]);
+      if (blend != 0 && blend != 1)
+        Values[corner] += (valueIn(batch.LaterData[lane]) - Values[corner]) * blend;
     }
   }
 
@@ -34,8 +42,9 @@ public:
     return left[0];
   }
 
-private:
   std::array<double, 8> Values{};
+
+private:
   Vector3 Fraction;
 };
 
@@ -52,7 +61,8 @@ template <typename Stored>
 void Recorder::RecordAs(const Batch& batch, const ParticlePtr* particles, Lanes lanes) {
   const RecordLayout layout = Layout;
   const std::size_t size = layout.Size();
-  const bool endsOnly = Trace.Settings.Record == Recording::EndPoints;
+  const bool endsOnly = Trace.Settings.Record == Recording::EndPoints ||
+                        Trace.Settings.Record == Recording::Particles;
   const Index between = Trace.Settings.RecordEvery - 1;
   const Index afterFirst = endsOnly ? std::numeric_limits<Index>::max() : 0;
   ForEachLane(lanes, [&](int lane) {
@@ -88,25 +98,32 @@ void Recorder::RecordAs(const Batch& batch, const ParticlePtr* particles, Lanes 
 Spin Recorder::SpinAt(const Batch& batch, int lane, const std::byte* before) const {
   const Space& space = Trace.Where;
   const double latitude = space.Geographic ? batch.Position[1][lane] * RadiansPerDegree : 0;
+  std::array<std::optional<Corners>, 3> corners;
+  for (int a = 0; a < 3; ++a)
+    if (space.Axes[a].Rate != 0)
+      corners[a].emplace(batch, lane, Layout.Type, space.Axes[a].Component, Trace.Settings.Invalid);
+  for (int corner = 0; corner < 8 && space.Turns() && corners[0] && corners[1]; ++corner)
+    ApplyTurn(batch.Turns[lane][corner % 4], corners[0]->Values[corner],
+              corners[1]->Values[corner]);
   // The true velocity, and gradient[a][b], its a-th component's derivative along axis b.
   Vector3 velocity{};
   std::array<Vector3, 3> gradient{};
-  for (int a = 0; a < 3; ++a) {
-    const SpaceAxis& axis = space.Axes[a];
-    if (axis.Rate == 0)
-      continue;
-    const Corners corners(batch, lane, Layout.Type, axis.Component, Trace.Settings.Invalid);
-    const double toTrue =
-        axis.Rate * axis.UnitLength * (a == 0 && !space.Converges ? std::cos(latitude) : 1);
-    velocity[a] = corners.Evaluate() * toTrue;
-    for (int b = 0; b < 3; ++b)
-      if (const double length = space.Axes[b].UnitLength * (b == 0 ? std::cos(latitude) : 1);
-          length > 0)
-        gradient[a][b] = corners.Evaluate(b) * toTrue * batch.InverseWidth[b][lane] / length;
-  }
-  // An angular rate holds a second factor of cos(latitude), which adds the same term again.
-  const double curvature =
-      (space.Converges ? 1 : 2) * velocity[0] * std::tan(latitude) / EarthRadius;
+  const std::array<Vector3, 3> indices = IndexGradients(space, batch, lane);
+  for (int a = 0; a < 3; ++a)
+    if (const std::optional<Corners>& values = corners[a]) {
+      const SpaceAxis& axis = space.Axes[a];
+      const double toTrue =
+          axis.Rate * axis.UnitLength * (a == 0 && !space.Converges ? std::cos(latitude) : 1);
+      velocity[a] = values->Evaluate() * toTrue;
+      for (int b = 0; b < 3; ++b)
+        gradient[a] = gradient[a] + values->Evaluate(b) * toTrue * indices[b];
+    }
+  // An angular rate holds a second factor of cos(latitude), which adds the same term again. Vectors
+  // that are turned to one basis have none.
+  const double curvature = (space.Columns     ? 0
+                            : space.Converges ? 1
+                                              : 2) *
+                           velocity[0] * std::tan(latitude) / EarthRadius;
   Spin spin{{gradient[2][1] - gradient[1][2], gradient[0][2] - gradient[2][0],
              gradient[1][0] - gradient[0][1] + curvature},
             0,

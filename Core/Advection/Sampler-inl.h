@@ -30,6 +30,9 @@ HWY_INLINE Lanes LocateAlong(const Problem& problem, int a, Batch& batch, int st
       All(static_cast<double>(axis.Cells()) / (axis.Points.back() - axis.Points.front()));
   const double period = axis.Period;
   const Tableau::Row weights = problem.Scheme.A[stage];
+  const Doubles least = All(axis.Reach[0]);
+  const Doubles most = All(axis.Reach[1]);
+  const Lanes polar = a < 2 && stage > 0 ? batch.Polar : 0;
   const int count = batch.Count;
   Lanes inside = 0;
   Lanes settled = 0;
@@ -37,15 +40,17 @@ HWY_INLINE Lanes LocateAlong(const Problem& problem, int a, Batch& batch, int st
     Doubles x = Get(batch.Position[a], i);
     if (stage > 0)
       x = hn::MulAdd(Get(batch.Step, i), Combine(weights, stage, batch, a, i), x);
+    if (polar != 0)
+      x = hn::IfThenElse(FromLanes(polar, i), Get(batch.PolarPoint[a], i), x);
     if (period > 0) {
       x = hn::NegMulAdd(hn::Floor((x - first) / All(period)), All(period), x);
       x = hn::IfThenElse(x < first, first, hn::IfThenElse(x > last, last, x));
     }
     Put(x, batch.Probe[a], i);
-    inside |= ToLanes(hn::And(x >= first, x <= last), i);
+    inside |= ToLanes(hn::And(x >= least, x <= most), i);
     if constexpr (Uniform) {
       const Doubles place = (x - first) * perCell;
-      const Doubles cell = hn::Min(hn::Floor(place), lastCell);
+      const Doubles cell = hn::Max(hn::Min(hn::Floor(place), lastCell), All(0));
       Put(cell, batch.Cell[a], i);
       Put(place - cell, batch.Fraction[a], i);
     } else {
@@ -68,6 +73,14 @@ Lanes Locate(const Problem& problem, Batch& batch, int stage, Lanes active) {
     if (const SpaceAxis& axis = problem.Where.Axes[a]; !axis.IsFlat())
       outside |= axis.Uniform ? LocateAlong<true>(problem, a, batch, stage, active)
                               : LocateAlong<false>(problem, a, batch, stage, active);
+  const Tableau::Row& weights = problem.Scheme.A[stage];
+  const Doubles share = All(std::accumulate(weights.begin(), weights.end(), 0.0));
+  for (int i = 0; i < batch.Count && !problem.IsSteady(); i += Width()) {
+    const Doubles start = Get(batch.LegStart, i);
+    const Doubles time =
+        stage == 0 ? Get(batch.Time, i) : hn::MulAdd(Get(batch.Step, i), share, Get(batch.Time, i));
+    Put(hn::Min((time - start) / (Get(batch.LegEnd, i) - start), All(1)), batch.Blend, i);
+  }
   return outside;
 }
 
@@ -93,10 +106,21 @@ Lanes Address(const Problem& /*problem*/, Batch& batch) {
   return ~held;
 }
 
+/// Each column has a basis of its own, and near a pole they differ by any angle.
+HWY_INLINE void MixTurned(const Batch& batch, int lane, double (&columns)[4][4], double* into) {
+  for (int corner = 0; corner < 4; ++corner)
+    ApplyTurn(batch.Turns[lane][corner], columns[corner][0], columns[corner][1]);
+  const auto mix = [](double a, double b, double share) { return a + (b - a) * share; };
+  const double x = batch.Fraction[0][lane];
+  for (int c = 0; c < 3; ++c)
+    into[c] = mix(mix(columns[0][c], columns[1][c], x), mix(columns[2][c], columns[3][c], x),
+                  batch.Fraction[1][lane]);
+}
+
 /// Here a vector holds one point's components, not one number of many particles: a corner is
 /// then one load, where gathering would take one per component.
-template <typename Stored, bool ZeroInvalid>
-HWY_INLINE void InterpolateAs(Batch& batch, int stage, Lanes lanes) {
+template <typename Stored, bool ZeroInvalid, bool Steady, bool Turned>
+HWY_NOINLINE void InterpolateAs(Batch& batch, int stage, Lanes lanes) {
   const hn::CappedTag<double, 4> d;
   using Point = hn::Vec<decltype(d)>;
   const auto load = [d](const std::byte* at) HWY_ATTR {
@@ -122,22 +146,49 @@ HWY_INLINE void InterpolateAs(Batch& batch, int stage, Lanes lanes) {
                           HWY_ATTR { return mix(load(at), load(at + next), x); };
     const auto face = [&](const std::byte* at)
                           HWY_ATTR { return mix(edge(at), edge(at + row), y); };
-    for (std::size_t component = 0; component < 3; component += hn::Lanes(d)) {
-      const std::byte* corner =
-          batch.BlockData[lane] + batch.Offset[lane] + component * sizeof(Stored);
-      hn::Store(mix(face(corner), face(corner + layer), z), d,
-                batch.Samples[stage][lane] + component);
+    const auto cube = [&](const std::byte* at)
+                          HWY_ATTR { return mix(face(at), face(at + layer), z); };
+    const auto column = [&](const std::byte* at)
+                            HWY_ATTR { return mix(load(at), load(at + layer), z); };
+    const auto sample = [&](auto over, Index offset, double* into) HWY_ATTR {
+      for (std::size_t component = 0; component < 3; component += hn::Lanes(d)) {
+        const Index at = offset + static_cast<Index>(component * sizeof(Stored));
+        // At a step of the data, what is invalid at the next does not count yet.
+        const double blend = Steady ? 0 : batch.Blend[lane];
+        Point value = over((blend == 1 ? batch.LaterData : batch.BlockData)[lane] + at);
+        if (blend != 0 && blend != 1)
+          value = mix(value, over(batch.LaterData[lane] + at), hn::Set(d, blend));
+        hn::Store(value, d, into + component);
+      }
+    };
+    if constexpr (Turned) {
+      alignas(32) double columns[4][4];
+      for (int corner = 0; corner < 4; ++corner)
+        sample(column, batch.Offset[lane] + corner % 2 * next + corner / 2 * row, columns[corner]);
+      MixTurned(batch, lane, columns, batch.Samples[stage][lane]);
+    } else {
+      sample(cube, batch.Offset[lane], batch.Samples[stage][lane]);
     }
   }
+}
+
+template <typename Stored, bool ZeroInvalid>
+HWY_INLINE void InterpolateIn(const Problem& problem, Batch& batch, int stage, Lanes lanes) {
+  if (problem.Where.Turns())
+    return problem.IsSteady()
+               ? InterpolateAs<Stored, ZeroInvalid, true, true>(batch, stage, lanes)
+               : InterpolateAs<Stored, ZeroInvalid, false, true>(batch, stage, lanes);
+  return problem.IsSteady() ? InterpolateAs<Stored, ZeroInvalid, true, false>(batch, stage, lanes)
+                            : InterpolateAs<Stored, ZeroInvalid, false, false>(batch, stage, lanes);
 }
 
 void Interpolate(const Problem& problem, Batch& batch, int stage, Lanes lanes) {
   const bool zero = problem.Settings.Invalid == InvalidRule::Zero;
   if (problem.Type == Precision::Single)
-    return zero ? InterpolateAs<float, true>(batch, stage, lanes)
-                : InterpolateAs<float, false>(batch, stage, lanes);
-  return zero ? InterpolateAs<double, true>(batch, stage, lanes)
-              : InterpolateAs<double, false>(batch, stage, lanes);
+    return zero ? InterpolateIn<float, true>(problem, batch, stage, lanes)
+                : InterpolateIn<float, false>(problem, batch, stage, lanes);
+  return zero ? InterpolateIn<double, true>(problem, batch, stage, lanes)
+              : InterpolateIn<double, false>(problem, batch, stage, lanes);
 }
 
 } // namespace sluice::HWY_NAMESPACE

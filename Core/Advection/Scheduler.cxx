@@ -18,17 +18,18 @@ constexpr std::size_t LargestParcel = 256 * MiB;
 
 } // namespace
 
-Scheduler::Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source,
-                     const std::vector<Vector3>& seeds, const std::vector<ParticleId>& mine,
-                     int threads, Report& report)
-    : Trace(problem), Layout(layout), Source(source), Seeds(seeds), WorkerCount(threads),
-      Counts(report), Unstarted(mine.begin(), mine.end()) {
-  // The last arena is for trails that come from other ranks.
+Harvest::Harvest(ParticleId particles, int threads) : Particles(particles) {
   for (int i = 0; i <= threads; ++i)
-    Result.Arenas.emplace_back(2 * seeds.size());
+    Arenas.emplace_back(particles);
+}
+
+Scheduler::Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source,
+                     std::deque<Walker> mine, bool shares, Harvest& result, Report& report)
+    : Trace(problem), Layout(layout), Source(source), Shares(shares), WorkerCount(result.Threads()),
+      Counts(report), Unstarted(std::move(mine)), Result(result) {
   Publish();
   try {
-    for (int i = 0; i < threads; ++i)
+    for (int i = 0; i < WorkerCount; ++i)
       Launch([this, i] { Work(Result.Arenas[i]); });
     for (int i = 0; i < FetcherCount; ++i)
       Launch([this] { Fetch(); });
@@ -65,11 +66,6 @@ void Scheduler::Stop() {
   Threads.clear();
 }
 
-Harvest Scheduler::Collect() {
-  Stop();
-  return std::move(Result);
-}
-
 bool Scheduler::CanStart() const {
   return !Unstarted.empty() && Live < MostLive;
 }
@@ -94,30 +90,27 @@ void Scheduler::Work(Arena& arena) {
   const auto now = [](const std::atomic<bool>& flag) {
     return flag.load(std::memory_order_relaxed);
   };
-  std::vector<BlockId> ahead;
+
   for (Index sweeps = 1;; ++sweeps) {
-    const bool hasNews = !stepper.Finished.empty() || !stepper.Blocked.empty() || !ahead.empty();
+
     const bool isNeeded =
         now(IsUrgent) || (now(HasIdleWorker) && stepper.Count() >= WorthSplitting);
     const bool hasRoom = stepper.Count() == 0 || (stepper.Count() < LaneCount && now(HasWork));
-    if ((hasNews || isNeeded || hasRoom) && !Exchange(worker, ahead))
+    if ((stepper.HasNews() || isNeeded || hasRoom) && !Exchange(worker))
       break;
     stepper.Sweep();
-    ahead = sweeps % SweepsPerLookAhead == 0 ? stepper.LookAhead() : std::vector<BlockId>();
+    if (sweeps % SweepsPerLookAhead == 0)
+      stepper.LookAhead();
   }
   Counts.Add("steps", static_cast<double>(stepper.Steps));
   Counts.Add("compute_seconds", (span.Seconds() - worker.IdleSeconds) / WorkerCount);
   Counts.Add("idle_seconds", worker.IdleSeconds / WorkerCount);
 }
 
-bool Scheduler::Exchange(Worker& worker, const std::vector<BlockId>& ahead) {
+bool Scheduler::Exchange(Worker& worker) {
   Stepper& stepper = worker.Lanes;
   std::unique_lock lock(Lock);
   HandIn(stepper);
-  Guesses.insert(Guesses.end(), ahead.begin(), ahead.end());
-  while (Guesses.size() > MostGuesses)
-    Guesses.pop_front();
-
   if (Request != 0 && std::exchange(worker.Request, Request) != Request)
     Shed(stepper, (stepper.Count() + 1) / 2);
   else if (IdleWorkers == 0)
@@ -144,11 +137,19 @@ void Scheduler::HandIn(Stepper& stepper) {
   for (auto& [id, particle] : stepper.Blocked)
     Waiting.Add(id, std::move(particle));
   Result.Lines.insert(Result.Lines.end(), stepper.Finished.begin(), stepper.Finished.end());
-  Live -= static_cast<Index>(stepper.Finished.size());
-  if (!stepper.Finished.empty() && Unfinished() == 0)
+  Result.Paused.insert(Result.Paused.end(), stepper.Paused.begin(), stepper.Paused.end());
+  const auto done = static_cast<Index>(stepper.Finished.size() + stepper.Paused.size());
+  Live -= done;
+  Done += done;
+  if (done > 0 && Unfinished() == 0)
     RanDry.notify_all();
+  Guesses.insert(Guesses.end(), stepper.Guesses.begin(), stepper.Guesses.end());
+  while (Guesses.size() > MostGuesses)
+    Guesses.pop_front();
   stepper.Blocked.clear();
   stepper.Finished.clear();
+  stepper.Paused.clear();
+  stepper.Guesses.clear();
 }
 
 void Scheduler::Shed(Stepper& stepper, int count) {
@@ -182,9 +183,7 @@ void Scheduler::Refill(Stepper& stepper) {
   }
   for (; Request == 0 && stepper.Count() < LaneCount && CanStart(); Unstarted.pop_front(), ++Live) {
     auto particle = std::make_unique<Particle>();
-    particle->Id = Unstarted.front();
-    particle->Position = Seeds[particle->Id / 2];
-    particle->StepSize = Trace.Settings.InitialStep;
+    static_cast<Walker&>(*particle) = Unstarted.front();
     stepper.Add(std::move(particle), nullptr);
   }
 }
@@ -225,7 +224,7 @@ void Scheduler::Fetch() {
 
 std::int64_t Scheduler::Finished() {
   const std::lock_guard lock(Lock);
-  return static_cast<std::int64_t>(Result.Lines.size());
+  return Done;
 }
 
 bool Scheduler::IsIdle() {
@@ -234,10 +233,11 @@ bool Scheduler::IsIdle() {
 }
 
 void Scheduler::Wait(std::chrono::microseconds time) {
+  if (Source.Serve())
+    time = {};
   std::unique_lock lock(Lock);
   // On a lone rank that has just finished there is nothing to wait for, but the caller cannot know.
-  const auto finished = static_cast<Index>(Result.Lines.size());
-  if (std::exchange(SeenFinished, finished) == finished || Unfinished() > 0)
+  if (std::exchange(SeenFinished, Done) == Done || Unfinished() > 0)
     RanDry.wait_for(lock, time);
   if (Failure)
     std::rethrow_exception(Failure);
@@ -247,17 +247,21 @@ std::optional<std::string> Scheduler::Give() {
   Parcel parcel;
   {
     const std::lock_guard lock(Lock);
-    Index wanted = Stopping ? 0 : Unfinished() / 2;
+    Index wanted = Stopping || !Shares ? 0 : Unfinished() / 2;
     const Index atHand = static_cast<Index>(Unstarted.size()) + ReadyCount + Waiting.Count();
     if (2 * atHand < wanted) {
       Request = Request != 0 ? Request : ++Requests;
       Publish();
       return std::nullopt;
     }
-    for (; wanted > 0 && !Unstarted.empty(); --wanted, Unstarted.pop_back())
+    std::size_t bytes = 0;
+    for (; wanted > 0 && !Unstarted.empty(); --wanted, Unstarted.pop_back()) {
+      bytes += sizeof(Walker) + Unstarted.back().Path.Size() * Layout.Size();
+      if (bytes > LargestParcel)
+        break;
       parcel.Unstarted.push_back(Unstarted.back());
-    for (std::size_t bytes = 0;
-         wanted > 0 && bytes < LargestParcel && ReadyCount + Waiting.Count() > 0; --wanted) {
+    }
+    for (; wanted > 0 && bytes < LargestParcel && ReadyCount + Waiting.Count() > 0; --wanted) {
       ParticlePtr particle = Waiting.Count() > 0 ? Waiting.TakeOne() : TakeRunnable();
       const std::size_t size = particle->Path.Size() * Layout.Size();
       bytes += size;

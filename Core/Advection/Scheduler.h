@@ -13,8 +13,16 @@ namespace sluice {
 
 /// What a rank's threads have traced.
 struct Harvest {
+  /// For the particles numbered below `particles`.
+  Harvest(ParticleId particles, int threads);
+
+  int Threads() const { return static_cast<int>(Arenas.size()) - 1; }
+
+  ParticleId Particles;
   std::vector<Line> Lines;
-  /// The memory of the trails.
+  /// Those that have reached the end of a window of time.
+  std::deque<Walker> Paused;
+  /// The memory of the trails: one for each thread, and the last for trails from other ranks.
   std::deque<Arena> Arenas;
 };
 
@@ -23,10 +31,10 @@ struct Harvest {
 /// budget of one block is enough.
 class Scheduler : public SharedWork {
 public:
-  /// Starts the threads on the particles `mine`. `seeds` are those of all ranks.
+  /// Starts the threads on the particles `mine`, and adds them to `result` as they stop. Unless
+  /// it `shares`, other ranks get none of them.
   Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source,
-            const std::vector<Vector3>& seeds, const std::vector<ParticleId>& mine, int threads,
-            Report& report);
+            std::deque<Walker> mine, bool shares, Harvest& result, Report& report);
   ~Scheduler() override { Stop(); }
 
   std::int64_t Finished() override;
@@ -34,9 +42,6 @@ public:
   std::optional<std::string> Give() override;
   void Take(const std::string& tasks) override;
   void Wait(std::chrono::microseconds time) override;
-
-  /// Stops the threads, and gives the finished lines.
-  Harvest Collect();
 
 private:
   /// Particles that can move now, and the block that they waited for, if any.
@@ -56,7 +61,7 @@ private:
   void Work(Arena& arena);
   void Fetch();
   /// Hands in what left the worker, and refills it, waiting if it is empty. False at the end.
-  bool Exchange(Worker& worker, const std::vector<BlockId>& ahead);
+  bool Exchange(Worker& worker);
 
   // These need the lock.
   void HandIn(Stepper& stepper);
@@ -71,7 +76,7 @@ private:
   const Problem& Trace;
   const RecordLayout Layout;
   BlockSource& Source;
-  const std::vector<Vector3>& Seeds;
+  const bool Shares;
   const int WorkerCount;
   Report& Counts;
   std::vector<std::thread> Threads;
@@ -80,11 +85,11 @@ private:
   std::condition_variable WorkArrived;
   std::condition_variable DemandArrived;
   std::condition_variable RanDry;
-  std::deque<ParticleId> Unstarted;
+  std::deque<Walker> Unstarted;
   std::deque<Runnable> Ready;
   WaitingRoom Waiting;
   std::deque<BlockId> Guesses;
-  Harvest Result;
+  Harvest& Result;
   std::exception_ptr Failure;
   /// Particles that are started and not finished, and how many of them are in `Ready`.
   Index Live = 0;
@@ -93,7 +98,8 @@ private:
   /// Numbers the requests of other ranks for particles that are in flight; 0 if there is none.
   Index Request = 0;
   Index Requests = 0;
-  /// How many lines were finished when Wait was last called.
+  /// The particles that have stopped or paused, and how many had when Wait was last called.
+  Index Done = 0;
   Index SeenFinished = 0;
   bool Stopping = false;
 

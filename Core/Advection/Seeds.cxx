@@ -5,24 +5,6 @@
 #include <unordered_map>
 
 namespace sluice {
-namespace {
-
-/// The place along a Z-order curve through the grid's cells.
-std::uint64_t ZOrder(const Vector3& seed, const Space& space) {
-  constexpr int bits = 21;
-  std::uint64_t code = 0;
-  for (int a = 0; a < 3; ++a) {
-    const std::vector<double>& points = space.Axes[a].Points;
-    const auto cell = static_cast<std::uint64_t>(
-        std::upper_bound(points.begin() + 1, points.end(), seed[a]) - points.begin() - 1);
-    for (int bit = 0; bit < bits && cell >> bit != 0; ++bit)
-      code |= (cell >> bit & 1) << (3 * bit + a);
-  }
-  return code;
-}
-
-} // namespace
-
 std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Vector3>& mine) {
   if (ranks.Size() == 1)
     return mine;
@@ -39,20 +21,37 @@ std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Ve
   return seeds;
 }
 
-std::vector<ParticleId> ShareOfSeeds(const std::vector<Vector3>& seeds, Direction way,
-                                     const Space& space, int rank, int ranks) {
+std::uint64_t ZOrder(const Index3& cell) {
+  constexpr int bits = 21;
+  std::uint64_t code = 0;
+  for (int a = 0; a < 3; ++a)
+    for (int bit = 0; bit < bits && cell[a] >> bit != 0; ++bit)
+      code |= static_cast<std::uint64_t>(cell[a] >> bit & 1) << (3 * bit + a);
+  return code;
+}
+
+std::vector<Walker> ShareOfSeeds(const std::vector<Vector3>& seeds, const Space& space, int rank,
+                                 int ranks) {
+  const auto startOf = [&](Index seed) {
+    return space.Admit(space.Sphere ? space.Sphere->Locate(seeds[seed]) : seeds[seed]);
+  };
   std::vector<std::pair<std::uint64_t, Index>> order;
   order.reserve(seeds.size());
-  for (const Vector3& seed : seeds)
-    order.emplace_back(ZOrder(seed, space), order.size());
-  std::sort(order.begin(), order.end());
-  std::vector<ParticleId> share;
-  for (std::size_t i = order.size() * rank / ranks; i < order.size() * (rank + 1) / ranks; ++i) {
-    if (way != Direction::Backward)
-      share.push_back(2 * order[i].second);
-    if (way != Direction::Forward)
-      share.push_back(2 * order[i].second + 1);
+  for (Index seed = 0; seed < static_cast<Index>(seeds.size()); ++seed) {
+    const Vector3 start = startOf(seed);
+    // To find every seed on every rank would be slow, and an even grid orders them as well.
+    Index3 home{};
+    for (int a = 0; a < 3 && space.GetMesh(); ++a) {
+      const auto [least, most] = space.Bounds[a];
+      home[a] = static_cast<Index>(std::fmin(std::fmax((start[a] - least) / (most - least), 0), 1) *
+                                   static_cast<double>(space.Shape[a]));
+    }
+    order.emplace_back(ZOrder(space.CellOf(start, home)), seed);
   }
+  std::sort(order.begin(), order.end());
+  std::vector<Walker> share;
+  for (std::size_t i = order.size() * rank / ranks; i < order.size() * (rank + 1) / ranks; ++i)
+    share.push_back({order[i].second, startOf(order[i].second)});
   return share;
 }
 

@@ -10,8 +10,12 @@ namespace sluice {
 /// since sources repeat points on the faces between pieces, or give every rank all of them.
 std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Vector3>& mine);
 
-/// One rank's equal share of the particles, close together and in an order that keeps them so.
-std::vector<ParticleId> ShareOfSeeds(const std::vector<Vector3>& seeds, Direction way,
-                                     const Space& space, int rank, int ranks);
+/// A cell's place along a Z-order curve.
+std::uint64_t ZOrder(const Index3& cell);
+
+/// One rank's equal share of the seeds, close together and in an order that keeps them so. Each is
+/// admitted to the space, and has its number as its id.
+std::vector<Walker> ShareOfSeeds(const std::vector<Vector3>& seeds, const Space& space, int rank,
+                                 int ranks);
 
 } // namespace sluice

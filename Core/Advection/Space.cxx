@@ -1,5 +1,6 @@
 #include "Core/Advection/Space.h"
 
+#include "Core/Advection/Poles.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Grid/Units.h"
@@ -72,8 +73,9 @@ double VerticalRate(const Geometry& grid, const Quantity& velocity, Report& repo
 
 } // namespace
 
-Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocity, Report& report)
-    : Geographic(grid.IsGeographic()), Sphere(grid.Sphere) {
+Space::Space(const Geometry& grid, const Velocity& velocity, Report& report)
+    : Geographic(grid.IsGeographic()), GoesRound(grid.Axes[0].IsGlobal()), Shape(grid.Shape()),
+      Sphere(grid.Sphere) {
   const auto metres = [&](int axis) { return UnitFactor(grid.Axes[axis].Units, "m"); };
   int components = 0;
   for (int a = 0; a < 3; ++a) {
@@ -81,6 +83,7 @@ Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocit
     SpaceAxis& axis = Axes[a];
     axis.Points = given.Points;
     axis.Uniform = given.Uniform;
+    Bounds[a] = axis.Reach = {given.Points.front(), given.Points.back()};
     axis.Component = velocity[a] ? components++ : -1;
     if (axis.IsFlat())
       continue;
@@ -93,6 +96,7 @@ Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocit
           MixedUnits || (!Axes[other].IsFlat() && Axes[other].UnitLength != axis.UnitLength);
     if (!velocity[a])
       continue;
+    InSeconds = InSeconds || angle || metres(a) || UnitFactor(velocity[a]->Units, "m/s");
     if (angle) {
       const auto [rate, isSpeed] = SphereRate(*velocity[a], report);
       axis.Rate = rate;
@@ -105,8 +109,15 @@ Space::Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocit
   // Two angles are no mixture; it takes a third axis.
   if (Geographic && Axes[2].IsFlat())
     MixedUnits = Sphere.has_value();
-  if (grid.Axes[0].IsGlobal())
+  if (GoesRound)
     MakePeriodic(0, 360);
+  if (GoesRound && Geographic && Axes[0].Rate != 0 && Axes[1].Rate != 0) {
+    const std::vector<double>& rows = Axes[1].Points;
+    Range& reach = Axes[1].Reach;
+    reach[0] = rows.front() + 90 < 1.1 * (rows[1] - rows[0]) ? -90 : reach[0];
+    reach[1] = 90 - rows.back() < 1.1 * (rows.back() - rows[rows.size() - 2]) ? 90 : reach[1];
+    ReachesPole = reach[0] <= -90 || reach[1] >= 90;
+  }
 }
 
 void Space::MakePeriodic(int index, double period) {
@@ -123,7 +134,49 @@ void Space::MakePeriodic(int index, double period) {
   if (axis.Closed) {
     axis.Uniform = axis.Uniform && std::abs(period - length - spacing) < 1e-9 * spacing;
     axis.Points.push_back(axis.Points.front() + period);
+    axis.Reach[1] = axis.Points.back();
   }
+}
+
+Flags3 Space::Wraps() const {
+  Flags3 wraps = GetMesh() ? GetMesh()->Closed() : Flags3();
+  for (int a = 0; a < 3; ++a)
+    wraps[a] = wraps[a] || Axes[a].Closed;
+  return wraps;
+}
+
+Target TargetAt(double longitude, double latitude) {
+  const double lon = longitude * RadiansPerDegree;
+  const double lat = latitude * RadiansPerDegree;
+  const Vector3 out{std::cos(lon), std::sin(lon), 0};
+  const Vector3 axis{0, 0, 1};
+  return {std::cos(lat) * out + std::sin(lat) * axis,
+          {-out[1], out[0], 0},
+          std::cos(lat) * axis - std::sin(lat) * out};
+}
+
+Target Space::TargetFor(const Vector3& point) const {
+  if (Columns)
+    return TargetAt(point[0], point[1]);
+  Target target{point, {}, {}};
+  target.East[Axes[0].IsFlat() ? 1 : 0] = 1;
+  target.North[Axes[2].IsFlat() ? 1 : 2] = 1;
+  return target;
+}
+
+Index3 Space::CellOf(const Vector3& point, const Index3& home) const {
+  const Flags3 wraps = Wraps();
+  Index3 cell{};
+  for (int a = 0; a < 3; ++a) {
+    const std::vector<double>& points = Axes[a].Points;
+    cell[a] = Solid || (Columns && a < 2)
+                  ? home[a]
+                  : std::upper_bound(points.begin(), points.end(),
+                                     point[a] - Axes[a].Laps(point[a]) * Axes[a].Period) -
+                        points.begin() - 1;
+    cell[a] = std::max<Index>(0, std::min(cell[a], Shape[a] - (wraps[a] ? 1 : 2)));
+  }
+  return cell;
 }
 
 int Space::Components() const {
@@ -131,7 +184,7 @@ int Space::Components() const {
 }
 
 Vector3 Space::Admit(Vector3 seed) const {
-  seed = Sphere ? Sphere->Locate(seed) : seed;
+
   for (int a = 0; a < 3; ++a) {
     const double first = Axes[a].Points.front();
     const double last = Axes[a].Points.back();

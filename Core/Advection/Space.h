@@ -1,18 +1,34 @@
 #pragma once
 
+#include "Core/Advection/SphereGrid.h"
 #include "Core/Base/Report.h"
 #include "Core/Grid/Geometry.h"
 #include "Core/Grid/Quantity.h"
 
 #include <cmath>
+#include <memory>
 
 namespace sluice {
+
+/// The components along x, y and z; null where there is none.
+using Velocity = std::array<const Quantity*, 3>;
+
+/// What a unit of the vector's first component adds along x and y, and then one of its second.
+using Turn = std::array<double, 4>;
+
+inline void ApplyTurn(const Turn& turn, double& first, double& second) {
+  const double x = first * turn[0] + second * turn[2];
+  second = first * turn[1] + second * turn[3];
+  first = x;
+}
 
 /// One axis as particles see it.
 struct SpaceAxis {
   /// Those of the grid, and on a periodic axis that lacks it, the closing one.
   std::vector<double> Points;
   bool Uniform = true;
+  /// How far particles may go. Past the last parallel, values are extrapolated up to the pole.
+  Range Reach{};
   /// 0 unless the axis is periodic.
   double Period = 0;
   /// `Points` ends with a closing point that the grid does not have.
@@ -41,23 +57,50 @@ struct Space {
   /// The axes are in different units, so a cell's diagonal means nothing.
   bool MixedUnits = false;
 
+  /// The longitude goes all the way round.
+  bool GoesRound = false;
+  /// Particles may come so near a pole that they need the polar map.
+  bool ReachesPole = false;
+  /// Durations are in seconds, and not just in the units of the data's times.
+  bool InSeconds = false;
+
+  /// Of the stored grid, and of its points.
+  Index3 Shape{};
+  std::array<Range, 3> Bounds{};
+  /// At most one of these three is set. With the first, x and y span the whole sphere; with the
+  /// second, the axes only enclose the grid. The third has one per column.
+  std::shared_ptr<const SphereGrid> Columns;
+  std::shared_ptr<const Mesh> Solid;
+  std::shared_ptr<const std::vector<Turn>> MapTurns;
+
   /// Set if seeds, lines and lengths are on a globe.
   std::optional<Globe> Sphere;
   /// There, what makes the third component an upward speed like the other two.
   double Upward = 0;
 
-  /// `velocity` is null along an axis that has no component. Warns of what it has to assume.
-  Space(const Geometry& grid, const std::array<const Quantity*, 3>& velocity, Report& report);
+  /// Warns of what it has to assume.
+  Space(const Geometry& grid, const Velocity& velocity, Report& report);
 
   /// `period` is the axis's length, or more by a closing cell. Throws InputError if it is less.
   void MakePeriodic(int index, double period);
 
-  Flags3 Wraps() const { return {Axes[0].Closed, Axes[1].Closed, Axes[2].Closed}; }
+  Flags3 Wraps() const;
   int Components() const;
+  const Mesh* GetMesh() const { return Columns ? &Columns->Cells() : Solid.get(); }
+  /// Each corner's vector must be turned before they are mixed.
+  bool Turns() const { return Columns || MapTurns; }
+
+  /// A point as the mesh takes it.
+  Target TargetFor(const Vector3& point) const;
+  /// The stored cell that holds a point, or is nearest. On a mesh, `home` says where it is.
+  Index3 CellOf(const Vector3& point, const Index3& home) const;
 
   /// Where a seed starts: on the plane of a 2-D grid, at the grid's own longitude, and on the
-  /// boundary if only rounding puts it outside.
+  /// boundary if only rounding puts it outside. It must not be on the globe.
   Vector3 Admit(Vector3 seed) const;
 };
+
+/// On the unit sphere.
+Target TargetAt(double longitude, double latitude);
 
 } // namespace sluice

@@ -1,5 +1,6 @@
 #include "Core/Advection/Stepper.h"
 
+#include "Core/Advection/Poles.h"
 #include "Core/Advection/Termination.h"
 
 #include <cstring>
@@ -15,10 +16,12 @@ void Assign(Lanes& lanes, int lane, bool value) {
 
 Stepper::Stepper(const Problem& problem, const RecordLayout& layout, BlockSource& source,
                  Arena& arena)
-    : Trace(problem), Source(source), Blocks(source.GetBlocking()),
-      Records(problem, layout, arena) {
+    : Trace(problem), Source(source), Blocks(source.GetBlocking()), Records(problem, layout, arena),
+      Finder(problem.Where) {
+  if (problem.Settings.Record == Recording::Punctures)
+    Plane.emplace(problem);
   const auto& axes = problem.Where.Axes;
-  Numbers->PointBytes = axes[0].IsFlat() ? 0 : layout.Components * SizeOf(layout.Type);
+  Numbers->PointBytes = Blocks.GridShape[0] == 1 ? 0 : layout.Components * SizeOf(layout.Type);
   for (int a = 0; a < 3; ++a)
     if (const std::vector<double>& points = axes[a].Points; !axes[a].IsFlat()) {
       std::fill_n(Numbers->CellLo[a], LaneCount, points[0]);
@@ -45,10 +48,15 @@ void Stepper::Load(int lane, ParticlePtr particle, BlockRef block) {
   batch.StepSize[lane] = particle->StepSize;
   batch.LandingStep[lane] = particle->LandingStep;
   batch.Sign[lane] = particle->IsBackward() ? -1 : 1;
+  batch.Home[lane] = particle->Home;
+  if (const std::vector<double>& times = Trace.Window.Times; !times.empty())
+    SetLeg(lane, std::upper_bound(times.begin() + 1, times.end() - 1, particle->Time) -
+                     times.begin() - 1);
   for (int stage = 0; stage < MostStages; ++stage)
     Assign(Kept[stage], lane, stage < particle->Stage);
   for (int stage = 0; stage < particle->Stage; ++stage)
     std::copy_n(particle->Samples[stage].data(), 4, batch.Samples[stage][lane]);
+  Assign(Begun, lane, particle->Begun);
   Assign(Fresh, lane, particle->Fresh);
   Assign(Landing, lane, particle->LandingStep > 0);
   Active |= Bit(lane);
@@ -67,6 +75,8 @@ ParticlePtr Stepper::Unload(int lane) {
   particle.Steps = batch.Steps[lane];
   particle.StepSize = batch.StepSize[lane];
   particle.LandingStep = batch.LandingStep[lane];
+  particle.Home = batch.Home[lane];
+  particle.Begun = (Begun & Bit(lane)) != 0;
   particle.Fresh = (Fresh & Bit(lane)) != 0;
   // One that has not been swept since it came still has the stages that it brought.
   if ((Kept[0] & Bit(lane)) == 0)
@@ -89,6 +99,7 @@ void Stepper::Hold(int lane, BlockRef block) {
     batch.RowBytes[lane] = view.Extent.Size(1) > 1 ? view.Strides[1] : 0;
     batch.LayerBytes[lane] = view.Extent.Size(2) > 1 ? view.Strides[2] : 0;
     batch.BlockData[lane] = view.Data;
+    batch.LaterData[lane] = block->Later;
   }
   Held[lane] = std::move(block);
 }
@@ -111,7 +122,7 @@ Index3 Stepper::CellOf(int lane) const {
 
 void Stepper::ChangeBlock(int lane, int stage) {
   const Index3 cell = CellOf(lane);
-  const BlockId id = Blocks.BlockOfCell(cell);
+  const BlockId id = Blocks.BlockOfCell(cell) + Numbers->Leg[lane] * Blocks.Count();
   if (BlockRef block = Find(id)) {
     const View view = block->Component(0);
     Numbers->Offset[lane] = view.At(cell) - view.Data;
@@ -123,11 +134,16 @@ void Stepper::ChangeBlock(int lane, int stage) {
   for (int earlier = 0; earlier < stage; ++earlier)
     std::copy_n(Numbers->Samples[earlier][lane], 4, particle->Samples[earlier].data());
   Blocked.emplace_back(id, std::move(particle));
+  // A pathline mostly stays in a block for some legs. The last guess is fetched first.
+  const Index legsLeft = static_cast<Index>(Trace.Window.Times.size()) - 2 - Numbers->Leg[lane];
+  for (Index ahead = std::min<Index>(legsLeft, 3); ahead > 0; --ahead)
+    Guesses.push_back(id + ahead * Blocks.Count());
 }
 
 void Stepper::Stop(int lane, Reason why) {
   const ParticlePtr particle = Unload(lane);
-  Finished.push_back({particle->Id, why, particle->Path});
+  Finished.push_back(
+      {particle->Id, why, particle->Begun, Numbers->SquareSpeed[lane] == 0, particle->Path});
 }
 
 /// An adaptive line closes in on a boundary or a coast, down to its smallest step.
@@ -142,34 +158,92 @@ void Stepper::Shorten(int lane, int stage, Reason why) {
 
 void Stepper::Sample(int stage) {
   Batch& batch = *Numbers;
-  ForEachLane(Run.Locate(Trace, batch, stage, Active) & Active,
-              [&](int lane) { Shorten(lane, stage, Reason::OutOfDomain); });
+  const Space& space = Trace.Where;
+  if (space.ReachesPole && stage == 0)
+    FindPolar(batch, Active);
+  else if (space.ReachesPole)
+    MoveOnPolarMap(batch, Trace.Scheme.A[stage], stage, batch.Polar & Active);
+  Lanes outside = Run.Locate(Trace, batch, stage, Active) & Active;
+  if (space.Turns() || space.Solid)
+    outside |= Finder.Locate(batch, stage, Active & ~outside);
+  ForEachLane(outside, [&](int lane) { Shorten(lane, stage, Reason::OutOfDomain); });
   ForEachLane(Run.Address(Trace, batch) & Active & ~Kept[stage],
               [&](int lane) { ChangeBlock(lane, stage); });
   Run.Interpolate(Trace, batch, stage, Active & ~Kept[stage]);
-  if (stage == 0)
+  if (stage == 0 && Trace.IsSteady())
     Run.BeginStep(Trace, batch);
   ForEachLane(Run.Differentiate(Trace, batch, stage) & Active,
               [&](int lane) { Shorten(lane, stage, Reason::InvalidValue); });
+  if (stage == 0 && !Trace.IsSteady())
+    Planned = Run.BeginLegStep(Trace, batch);
+  if (space.ReachesPole)
+    TurnToPolarMap(batch, stage, batch.Polar & Active);
+}
+
+Lanes Stepper::Puncture(Lanes& accepted, Lanes overshot) {
+  Lanes punctured = 0;
+  ForEachLane(accepted, [&](int lane) {
+    const Section::Finding finding = Plane->Examine(*Numbers, lane, *Particles[lane]);
+    if (finding == Section::Finding::TryAgain) {
+      accepted &= ~Bit(lane);
+      Landing |= Bit(lane);
+    } else if (finding == Section::Finding::Puncture) {
+      punctured |= Bit(lane);
+      // A limit that comes sooner is still to be landed on.
+      if ((overshot & Bit(lane)) == 0) {
+        Numbers->LandingStep[lane] = 0;
+        Landing &= ~Bit(lane);
+      }
+    }
+  });
+  return punctured;
 }
 
 void Stepper::Conclude() {
   Batch& batch = *Numbers;
+  if (Trace.Where.ReachesPole)
+    MoveOnPolarMap(batch, Trace.Scheme.B, Trace.Scheme.Stages, batch.Polar & Active);
   const StepOutcome outcome = Run.EndStep(Trace, batch);
+  // A tick that is cut short by the section is still to be finished.
+  const Lanes whole = Planned.Whole & ~(Trace.IsSteady() ? 0 : Landing);
   Lanes accepted = Active & (~outcome.Inaccurate | Landing);
+  const Lanes punctured = Plane ? Puncture(accepted, outcome.Overshot) : 0;
   ForEachLane(accepted & (outcome.Overshot | Landing), [&](int lane) {
     const bool landed = Land(Trace, batch, lane, *Particles[lane]);
     Assign(accepted, lane, landed);
     Assign(Landing, lane, !landed);
   });
-  Run.Commit(Trace, batch, Active & ~Landing, accepted);
-  Fresh = accepted;
+  Run.Commit(Trace, batch, Active & ~Landing, accepted, accepted & whole);
+  Fresh = accepted & (Plane ? punctured : whole | outcome.Overshot);
   Steps += __builtin_popcountll(accepted);
+  ForEachLane(accepted & Planned.Last, [&](int lane) {
+    if (batch.Time[lane] >= batch.LegEnd[lane] && batch.Time[lane] < Trace.TimeLimit)
+      EndLeg(lane);
+  });
+}
+
+void Stepper::SetLeg(int lane, Index leg) {
+  Numbers->Leg[lane] = leg;
+  Numbers->LegStart[lane] = Trace.Window.Times[leg];
+  Numbers->LegEnd[lane] = Trace.Window.Times[leg + 1];
+}
+
+void Stepper::EndLeg(int lane) {
+  const Batch& batch = *Numbers;
+  if (batch.LegEnd[lane] < Trace.Window.Times.back()) {
+    SetLeg(lane, batch.Leg[lane] + 1);
+    return Hold(lane, nullptr);
+  }
+  Walker& walker = Paused.emplace_back(*Unload(lane));
+  for (int a = 0; a < 3; ++a)
+    walker.Pace[a] =
+        static_cast<float>(std::abs(batch.Slope[0][a][lane] * batch.InverseWidth[a][lane]));
 }
 
 void Stepper::Sweep() {
   Batch& batch = *Numbers;
   Sample(0);
+  Begun |= Active;
   Records.Record(batch, Particles.data(), Active & Fresh);
   Fresh = 0;
   ForEachLane(Run.FindStopped(Trace, batch) & Active,
@@ -195,10 +269,11 @@ void Stepper::CloseGaps() {
   Numbers->Count = count;
 }
 
-std::vector<BlockId> Stepper::LookAhead() {
+void Stepper::LookAhead() {
+  if (!Trace.IsSteady() || Trace.Where.GetMesh())
+    return;
   const Batch& batch = *Numbers;
-  std::vector<BlockId> ahead;
-  ForEachLane(Active, [&](int lane) {
+  ForEachLane(Active & ~batch.Polar, [&](int lane) {
     Vector3 heading{};
     double fastest = 0;
     for (int a = 0; a < 3; ++a) {
@@ -217,9 +292,8 @@ std::vector<BlockId> Stepper::LookAhead() {
     }
     const BlockId id = Blocks.BlockOfCell(cell);
     if (id != Held[lane]->Id && id != std::exchange(Foreseen[lane], id) && !Source.IsResident(id))
-      ahead.push_back(id);
+      Guesses.push_back(id);
   });
-  return ahead;
 }
 
 } // namespace sluice

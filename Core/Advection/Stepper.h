@@ -1,6 +1,8 @@
 #pragma once
 
+#include "Core/Advection/Locator.h"
 #include "Core/Advection/Recorder.h"
+#include "Core/Advection/Section.h"
 #include "Core/Grid/BlockSource.h"
 
 namespace sluice {
@@ -18,12 +20,18 @@ public:
 
   /// Tries one step for every particle.
   void Sweep();
-  /// The blocks that particles are heading for, that are not in memory nor were named before.
-  std::vector<BlockId> LookAhead();
+  /// Guesses the blocks that particles are heading for, that are not in memory nor were named
+  /// before.
+  void LookAhead();
+  bool HasNews() const {
+    return !Finished.empty() || !Paused.empty() || !Blocked.empty() || !Guesses.empty();
+  }
 
-  /// Those that left during sweeps, for the caller to take away.
+  /// For the caller to take away: those that left during sweeps, and the guesses.
   std::vector<Line> Finished;
+  std::vector<Walker> Paused;
   std::vector<std::pair<BlockId, ParticlePtr>> Blocked;
+  std::vector<BlockId> Guesses;
   /// Steps accepted.
   Index Steps = 0;
 
@@ -38,7 +46,11 @@ private:
   void ChangeBlock(int lane, int stage);
   void Stop(int lane, Reason why);
   void Shorten(int lane, int stage, Reason why);
+  /// Gives the lanes of `accepted` that end on the section, and takes out those that crossed it.
+  Lanes Puncture(Lanes& accepted, Lanes overshot);
   void Conclude();
+  void SetLeg(int lane, Index leg);
+  void EndLeg(int lane);
   void CloseGaps();
 
   const Problem& Trace;
@@ -46,6 +58,8 @@ private:
   const Blocking Blocks;
   const Kernels Run = Kernels::ForThisCpu();
   Recorder Records;
+  Locator Finder;
+  std::optional<Section> Plane;
   const std::unique_ptr<Batch> Numbers = std::make_unique<Batch>();
 
   std::array<ParticlePtr, LaneCount> Particles;
@@ -55,10 +69,13 @@ private:
   std::array<std::pair<BlockId, std::weak_ptr<const Block>>, 251> Recent;
 
   Lanes Active = 0;
+  Lanes Begun = 0;
   Lanes Fresh = 0;
   Lanes Landing = 0;
   /// Those that sit out the rest of this sweep, and try a shorter step in the next.
   Lanes Retrying = 0;
+  /// Of this sweep.
+  LegSteps Planned{0, ~Lanes{0}};
   /// Per stage, the lanes that brought its sample with them.
   std::array<Lanes, MostStages> Kept{};
 };

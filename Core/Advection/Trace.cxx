@@ -3,6 +3,7 @@
 #include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
+#include "Core/Parallel/DeferredFailure.h"
 
 namespace sluice {
 namespace {
@@ -24,58 +25,86 @@ const char* FigureFor(Reason why) {
   }
 }
 
-void CountEndings(const Communicator& ranks, const TraceJob& job, const std::vector<Line>& lines,
-                  Report& report) {
-  std::map<Reason, double> ended;
-  std::array<std::int64_t, 2> unused{};
-  for (const Line& line : lines)
-    if (line.Path.Size() > 0)
-      ++ended[line.Why];
-    else if (job.Settings.Way != Direction::Both || line.Id % 2 == 0)
-      ++unused[line.Why == Reason::OutOfDomain ? 0 : 1];
-  for (const auto& [why, count] : ended)
-    report.Add(FigureFor(why), count);
-  report.Add("seeds_outside", static_cast<double>(unused[0]));
-  report.Add("seeds_invalid", static_cast<double>(unused[1]));
-  if (ranks.Size() > 1)
-    MPI_Allreduce(MPI_IN_PLACE, unused.data(), 2, MPI_INT64_T, MPI_SUM, ranks.Handle());
-  if (ranks.Rank() == 0 && unused[0] + unused[1] > 0)
-    report.Warn(Text(unused[0] + unused[1], " of ", job.Seeds.size(), " seeds gave no line: ",
-                     unused[0], " outside the domain, ", unused[1], " on invalid values."));
-}
-
 } // namespace
 
-Polylines TraceStreamlines(const Communicator& ranks, TraceJob job, Report& report) {
+void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Index seeds,
+                  bool twice, Report& report) {
+  std::map<Reason, double> ended;
+  std::array<Index, 2> unused{};
+  double stalled = 0;
+  for (const Line& line : lines) {
+    if (line.Begun)
+      ++ended[line.Why];
+    else if (!twice || line.Id % 2 == 0)
+      ++unused[line.Why == Reason::OutOfDomain ? 0 : 1];
+    stalled +=
+        line.Why == Reason::Stagnation || (line.Why == Reason::OutOfTime && line.AtRest) ? 1 : 0;
+  }
+  for (const auto& [why, count] : ended)
+    report.Add(FigureFor(why), count);
+  report.Add("stalled", stalled);
+  report.Add("seeds_outside", static_cast<double>(unused[0]));
+  report.Add("seeds_invalid", static_cast<double>(unused[1]));
+  for (Index& count : unused)
+    count = ranks.Sum(count);
+  if (ranks.Rank() == 0 && seeds > 0 && unused[0] + unused[1] > 0)
+    report.Warn(Text(unused[0] + unused[1], " of ", seeds, " seeds gave no line: ", unused[0],
+                     " outside the domain, ", unused[1], " on invalid values."));
+}
+
+void Advect(const Communicator& ranks, const Advection& run, std::deque<Walker> mine,
+            Harvest& harvest, Report& report) {
   const Span span("trace");
-  const Precision type = job.Blocks.GetPrecision();
-  const Problem problem(job.Where, job.Settings, type);
-  const RecordLayout layout{type, job.Where.Components(), job.Where.Components() + job.SampleCount,
-                            job.Settings.Vorticity};
+  const Index total = ranks.Sum(static_cast<Index>(mine.size()));
   std::optional<Scheduler> scheduler;
+  DeferredFailure failure;
+  run.Blocks.Connect();
+  failure.Guard([&] {
+    ranks.Together([&] {
+      scheduler.emplace(run.Trace, run.Layout, run.Blocks, std::move(mine), run.Shares, harvest,
+                        report);
+    });
+    run.Meanwhile();
+    ShareWork(ranks, *scheduler, total, run.Progress);
+  });
+  // First, since the scheduler's threads may be waiting for other ranks.
+  run.Blocks.Disconnect();
+  scheduler.reset();
+  failure.Rethrow();
+  report.Set("threads", harvest.Threads());
+}
+
+Polylines TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& report) {
+  const TraceSettings& settings = job.Settings;
+  const Precision type = job.Blocks.GetPrecision();
+  const Problem problem(job.Where, settings, type);
+  const RecordLayout layout{type, job.Where.Components(), job.Where.Components() + job.SampleCount,
+                            settings.Vorticity};
+  std::deque<Walker> mine;
   ranks.Together([&] {
-    job.Settings.Validate();
-    if (problem.Adaptive && job.Settings.InitialStep > problem.LargestStep)
-      report.Warn(Text("InitialStepLength is ", job.Settings.InitialStep,
+    settings.Validate();
+    if (problem.Adaptive && settings.InitialStep > problem.LargestStep)
+      report.Warn(Text("InitialStepLength is ", settings.InitialStep,
                        " and MaximumStepLength only ", problem.LargestStep,
                        ", so all later steps are shorter. Raise that too."));
-    for (Vector3& seed : job.Seeds)
-      seed = job.Where.Admit(seed);
-    scheduler.emplace(
-        problem, layout, job.Blocks, job.Seeds,
-        ShareOfSeeds(job.Seeds, job.Settings.Way, job.Where, ranks.Rank(), ranks.Size()),
-        job.Threads, report);
+    for (Walker walker : ShareOfSeeds(job.Seeds, job.Where, ranks.Rank(), ranks.Size())) {
+      walker.StepSize = settings.InitialStep;
+      walker.Fresh = settings.Record != Recording::Punctures;
+      walker.Id *= 2;
+      if (settings.Way != Direction::Backward)
+        mine.push_back(walker);
+      ++walker.Id;
+      if (settings.Way != Direction::Forward)
+        mine.push_back(walker);
+    }
   });
-  const auto total =
-      static_cast<Index>(job.Seeds.size()) * (job.Settings.Way == Direction::Both ? 2 : 1);
-  ShareWork(ranks, *scheduler, total, job.Progress);
-  Harvest harvest = scheduler->Collect();
-  report.Add("threads", job.Threads);
-  CountEndings(ranks, job, harvest.Lines, report);
+  const auto seeds = static_cast<Index>(job.Seeds.size());
+  Harvest harvest(2 * seeds, job.Threads);
+  Advect(ranks, {problem, layout, job.Blocks, true, [] {}, job.Progress}, std::move(mine), harvest,
+         report);
+  CountEndings(ranks, harvest.Lines, seeds, settings.Way == Direction::Both, report);
   std::optional<Polylines> lines;
-  ranks.Together([&] {
-    lines.emplace(std::move(harvest), job.Where, layout, job.Settings.Record, job.Threads);
-  });
+  ranks.Together([&] { lines.emplace(std::move(harvest), job.Where, layout, settings.Record); });
   return std::move(*lines);
 }
 

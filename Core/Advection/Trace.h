@@ -4,6 +4,29 @@
 
 namespace sluice {
 
+/// One run of the engine.
+struct Advection {
+  const Problem& Trace;
+  const RecordLayout& Layout;
+  BlockSource& Blocks;
+  /// Idle ranks take particles from busy ones.
+  bool Shares;
+  /// Collective work for the calling thread, while the others trace.
+  std::function<void()> Meanwhile;
+  /// Called on the calling thread with the finished share; throw from it to stop all ranks.
+  std::function<void(double)> Progress;
+};
+
+/// Collective: moves all ranks' particles until each has stopped or paused, and adds them to the
+/// `harvest` of the rank that has them then. Throws the same Error on all ranks.
+void Advect(const Communicator& ranks, const Advection& run, std::deque<Walker> mine,
+            Harvest& harvest, Report& report);
+
+/// Collective: counts lines by how they ended. On rank 0 it warns of those of the `seeds` that gave
+/// none, unless that is 0. `twice`: each seed has a line each way.
+void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Index seeds,
+                  bool twice, Report& report);
+
 struct TraceJob {
   const Space& Where;
   const TraceSettings& Settings;
@@ -13,14 +36,13 @@ struct TraceJob {
   /// The same on all ranks.
   std::vector<Vector3> Seeds;
   int Threads;
-  /// Called on the calling thread with the finished share; throw from it to stop all ranks.
+  /// As Advection's.
   std::function<void(double)> Progress;
 };
 
 /// Collective: traces streamlines, each rank starting with seeds that lie close together and
 /// loading the blocks that they reach. A line is the same, bit for bit, whichever ranks, threads
-/// and blocks make it. Counts the lines by how they ended in `report`, and on rank 0 warns of
-/// seeds that gave none. Throws the same Error on all ranks.
-Polylines TraceStreamlines(const Communicator& ranks, TraceJob job, Report& report);
+/// and blocks make it. Counts the endings in `report`. Throws the same Error on all ranks.
+Polylines TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& report);
 
 } // namespace sluice

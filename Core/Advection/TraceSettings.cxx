@@ -25,7 +25,8 @@ void TraceSettings::Validate() const {
   RequireChoice("IntegrationDirection", Way, Direction::Forward, Direction::Both);
   RequireChoice("IntegratorType", Integrator, Method::RungeKutta2, Method::RungeKutta45);
   RequireChoice("IntegrationStepUnit", Unit, StepUnit::Length, StepUnit::Time);
-  RequireChoice("Record", Record, Recording::Lines, Recording::EndPoints);
+  RequireChoice("Record", Record, Recording::Lines, Recording::Particles);
+  RequireChoice("PunctureDirection", PunctureWay, Passage::Along, Passage::Both);
   RequireChoice("InvalidValues", Invalid, InvalidRule::Stop, InvalidRule::Zero);
   Require(InitialStep > 0 && std::isfinite(InitialStep), "InitialStepLength", InitialStep,
           "greater than 0");

@@ -8,7 +8,9 @@ namespace sluice {
 enum class Direction { Forward, Backward, Both };
 enum class Method { RungeKutta2, RungeKutta4, RungeKutta45 };
 enum class StepUnit { Length = 1, CellLength = 2, Time = 3 };
-enum class Recording { Lines, EndPoints };
+enum class Recording { Lines, EndPoints, Punctures, Particles };
+/// Which way the vector points, against a section's normal, where it punctures it.
+enum class Passage { Along, Against, Both };
 enum class InvalidRule { Stop, Zero };
 
 /// Why a particle stopped.
@@ -42,6 +44,9 @@ struct TraceSettings {
   Recording Record = Recording::Lines;
   Index RecordEvery = 1;
   bool Vorticity = false;
+  Vector3 PunctureOrigin{};
+  Vector3 PunctureNormal{0, 1, 0};
+  Passage PunctureWay = Passage::Along;
 
   /// Throws InputError that names the property.
   void Validate() const;

@@ -54,6 +54,13 @@ void Report::Warn(const std::string& message) {
     Warnings.push_back(message);
 }
 
+void Report::Absorb(Report& other) {
+  for (const auto& [name, value] : other.TakeFigures())
+    StartsWith(name, "peak_") ? Peak(name.c_str(), value) : Add(name.c_str(), value);
+  for (const std::string& warning : other.TakeWarnings())
+    Warn(warning);
+}
+
 Figures Report::Peek() const {
   const std::lock_guard lock(Lock);
   return Values;

@@ -23,6 +23,9 @@ public:
   /// Keeps each distinct message once.
   void Warn(const std::string& message);
 
+  /// Takes over what has gathered in another.
+  void Absorb(Report& other);
+
   Figures Peek() const;
   /// All that was ever added, whether taken or not.
   Figures Totals() const;

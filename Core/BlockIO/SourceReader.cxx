@@ -32,6 +32,11 @@ struct Portion {
     const Index step = all > 1 ? Origin[slice.TimeDimension] % all : 0;
     for (std::size_t d = 0; d < Shape.size(); ++d)
       Origin[d] -= Origin[d] % Shape[d];
+    // A window of steps may be wanted at once.
+    for (const Segment& segment : fetch.Segments)
+      while (steps < all &&
+             segment.Source->Start[slice.TimeDimension] % all / steps != step / steps)
+        steps *= 2;
     if (steps >= all)
       return;
     FirstStep = step / steps * steps;

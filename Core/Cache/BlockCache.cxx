@@ -80,6 +80,43 @@ bool BlockCache::CanStage(const std::vector<Request>& requests) const {
   return true;
 }
 
+bool BlockCache::Keeps(const std::vector<Request>& requests) {
+  // A whole step is usually read once, so Auto does not keep it.
+  return Settings.Disk != DiskMode::Auto && CanStage(requests) && Disk.Serves(requests);
+}
+
+bool BlockCache::ReadAside(const std::vector<Request>& requests, const Communicator& ranks) {
+  const bool wantsNothing =
+      std::all_of(requests.begin(), requests.end(),
+                  [](const Request& request) { return request.Targets.empty(); });
+  if (ranks.Agree(wantsNothing))
+    return false;
+  bool fromSource = true;
+  if (ranks.Agree(Keeps(requests))) {
+    ranks.Together([&] { fromSource = Disk.Read(requests); });
+  } else {
+    ReadTogether(ranks, Source, requests, GatherDemand(ranks, requests, Source.BufferBytes(), 0));
+    Counts.Add("collective_reads", ranks.Size() > 1 ? 1 : 0);
+  }
+  return fromSource;
+}
+
+std::array<std::vector<double>, 2> BlockCache::ReadAngles(Index step, const Box& box,
+                                                          const Communicator& ranks) {
+  const Box layer{{box.Lo[0], box.Lo[1], 0}, {box.Hi[0], box.Hi[1], 1}};
+  std::array<std::vector<double>, 2> angles;
+  std::optional<FieldReads> reads;
+  ranks.Together([&] {
+    reads = ReadsFor({&Set->Angles.at(0), &Set->Angles.at(1)}, step);
+    for (const std::size_t which : {0, 1}) {
+      angles[which].resize(layer.Count());
+      reads->Add(which, View::Dense(layer, angles[which].data(), Precision::Double));
+    }
+  });
+  ReadAside(reads->Requests(), ranks);
+  return angles;
+}
+
 void BlockCache::Read(Index step, const std::vector<FieldView>& targets,
                       const Communicator& ranks) {
   std::vector<const Field*> fields;
@@ -93,9 +130,7 @@ void BlockCache::Read(Index step, const std::vector<FieldView>& targets,
     for (const FieldView& target : targets)
       reads->Add(std::find(fields.begin(), fields.end(), target.Of) - fields.begin(),
                  target.Values);
-    // A whole step is usually read once, so Auto does not keep it.
-    staged = Settings.Disk != DiskMode::Auto && CanStage(reads->Requests()) &&
-             Disk.Serves(reads->Requests());
+    staged = Keeps(reads->Requests());
   });
   bool fromSource = true;
   if (ranks.Agree(staged))

@@ -35,6 +35,14 @@ public:
   /// Throws the same Error on all.
   void Read(Index step, const std::vector<FieldView>& targets, const Communicator& ranks = {});
 
+  /// Collective: fills the targets of requests from any steps, and reads nothing ahead. True if
+  /// that
+  /// took the source. Throws the same Error on all ranks.
+  bool ReadAside(const std::vector<Request>& requests, const Communicator& ranks);
+  /// Collective: the longitudes and the latitudes of the columns of `box` at a step. Needs Angles.
+  std::array<std::vector<double>, 2> ReadAngles(Index step, const Box& box,
+                                                const Communicator& ranks = {});
+
   /// Says which step will be read after the next one, or that none will, in place of a guess.
   void Expect(std::optional<Index> step) { Promise = step.value_or(-1); }
   void GuessAgain() { Promise.reset(); }
@@ -69,6 +77,8 @@ private:
   void ReadSource(const std::vector<const Field*>& fields, Index step,
                   const std::vector<Request>& requests, const Communicator& ranks);
   bool CanStage(const std::vector<Request>& requests) const;
+  /// Whether whole steps, or large parts of them, go through the disk tier.
+  bool Keeps(const std::vector<Request>& requests);
 
   const std::shared_ptr<const DataSet> Set;
   const CacheSettings Settings;

@@ -2,8 +2,6 @@
 
 #include "Core/BlockIO/Segments.h"
 
-#include <cstring>
-
 namespace sluice {
 namespace {
 
@@ -38,23 +36,6 @@ Index3 ChooseGroupShape(const CachedBlocks::Content& content, std::size_t capaci
   return shape;
 }
 
-/// The views that fill one component of a block. Past the end of an axis that wraps, they stand
-/// for the grid's first layer.
-std::vector<View> TargetsOf(const Block& block, Index component, const Index3& gridShape) {
-  std::vector<View> views{block.Component(component)};
-  for (int axis = 0; axis < 3; ++axis)
-    for (std::size_t i = views.size(); block.Extent.Hi[axis] > gridShape[axis] && i-- > 0;) {
-      Box layer = views[i].Extent;
-      layer.Lo[axis] = gridShape[axis];
-      View closing = views[i].Cut(layer);
-      closing.Extent.Lo[axis] = 0;
-      closing.Extent.Hi[axis] = 1;
-      views[i].Extent.Hi[axis] = gridShape[axis];
-      views.push_back(closing);
-    }
-  return views;
-}
-
 } // namespace
 
 CachedBlocks::CachedBlocks(BlockCache& cache, Content content)
@@ -86,6 +67,36 @@ void CachedBlocks::Prefetch(BlockId id) {
            id, [](BlockId) { return false; }, roomy && cheap ? Effort::Evict : Effort::FreeOnly)
            .empty())
     Cache.Counts.Add("prefetches");
+}
+
+Index CachedBlocks::Capacity() const {
+  return static_cast<Index>(Cache.Memory.Capacity() / MemoryTier::Cost(What.BytesOf(0)));
+}
+
+CachedBlocks::Delivery CachedBlocks::Await(const std::vector<BlockId>& ids) {
+  Delivery delivery{What.Reads, {}, {}};
+  for (const BlockId id : ids)
+    if (BlockRef block = Cache.Memory.Find(KeyOf(id)))
+      delivery.Blocks.push_back(std::move(block));
+    else
+      Book(id, Effort::Evict, delivery.Awaited);
+  for (std::size_t component = 0; component < What.Reads.FieldCount(); ++component)
+    for (const MemoryTier::Slot& slot : delivery.Awaited)
+      for (const View& target :
+           slot.Content.Targets(static_cast<Index>(component), What.Blocks.GridShape))
+        delivery.Reads.Add(component, target);
+  return delivery;
+}
+
+std::vector<BlockRef> CachedBlocks::Accept(Delivery delivery, bool fromSource) {
+  delivery.Reads.Finish();
+  Cache.Counts.Add(fromSource ? "source_fetches" : "disk_fetches",
+                   static_cast<double>(delivery.Awaited.size()));
+  for (MemoryTier::Slot& slot : delivery.Awaited) {
+    const MemoryTier::Key key = KeyOf(slot.Content.Id);
+    delivery.Blocks.push_back(Cache.Memory.Publish(key, std::move(slot)));
+  }
+  return std::move(delivery.Blocks);
 }
 
 CachedBlocks::Origin CachedBlocks::OriginOf(BlockId id) {
@@ -155,12 +166,8 @@ bool CachedBlocks::Book(BlockId id, Effort effort, Slots& slots) {
   auto slot = Cache.Memory.Book(What.BytesOf(id), effort);
   if (!slot)
     return false;
-  Block& block = slot->Content;
-  block.Id = id;
-  block.Extent = What.Blocks.PointsOf(id);
-  block.Type = What.Type;
-  block.Components = static_cast<Index>(What.Reads.FieldCount());
-  std::memset(block.Values.Data() + block.Values.Size() - Block::Padding, 0, Block::Padding);
+  slot->Content.Describe(id, What.Blocks.PointsOf(id), What.Type,
+                         static_cast<Index>(What.Reads.FieldCount()));
   slots.push_back(std::move(*slot));
   return true;
 }
@@ -192,7 +199,7 @@ void CachedBlocks::FillSlots(Origin origin, const Slots& slots) {
   for (std::size_t component = 0; component < reads.FieldCount(); ++component)
     for (const MemoryTier::Slot& slot : slots)
       for (const View& target :
-           TargetsOf(slot.Content, static_cast<Index>(component), What.Blocks.GridShape))
+           slot.Content.Targets(static_cast<Index>(component), What.Blocks.GridShape))
         if (origin == Origin::Loaded)
           Copy(What.Loaded[component], target);
         else

@@ -33,6 +33,19 @@ public:
   BlockRef Find(BlockId id) override;
   std::vector<BlockRef> Fetch(BlockId id, const Demand& wanted) override;
   void Prefetch(BlockId id) override;
+  Index Capacity() const override;
+
+  /// Blocks that the caller is to read, along with others.
+  struct Delivery {
+    FieldReads Reads;
+    std::vector<MemoryTier::Slot> Awaited;
+    /// Those that are in memory already.
+    std::vector<BlockRef> Blocks;
+  };
+  /// Leaves out those that find no room.
+  Delivery Await(const std::vector<BlockId>& ids);
+  /// Gives all its blocks, once its requests are read.
+  std::vector<BlockRef> Accept(Delivery delivery, bool fromSource);
 
 private:
   enum class Origin { Loaded, Disk, Source };

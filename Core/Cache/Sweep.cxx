@@ -149,35 +149,20 @@ std::size_t Sweep::Read(const std::vector<Index>& steps, const Use& use) {
   return count;
 }
 
-std::vector<double> Sweep::AnglesAt(Index step) {
-  const Box layer{Share.Lo, {Share.Hi[0], Share.Hi[1], 1}};
-  std::vector<double> angles(2 * layer.Count());
-  FieldReads reads = Cache.ReadsFor({&Data.Angles[0], &Data.Angles[1]}, step);
-  for (const Index which : {0, 1})
-    reads.Add(which, View::Dense(layer, &angles[which * layer.Count()], Precision::Double));
-  Cache.Source.Read(reads.Requests());
-  return angles;
-}
-
 bool Sweep::Moves(const std::vector<Index>& steps) {
   if (!Data.Grid.Curvilinear || Share.Empty() || Share.Lo[2] > 0)
     return false;
-  const auto storedAt = [&](Index step) {
-    std::vector<std::pair<const Variable*, std::vector<Index>>> places;
-    for (const Field& field : Data.Angles)
-      for (const Slice& slice : Data.SlicesOf(field, step))
-        places.emplace_back(slice.Source, slice.Start);
-    return places;
-  };
   Index checked = FirstStep;
   for (const Index step : steps) {
-    if (storedAt(step) == storedAt(checked))
+    if (Data.HasAnglesOf(step, checked))
       continue;
-    if (FirstAngles.empty())
-      FirstAngles = AnglesAt(FirstStep);
-    if (std::memcmp(AnglesAt(step).data(), FirstAngles.data(),
-                    FirstAngles.size() * sizeof(double)) != 0)
-      return true;
+    if (FirstAngles[0].empty())
+      FirstAngles = Cache.ReadAngles(FirstStep, Share);
+    const auto now = Cache.ReadAngles(step, Share);
+    for (const std::size_t which : {0, 1})
+      if (std::memcmp(now[which].data(), FirstAngles[which].data(),
+                      now[which].size() * sizeof(double)) != 0)
+        return true;
     checked = step;
   }
   return false;

@@ -41,7 +41,6 @@ private:
   };
   void ReadBlock(const Group& group, const Box& block, const std::vector<Index>& steps,
                  std::byte* memory, const Use& use);
-  std::vector<double> AnglesAt(Index step);
 
   BlockCache& Cache;
   const DataSet& Data;
@@ -52,7 +51,7 @@ private:
   Index BlockBytes = 1;
   /// One for each thread that works on a block.
   std::vector<Buffer> Scratch;
-  std::vector<double> FirstAngles;
+  std::array<std::vector<double>, 2> FirstAngles;
 };
 
 } // namespace sluice

@@ -130,6 +130,12 @@ double DataSet::UpwardFactor() const {
          UnitFactor(w.Units, u.Units).value_or(w.Units == u.Units ? 1 : 0);
 }
 
+void DataSet::CentreLongitudes(std::vector<double>& longitudes) const {
+  if (CentralLongitude)
+    for (double& longitude : longitudes)
+      longitude -= 360 * std::round((longitude - *CentralLongitude) / 360);
+}
+
 std::vector<Slice> DataSet::SlicesOf(const Field& field, Index step, std::size_t term) const {
   std::vector<Slice> slices;
   const auto [first, end] = MomentsOf(*this, field, step);
@@ -149,8 +155,24 @@ std::vector<const FileHeader*> DataSet::FilesOf(Index step) const {
   return files;
 }
 
-bool DataSet::ShareChunks(Index a, Index b) const {
-  for (const Field* field : FieldsOf(Selected)) {
+bool DataSet::Has(const Field& field, Index step) const {
+  const auto [first, end] = MomentsOf(*this, field, step);
+  return first != end;
+}
+
+bool DataSet::HasAnglesOf(Index step, Index other) const {
+  const auto storedAt = [&](Index each) {
+    std::vector<std::pair<const Variable*, std::vector<Index>>> places;
+    for (const Field& field : Angles)
+      for (const Slice& slice : SlicesOf(field, each))
+        places.emplace_back(slice.Source, slice.Start);
+    return places;
+  };
+  return storedAt(step) == storedAt(other);
+}
+
+bool DataSet::ShareChunks(const std::vector<const Field*>& fields, Index a, Index b) const {
+  for (const Field* field : fields) {
     if (field->Constant)
       continue;
     const auto [first, firstEnd] = MomentsOf(*this, *field, a);

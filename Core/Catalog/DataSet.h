@@ -49,7 +49,8 @@ struct DataSet : TimeAxis {
 
   /// All that are on the grid or are the vector's, selected or not.
   std::vector<Field> Fields;
-  /// On a curvilinear grid, the longitude and the latitude.
+  /// The longitude and the latitude of each column: on a curvilinear grid, and on a projected or
+  /// rotated one that has them.
   std::vector<Field> Angles;
   /// If set, they are put out within half a turn of this.
   std::optional<double> CentralLongitude;
@@ -57,6 +58,8 @@ struct DataSet : TimeAxis {
   std::array<std::string, 3> Vector;
   /// The vector's first two components are not along x and y, but east and north.
   bool VectorIsTurned = false;
+  /// Neither the files nor the user have settled that.
+  bool BasisIsGuessed = false;
   /// The selected arrays that are on the grid, `Vectors` last.
   std::vector<std::string> Selected;
   /// What we assumed or left out.
@@ -73,12 +76,18 @@ struct DataSet : TimeAxis {
   /// What makes the vector's third component an upward speed in the units of its first; 0 if
   /// nothing does.
   double UpwardFactor() const;
+  /// Moves stored longitudes to where they are put out.
+  void CentreLongitudes(std::vector<double>& longitudes) const;
   /// Where one term of a step's values is. Points that no slice covers are invalid.
   std::vector<Slice> SlicesOf(const Field& field, Index step, std::size_t term = 0) const;
   /// The files that have a step's values, each once.
   std::vector<const FileHeader*> FilesOf(Index step) const;
-  /// Whether some stored chunk of the selected arrays holds both steps.
-  bool ShareChunks(Index a, Index b) const;
+  /// Whether some stored chunk of `fields` holds both steps.
+  bool ShareChunks(const std::vector<const Field*>& fields, Index a, Index b) const;
+  /// Whether the files have any values of `field` at a step.
+  bool Has(const Field& field, Index step) const;
+  /// Whether the `Angles` of two steps are stored in the same place.
+  bool HasAnglesOf(Index step, Index other) const;
   /// No file of this step has changed since it was scanned.
   bool IsCurrent(Index step) const;
 };

@@ -217,8 +217,11 @@ private:
     for (const Variable* variable : Candidates)
       if (!coordinate && IsNumeric(variable->Type) && RoleOfVariable(*variable) == Role::Time)
         coordinate = variable;
-    if (coordinate)
+    if (coordinate) {
       Times.Values = TimeValues(*coordinate, Times.Count);
+      const std::string units = coordinate->Attrs.TextOf("units");
+      Times.PlainUnit = units.substr(0, units.find(" since"));
+    }
     for (const char* name : {"time", "Time", "TIME", "t"})
       if (const Attribute* time = Header.Attrs.Find(name);
           time && !coordinate && Times.Count == 1 && time->Numbers.size() == 1 &&

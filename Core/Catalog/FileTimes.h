@@ -17,6 +17,8 @@ struct FileTimes {
   std::vector<TimeSpan> Bounds;
   /// Set if the values are dates.
   std::optional<TimeUnits> Units;
+  /// If they are not, their unit, if the file tells it.
+  std::string PlainUnit;
   std::vector<std::string> Warnings;
 };
 

@@ -170,6 +170,8 @@ private:
     KeepTimes(all);
     if (Pace->Timing == Clock::Dates)
       Data.Dates = Files.Dates();
+    else if (Pace->Timing == Clock::Numbers)
+      Data.PlainUnit = Pace->Parts[Pace->Moments[0].Part].Times->PlainUnit;
     for (const SeriesRef& series : Used)
       if (!isConstant(*series) && series->Times.size() < all.size())
         NoteMissingSteps(*series);
@@ -239,10 +241,9 @@ private:
     Projected = !angles.empty() && grid.Axes[0].Measured && UnitFactor(grid.Axes[0].Units, "m");
     const bool placed =
         grid.IsGeographic() ? !(Rotated && Wanted.Spherical) : Projected && !Wanted.Spherical;
-    if (!placed && !angles.empty()) {
+    grid.Curvilinear = !placed && !angles.empty();
+    if (grid.Curvilinear || Projected || Rotated)
       Data.Angles = std::move(angles);
-      grid.Curvilinear = true;
-    }
     CutGrid();
     if (Wanted.Spherical)
       PutOnGlobe();
@@ -309,11 +310,27 @@ private:
     if (!u || !(Data.Grid.Curvilinear || Rotated || Projected))
       return;
     const std::string name = Lower(u->StandardName.empty() ? u->Name : u->StandardName);
-    const bool eastward =
-        !StartsWith(name, "grid_") &&
-        (Contains(name, "east") || (u->StandardName.empty() && Contains(name, "zonal")));
-    Data.VectorIsTurned =
-        Wanted.VectorBasis == Basis::Auto ? eastward : Wanted.VectorBasis == Basis::EastNorth;
+    const std::string title = Lower(u->Parts[0].Source->Attrs.TextOf("long_name"));
+    const auto saysEast = [](const std::string& text) {
+      return Contains(text, "east") || Contains(text, "zonal");
+    };
+    // Components that lie apart, on the faces of cells, are normal to those faces.
+    const SeriesRef& v = Source.Vector[1].Of;
+    const bool apart = v && TermsOf(Data.Vector[0]) != TermsOf(Data.Vector[1]);
+    const bool gridwise =
+        StartsWith(name, "grid_") || StartsWith(name, "x_") || Contains(name, "_x_");
+    // Models call the grid's own axis zonal too, so a title is only a hint.
+    const bool named = !gridwise && saysEast(name);
+    const bool hinted = !gridwise && !apart && saysEast(title) && !Contains(title, "grid");
+    const bool automatic = Wanted.VectorBasis == Basis::Auto;
+    Data.VectorIsTurned = automatic ? named || hinted : Wanted.VectorBasis == Basis::EastNorth;
+    Data.BasisIsGuessed = automatic && !gridwise && !named && !apart && !Contains(title, "grid");
+  }
+
+  const Shifts& TermsOf(const std::string& name) const {
+    return std::find_if(Data.Fields.begin(), Data.Fields.end(),
+                        [&](const Field& field) { return field.Name == name; })
+        ->Terms;
   }
 
   const Catalog& Files;

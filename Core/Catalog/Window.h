@@ -5,7 +5,6 @@
 namespace sluice {
 
 /// From the least to the greatest, both included.
-using Range = std::array<double, 2>;
 
 /// The stored points along one axis that are read: the i-th is `First + i * Stride`, less `Turn`
 /// once it gets there.

@@ -5,6 +5,7 @@
 #include "Core/Grid/View.h"
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -22,6 +23,14 @@ struct Block {
   Buffer Values;
   /// In place of `Values`, memory that outlives the block.
   std::byte* Borrowed = nullptr;
+  /// For a block between two steps: the values at the second, which outlive it too.
+  const std::byte* Later = nullptr;
+
+  /// For one whose `Values` are allocated, with the padding, and about to be filled.
+  void Describe(BlockId id, const Box& extent, Precision type, Index components);
+  /// The views that fill one component. Past the end of an axis that wraps, they stand for the
+  /// grid's first layer.
+  std::vector<View> Targets(Index component, const Index3& gridShape) const;
 
   View Component(Index component) const {
     return View::Dense(Extent, Borrowed ? Borrowed : Values.Data(), Type, Components, component);
@@ -53,6 +62,16 @@ public:
 
   /// Fetches a block that may be needed soon, if that is cheap and there is room. Throws Error.
   virtual void Prefetch(BlockId id) = 0;
+
+  /// How many blocks can be held at once.
+  virtual Index Capacity() const { return std::numeric_limits<Index>::max(); }
+
+  /// For a source that gets blocks from other ranks; on the main thread. It fetches only between
+  /// Connect and Disconnect, which is collective, and only while all ranks keep calling Serve. That
+  /// tells whether there was anything to do.
+  virtual void Connect() {}
+  virtual bool Serve() { return false; }
+  virtual void Disconnect() {}
 };
 
 } // namespace sluice

@@ -22,6 +22,8 @@ struct Blocking {
     return {CeilDiv(Cells(0), Edge[0]), CeilDiv(Cells(1), Edge[1]), CeilDiv(Cells(2), Edge[2])};
   }
 
+  Index Count() const { return Box{{}, Counts()}.Count(); }
+
   BlockId IdAt(const Index3& place) const {
     const Index3 counts = Counts();
     return place[0] + counts[0] * (place[1] + counts[1] * place[2]);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -12,6 +13,8 @@ using Index = std::int64_t;
 using Index3 = std::array<Index, 3>;
 using Vector3 = std::array<double, 3>;
 using Flags3 = std::array<bool, 3>;
+/// The least value and the greatest.
+using Range = std::array<double, 2>;
 
 constexpr Index CeilDiv(Index a, Index b) {
   return (a + b - 1) / b;
@@ -33,6 +36,28 @@ inline Vector3 operator*(double factor, const Vector3& a) {
   return {factor * a[0], factor * a[1], factor * a[2]};
 }
 
+inline Vector3 operator-(const Vector3& a, const Vector3& b) {
+  return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+
+inline double Dot(const Vector3& a, const Vector3& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+inline Vector3 Cross(const Vector3& a, const Vector3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+inline double Norm(const Vector3& a) {
+  return std::sqrt(Dot(a, a));
+}
+
+/// NaN for the zero vector.
+inline Vector3 Unit(const Vector3& a) {
+  const double length = Norm(a);
+  return {a[0] / length, a[1] / length, a[2] / length};
+}
+
 /// The indices from `Lo` up to, and not including, `Hi`.
 struct Box {
   Index3 Lo{};
@@ -49,6 +74,14 @@ struct Box {
   /// place.
   Index3 Strides() const { return {1, Size(0), Size(0) * Size(1)}; }
   Index PlaceOf(const Index3& index) const { return Dot(index - Lo, Strides()); }
+  Index3 IndexAt(Index place) const {
+    return {Lo[0] + place % Size(0), Lo[1] + place / Size(0) % Size(1),
+            Lo[2] + place / Size(0) / Size(1)};
+  }
+  bool Holds(const Index3& index) const {
+    const auto along = [&](int axis) { return index[axis] >= Lo[axis] && index[axis] < Hi[axis]; };
+    return along(0) && along(1) && along(2);
+  }
 
   template <typename Archive>
   void serialize(Archive& archive) {

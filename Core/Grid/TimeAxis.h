@@ -23,6 +23,8 @@ struct TimeAxis {
   std::vector<TimeSpan> TimeBounds;
   /// Set if the times are dates.
   std::optional<TimeUnits> Dates;
+  /// If they are not, their unit, if the files tell it.
+  std::string PlainUnit;
 
   /// The last step at or before `time`, or the first.
   Index StepAt(double time) const {

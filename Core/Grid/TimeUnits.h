@@ -18,6 +18,10 @@ public:
 
   const std::string& Name() const { return Spelling; }
   Calendar GetCalendar() const { return Days; }
+  /// The unit's length; nothing for months and years.
+  std::optional<double> UnitSeconds() const {
+    return Months == 0 ? std::optional(static_cast<double>(Length / OneSecond)) : std::nullopt;
+  }
   /// The same values mean the same instants.
   bool Matches(const TimeUnits& other) const {
     return Epoch == other.Epoch && Length == other.Length && Months == other.Months;

@@ -13,7 +13,7 @@
 namespace sluice {
 namespace {
 
-using Unit = std::unique_ptr<ut_unit, decltype(&ut_free)>;
+using UnitPtr = std::unique_ptr<ut_unit, decltype(&ut_free)>;
 
 ut_system* System() {
   static const std::unique_ptr<ut_system, decltype(&ut_free_system)> system = [] {
@@ -45,19 +45,19 @@ std::string Respell(const std::string& units) {
   return StartsWith(lower, "deg/") ? "degree" + lower.substr(3) : units;
 }
 
-Unit Parse(const std::string& units) {
+UnitPtr Parse(const std::string& units) {
   constexpr std::size_t longest = 200;
   const bool usable = !units.empty() && units.size() <= longest;
   return {usable ? ut_parse(System(), Respell(units).c_str(), UT_UTF8) : nullptr, ut_free};
 }
 
 std::optional<Conversion> Relate(const std::string& from, const std::string& to) {
-  const Unit source = Parse(Trim(from));
-  const Unit target = Parse(Trim(to));
+  const UnitPtr source = Parse(Trim(from));
+  const UnitPtr target = Parse(Trim(to));
   if (!source || !target)
     return std::nullopt;
   // UDUNITS also converts a unit to its reciprocal, which is no factor.
-  const Unit ratio(ut_divide(source.get(), target.get()), ut_free);
+  const UnitPtr ratio(ut_divide(source.get(), target.get()), ut_free);
   if (!ratio || !ut_is_dimensionless(ratio.get()))
     return std::nullopt;
   const std::unique_ptr<cv_converter, decltype(&cv_free)> converter(

@@ -100,6 +100,59 @@ std::vector<std::string> Communicator::Collect(const std::string& mine, bool eve
   return parts;
 }
 
+std::vector<std::string> Communicator::AllToAll(const std::vector<std::string>& theirs) const {
+  if (RankCount == 1)
+    return theirs;
+  std::vector<std::uint64_t> sizes;
+  sizes.reserve(RankCount);
+  for (const std::string& bytes : theirs)
+    sizes.push_back(bytes.size());
+  MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, *Comm);
+  std::vector<std::string> mine;
+  Together([&] {
+    for (const std::uint64_t size : sizes)
+      mine.emplace_back(size, '\0');
+  });
+  constexpr std::size_t largest = 1 << 30;
+  std::vector<MPI_Request> requests;
+  for (int rank = 0; rank < RankCount; ++rank) {
+    for (std::size_t at = 0; at < mine[rank].size(); at += largest)
+      MPI_Irecv(&mine[rank][at], static_cast<int>(std::min(largest, mine[rank].size() - at)),
+                MPI_BYTE, rank, 0, *Comm, &requests.emplace_back());
+    for (std::size_t at = 0; at < theirs[rank].size(); at += largest)
+      MPI_Isend(&theirs[rank][at], static_cast<int>(std::min(largest, theirs[rank].size() - at)),
+                MPI_BYTE, rank, 0, *Comm, &requests.emplace_back());
+  }
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  return mine;
+}
+
+bool IsComplete(MPI_Request& request) {
+  int done = 0;
+  MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  return done != 0;
+}
+
+std::optional<Message> Communicator::TryReceive() const {
+  int found = 0;
+  int size = 0;
+  MPI_Status status;
+  MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, *Comm, &found, &status);
+  if (!found)
+    return std::nullopt;
+  MPI_Get_count(&status, MPI_BYTE, &size);
+  Message message{status.MPI_SOURCE, status.MPI_TAG, std::string(size, '\0')};
+  MPI_Recv(message.Bytes.data(), size, MPI_BYTE, message.From, message.Tag, *Comm,
+           MPI_STATUS_IGNORE);
+  return message;
+}
+
+std::int64_t Communicator::Sum(std::int64_t mine) const {
+  if (RankCount > 1)
+    MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_INT64_T, MPI_SUM, *Comm);
+  return mine;
+}
+
 Communicator Communicator::Split(int colour) const {
   if (RankCount == 1)
     return {};

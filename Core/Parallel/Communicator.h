@@ -2,12 +2,23 @@
 
 #include <mpi.h>
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace sluice {
+
+struct Message {
+  int From;
+  int Tag;
+  std::string Bytes;
+};
+
+/// Tests a request, and frees it if it is.
+bool IsComplete(MPI_Request& request);
 
 /// A group of ranks. Only the main thread may use one: ParaView runs MPI single-threaded.
 class Communicator {
@@ -31,6 +42,15 @@ public:
   std::string Broadcast(const std::string& mine) const {
     return AllGather(MyRank == 0 ? mine : "")[0];
   }
+
+  /// Collective: sends each rank its own bytes, of any size, and gives what each has sent.
+  std::vector<std::string> AllToAll(const std::vector<std::string>& theirs) const;
+
+  /// A message of bytes that has come from any rank, if there is one. Needs more than one rank.
+  std::optional<Message> TryReceive() const;
+
+  /// Collective.
+  std::int64_t Sum(std::int64_t mine) const;
 
   /// Collective: the ranks that give the same `colour`, in their order here.
   Communicator Split(int colour) const;

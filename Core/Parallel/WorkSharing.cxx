@@ -15,12 +15,6 @@ using namespace std::chrono_literals;
 
 enum Tag { AskTag = 1, AnswerTag };
 
-bool IsComplete(MPI_Request& request) {
-  int done = 0;
-  MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-  return done != 0;
-}
-
 class Exchange {
 public:
   Exchange(const Communicator& ranks, SharedWork& work)
@@ -49,36 +43,26 @@ public:
   }
 
 private:
-  struct Message {
+  struct Letter {
     std::string Bytes;
     MPI_Request Request = MPI_REQUEST_NULL;
   };
 
   void Send(int rank, Tag tag, std::string bytes) {
-    Message& message = Outbox.emplace_back(Message{std::move(bytes)});
+    Letter& message = Outbox.emplace_back(Letter{std::move(bytes)});
     MPI_Isend(message.Bytes.data(), static_cast<int>(message.Bytes.size()), MPI_BYTE, rank, tag,
               Ranks.Handle(), &message.Request);
   }
 
   void Receive() {
-    for (;;) {
-      int found = 0;
-      int size = 0;
-      MPI_Status status;
-      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, Ranks.Handle(), &found, &status);
-      if (!found)
-        return;
-      MPI_Get_count(&status, MPI_BYTE, &size);
-      std::string bytes(size, '\0');
-      MPI_Recv(bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, Ranks.Handle(),
-               MPI_STATUS_IGNORE);
-      if (status.MPI_TAG == AskTag) {
-        Thieves.push_back(status.MPI_SOURCE);
+    while (const std::optional<Message> message = Ranks.TryReceive()) {
+      if (message->Tag == AskTag) {
+        Thieves.push_back(message->From);
         continue;
       }
       Asking = false;
-      if (!bytes.empty())
-        Failure.Guard([&] { Work.Take(bytes); });
+      if (!message->Bytes.empty())
+        Failure.Guard([&] { Work.Take(message->Bytes); });
     }
   }
 
@@ -106,7 +90,7 @@ private:
     Receive();
     Answer();
     Ask();
-    Outbox.remove_if([](Message& message) { return IsComplete(message.Request); });
+    Outbox.remove_if([](Letter& message) { return IsComplete(message.Request); });
     const bool urgent = Closing || Asking || !Thieves.empty() || !Outbox.empty();
     Failure.Guard([&] { Work.Wait(urgent ? 100us : 500us); });
   }
@@ -114,7 +98,7 @@ private:
   const Communicator& Ranks;
   SharedWork& Work;
   std::minstd_rand Random;
-  std::list<Message> Outbox;
+  std::list<Letter> Outbox;
   std::deque<int> Thieves;
   DeferredFailure Failure;
   bool Asking = false;

@@ -76,6 +76,7 @@ public:
                  cells.data() + count,
                  ids.data(),
                  ids.data() + count,
+                 nullptr,
                  cells.data()});
     std::map<int, Vector3> bySeed;
     for (Index i = 0; i < count; ++i)

@@ -276,13 +276,6 @@ def test_tracers_take_seeds_and_lengths_on_the_globe(tmp_path):
     assert_allclose(ends(tracer), [on_globe(90, 60)], atol=1e-9)
 
 
-def test_what_the_tracers_cannot_follow_is_refused(tmp_path, messages):
-    assert (
-        lines(trace(read(curvilinear(tmp_path / "f.nc", u=np.add, v=np.add)), [155, 15, 0])) == []
-    )
-    assert "the grid is curvilinear" in messages()
-
-
 @pytest.mark.ranks
 @pytest.mark.parametrize("kind", ["uniform", "curvilinear"])
 def test_ghost_levels_make_a_gradient_the_same_on_any_ranks(tmp_path, kind):

@@ -126,12 +126,11 @@ def test_a_file_with_no_vector_says_how_to_make_one(tmp_path, messages):
     assert_allclose(ends(tracer), [[1, 1, 0]])
 
 
-def test_a_filter_in_between_is_not_silently_passed_over(rotation, messages):
+def test_a_filter_in_between_is_not_silently_passed_over(rotation):
     doubled = simple.Calculator(
         Input=read(rotation), Function="2*Vectors", ResultArrayName="Vectors"
     )
-    assert lines(trace(doubled, [1, 0, 0])) == []
-    assert "must be a SluiceReader" in messages()
+    assert_allclose(ends(trace(doubled, [1, 0, 0], MaximumTime=np.pi / 4)), [[0, 1, 0]], atol=1e-5)
 
 
 @pytest.mark.ranks

@@ -1,6 +1,6 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="sluice_internal">
-    <SourceProxy name="StreamTracerBase" class="vtkSluiceStreamTracer">
+    <SourceProxy name="TracerBase" class="vtkSluiceStreamTracer">
       <InputProperty name="Input" command="SetInputConnection">
         <ProxyGroupDomain name="groups">
           <Group name="sources"/>
@@ -10,7 +10,7 @@
           <DataType value="vtkDataSet"/>
         </DataTypeDomain>
         <InputArrayDomain name="input_vectors" attribute_type="point" number_of_components="3" optional="1"/>
-        <Documentation>A Sluice Reader.</Documentation>
+        <Documentation>A Sluice Reader, or any image, rectilinear or structured grid with a vector on its points.</Documentation>
       </InputProperty>
       <StringVectorProperty name="SelectInputVectors" label="Vectors" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2" animateable="0"
@@ -22,6 +22,88 @@
         </ArrayListDomain>
         <Documentation>The vector to follow.</Documentation>
       </StringVectorProperty>
+      <IntVectorProperty name="IntegratorType" label="Integrator Type" command="SetIntegratorType"
+        number_of_elements="1" default_values="2">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Runge-Kutta 2"/>
+          <Entry value="1" text="Runge-Kutta 4"/>
+          <Entry value="2" text="Runge-Kutta 4-5"/>
+        </EnumerationDomain>
+        <Documentation>Runge-Kutta 4-5 adapts its step to the error.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="MaximumError" label="Maximum Error" command="SetMaximumError"
+        number_of_elements="1" default_values="1e-6" panel_visibility="advanced">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
+        </Hints>
+        <Documentation>The error allowed in one adaptive step.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="InvalidValues" label="Invalid Values" command="SetInvalidValues"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Stop"/>
+          <Entry value="1" text="Zero"/>
+        </EnumerationDomain>
+        <Documentation>In a cell with an invalid corner, stop, or take that corner as zero: a no-slip coast.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic"
+        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
+        <Documentation>1 for each axis that wraps around. A global longitude always does.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Periods" label="Periods" command="SetPeriods"
+        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
+        <Documentation>The period along each periodic axis. 0 tells it from the data.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="MapFactor" label="Map Factor" command="SetMapFactor"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>On a projected grid, allow for the map's distortion of lengths.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="Report" command="GetReport" information_only="1"
+        number_of_elements="1" panel_visibility="never"/>
+    </SourceProxy>
+    <SourceProxy name="LineTracerBase" class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="TracerBase">
+      <IntVectorProperty name="RecordEvery" label="Record Every" command="SetRecordEvery"
+        number_of_elements="1" default_values="1" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="1"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="0"/>
+        </Hints>
+        <Documentation>Keep every n-th point of a line, and the last.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="SampleArrays" label="Sample Arrays" command="AddSampleArray"
+        clean_command="ClearSampleArrays" repeat_command="1" number_of_elements="0"
+        number_of_elements_per_command="1" panel_visibility="advanced">
+        <Documentation>Other variables to interpolate along the way.</Documentation>
+      </StringVectorProperty>
+      <DoubleVectorProperty name="PunctureOrigin" label="Puncture Origin" command="SetPunctureOrigin"
+        number_of_elements="3" default_values="0 0 0">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
+        </Hints>
+        <Documentation>A point of the section's plane.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="PunctureNormal" label="Puncture Normal" command="SetPunctureNormal"
+        number_of_elements="3" default_values="0 1 0">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
+        </Hints>
+        <Documentation>The normal of the section's plane.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="PunctureDirection" label="Puncture Direction" command="SetPunctureDirection"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Along Normal"/>
+          <Entry value="1" text="Against Normal"/>
+          <Entry value="2" text="Both"/>
+        </EnumerationDomain>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
+        </Hints>
+        <Documentation>Which way the vector must point through the plane.</Documentation>
+      </IntVectorProperty>
+    </SourceProxy>
+    <SourceProxy name="StreamTracerBase" class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="LineTracerBase">
       <IntVectorProperty name="IntegrationDirection" label="Integration Direction" command="SetIntegrationDirection"
         number_of_elements="1" default_values="2">
         <EnumerationDomain name="enum">
@@ -30,15 +112,6 @@
           <Entry value="2" text="BOTH"/>
         </EnumerationDomain>
         <Documentation>Which way to go from each seed.</Documentation>
-      </IntVectorProperty>
-      <IntVectorProperty name="IntegratorType" label="Integrator Type" command="SetIntegratorType"
-        number_of_elements="1" default_values="2">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Runge-Kutta 2"/>
-          <Entry value="1" text="Runge-Kutta 4"/>
-          <Entry value="2" text="Runge-Kutta 4-5"/>
-        </EnumerationDomain>
-        <Documentation>Runge-Kutta 4-5 adapts its step; the others keep the initial one.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="IntegrationStepUnit" label="Integration Step Unit" command="SetIntegrationStepUnit"
         number_of_elements="1" default_values="2" panel_visibility="advanced">
@@ -67,13 +140,6 @@
         </Hints>
         <Documentation>The largest adaptive step.</Documentation>
       </DoubleVectorProperty>
-      <DoubleVectorProperty name="MaximumError" label="Maximum Error" command="SetMaximumError"
-        number_of_elements="1" default_values="1e-6" panel_visibility="advanced">
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
-        </Hints>
-        <Documentation>The error allowed in one adaptive step.</Documentation>
-      </DoubleVectorProperty>
       <IntVectorProperty name="MaximumSteps" label="Maximum Steps" command="SetMaximumSteps"
         number_of_elements="1" default_values="2000" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
@@ -92,50 +158,20 @@
         number_of_elements="1" default_values="1e-12" panel_visibility="advanced">
         <Documentation>A line ends where the vector is no longer than this.</Documentation>
       </DoubleVectorProperty>
-      <IntVectorProperty name="InvalidValues" label="Invalid Values" command="SetInvalidValues"
-        number_of_elements="1" default_values="0">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Stop"/>
-          <Entry value="1" text="Zero"/>
-        </EnumerationDomain>
-        <Documentation>In a cell with an invalid corner, stop, or take that corner as zero: a no-slip coast.</Documentation>
-      </IntVectorProperty>
-      <IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic"
-        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
-        <Documentation>1 for each axis that wraps around. A global longitude always does.</Documentation>
-      </IntVectorProperty>
-      <DoubleVectorProperty name="Periods" label="Periods" command="SetPeriods"
-        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
-        <Documentation>The period along each periodic axis. 0 tells it from the data.</Documentation>
-      </DoubleVectorProperty>
       <IntVectorProperty name="Record" label="Record" command="SetRecord"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Lines"/>
           <Entry value="1" text="End Points"/>
+          <Entry value="2" text="Punctures"/>
         </EnumerationDomain>
-        <Documentation>Put out whole lines, or only where each ends.</Documentation>
+        <Documentation>Put out whole lines, where each ends, or where it crosses a plane.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="RecordEvery" label="Record Every" command="SetRecordEvery"
-        number_of_elements="1" default_values="1" panel_visibility="advanced">
-        <IntRangeDomain name="range" min="1"/>
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="0"/>
-        </Hints>
-        <Documentation>Keep every n-th point of a line, and the last.</Documentation>
-      </IntVectorProperty>
-      <StringVectorProperty name="SampleArrays" label="Sample Arrays" command="AddSampleArray"
-        clean_command="ClearSampleArrays" repeat_command="1" number_of_elements="0"
-        number_of_elements_per_command="1" panel_visibility="advanced">
-        <Documentation>Other variables to interpolate along the way.</Documentation>
-      </StringVectorProperty>
       <IntVectorProperty name="ComputeVorticity" label="Compute Vorticity" command="SetComputeVorticity"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>Adds Vorticity, AngularVelocity and Rotation.</Documentation>
       </IntVectorProperty>
-      <StringVectorProperty name="Report" command="GetReport" information_only="1"
-        number_of_elements="1" panel_visibility="never"/>
       <PropertyGroup label="Integration">
         <Property name="IntegrationDirection"/>
         <Property name="IntegratorType"/>
@@ -146,6 +182,7 @@
         <Property name="MaximumError"/>
         <Property name="Periodic"/>
         <Property name="Periods"/>
+        <Property name="MapFactor"/>
       </PropertyGroup>
       <PropertyGroup label="Termination">
         <Property name="MaximumSteps"/>
@@ -157,6 +194,9 @@
       <PropertyGroup label="Output">
         <Property name="Record"/>
         <Property name="RecordEvery"/>
+        <Property name="PunctureOrigin"/>
+        <Property name="PunctureNormal"/>
+        <Property name="PunctureDirection"/>
         <Property name="SampleArrays"/>
         <Property name="ComputeVorticity"/>
       </PropertyGroup>
@@ -166,7 +206,7 @@
     <SourceProxy name="SluiceStreamTracer" label="Sluice Stream Tracer"
       class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="StreamTracerBase">
       <Documentation short_help="Streamlines of a field that may be larger than memory.">
-        Traces streamlines through a Sluice Reader's field, fetching only the blocks that they reach.
+        Traces streamlines through a grid. Behind a Sluice Reader, it fetches only the blocks that they reach.
       </Documentation>
       <InputProperty name="Source" label="Seed Type" command="SetSourceConnection">
         <ProxyGroupDomain name="groups">
@@ -188,7 +228,7 @@
     <SourceProxy name="SluiceStreamTracerWithCustomSource" label="Sluice Stream Tracer With Custom Source"
       class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="StreamTracerBase">
       <Documentation short_help="Streamlines of a field that may be larger than memory.">
-        Traces streamlines through a Sluice Reader's field, fetching only the blocks that they reach.
+        Traces streamlines through a grid. Behind a Sluice Reader, it fetches only the blocks that they reach.
       </Documentation>
       <InputProperty name="Source" label="Seed Source" command="SetSourceConnection">
         <ProxyGroupDomain name="groups">

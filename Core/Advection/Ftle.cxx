@@ -1,0 +1,192 @@
+#include "Core/Advection/Ftle.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Base/EventLog.h"
+#include "Core/Parallel/Threads.h"
+#include "Core/Parallel/Values.h"
+
+#include <cstring>
+
+namespace sluice {
+namespace {
+
+/// A place or a move in true lengths: on a sphere, three numbers for the column and one for height.
+using Vector4 = std::array<double, 4>;
+
+Vector4 AddTo(Vector4 sum, double factor, const Vector4& term) {
+  for (int i = 0; i < 4; ++i)
+    sum[i] += factor * term[i];
+  return sum;
+}
+
+double Product(const Vector4& a, const Vector4& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
+
+/// Of the Gram matrix of three vectors, by the cosine formula for the roots of its cubic.
+double LargestEigenvalue(const std::array<Vector4, 3>& vectors) {
+  std::array<Vector3, 3> rows{};
+  for (int i = 0; i < 3; ++i)
+    for (int j = 0; j < 3; ++j)
+      rows[i][j] = Product(vectors[i], vectors[j]);
+  const double mean = (rows[0][0] + rows[1][1] + rows[2][2]) / 3;
+  for (int i = 0; i < 3; ++i)
+    rows[i][i] -= mean;
+  const double spread =
+      std::sqrt((Dot(rows[0], rows[0]) + Dot(rows[1], rows[1]) + Dot(rows[2], rows[2])) / 6);
+  if (spread == 0)
+    return mean;
+  const double cosine = Dot(rows[0], Cross(rows[1], rows[2])) / (2 * spread * spread * spread);
+  return mean + 2 * spread * std::cos(std::acos(std::clamp(cosine, -1.0, 1.0)) / 3);
+}
+
+class FlowMap {
+public:
+  explicit FlowMap(const FtleJob& job) : Job(job), Where(job.Where), Starts(job.Axes) {
+    for (int a = 0; a < 3; ++a) {
+      Whole.Hi[a] = static_cast<Index>(Starts[a].size());
+      // Where particles keep their level, or it has no length, each level is a flow of its own.
+      const SpaceAxis& axis = Where.Axes[a];
+      Lengths[a] = axis.Rate != 0 ? axis.UnitLength : 0;
+    }
+    // At a pole a row is one point, and has no neighbours to differ from.
+    if (std::vector<double>& rows = Starts[1]; Where.Geographic && rows.size() > 1) {
+      const double half = (rows[1] - rows[0]) / 2;
+      for (double* end : {&rows.front(), &rows.back()})
+        *end = std::abs(*end) > 90 + 1e-3 ? *end : std::clamp(*end, half - 90, 90 - half);
+    }
+    bool varies = false;
+    for (int a = 0; a < 3; ++a)
+      varies = varies || IsDifferenced(a);
+    if (!varies)
+      throw InputError("Dimensions is ", Join(Whole.Hi),
+                       ". It needs two or more points along an axis that particles move on.");
+  }
+
+  std::vector<double> Run(const PathCall& call) {
+    const Communicator& ranks = call.Ranks;
+    std::vector<Walker> seeds;
+    ranks.Together([&] {
+      const Index count = Whole.Count();
+      for (Index id = count * ranks.Rank() / ranks.Size();
+           id < count * (ranks.Rank() + 1) / ranks.Size(); ++id)
+        seeds.push_back({id, StartOf(PointOf(id))});
+    });
+    PathSettings settings = Job.Settings;
+    settings.Trace.Record = Recording::EndPoints;
+    settings.WarnsOfSeeds = false;
+    Collect(ranks, Pathlines(call, Where, Job.Route, settings, 0, std::move(seeds), Whole.Count(),
+                             Job.Threads)
+                       .Finish(call));
+
+    const Span span("differentiate flow map");
+    std::vector<double> exponents;
+    ranks.Together([&] {
+      const Box& piece = Job.Piece;
+      exponents.resize(piece.Count());
+      ParallelFor(Job.Threads, exponents.size(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i)
+          exponents[i] = ExponentAt(piece.IndexAt(static_cast<Index>(i)));
+      });
+    });
+    return exponents;
+  }
+
+private:
+  struct Ending {
+    Index Id;
+    Vector3 Position;
+  };
+
+  bool IsDifferenced(int axis) const { return Whole.Size(axis) > 1 && Lengths[axis] > 0; }
+  Index3 PointOf(Index id) const { return Whole.IndexAt(id); }
+  Vector3 StartOf(const Index3& at) const {
+    return Where.Admit({Starts[0][at[0]], Starts[1][at[1]], Starts[2][at[2]]});
+  }
+
+  Vector4 Embed(const Vector3& point) const {
+    if (!Where.Geographic)
+      return {point[0] * Lengths[0], point[1] * Lengths[1], point[2] * Lengths[2], 0};
+    const Vector3 column = EarthRadius * Globe::Up(point[0], point[1]);
+    return {column[0], column[1], column[2], point[2] * Lengths[2]};
+  }
+
+  /// Brings each end to the ranks that need it.
+  void Collect(const Communicator& ranks, const Harvest& harvest) {
+    Known = Grow(Job.Piece, 1, Whole);
+    const std::vector<Box> wanted = AllGatherValues(ranks, Known);
+    std::vector<std::string> parcels(ranks.Size());
+    ranks.Together([&] {
+      Ends.assign(Known.Count(), {NAN, NAN, NAN, NAN});
+      for (const Line& line : harvest.Lines) {
+        if (line.Why != Reason::OutOfTime)
+          continue;
+        Ending ending{line.Id / 2, {}};
+        std::memcpy(ending.Position.data(), line.Path.Last(), sizeof(Vector3));
+        const Index3 point = PointOf(ending.Id);
+        for (int rank = 0; rank < ranks.Size(); ++rank)
+          if (wanted[rank].Holds(point))
+            parcels[rank].append(reinterpret_cast<const char*>(&ending), sizeof ending);
+      }
+    });
+    for (const std::string& parcel : ranks.AllToAll(parcels))
+      for (std::size_t at = 0; at < parcel.size(); at += sizeof(Ending)) {
+        Ending ending{};
+        std::memcpy(&ending, &parcel[at], sizeof ending);
+        Ends[Known.PlaceOf(PointOf(ending.Id))] = Embed(ending.Position);
+      }
+  }
+
+  bool Lasted(const Index3& at) const {
+    return Known.Holds(at) && !std::isnan(Ends[Known.PlaceOf(at)][0]);
+  }
+
+  double ExponentAt(const Index3& point) const {
+    if (!Lasted(point))
+      return NAN;
+    // Moves between neighbours at the start, made orthonormal, and what becomes of each.
+    std::array<Vector4, 3> before{};
+    std::array<Vector4, 3> after{};
+    for (int a = 0; a < 3; ++a) {
+      if (!IsDifferenced(a))
+        continue;
+      const auto neighbour = [&](Index offset) {
+        Index3 other = point;
+        other[a] += offset;
+        return Lasted(other) ? other : point;
+      };
+      const Index3 from = neighbour(-1);
+      const Index3 to = neighbour(1);
+      Vector4 start = AddTo(Embed(StartOf(to)), -1, Embed(StartOf(from)));
+      Vector4 end = AddTo(Ends[Known.PlaceOf(to)], -1, Ends[Known.PlaceOf(from)]);
+      for (int earlier = 0; earlier < a; ++earlier) {
+        const double overlap = Product(start, before[earlier]);
+        start = AddTo(start, -overlap, before[earlier]);
+        end = AddTo(end, -overlap, after[earlier]);
+      }
+      const double length = std::sqrt(Product(start, start));
+      if (length == 0)
+        return NAN;
+      before[a] = AddTo({}, 1 / length, start);
+      after[a] = AddTo({}, 1 / length, end);
+    }
+    return std::log(LargestEigenvalue(after)) / (2 * Job.Route.Duration);
+  }
+
+  const FtleJob& Job;
+  const Space& Where;
+  std::array<std::vector<double>, 3> Starts;
+  Box Whole;
+  /// The true length of a unit along each axis; 0 if the axis does not count.
+  Vector3 Lengths{};
+  Box Known;
+  std::vector<Vector4> Ends;
+};
+
+} // namespace
+
+std::vector<double> ComputeFtle(const PathCall& call, const FtleJob& job) {
+  return FlowMap(job).Run(call);
+}
+
+} // namespace sluice

@@ -1,0 +1,276 @@
+#include "Core/Advection/Pathlines.h"
+
+#include "Core/Advection/Legs.h"
+#include "Core/Base/Error.h"
+#include "Core/Base/EventLog.h"
+#include "Core/Parallel/Threads.h"
+#include "Core/Parallel/Values.h"
+
+namespace sluice {
+namespace {
+
+constexpr double NoLimit = std::numeric_limits<double>::infinity();
+
+PathSettings Completed(PathSettings settings) {
+  TraceSettings& trace = settings.Trace;
+  trace.Unit = StepUnit::Time;
+  trace.MaximumSteps = std::numeric_limits<Index>::max();
+  trace.MaximumLength = NoLimit;
+  return settings;
+}
+
+std::vector<double> ReleaseTimes(const Itinerary& route, Index every) {
+  std::vector<double> times{0};
+  for (Index leg = every; every > 0 && leg < route.Legs(); leg += every)
+    times.push_back(route.Times[leg]);
+  return times;
+}
+
+/// Calls a function when it goes out of scope.
+class AtExit {
+public:
+  explicit AtExit(std::function<void()> work) : Work(std::move(work)) {}
+  AtExit(const AtExit&) = delete;
+  ~AtExit() { Work(); }
+
+private:
+  std::function<void()> Work;
+};
+
+} // namespace
+
+Pathlines::Pathlines(const PathCall& call, Space space, Itinerary route,
+                     const PathSettings& settings, int sampleCount, std::vector<Walker> seeds,
+                     Index seedCount, int threads)
+    : Where(std::move(space)), Route(std::move(route)), Settings(Completed(settings)),
+      Seeds(std::move(seeds)), SeedCount(seedCount),
+      Releases(ReleaseTimes(Route, settings.ReleaseEvery)),
+      Traced(2 * seedCount * static_cast<Index>(Releases.size()), threads) {
+  Settings.Trace.Validate();
+  if (!(Settings.TimeStep >= 0 && std::isfinite(Settings.TimeStep)))
+    throw InputError(
+        "TimeStep is ", Settings.TimeStep,
+        ". Make it positive, or 0 for adaptive steps; to go backward, make EndTime the "
+        "earlier time.");
+  if (Settings.TimeStep > 0 && Route.Duration / Settings.TimeStep > 1e10)
+    throw InputError("TimeStep is ", Settings.TimeStep, " and the span lasts ", Route.Duration,
+                     ", which takes over ten billion steps. Make it larger.");
+  if (Settings.ReleaseEvery < 0)
+    throw InputError("ReleaseEvery is ", Settings.ReleaseEvery, ". Make it 0 or more.");
+  if (Settings.Reading < Fetching::Auto || Settings.Reading > Fetching::OnDemand)
+    throw InputError("Fetching is ", static_cast<int>(Settings.Reading),
+                     ". Make it one of its listed values.");
+  const std::shared_ptr<BlockSource> first = call.Steps.Open(call.Ranks, Route.Steps[0]);
+  Layout = {first->GetPrecision(), Where.Components(), Where.Components() + sampleCount, false};
+  Moving.emplace(Where, first->GetBlocking(), Traced, Layout.Size());
+  call.Ranks.Together([&] {
+    ParallelFor(threads, Where.GetMesh() ? Seeds.size() : 0,
+                [&](std::size_t begin, std::size_t end) {
+                  for (std::size_t i = begin; i < end; ++i)
+                    if (Index3 cell = NoCell;
+                        Where.GetMesh()->Find(Where.TargetFor(Seeds[i].Position), cell))
+                      Seeds[i].Home = cell;
+                });
+    Release(0, Traced.Paused);
+    if (Releases.size() == 1)
+      Seeds = std::vector<Walker>();
+  });
+}
+
+std::pair<Index, Index> Pathlines::ReleasesIn(Index first, Index end) const {
+  const Index every = Settings.ReleaseEvery;
+  if (every == 0)
+    return {0, 0};
+  return {std::max<Index>(1, CeilDiv(first, every)),
+          std::min(CeilDiv(end, every), static_cast<Index>(Releases.size()))};
+}
+
+void Pathlines::Release(Index number, std::deque<Walker>& into) const {
+  for (Walker walker : Seeds) {
+    walker.Id = 2 * (walker.Id * static_cast<Index>(Releases.size()) + number) + Route.Backward;
+    walker.Time = Releases[number];
+    // All particles take their fixed steps at the same times.
+    walker.Steps = Settings.TimeStep > 0 ? std::floor(walker.Time / Settings.TimeStep + 1e-4) : 0;
+    walker.StepSize = Settings.Trace.InitialStep;
+    walker.Fresh = Settings.Trace.Record != Recording::Punctures;
+    into.push_back(walker);
+  }
+}
+
+std::shared_ptr<BlockSource> Pathlines::StepAt(const PathCall& call, Index place) {
+  std::shared_ptr<BlockSource>& step = Open[place];
+  return step ? step : step = call.Steps.Open(call.Ranks, Route.Steps[place]);
+}
+
+void Pathlines::Close(Index place) {
+  Held.erase(Held.begin(), Held.lower_bound(place));
+  Open.erase(Open.begin(), Open.lower_bound(place));
+}
+
+Pathlines::Window Pathlines::Plan(const PathCall& call, Index first, Index stop) {
+  if (!call.Steps.IsStored())
+    return {first, 1, false, {}};
+  const std::shared_ptr<BlockSource> step = StepAt(call, Leg);
+  const Blocking& blocking = step->GetBlocking();
+  const Index room = call.Steps.Room(*step);
+  const auto [release, lastRelease] = ReleasesIn(Leg, stop);
+  const std::vector<Walker> none;
+  const std::vector<Walker>& seeds = release < lastRelease ? Seeds : none;
+  const std::vector<BlockId> occupied = Moving->Foresee(std::nullopt, seeds);
+  const auto count = static_cast<Index>(occupied.size());
+
+  // Two windows must fit, with room for the particles to spread. Longer ones would delay the
+  // start, blur the forecast, and leave ranks unevenly loaded for longer.
+  constexpr Index mostLegs = 64;
+  constexpr Index enoughBytes = 64 * MiB;
+  const Index blockBytes = blocking.PointsOf(0).Count() * Layout.Components * SizeOf(Layout.Type);
+  const Index fitting = std::min(room / 4, enoughBytes / blockBytes) / std::max<Index>(1, count);
+  const Index longest = std::clamp<Index>(Route.Legs() / 8, 1, std::min(mostLegs, stop - first));
+  const std::vector<Index> choices =
+      AllGatherValues(call.Ranks, std::clamp<Index>(fitting, 1, longest));
+  Window window{first, *std::min_element(choices.begin(), choices.end()), false, {}};
+
+  const Index blocks = call.Ranks.Sum(count);
+  const Index particles = call.Ranks.Sum(static_cast<Index>(Traced.Paused.size() + seeds.size()));
+  const bool many = particles >= 16 * blocks || 4 * blocks > blocking.Count();
+  window.Collective = Settings.Reading == Fetching::Auto
+                          ? many || call.Steps.AreJoined(Route.Steps[first], Route.Steps[first + 1])
+                          : Settings.Reading == Fetching::Collective;
+  // Its last step starts the next window too.
+  const double horizon = Route.Times[std::min(first + window.Legs + 1, Route.Legs())];
+  if (window.Collective)
+    for (const std::vector<BlockId>& wanted : {Moving->Foresee(horizon, seeds), occupied})
+      if (window.Blocks.empty() &&
+          (2 * window.Legs + 1) * static_cast<Index>(wanted.size()) <= room)
+        window.Blocks = wanted;
+  window.Collective = window.Collective && !call.Ranks.Agree(window.Blocks.empty());
+  return window;
+}
+
+void Pathlines::Load(const PathCall& call, const Window& window, Index firstPlace) {
+  if (!window.Collective)
+    return;
+  const Span span("load window");
+  Index room = call.Steps.Room(*StepAt(call, firstPlace));
+  for (const auto& [place, blocks] : Held)
+    room -= static_cast<Index>(blocks.size());
+  std::vector<StepSource::Order> orders;
+  for (Index place = firstPlace; place <= window.First + window.Legs; ++place) {
+    room -= static_cast<Index>(window.Blocks.size());
+    orders.push_back(
+        {StepAt(call, place).get(), room >= 0 ? window.Blocks : std::vector<BlockId>()});
+  }
+  for (std::vector<BlockRef>& blocks : call.Steps.Load(call.Ranks, orders))
+    Held[firstPlace++] = std::move(blocks);
+}
+
+void Pathlines::Run(const PathCall& call, const Window& window, double limit, Harvest& harvest,
+                    const std::function<void()>& meanwhile) {
+  const Index end = window.First + window.Legs;
+  std::vector<std::shared_ptr<BlockSource>> steps;
+  for (Index place = window.First; place <= end; ++place)
+    steps.push_back(StepAt(call, place));
+  std::optional<LegBlocks> blocks;
+  call.Ranks.Together([&] { blocks.emplace(std::move(steps)); });
+  const Problem problem(Where, Settings.Trace, Layout.Type,
+                        {{Route.Times.begin() + window.First, Route.Times.begin() + end + 1},
+                         limit,
+                         Settings.TimeStep});
+  const auto progress = [&](double share) {
+    const auto done =
+        static_cast<double>(window.First - FirstLeg) + share * static_cast<double>(window.Legs);
+    call.Progress(
+        std::clamp(done / static_cast<double>(std::max<Index>(1, StopLeg - FirstLeg)), 0.0, 1.0));
+  };
+  // Before the last window, Swarm evens out the load, and a thief would have to fetch on its own.
+  const bool shares = !window.Collective && Route.Times[end] >= limit;
+  Advect(call.Ranks, {problem, Layout, *blocks, shares, meanwhile, progress},
+         std::exchange(harvest.Paused, {}), harvest, call.Counts);
+}
+
+void Pathlines::Travel(const PathCall& call, Index stop, double limit) {
+  FirstLeg = Leg;
+  StopLeg = stop;
+  for (std::optional<Window> next; Leg < stop;) {
+    Close(Leg);
+    if (Moving->Arrange(call.Ranks) || !next) {
+      Held.clear();
+      next = Plan(call, Leg, stop);
+      Load(call, *next, Leg);
+    }
+    const Window window = *std::exchange(next, std::nullopt);
+    const Index end = Leg + window.Legs;
+    if (end < stop)
+      next = Plan(call, end, stop);
+    call.Ranks.Together([&] {
+      for (auto [number, last] = ReleasesIn(Leg, end); number < last; ++number)
+        Release(number, Traced.Paused);
+    });
+    Run(call, window, limit, Traced, [&] {
+      if (next)
+        Load(call, *next, end + 1);
+    });
+    call.Counts.Add("windows", call.Ranks.Rank() == 0 ? 1 : 0);
+    const auto [release, lastRelease] = ReleasesIn(end, stop);
+    Leg = release >= lastRelease && call.Ranks.Agree(Traced.Paused.empty()) ? stop : end;
+  }
+}
+
+Harvest Pathlines::Finish(const PathCall& call) {
+  const AtExit closing([&] { Close(Route.Legs() + 1); });
+  Travel(call, Route.Legs(), Route.Duration);
+  CountEndings(call.Ranks, Traced.Lines,
+               Settings.WarnsOfSeeds ? SeedCount * static_cast<Index>(Releases.size()) : 0, false,
+               call.Counts);
+  return std::move(Traced);
+}
+
+Index Pathlines::LegAt(double elapsed) const {
+  return std::upper_bound(Route.Times.begin() + 1, Route.Times.end(), elapsed) -
+         Route.Times.begin() - 1;
+}
+
+bool Pathlines::CanReach(double elapsed) const {
+  return elapsed < 0 || LegAt(std::min(elapsed, Route.Duration)) >= Leg;
+}
+
+Harvest Pathlines::PositionsAt(const PathCall& call, double elapsed) {
+  const AtExit closing([&] { Close(Route.Legs() + 1); });
+  Harvest now(Traced.Particles, Traced.Threads());
+  if (elapsed < 0)
+    return now;
+  elapsed = std::min(elapsed, Route.Duration);
+
+  Travel(call, LegAt(elapsed), NoLimit);
+
+  // On a step of the data, the leg before has all that is needed, and is at hand.
+  const Index leg = Leg > 0 && Route.Times[Leg] == elapsed ? Leg - 1 : Leg;
+  Close(leg);
+  Moving->Arrange(call.Ranks);
+  Held.clear();
+  const Window window = Plan(call, leg, leg + 1);
+  Load(call, window, leg);
+  call.Ranks.Together([&] {
+    now.Paused = Traced.Paused;
+    for (auto [number, last] = ReleasesIn(Leg, Leg + 1); number < last; ++number)
+      Release(number, now.Paused);
+    for (Walker& walker : now.Paused) {
+      walker.Fresh = true;
+      walker.Skip = 0;
+      walker.Path = {};
+    }
+  });
+  Run(call, window, elapsed, now, [] {});
+
+  now.Lines.insert(now.Lines.end(), Traced.Lines.begin(), Traced.Lines.end());
+  // Seeds that gave nothing are told of once, and not with each frame.
+  const Index released = SeedCount * std::max<Index>(1, ReleasesIn(0, Leg + 1).second);
+  CountEndings(call.Ranks, now.Lines, std::exchange(HasTold, true) ? 0 : released, false,
+               call.Counts);
+  now.Lines.erase(std::remove_if(now.Lines.begin(), now.Lines.end(),
+                                 [](const Line& line) { return line.Why != Reason::OutOfTime; }),
+                  now.Lines.end());
+  return now;
+}
+
+} // namespace sluice

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "Core/Advection/Itinerary.h"
+#include "Core/Advection/Swarm.h"
+#include "Core/Advection/Trace.h"
+#include "Core/Parallel/StepSource.h"
+
+#include <map>
+
+namespace sluice {
+
+/// How a window's blocks are read. The values are those of the filters' `Fetching` property.
+enum class Fetching { Auto, Collective, OnDemand };
+
+struct PathSettings {
+  /// Only the integrator, its error, the invalid rule and what to record count.
+  TraceSettings Trace;
+  /// The duration of a step; 0 if steps adapt.
+  double TimeStep = 0;
+  /// Seeds are released again at every n-th step of the data; 0 means only at the start.
+  Index ReleaseEvery = 0;
+  Fetching Reading = Fetching::Auto;
+  /// Of those that give no line.
+  bool WarnsOfSeeds = true;
+};
+
+/// What one call is to work with.
+struct PathCall {
+  const Communicator& Ranks;
+  StepSource& Steps;
+  Report& Counts;
+  /// Called with the finished share; throw from it to stop all ranks.
+  std::function<void(double)> Progress;
+};
+
+/// Traces particles through a series, a window of steps at a time. While one window is traced, the
+/// blocks that the next is likely to need are read; any others are fetched on demand. A path is the
+/// same, bit for bit, whichever ranks, threads, windows and blocks make it.
+///
+/// All that takes a PathCall is collective, and throws the same Error on all ranks. After that,
+/// the object is of no use.
+class Pathlines {
+public:
+  /// `seeds` are this rank's share of `seedCount`, each with its number as its id.
+  Pathlines(const PathCall& call, Space space, Itinerary route, const PathSettings& settings,
+            int sampleCount, std::vector<Walker> seeds, Index seedCount, int threads);
+
+  const Space& GetSpace() const { return Where; }
+  const Itinerary& GetRoute() const { return Route; }
+  const RecordLayout& GetLayout() const { return Layout; }
+  /// When seeds are released. Seed `s` at release `r` has the number `s * size + r`.
+  const std::vector<double>& GetReleases() const { return Releases; }
+
+  /// Traces to the end, and gives all lines. It works once.
+  Harvest Finish(const PathCall& call);
+
+  /// Whether PositionsAt can still give this time.
+  bool CanReach(double elapsed) const;
+  /// The particles that are under way at a time, each as a line of one point. It goes on from the
+  /// last step of the data that an earlier call passed, so earlier calls never change the result.
+  Harvest PositionsAt(const PathCall& call, double elapsed);
+
+private:
+  struct Window {
+    Index First;
+    Index Legs;
+    bool Collective;
+    /// To be read for each step.
+    std::vector<BlockId> Blocks;
+  };
+
+  std::shared_ptr<BlockSource> StepAt(const PathCall& call, Index place);
+  Index LegAt(double elapsed) const;
+  /// The releases at the starts of the legs from `first` up to `end`.
+  std::pair<Index, Index> ReleasesIn(Index first, Index end) const;
+  void Release(Index number, std::deque<Walker>& into) const;
+
+  Window Plan(const PathCall& call, Index first, Index stop);
+  void Load(const PathCall& call, const Window& window, Index firstPlace);
+  void Run(const PathCall& call, const Window& window, double limit, Harvest& harvest,
+           const std::function<void()>& meanwhile);
+  void Travel(const PathCall& call, Index stop, double limit);
+  /// Lets go of the steps before a place in the itinerary.
+  void Close(Index place);
+
+  const Space Where;
+  const Itinerary Route;
+  const PathSettings Settings;
+  std::vector<Walker> Seeds;
+  const Index SeedCount;
+  std::vector<double> Releases;
+  RecordLayout Layout;
+  Harvest Traced;
+  std::optional<Swarm> Moving;
+  /// The first that is not traced yet.
+  Index Leg = 0;
+  /// The legs that the present call is to trace.
+  Index FirstLeg = 0;
+  Index StopLeg = 0;
+  bool HasTold = false;
+  /// By place in the itinerary.
+  std::map<Index, std::shared_ptr<BlockSource>> Open;
+  std::map<Index, std::vector<BlockRef>> Held;
+};
+
+} // namespace sluice

@@ -1,0 +1,80 @@
+#include "Core/Cache/CachedSteps.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Cache/CachedBlocks.h"
+
+#include <iomanip>
+
+namespace sluice {
+
+CachedSteps::CachedSteps(BlockCache& cache, std::vector<const Field*> fields, const Flags3& wraps,
+                         Index firstStep, std::vector<FieldView> loaded,
+                         std::function<void(double)> progress)
+    : Cache(cache), Fields(std::move(fields)), Wraps(wraps), FirstStep(firstStep),
+      Loaded(std::move(loaded)), Progress(std::move(progress)) {}
+
+void CachedSteps::RequireSameGrid(Index step) {
+  const DataSet& data = Cache.Data();
+  if (data.HasAnglesOf(step, FirstStep))
+    return;
+  // A nest moves as a whole, so one row tells.
+  const Index3 shape = data.Grid.Shape();
+  const Box row{{0, shape[1] / 2, 0}, {shape[0], shape[1] / 2 + 1, 1}};
+  if (FirstRow[0].empty())
+    FirstRow = Cache.ReadAngles(FirstStep, row);
+  const auto now = Cache.ReadAngles(step, row);
+  for (std::size_t i = 0; i < now[0].size(); ++i)
+    if (Norm(Globe::Up(now[0][i], now[1][i]) - Globe::Up(FirstRow[0][i], FirstRow[1][i])) > 1e-6)
+      throw InputError(data.SlicesOf(data.Angles[0], step).at(0).File->Name,
+                       ": the grid moves, as a nest does: at the time ", std::setprecision(15),
+                       data.Times[step], " it is not where it is at ", data.Times[FirstStep],
+                       ". Tracing through time needs a fixed grid. Use the parent domain, or "
+                       "Sluice Stream Tracer for one step.");
+}
+
+std::shared_ptr<BlockSource> CachedSteps::Open(const Communicator& ranks, Index step) {
+  std::shared_ptr<BlockSource> blocks;
+  ranks.Together([&] {
+    if (step % ranks.Size() == ranks.Rank())
+      RequireSameGrid(step);
+    Cache.Stage(Fields, step, Progress);
+    blocks = Cache.Open(Fields, step, Wraps, step == FirstStep ? Loaded : std::vector<FieldView>());
+  });
+  return blocks;
+}
+
+bool CachedSteps::AreJoined(Index step, Index other) const {
+  return Cache.Data().ShareChunks(Fields, step, other);
+}
+
+Index CachedSteps::Room(const BlockSource& step) const {
+  std::size_t terms = 0;
+  for (const Field* field : Fields)
+    terms += field->Terms.size();
+  // While they are read, the other terms of staggered fields take room too.
+  const Index all = step.Capacity() * static_cast<Index>(Fields.size()) / static_cast<Index>(terms);
+  return std::max<Index>(0, all - std::max<Index>(8, all / 8));
+}
+
+std::vector<std::vector<BlockRef>> CachedSteps::Load(const Communicator& ranks,
+                                                     const std::vector<Order>& orders) {
+  std::vector<CachedBlocks::Delivery> deliveries;
+  std::vector<Request> requests;
+  ranks.Together([&] {
+    for (const Order& order : orders) {
+      deliveries.push_back(dynamic_cast<CachedBlocks&>(*order.Step).Await(order.Blocks));
+      const std::vector<Request>& own = deliveries.back().Reads.Requests();
+      requests.insert(requests.end(), own.begin(), own.end());
+    }
+  });
+  const bool fromSource = Cache.ReadAside(requests, ranks);
+  std::vector<std::vector<BlockRef>> blocks;
+  ranks.Together([&] {
+    for (std::size_t i = 0; i < orders.size(); ++i)
+      blocks.push_back(dynamic_cast<CachedBlocks&>(*orders[i].Step)
+                           .Accept(std::move(deliveries[i]), fromSource));
+  });
+  return blocks;
+}
+
+} // namespace sluice

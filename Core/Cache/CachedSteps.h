@@ -1,0 +1,36 @@
+#pragma once
+
+#include "Core/Cache/BlockCache.h"
+#include "Core/Parallel/StepSource.h"
+
+namespace sluice {
+
+/// The blocks of some fields through time, out of a BlockCache, which must outlive it.
+class CachedSteps : public StepSource {
+public:
+  /// A curvilinear grid must be where it is at `firstStep` at all steps that are opened. `loaded`
+  /// are values of that step, as for BlockCache::Open, and `progress` is for Stage.
+  CachedSteps(BlockCache& cache, std::vector<const Field*> fields, const Flags3& wraps,
+              Index firstStep, std::vector<FieldView> loaded, std::function<void(double)> progress);
+
+  std::shared_ptr<BlockSource> Open(const Communicator& ranks, Index step) override;
+  bool IsStored() const override { return true; }
+  bool AreJoined(Index step, Index other) const override;
+  Index Room(const BlockSource& step) const override;
+  std::vector<std::vector<BlockRef>> Load(const Communicator& ranks,
+                                          const std::vector<Order>& orders) override;
+
+private:
+  void RequireSameGrid(Index step);
+
+  BlockCache& Cache;
+  const std::vector<const Field*> Fields;
+  const Flags3 Wraps;
+  const Index FirstStep;
+  const std::vector<FieldView> Loaded;
+  const std::function<void(double)> Progress;
+  /// The grid's middle row at that step, once it is needed.
+  std::array<std::vector<double>, 2> FirstRow;
+};
+
+} // namespace sluice

@@ -1,0 +1,248 @@
+#include "Filters/ResidentFlow.h"
+
+#include "Core/Base/Error.h"
+#include "Core/Cache/BlockCache.h"
+#include "Core/Cache/SpreadBlocks.h"
+#include "Core/Parallel/Resources.h"
+#include "Core/Parallel/Values.h"
+#include "Executive/Upstream.h"
+#include "Readers/Arrays.h"
+#include "Readers/vtkSluiceReader.h"
+
+#include <vtkCompositeDataSet.h>
+#include <vtkImageData.h>
+#include <vtkPointData.h>
+
+#include <iomanip>
+
+namespace sluice {
+namespace {
+
+vtkSmartPointer<vtkDataSet> OnlyGridOf(vtkDataObject* data) {
+  const auto refuse = [](const std::string& what) {
+    return InputError("The input is ", what,
+                      ", and Sluice's tracers need one image, rectilinear or structured grid. "
+                      "Apply Resample To Image first.");
+  };
+  if (!AsGrid(data) && !vtkCompositeDataSet::SafeDownCast(data))
+    throw refuse(Text("a ", data ? data->GetClassName() : "null"));
+  vtkSmartPointer<vtkDataSet> grid;
+  for (vtkDataSet* piece : vtkCompositeDataSet::GetDataSets(data))
+    if (piece->GetNumberOfPoints() > 0) {
+      if (grid || !AsGrid(piece))
+        throw refuse(grid ? "several blocks" : Text("a ", piece->GetClassName()));
+      grid = piece;
+    }
+  return grid ? grid : vtkSmartPointer<vtkDataSet>(vtkSmartPointer<vtkImageData>::New());
+}
+
+const ArrayForm& FormOf(const GridSurvey& grid, const std::string& name, int least, int most) {
+  std::vector<std::string> fitting;
+  for (const ArrayForm& form : grid.Arrays) {
+    const bool fits = form.Components >= least && form.Components <= most;
+    if (form.Name == name && fits && !form.OnCells)
+      return form;
+    if (fits)
+      fitting.push_back(form.Name + (form.OnCells ? " (on cells)" : ""));
+  }
+  throw InputError("The input has no point array \"", name, "\" of ",
+                   most == 1 ? "one component" : "two or three components",
+                   ". It has: ", fitting.empty() ? "none" : Join(fitting),
+                   ". Cell Data to Point Data moves an array from the cells.");
+}
+
+bool LooksGeographic(const Space& space) {
+  const auto& [x, y, z] = space.Bounds;
+  return x[1] - x[0] > 300 && x[0] >= -360 && x[1] <= 361 && y[1] - y[0] > 90 && y[0] >= -90 &&
+         y[1] <= 90;
+}
+
+} // namespace
+
+ResidentFlow::ResidentFlow(vtkAlgorithm* filter, FlowRequest request, Puller pull)
+    : Flow(std::move(request)), Filter(filter), Input(std::move(pull)) {
+  int port = 0;
+  vtkAlgorithm* producer = filter->GetInputAlgorithm(0, 0, port);
+  Upstream(producer).RequireWholeSteps();
+  const Lineage lineage = LineageOf(producer, port, false);
+  Clock = lineage;
+  Origin = lineage.Source;
+  Name = Origin ? Origin->Name : "The input";
+  for (Index step = 0; step < static_cast<Index>(Clock.Times.size()); ++step)
+    UsableSteps.push_back(step);
+}
+
+ResidentFlow::Frame ResidentFlow::Pull(const Communicator& ranks, Index step) {
+  vtkDataObject* data = Input(ranks, TimeOf(step));
+  Frame frame;
+  ranks.Together([&] { frame.Piece = OnlyGridOf(data); });
+  const bool empty = frame.Piece->GetNumberOfPoints() == 0;
+  std::vector<int> types = AllGatherValues(ranks, empty ? -1 : frame.Piece->GetDataObjectType());
+  types.erase(std::remove(types.begin(), types.end(), -1), types.end());
+  if (types.empty() ||
+      std::count(types.begin(), types.end(), types[0]) < static_cast<Index>(types.size()))
+    throw InputError(types.empty() ? "The input is empty."
+                                   : "The input's pieces are grids of different kinds. Apply "
+                                     "Resample To Image first.");
+  frame.Grid = Survey(ranks, frame.Piece);
+  return frame;
+}
+
+void ResidentFlow::ChooseArrays(const Frame& frame) {
+  // The default stands for the one vector that there is.
+  std::vector<std::string> vectors;
+  for (const ArrayForm& form : frame.Grid.Arrays)
+    if (!form.OnCells && (form.Components == 2 || form.Components == 3))
+      vectors.push_back(form.Name);
+  if (Wanted.Vector.empty() || Wanted.Vector == VectorName)
+    Wanted.Vector = vectors.size() == 1 ? vectors[0] : VectorName;
+  const ArrayForm& vector = FormOf(frame.Grid, Wanted.Vector, 2, 3);
+  VectorComponents = vector.Components;
+  Type = PrecisionFor(vector.Type);
+  for (const std::string& sample : Wanted.Samples)
+    Type = std::max(Type, PrecisionFor(FormOf(frame.Grid, sample, 1, 1).Type));
+}
+
+void ResidentFlow::MakeSpace() {
+  const bool inherits = Places->IsKnown() && Origin->HasVector();
+  const bool onGlobe = Places->GetGeometry().Sphere.has_value();
+  std::array<Quantity, 3> quantities;
+  Velocity velocity{};
+  for (int a = 0; a < VectorComponents; ++a) {
+    const Field* stored = inherits ? Origin->ComponentsOf(VectorName)[a] : nullptr;
+    quantities[a] = stored ? Quantity(*stored) : Quantity();
+    if (Wanted.Vector != VectorName || !stored)
+      quantities[a].Name = Text(Wanted.Vector, "_", "XYZ"[a]);
+    if (stored || !inherits || Wanted.Vector != VectorName)
+      velocity[a] = &quantities[a];
+  }
+  // On a globe the reader has made the third component a speed like the others, or dropped it.
+  if (onGlobe && velocity[2])
+    quantities[2] = {quantities[2].Name,
+                     !inherits || Origin->UpwardFactor() != 0 ? quantities[0].Units : "", "", "up"};
+  VectorBasis basis{onGlobe && Places->GetGeometry().Curvilinear, !onGlobe && Places->IsKnown()};
+  if (inherits && !onGlobe)
+    basis = {Origin->VectorIsTurned, Origin->BasisIsGuessed};
+  if (inherits && Wanted.Vector != VectorName && !quantities[0].Units.empty())
+    Counts.Warn(Text("Taking ", Wanted.Vector, " to have the units and the basis of the reader's ",
+                     "vector, whose ", Origin->Vector[0], " is in \"", quantities[0].Units, "\"."));
+  Where = Places->MakeSpace(velocity, basis, Wanted, Counts);
+  Where->Upward = inherits && !onGlobe ? Origin->UpwardFactor() : 1;
+
+  const auto hasUnits = [](const Axis& axis) { return !axis.Units.empty(); };
+  if (!Places->IsKnown() && Origin &&
+      (Origin->Grid.Curvilinear ||
+       std::any_of(Origin->Grid.Axes.begin(), Origin->Grid.Axes.end(), hasUnits)))
+    Counts.Warn(Text("The input's points are no longer those of ", Name,
+                     ", so their units are lost. Taking them to be Cartesian, and ", Wanted.Vector,
+                     " to be in their units per unit of the times."));
+  else if (!Places->IsKnown() && LooksGeographic(*Where))
+    Counts.Warn(Text("The input tells no units. Taking its points to be Cartesian, and ",
+                     Wanted.Vector,
+                     " to be in their units per unit of time. If they are longitudes and "
+                     "latitudes, read the files with Sluice Reader."));
+}
+
+void ResidentFlow::Prepare(const Communicator& ranks, Index step) {
+  const Frame frame = Pull(ranks, step);
+  ChooseArrays(frame);
+  BlockCache* origin = nullptr;
+  for (const vtkSluiceReader* reader : Upstream(Filter->GetInputAlgorithm(0, 0)).Readers(true))
+    origin = reader->GetCache()->SharedData() == Origin ? reader->GetCache().get() : origin;
+  Places.emplace(ranks, frame.Grid, frame.Piece, origin, TimeOf(step));
+  ranks.Together([&] { MakeSpace(); });
+  ApplyPeriods(ranks, [&] { return BlocksOf(ranks, frame, {}); });
+  Kept = {{step, BlocksOf(ranks, frame, Where->Wraps())}};
+}
+
+std::shared_ptr<BlockSource> ResidentFlow::Open(const Communicator& ranks, Index step) {
+  for (const auto& [kept, blocks] : Kept)
+    if (kept == step)
+      return blocks;
+  const Index before = Kept.back().first;
+  if (Kept.size() > 1)
+    Kept.pop_front();
+  const Frame frame = Pull(ranks, step);
+  if (!Places->Fits(ranks, frame.Grid, frame.Piece))
+    throw InputError(Name, ": the grid moves: at the time ", std::setprecision(15), TimeOf(step),
+                     " it is not where it is at ", TimeOf(before),
+                     ". Tracing through time needs a fixed grid; Resample To Image with fixed "
+                     "bounds makes one.");
+  return Kept.emplace_back(step, BlocksOf(ranks, frame, Where->Wraps())).second;
+}
+
+void ResidentFlow::TurnFromGlobe(const Block& block, vtkDataArray* vectors, const Box& held) const {
+  ForEachIndex(block.Extent, [&](const Index3& index) {
+    const Vector3 place = Places->CoordinatesAt(index);
+    const Target target = TargetAt(place[0], place[1]);
+    Vector3 vector{};
+    vectors->GetTuple(held.PlaceOf(index), vector.data());
+    Vector3 local{Dot(vector, target.East), Dot(vector, target.North), Dot(vector, target.Point)};
+    for (int a = 0; a < 3; ++a)
+      if (const int component = Where->Axes[a].Component; component >= 0)
+        Copy(View::Dense({index, {index[0] + 1, index[1] + 1, index[2] + 1}}, &local[a],
+                         Precision::Double),
+             block.Component(component));
+  });
+}
+
+Block ResidentFlow::CopyPiece(const Frame& frame) const {
+  const auto fromFirst = [&](const Box& box) {
+    return box.Empty() ? Box() : Box{box.Lo - frame.Grid.Whole.Lo, box.Hi - frame.Grid.Whole.Lo};
+  };
+  const Box held = fromFirst(HeldExtent(frame.Piece));
+  const Box own = fromFirst(OwnExtent(frame.Piece));
+  const Index components = Where->Components() + static_cast<Index>(Wanted.Samples.size());
+  Block block;
+  block.Values = Buffer(own.Count() * components * SizeOf(Type) + Block::Padding);
+  block.Describe(0, own, Type, components);
+  if (own.Empty())
+    return block;
+
+  vtkPointData* arrays = frame.Piece->GetPointData();
+  const auto realsOf = [&](const std::string& name, int count) {
+    vtkDataArray* array = arrays->GetArray(name.c_str());
+    if (!array || array->GetNumberOfComponents() != count ||
+        array->GetNumberOfTuples() != held.Count())
+      throw InputError(Name, ": a step or a piece lacks the point array \"", name, "\".");
+    return AsReals(array);
+  };
+  const auto copy = [&](vtkDataArray* array, int from, Index to) {
+    Copy(View::Dense(held, array->GetVoidPointer(0), PrecisionFor(array->GetDataType()),
+                     array->GetNumberOfComponents(), from),
+         block.Component(to));
+  };
+  const vtkSmartPointer<vtkDataArray> vectors = realsOf(Wanted.Vector, VectorComponents);
+  for (int a = 0; a < 3; ++a)
+    if (Where->Axes[a].Component >= 0)
+      copy(vectors, a, Where->Axes[a].Component);
+  if (Where->Sphere)
+    TurnFromGlobe(block, vectors, held);
+  Index next = Where->Components();
+  for (const std::string& sample : Wanted.Samples)
+    copy(realsOf(sample, 1), 0, next++);
+
+  // As Resample To Image leaves them outside its input.
+  if (const std::uint8_t* flags = FlagsOf(arrays))
+    ForEachIndex(own, [&](const Index3& index) {
+      for (Index c = 0;
+           c < components && (flags[held.PlaceOf(index)] & vtkDataSetAttributes::HIDDENPOINT) != 0;
+           ++c)
+        Fill(block.Component(c).Cut({index, {index[0] + 1, index[1] + 1, index[2] + 1}}), NAN);
+    });
+  return block;
+}
+
+std::shared_ptr<BlockSource> ResidentFlow::BlocksOf(const Communicator& ranks, const Frame& frame,
+                                                    const Flags3& wraps) {
+  Block own;
+  ranks.Together([&] { own = CopyPiece(frame); });
+  std::vector<std::pair<int, Box>> holders = frame.Grid.Owners(false);
+  for (auto& [rank, box] : holders)
+    box = {box.Lo - frame.Grid.Whole.Lo, box.Hi - frame.Grid.Whole.Lo};
+  // Two steps share the budget.
+  return std::make_shared<SpreadBlocks>(ranks, frame.Grid.Whole.Shape(), wraps, std::move(own),
+                                        std::move(holders), DefaultMemoryBudget() / 2, Counts);
+}
+
+} // namespace sluice

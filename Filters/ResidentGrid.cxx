@@ -1,0 +1,178 @@
+#include "Filters/ResidentGrid.h"
+
+#include "Core/Base/Error.h"
+#include "Filters/StoredFlow.h"
+
+#include <cfloat>
+
+namespace sluice {
+namespace {
+
+/// The index of each of `points` on `axis`; none unless all are there, in order.
+std::vector<Index> IndicesOn(const Axis& axis, const std::vector<double>& points) {
+  const double tolerance = axis.Tolerance();
+  std::vector<Index> indices;
+  for (const double point : points) {
+    const auto found = std::lower_bound(axis.Points.begin(), axis.Points.end(), point - tolerance);
+    const Index index = found - axis.Points.begin();
+    if (found == axis.Points.end() || !(*found <= point + tolerance) ||
+        (!indices.empty() && index <= indices.back()))
+      return {};
+    indices.push_back(index);
+  }
+  return indices;
+}
+
+Axis Picked(Axis axis, const std::vector<Index>& indices) {
+  const std::vector<double> all = std::exchange(axis.Points, {});
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    axis.Points.push_back(all[indices[i]]);
+    axis.Uniform =
+        axis.Uniform && (i < 2 || indices[i] - indices[i - 1] == indices[1] - indices[0]);
+  }
+  return axis;
+}
+
+} // namespace
+
+ResidentGrid::ResidentGrid(const Communicator& ranks, const GridSurvey& survey, vtkDataSet* piece,
+                           BlockCache* origin, double time)
+    : Whole(survey.Whole) {
+  Known = origin && Adopt(ranks, survey, *origin, time) && Fits(ranks, survey, piece);
+  if (Known)
+    return;
+  Grid = {};
+  Angles = {};
+  if (survey.IsTurned() || !TakeAxes(survey.Axes))
+    GatherPoints(ranks, survey, piece);
+  if (!Fits(ranks, survey, piece))
+    throw InputError("The input's pieces are not parts of one grid. Resample To Image makes one.");
+}
+
+bool ResidentGrid::Adopt(const Communicator& ranks, const GridSurvey& survey, BlockCache& origin,
+                         double time) {
+  const DataSet& data = origin.Data();
+  const bool curved = data.Grid.Curvilinear || data.Grid.Sphere;
+  if (survey.IsTurned() || curved != survey.Axes[0].empty() ||
+      (curved && !(Intersect(Whole, data.Grid.Extent()) == Whole)))
+    return false;
+  Grid = data.Grid;
+  std::array<std::vector<Index>, 3> picks;
+  for (int a = 0; a < 3; ++a) {
+    picks[a] = IndicesOn(Grid.Axes[a], survey.Axes[a]);
+    for (Index i = Whole.Lo[a]; curved && i < Whole.Hi[a]; ++i)
+      picks[a].push_back(i);
+    if (picks[a].empty())
+      return false;
+    Grid.Axes[a] = Picked(Grid.Axes[a], picks[a]);
+  }
+  const ColumnAngles all = AnglesOf(origin, data.StepAt(time), ranks);
+  for (std::size_t which = 0; which < 2 && !all[0].empty(); ++which)
+    for (const Index j : picks[1])
+      for (const Index i : picks[0])
+        Angles[which].push_back(all[which][i + j * data.Grid.Axes[0].Size()]);
+  return true;
+}
+
+bool ResidentGrid::TakeAxes(const std::array<std::vector<double>, 3>& axes) {
+  for (int a = 0; a < 3; ++a) {
+    const std::vector<double>& points = axes[a];
+    const auto isOutOfOrder = [](double first, double second) { return !(first < second); };
+    if (points.empty() ||
+        std::adjacent_find(points.begin(), points.end(), isOutOfOrder) != points.end())
+      return false;
+    const bool single = std::all_of(points.begin(), points.end(), [](double point) {
+      return point == static_cast<float>(point);
+    });
+    Grid.Axes[a].SetPoints(points, single ? FLT_EPSILON : DBL_EPSILON);
+    Grid.Axes[a].Measured = true;
+  }
+  return true;
+}
+
+void ResidentGrid::GatherPoints(const Communicator& ranks, const GridSurvey& survey,
+                                vtkDataSet* piece) {
+  const Box held = HeldExtent(piece);
+  std::string mine;
+  ranks.Together([&] {
+    Points.assign(Whole.Count(), {NAN, NAN, NAN});
+    ForEachIndex(survey.Own[ranks.Rank()], [&](const Index3& index) {
+      Vector3 point{};
+      piece->GetPoint(held.PlaceOf(index), point.data());
+      mine.append(reinterpret_cast<const char*>(point.data()), sizeof point);
+    });
+  });
+  const std::vector<std::string> all = ranks.AllGather(mine);
+  for (std::size_t rank = 0; rank < all.size(); ++rank)
+    ForEachIndex(survey.Own[rank], [&, at = std::size_t{0}](const Index3& index) mutable {
+      at += all[rank].copy(reinterpret_cast<char*>(Points[Whole.PlaceOf(index)].data()),
+                           sizeof(Vector3), at);
+    });
+
+  // Many a structured grid is rectilinear, and is traced much faster as that.
+  const Box grid{{}, Whole.Shape()};
+  std::array<std::vector<double>, 3> axes;
+  for (int a = 0; a < 3; ++a)
+    for (Index i = 0; i < grid.Size(a); ++i)
+      axes[a].push_back(Points[i * grid.Strides()[a]][a]);
+  bool rectilinear = true;
+  ForEachIndex(grid, [&](const Index3& at) {
+    rectilinear = rectilinear && Points[grid.PlaceOf(at)] ==
+                                     Vector3{axes[0][at[0]], axes[1][at[1]], axes[2][at[2]]};
+  });
+  if (rectilinear && TakeAxes(axes))
+    Points = std::vector<Vector3>();
+}
+
+Vector3 ResidentGrid::CoordinatesAt(const Index3& index) const {
+  const Index place = Box{{}, Whole.Shape()}.PlaceOf(index);
+  if (Solid || !Points.empty())
+    return Solid ? Solid->Node(index) : Points[place];
+  const double z = Grid.Axes[2].Points[index[2]];
+  if (!Grid.Curvilinear)
+    return {Grid.Axes[0].Points[index[0]], Grid.Axes[1].Points[index[1]], z};
+  const Index column = index[0] + index[1] * Whole.Size(0);
+  return {Angles[0][column], Angles[1][column], z};
+}
+
+bool ResidentGrid::Fits(const Communicator& ranks, const GridSurvey& survey,
+                        vtkDataSet* piece) const {
+  const Box& own = survey.Own[ranks.Rank()];
+  const Box held = HeldExtent(piece);
+  const auto expected = [&](const Index3& index) {
+    const Vector3 point = CoordinatesAt(index - Whole.Lo);
+    return Grid.Sphere ? Grid.Sphere->Place(point) : point;
+  };
+  // A lattice of samples, corners included: all would take as long as to trace.
+  constexpr Index samples = 17;
+  bool fits = survey.Whole == Whole;
+  Vector3 largest{};
+  Vector3 furthest{};
+  if (fits && !own.Empty())
+    ForEachIndex({{}, {samples, samples, samples}}, [&](Index3 index) {
+      for (int a = 0; a < 3; ++a)
+        index[a] = own.Lo[a] + (own.Size(a) - 1) * index[a] / (samples - 1);
+      Vector3 point{};
+      piece->GetPoint(held.PlaceOf(index), point.data());
+      const Vector3 off = point - expected(index);
+      for (int a = 0; a < 3; ++a) {
+        largest[a] = std::fmax(largest[a], Grid.Sphere ? 1 : std::abs(point[a]));
+        furthest[a] = std::fmax(furthest[a], std::abs(off[a]));
+      }
+    });
+  for (int a = 0; a < 3; ++a)
+    fits = fits && furthest[a] <= 1e-6 * std::max(largest[a], Grid.Axes[a].Length());
+  return ranks.Agree(fits);
+}
+
+Space ResidentGrid::MakeSpace(const Velocity& velocity, VectorBasis basis,
+                              const FlowRequest& request, Report& report) {
+  if (Points.empty())
+    return SpaceOf(Grid, Angles, velocity, basis, request.MapFactor, report);
+  Space space =
+      SpaceOfPoints(Whole.Shape(), std::exchange(Points, {}), velocity, request.Periodic, report);
+  Solid = space.Solid;
+  return space;
+}
+
+} // namespace sluice

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "Executive/GridPieces.h"
+#include "Filters/Flow.h"
+
+namespace sluice {
+
+class BlockCache;
+
+/// Where the points are of a grid that is in memory, in pieces on several ranks.
+class ResidentGrid {
+public:
+  /// Collective. `piece` is this rank's part of `survey`. If the points are those of `origin` at
+  /// `time`, the grid has its units; `origin` may be null. Throws the same Error on all ranks.
+  ResidentGrid(const Communicator& ranks, const GridSurvey& survey, vtkDataSet* piece,
+               BlockCache* origin, double time);
+
+  /// Collective: whether each rank's piece lies where this says.
+  bool Fits(const Communicator& ranks, const GridSurvey& survey, vtkDataSet* piece) const;
+
+  /// Works once. Throws InputError.
+  Space MakeSpace(const Velocity& velocity, VectorBasis basis, const FlowRequest& request,
+                  Report& report);
+
+  /// It has the points and units of its origin.
+  bool IsKnown() const { return Known; }
+  const Geometry& GetGeometry() const { return Grid; }
+  /// Longitude, latitude and z, or else x, y and z. The index counts from the grid's first point.
+  Vector3 CoordinatesAt(const Index3& index) const;
+
+private:
+  bool Adopt(const Communicator& ranks, const GridSurvey& survey, BlockCache& origin, double time);
+  bool TakeAxes(const std::array<std::vector<double>, 3>& axes);
+  void GatherPoints(const Communicator& ranks, const GridSurvey& survey, vtkDataSet* piece);
+
+  Box Whole;
+  bool Known = false;
+  Geometry Grid;
+  ColumnAngles Angles;
+  /// In place of those two, if the grid is curvilinear and not known; and then the mesh has them.
+  std::vector<Vector3> Points;
+  std::shared_ptr<const Mesh> Solid;
+};
+
+} // namespace sluice

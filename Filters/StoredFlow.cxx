@@ -1,0 +1,102 @@
+#include "Filters/StoredFlow.h"
+
+#include "Core/Base/Error.h"
+#include "Readers/vtkSluiceReader.h"
+
+namespace sluice {
+
+ColumnAngles AnglesOf(BlockCache& cache, Index step, const Communicator& ranks) {
+  const DataSet& data = cache.Data();
+  if (data.Angles.empty())
+    return {};
+  ColumnAngles angles = cache.ReadAngles(step, data.Grid.Extent(), ranks);
+  data.CentreLongitudes(angles[0]);
+  return angles;
+}
+
+StoredFlow::StoredFlow(vtkSluiceReader& reader, FlowRequest request, bool series)
+    : Flow(std::move(request)), Reader(reader) {
+  vtkSluiceReader::Supply supply = series ? reader.GetSeries() : reader.GetSupply();
+  Cache = supply.Cache;
+  Present = supply.Step;
+  Loaded = std::move(supply.Loaded);
+  const DataSet& data = Cache->Data();
+  Name = data.Name;
+  Clock = data;
+  Components = data.ComponentsOf(VectorName);
+  if (!Wanted.Vector.empty() && Wanted.Vector != VectorName)
+    throw InputError(Name, ": no vector \"", Wanted.Vector,
+                     "\". Trace \"Vectors\", and choose its variables with the reader's "
+                     "VectorComponents.");
+  Wanted.Vector = VectorName;
+  std::copy_if(Components.begin(), Components.end(), std::back_inserter(Fields),
+               [](const Field* field) { return field; });
+  if (series)
+    FindUsableSteps();
+  for (const std::string& sample : Wanted.Samples)
+    Fields.push_back(&data.GetField(sample));
+}
+
+void StoredFlow::FindUsableSteps() {
+  const DataSet& data = Cache->Data();
+
+  for (Index step = 0; step < static_cast<Index>(data.Times.size()); ++step)
+    if (std::all_of(Fields.begin(), Fields.end(),
+                    [&](const Field* field) { return data.Has(*field, step); }))
+      UsableSteps.push_back(step);
+  if (UsableSteps.size() < data.Times.size())
+    GetReport().Warn(Text(Name, ": the files lack the vector at ",
+                          data.Times.size() - UsableSteps.size(), " of ", data.Times.size(),
+                          " steps. The flow is interpolated across those."));
+  for (const Field* field : Fields) {
+    const std::vector<double>& own = field->Stored.Of->Times;
+    const auto within = [&](double time) {
+      return data.Times.empty() || (time > data.Times.front() && time < data.Times.back());
+    };
+    if (own.size() > 1 && std::any_of(own.begin(), own.end(), [&](double time) {
+          return within(time) &&
+                 (data.Times.empty() || !IsSameTime(data.Times[data.StepAt(time)], time));
+        }))
+      throw InputError(Name, ": ", field->Name,
+                       " has steps that the selected arrays lack. Add Vectors to the reader's "
+                       "PointArrays.");
+  }
+}
+
+void StoredFlow::Prepare(const Communicator& ranks, Index step) {
+  const DataSet& data = Cache->Data();
+  FirstStep = step;
+  const ColumnAngles angles = AnglesOf(*Cache, step, ranks);
+  ranks.Together([&] {
+    Naming([&] {
+      Where = SpaceOf(data.Grid, angles, {Components[0], Components[1], Components[2]},
+                      {data.VectorIsTurned, data.BasisIsGuessed}, Wanted.MapFactor, GetReport());
+    });
+  });
+  Where->Upward = data.UpwardFactor();
+  ApplyPeriods(ranks, [&] {
+    return CachedSteps(*Cache, Fields, {}, step, Loaded, Wanted.Progress).Open(ranks, step);
+  });
+}
+
+StepSource& StoredFlow::Steps() {
+  return Blocks
+             ? *Blocks
+             : Blocks.emplace(*Cache, Fields, Where->Wraps(), FirstStep, Loaded, Wanted.Progress);
+}
+
+void StoredFlow::Pause(Report& into) {
+  Blocks.reset();
+  if (!Cache)
+    return;
+  Cache->EndRun();
+  into.Absorb(Cache->GetReport());
+  Lent = std::exchange(Cache, nullptr);
+}
+
+bool StoredFlow::Resume() {
+  Cache = Lent.lock();
+  return Cache && Reader.GetCache() == Cache;
+}
+
+} // namespace sluice
