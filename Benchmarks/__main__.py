@@ -5,7 +5,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import reading, series, tracing
+from Benchmarks import drift, reading, series, tracing
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {
@@ -13,6 +13,8 @@ BENCHMARKS = {
     "stretched": tracing.stretched,
     "abc-large": tracing.abc_large,
     "torus": tracing.torus,
+    "drift": drift.drift,
+    "currents": drift.currents,
     "ocean": reading.ocean,
     "many": reading.many,
     "opening": reading.opening,

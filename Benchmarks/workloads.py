@@ -113,6 +113,38 @@ def small_files(count: int, form: str = "NETCDF3_64BIT_OFFSET") -> Path:
     )
 
 
+def drift_folder() -> Path:
+    """31 days of eddies that travel west, on 720 x 321 x 10; one file per variable and day."""
+    axes: dict[str, tuple[Any, str]] = {
+        "depth": (np.linspace(0, 1, 10) ** 1.5 * 1000, "m"),
+        "lat": (np.linspace(-80, 80, 321), "degrees_north"),
+        "lon": (np.arange(720) / 2, "degrees_east"),
+    }
+    z, y, x = np.meshgrid(*(points for points, _ in axes.values()), indexing="ij", sparse=True)
+
+    def write(folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        for day in range(31):
+            east, north = np.radians(24 * (x + 0.1 * day)), np.radians(24 * y)
+            speed = 0.5 * np.exp(-z / 1000) * np.cos(np.radians(y))
+            for name, values in {
+                "u": speed * (0.4 + np.sin(east) * np.cos(north)),
+                "v": -speed * np.cos(east) * np.sin(north),
+                "w": 5e-5 * np.sin(np.pi * z / 1000) * np.sin(east + north),
+            }.items():
+                path = folder / f"{name}_{day:02}.nc"
+                with netCDF4.Dataset(path, "w", format="NETCDF3_64BIT_OFFSET") as data:
+                    every = {"time": ([day], "days since 2000-01-01")} | axes
+                    for axis, (points, units) in every.items():
+                        data.createDimension(axis, None if axis == "time" else len(points))
+                        data.createVariable(axis, "f8", (axis,)).units = units
+                        data[axis][:] = points
+                    data.createVariable(name, "f4", tuple(every)).units = "m s-1"
+                    data[name][0] = values
+
+    return cached("drift", write)
+
+
 def export_raw(source: Path, seeds: Array, folder: Path) -> None:
     """For peers that read no NetCDF."""
     with netCDF4.Dataset(source) as data:

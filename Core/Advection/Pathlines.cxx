@@ -222,6 +222,16 @@ Harvest Pathlines::Finish(const PathCall& call) {
   CountEndings(call.Ranks, Traced.Lines,
                Settings.WarnsOfSeeds ? SeedCount * static_cast<Index>(Releases.size()) : 0, false,
                call.Counts);
+  const auto count = [&](Reason why) {
+    return call.Ranks.Sum(
+        std::count_if(Traced.Lines.begin(), Traced.Lines.end(),
+                      [&](const Line& line) { return line.Begun && line.Why == why; }));
+  };
+  // As when a whole step of the data is invalid.
+  if (const Index beached = count(Reason::InvalidValue);
+      count(Reason::OutOfTime) == 0 && beached > 1)
+    call.Counts.Warn(Text("No particle lasts until EndTime: ", beached,
+                          " meet invalid values. InvalidValues=\"Zero\" lets them go on."));
   return std::move(Traced);
 }
 

@@ -146,8 +146,9 @@ HWY_NOINLINE void InterpolateAs(Batch& batch, int stage, Lanes lanes) {
                           HWY_ATTR { return mix(load(at), load(at + next), x); };
     const auto face = [&](const std::byte* at)
                           HWY_ATTR { return mix(edge(at), edge(at + row), y); };
-    const auto cube = [&](const std::byte* at)
-                          HWY_ATTR { return mix(face(at), face(at + layer), z); };
+    const auto cube = [&](const std::byte* at) HWY_ATTR {
+      return layer == 0 ? face(at) : mix(face(at), face(at + layer), z);
+    };
     const auto column = [&](const std::byte* at)
                             HWY_ATTR { return mix(load(at), load(at + layer), z); };
     const auto sample = [&](auto over, Index offset, double* into) HWY_ATTR {

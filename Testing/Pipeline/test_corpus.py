@@ -9,7 +9,7 @@ from paraview import simple
 
 import files
 import sluice
-from outputs import date, grid, lines, pieces, read, times, trace
+from outputs import OUT_OF_TIME, date, ends, follow, grid, lines, pieces, read, times, trace
 
 MANIFEST = files.CORPUS / "manifest.json"
 SETS = (
@@ -125,3 +125,51 @@ def test_a_particle_moves_at_the_speed_of_the_real_flow(name, seed, metres):
     (line,) = lines(trace(read(*paths_of(SETS[name])), seed, MaximumTime=60))
     moved = (line.points[-1] - line.points[0])[:2] * metres
     assert moved == pytest.approx(60 * line.Vectors[0, :2], rel=0.01)
+
+
+def bilinear(values, i, j):
+    left, low = np.floor(i).astype(int), np.floor(j).astype(int)
+    rows = [values[low + up, left] * (left + 1 - i) + values[low + up, left + 1] * (i - left) for up in (0, 1)]
+    return rows[0] * (low + 1 - j) + rows[1] * (j - low)
+
+
+def test_paths_through_the_1996_storm_are_those_of_an_integration_in_numpy(messages):
+    with netCDF4.Dataset(files.NCARG / "Ustorm.cdf") as us, netCDF4.Dataset(files.NCARG / "Vstorm.cdf") as vs:
+        u, v, lon, lat = (np.array(each[:], "f8") for each in (us["u"], vs["v"], us["lon"], us["lat"]))
+
+    def slope(place, hours):
+        step, share = int(hours // 6), hours % 6 / 6
+        at = np.interp(place[0], lon, range(len(lon))), np.interp(place[1], lat, range(len(lat)))
+        east, north = (bilinear(each[step] * (1 - share) + each[step + 1] * share, *at) for each in (u, v))
+        return np.array([east / np.cos(np.radians(place[1])), north]) * 3600 / files.METRES_PER_DEGREE
+
+    seeds = np.array([[-100.0, 40, 0], [-85, 35, 0], [-110, 45, 0]])
+    place = seeds[:, :2].T.copy()
+    for hours in np.arange(48, 72, 0.05):
+        place += 0.05 * slope(place + 0.025 * slope(place, hours), hours + 0.025)
+    reader = read(files.NCARG / "Ustorm.cdf", files.NCARG / "Vstorm.cdf")
+    found = ends(follow(reader, seeds, TimeUnit="hours", StartTime=48, EndTime=72))
+    assert np.abs(found[:, :2] - place.T).max() < 1e-3 < 1 < np.abs(found - seeds).max()
+    assert "Taking it to be in m/s" in messages()
+    # All of v is invalid at hour 102.
+    assert len(lines(follow(reader, seeds, TimeUnit="hours", StartTime=90))) == 3
+    assert "No particle lasts" in messages()
+
+
+def test_the_circumpolar_current_crosses_the_seams_of_pop_s_grid(messages):
+    # The grid's own seam is at 320 degrees east, and the map's at 360.
+    tracer = trace(read(files.NCARG / "pop.nc"), [315, -50, 0], MaximumTime=700 * 86400)
+    before, after = lines(tracer)
+    assert before.points[-1, 0] > 359
+    assert (after.reason, after.points[0, 0] < 1) == (OUT_OF_TIME, True)
+    assert "Taking them to point east and north" in messages()
+
+
+def test_katrina_s_winds_turn_anticlockwise_and_its_moving_nest_has_no_pathlines(messages):
+    reader = read(*paths_of(SETS["wrf_katrina"]))
+    (line,) = lines(trace(reader, [-89, 24.5, 5], MaximumTime=3000))
+    heading = np.unwrap(np.arctan2(line.Vectors[:, 1], line.Vectors[:, 0]))
+    assert heading[-1] - heading[0] > 0.2
+    assert "Particles keep their level" in messages()
+    assert lines(follow(reader, [-89, 24.5, 5])) == []
+    assert "the grid moves" in messages()
