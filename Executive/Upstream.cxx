@@ -56,6 +56,7 @@ Lineage Carry(const Lineage& head, const std::vector<double>& times) {
     return head;
   Lineage lineage;
   lineage.Source = head.Source;
+  lineage.InSourceSpace = head.InSourceSpace;
   lineage.Times = times;
   if (head.Climatology ||
       !std::includes(head.Times.begin(), head.Times.end(), times.begin(), times.end()) ||
@@ -226,6 +227,7 @@ Lineage LineageOf(vtkAlgorithm* producer, int port, bool withOrigins) {
                                                      : Lineage(),
             times);
   lineage.Direct = lineage.Direct && direct;
+  lineage.InSourceSpace = lineage.InSourceSpace && direct;
   if (withOrigins) {
     // What cannot be told step by step counts for all steps.
     const std::uint64_t rest = OriginOf(

@@ -42,6 +42,8 @@ public:
   /// For messages.
   std::string Name;
   TimeAxis Clock;
+  /// A filter has changed the times, and they may have another unit than `Clock` says.
+  bool ClockIsGuessed = false;
   /// Those that have the vector.
   std::vector<Index> UsableSteps;
   std::optional<Space> Where;

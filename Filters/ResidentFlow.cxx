@@ -68,6 +68,11 @@ ResidentFlow::ResidentFlow(vtkAlgorithm* filter, FlowRequest request, Puller pul
   Clock = lineage;
   Origin = lineage.Source;
   Name = Origin ? Origin->Name : "The input";
+  if (Origin && !Clock.Times.empty() && !Clock.Dates && Clock.PlainUnit.empty()) {
+    Clock.PlainUnit = Origin->Dates ? Lower(Origin->Dates->Name()) : Origin->PlainUnit;
+    Clock.PlainUnit = Clock.PlainUnit.substr(0, Clock.PlainUnit.find(" since"));
+    ClockIsGuessed = !Clock.PlainUnit.empty();
+  }
   for (Index step = 0; step < static_cast<Index>(Clock.Times.size()); ++step)
     UsableSteps.push_back(step);
 }
@@ -164,10 +169,10 @@ std::shared_ptr<BlockSource> ResidentFlow::Open(const Communicator& ranks, Index
     Kept.pop_front();
   const Frame frame = Pull(ranks, step);
   if (!Places->Fits(ranks, frame.Grid, frame.Piece))
-    throw InputError(Name, ": the grid moves: at the time ", std::setprecision(15), TimeOf(step),
-                     " it is not where it is at ", TimeOf(before),
-                     ". Tracing through time needs a fixed grid; Resample To Image with fixed "
-                     "bounds makes one.");
+    throw InputError(
+        Name, ": the grid moves: at the time ", std::setprecision(15), TimeOf(step),
+        " it is not where it is at ", TimeOf(before),
+        ". Tracing through time needs a fixed grid. For one step, use Sluice Stream Tracer.");
   return Kept.emplace_back(step, BlocksOf(ranks, frame, Where->Wraps())).second;
 }
 

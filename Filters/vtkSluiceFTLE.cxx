@@ -57,6 +57,13 @@ vtkStandardNewMacro(vtkSluiceFTLE);
 
 vtkSluiceFTLE::vtkSluiceFTLE() {
   vtkSluiceFTLE::SetNumberOfInputPorts(1);
+  GetLoop()->Describe = [this](bool) {
+    Lineage lineage;
+    lineage.Source = GetLoop()->GetLineage(false).Source;
+    // A filter in between may have moved the points.
+    lineage.InSourceSpace = vtkSluiceReader::Feeding(this) != nullptr;
+    return lineage;
+  };
 }
 
 vtkSluiceFTLE::~vtkSluiceFTLE() = default;
@@ -81,8 +88,9 @@ std::array<std::vector<double>, 3> vtkSluiceFTLE::GetAxes() {
                                                                static_cast<double>(shape[1]) *
                                                                static_cast<double>(shape[2]) >
                                                            1e13)
-    throw InputError("Dimensions is ", Dimensions[0], ", ", Dimensions[1], ", ", Dimensions[2],
-                     ". Give the number of points along each axis.");
+    throw InputError(
+        "Dimensions is ", Dimensions[0], ", ", Dimensions[1], ", ", Dimensions[2],
+        ". Give the number of points along each axis, and far fewer than 1e13 in all.");
   std::array<std::vector<double>, 3> axes;
   for (std::size_t a = 0; a < 3; ++a) {
     const bool given = Bounds[2 * a] != 0 || Bounds[2 * a + 1] != -1;
@@ -91,6 +99,9 @@ std::array<std::vector<double>, 3> vtkSluiceFTLE::GetAxes() {
     if (!(least <= most) || !std::isfinite(most - least))
       throw InputError("Bounds has ", least, " to ", most,
                        ". Put the lesser first, or give 0, -1 for all of an axis.");
+    if (a == 1 && Input->Where->Geographic && std::max(-least, most) > 90.001)
+      throw InputError("Bounds has the latitudes ", least, " to ", most,
+                       ". Keep them within 90 of the equator.");
     if (least == most && shape[a] > 1)
       throw InputError("The input is flat along ", "xyz"[a], ". Set Dimensions to 1 there.");
     const double spacing = (most - least) / static_cast<double>(std::max<Index>(1, shape[a] - 1));

@@ -87,6 +87,12 @@ Itinerary vtkSluiceTimeTracer::OpenInput(const Communicator& ranks) {
     throw;
   }
   Input->Prepare(ranks, route->Steps[0]);
+  if (Input->ClockIsGuessed && TimeUnit.empty())
+    Input->GetReport().Warn(Text("A filter has changed the times. Taking them to be in ",
+                                 Input->Clock.PlainUnit, " still; TimeUnit overrides that."));
+  if (Input->UsableSteps.size() == 1)
+    Input->GetReport().Warn(Input->Name +
+                            ": the vector has one time step. Taking its flow to be steady.");
   plan(DurationsOf(Input->Clock, Input->Where->InSeconds, TimeUnit, Input->GetReport()));
   return std::move(*route);
 }

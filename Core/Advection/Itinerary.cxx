@@ -37,10 +37,10 @@ Durations DurationsOf(const TimeAxis& data, bool inSeconds, const std::string& u
   const bool told = data.Dates || seconds;
   if (!inSeconds) {
     if (told && seconds != 1)
-      report.Warn(
-          Text("The vector has no units of speed. Taking it to be per unit of the times, \"",
-               data.Dates ? data.Dates->Name() : data.PlainUnit,
-               "\"; set TimeUnit to that unit if it is per second."));
+      report.Warn(Text(
+          "No units of speed are known for the vector. Taking it to be per unit of the times, \"",
+          data.Dates ? data.Dates->Name() : data.PlainUnit,
+          "\"; set TimeUnit to that unit if it is per second."));
     return scaled(1);
   }
   if (!told && !data.Times.empty())
@@ -48,27 +48,29 @@ Durations DurationsOf(const TimeAxis& data, bool inSeconds, const std::string& u
   if (seconds || !told)
     return scaled(seconds.value_or(1));
   return [dates = *data.Dates](double from, double to) {
-    return static_cast<double>(dates.InstantOf(to).value() - dates.InstantOf(from).value()) /
-           OneSecond;
+    const auto first = dates.InstantOf(from);
+    const auto last = dates.InstantOf(to);
+    if (!first || !last)
+      throw InputError("The time ", first ? to : from, " is no date.");
+    return static_cast<double>(*last - *first) / OneSecond;
   };
 }
 
 Itinerary::Itinerary(const TimeAxis& data, const std::vector<Index>& steps, double start,
                      double end, Durations durations)
     : Start(start), End(end), Between(std::move(durations)) {
-  if (data.Times.empty()) {
-    Start = std::abs(start) >= EndOfData ? 0 : start;
+  if (data.Times.empty() || steps.size() == 1) {
+    Start = std::abs(start) < EndOfData ? start : steps.empty() ? 0 : data.Times[steps[0]];
     if (!(std::abs(Start) + std::abs(End) < EndOfData))
-      throw InputError(
-          "The data has no time, so its flow is taken to be steady. Set EndTime to the "
-          "duration to trace it for.");
-    Steps = {0, 0};
+      throw InputError("The vector has ", steps.empty() ? "no time" : "one time step",
+                       ", and tracing through time takes two or more. To trace it as a steady flow "
+                       "from the time ",
+                       std::setprecision(15), Start, ", set EndTime.");
+    Steps.assign(2, steps.empty() ? 0 : steps[0]);
     Values = {std::min(Start, End), std::max(Start, End)};
   } else {
-    if (steps.size() < 2)
-      throw InputError("The vector has ", steps.size(),
-                       " time step(s), and tracing through time takes two or more. For the flow at "
-                       "one time, use Sluice Stream Tracer.");
+    if (steps.empty())
+      throw InputError("No step has all of the vector's components.");
     Steps = steps;
     for (const Index step : steps)
       Values.push_back(data.Times[step]);

@@ -21,8 +21,8 @@ Durations DurationsOf(const TimeAxis& data, bool inSeconds, const std::string& u
 /// The steps of a series that pathlines pass, in the order in which they do.
 class Itinerary {
 public:
-  /// Of `data`, only the ascending `steps` count. Data with no time stands for any. Throws
-  /// InputError if the span is empty or outside the data.
+  /// Of `data`, only the ascending `steps` count. Data with no time, or one step, stands for any.
+  /// Throws InputError if the span is empty or outside the data.
   Itinerary(const TimeAxis& data, const std::vector<Index>& steps, double start, double end,
             Durations durations);
 

@@ -176,14 +176,20 @@ std::vector<double> CentresOf(const std::vector<double>& points) {
   return centres;
 }
 
-void AddSpaceAxis(const GridForm& form, const DataSet* data, int axis, CfAxes& axes,
+void AddSpaceAxis(const GridForm& form, const Lineage& lineage, int axis, CfAxes& axes,
                   CfLayout& layout) {
+  const DataSet* data = lineage.Source.get();
+  // A lattice over a curvilinear grid is one of longitudes and latitudes.
+  const bool angle =
+      lineage.InSourceSpace && data->Grid.Curvilinear && axis < 2 && !form.Axes[axis].empty();
   std::vector<double> points = form.Axes[axis];
   if (form.OnSourceColumns)
     points.assign(&data->Grid.Axes[axis].Points[form.Extent.Lo[axis]],
                   &data->Grid.Axes[axis].Points[form.Extent.Lo[axis]] + form.Extent.Size(axis));
   std::optional<SourceAxis> source;
-  if (data && !points.empty() && LiesOn(points, data->Grid.Axes[axis]))
+  if (data && !points.empty() && !angle &&
+      ((lineage.InSourceSpace && data->Grid.Axes[axis].Measured) ||
+       LiesOn(points, data->Grid.Axes[axis])))
     source.emplace(*data, axis);
   const Index size = form.Extent.Size(axis);
   layout.Present[axis] = source ? !source->Along.Name.empty()
@@ -192,8 +198,9 @@ void AddSpaceAxis(const GridForm& form, const DataSet* data, int axis, CfAxes& a
     return;
   layout.Reversed[axis] = source && source->Reversed;
   axes.Mapped = source && (axis != 0 || axes.Mapped);
-  const std::string name = source ? NameForNetCdf(WithoutGroups(source->Along.Name))
-                                  : std::string(1, (points.empty() ? "ijk" : "xyz")[axis]);
+  const std::string name = source  ? NameForNetCdf(WithoutGroups(source->Along.Name))
+                           : angle ? (axis == 0 ? "lon" : "lat")
+                                   : std::string(1, (points.empty() ? "ijk" : "xyz")[axis]);
   const bool cells = size > 1 && std::any_of(form.Arrays.begin(), form.Arrays.end(),
                                              [](const GridArray& array) { return array.OnCells; });
   for (const int onCells : {0, 1}) {
@@ -205,6 +212,9 @@ void AddSpaceAxis(const GridForm& form, const DataSet* data, int axis, CfAxes& a
     const std::vector<double> values = centred ? CentresOf(points) : points;
     if (source)
       source->Add(layout, axes.Dimensions[onCells].back(), values, !centred);
+    else if (angle)
+      AddAxis(layout, axes.Dimensions[onCells].back(), values).Items["units"] =
+          TextAttribute(axis == 0 ? "degrees_east" : "degrees_north");
     else
       AddAxis(layout, axes.Dimensions[onCells].back(), values).Items["axis"] =
           TextAttribute(std::string(1, "XYZ"[axis]));
@@ -231,7 +241,7 @@ CfAxes AddCoordinates(const GridForm& form, const Lineage& lineage, CfLayout& la
   if (!lineage.Times.empty())
     AddTime(lineage, layout);
   for (int axis = 2; axis >= 0; --axis)
-    AddSpaceAxis(form, lineage.Source.get(), axis, axes, layout);
+    AddSpaceAxis(form, lineage, axis, axes, layout);
   if (form.OnSourceColumns) {
     AddAngles(*lineage.Source, form.Extent, axes, layout);
   } else if (form.Axes[0].empty()) {

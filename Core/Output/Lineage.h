@@ -15,6 +15,9 @@ struct Lineage : TimeAxis {
   /// Per step: a hash of the names, sizes and dates of the files that make it.
   std::vector<std::uint64_t> Origins;
 
+  /// Points that are not the source's are still in its coordinates.
+  bool InSourceSpace = false;
+
   /// Set if the steps are a climatology's: the dates that stand for them, and the years they span.
   std::optional<TimeAxis> Climatology;
 };

@@ -121,10 +121,11 @@ def test_what_is_no_grid_is_refused(name, words, messages):
         ("arctic20_ocean", [-1700, -1590, -10], [1000, 1000]),
     ],
 )
-def test_a_particle_moves_at_the_speed_of_the_real_flow(name, seed, metres):
+def test_a_particle_moves_at_the_speed_of_the_real_flow(name, seed, metres, messages):
     (line,) = lines(trace(read(*paths_of(SETS[name])), seed, MaximumTime=60))
     moved = (line.points[-1] - line.points[0])[:2] * metres
     assert moved == pytest.approx(60 * line.Vectors[0, :2], rel=0.01)
+    assert ("as if the map were flat" in messages()) == (name == "arctic20_ocean")
 
 
 def bilinear(values, i, j):
@@ -158,10 +159,11 @@ def test_paths_through_the_1996_storm_are_those_of_an_integration_in_numpy(messa
 
 def test_the_circumpolar_current_crosses_the_seams_of_pop_s_grid(messages):
     # The grid's own seam is at 320 degrees east, and the map's at 360.
-    tracer = trace(read(files.NCARG / "pop.nc"), [315, -50, 0], MaximumTime=700 * 86400)
-    before, after = lines(tracer)
-    assert before.points[-1, 0] > 359
-    assert (after.reason, after.points[0, 0] < 1) == (OUT_OF_TIME, True)
+    seeds = [[318, -52, 0], [358, -52, 0]]
+    first, before, after = lines(trace(read(files.NCARG / "pop.nc"), seeds, MaximumTime=9e6))
+    assert first.points[-1, 0] > 322
+    assert (before.points[-1, 0] > 359, after.points[0, 0] < 1) == (True, True)
+    assert first.reason == after.reason == OUT_OF_TIME
     assert "Taking them to point east and north" in messages()
 
 

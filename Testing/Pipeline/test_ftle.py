@@ -1,5 +1,6 @@
 """The finite-time Lyapunov exponent, against formulas and an integration in NumPy."""
 
+import netCDF4
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -126,3 +127,23 @@ def test_bad_settings_are_named(saddle, messages, settings, message):
 def test_a_lattice_outside_the_data_is_invalid_with_a_warning(saddle, messages):
     assert np.isnan(ftle(read(saddle), Bounds=[10, 11] * 3)[0]).all()
     assert "invalid everywhere" in messages()
+
+
+def test_a_lattice_may_not_pass_a_pole(tmp_path, messages):
+    reader = read(on_sphere(tmp_path / "f.nc", lambda t, x, y: (10, 0)))
+    assert pieces(simple.SluiceFTLE(Input=reader, Bounds=[0, 9, 86, 92, 0, 0])) == []
+    assert "within 90 of the equator" in messages()
+
+
+@pytest.mark.parametrize("curvilinear", [False, True])
+def test_a_saved_lattice_keeps_its_longitudes_and_latitudes(tmp_path, curvilinear):
+    path = on_sphere(tmp_path / "f.nc", lambda t, x, y: (10, 0))
+    if curvilinear:
+        points, _ = sphere.rotated_grid(np.arange(0, 360, 6.0), np.arange(-87, 88, 6.0), 50)
+        sphere.write_columns(path, points, [points[..., 0]] * 2, ("x_wind", "y_wind"))
+    source = simple.SluiceFTLE(Input=read(path), Bounds=[11, 14, 5, 6, 0, 0], Dimensions=[4, 3, 1])
+    sluice.save_series(source, str(tmp_path / "out.nc"))
+    with netCDF4.Dataset(tmp_path / "out.nc") as data:
+        axes = [data[name] for name in data["FTLE"].dimensions]
+        assert [(axis.units, axis[0]) for axis in axes] == [("degrees_north", 5), ("degrees_east", 11)]
+        assert_allclose(data["FTLE"][:], grid(source)["FTLE"][0])

@@ -177,7 +177,7 @@ def test_a_flow_with_no_time_is_steady(rotation, messages):
     reader = read(rotation)
     assert_allclose(ends(follow(reader, [1, 0, 0], EndTime=-np.pi / 2)), [[0, -1, 0]], atol=1e-6)
     assert lines(follow(reader, [1, 0, 0])) == []
-    assert "Set EndTime" in messages()
+    assert "set EndTime" in messages()
 
 
 @pytest.mark.ranks
@@ -235,6 +235,15 @@ def test_bad_settings_are_named(spin_up, messages, settings, message):
     assert message in messages()
 
 
-def test_one_step_is_too_few(spin_up, messages):
-    assert lines(follow(read(spin_up, TimeRange=[1, 1.6]), SEEDS)) == []
+def test_one_step_is_traced_only_as_a_steady_flow(spin_up, messages):
+    reader = read(spin_up, TimeRange=[1, 1.6])
+    assert lines(follow(reader, SEEDS)) == []
     assert "takes two or more" in messages()
+    assert_allclose(ends(follow(reader, [1, 0, 0], EndTime=1.5 + np.pi)), [[0, -1, 0]], atol=1e-5)
+    assert "Taking its flow to be steady" in messages()
+
+
+def test_times_that_a_filter_has_shifted_keep_their_unit_with_a_warning(tmp_path, messages):
+    shifted = simple.TemporalShiftScale(Input=read(eastward(tmp_path / "f.nc", DAYS)), PostShift=9)
+    assert_allclose(ends(follow(shifted, [0, 0, 0])), [[864_000 / METRES_PER_DEGREE, 0, 0]])
+    assert "Taking them to be in days still" in messages()
