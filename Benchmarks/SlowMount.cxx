@@ -2,6 +2,8 @@
 //
 // An open takes 5 ms. A read that does not continue its handle's last one is a seek, and takes
 // 2 ms on one of four servers. All transfers share a link of 200 MB/s. Nothing is cached.
+// With "one-disk" it is a spinning disk instead: a seek takes 1 to 10 ms, by the root of the
+// distance from the last read of any handle, and holds up all else.
 // The counts go to standard output, as JSON, when it is unmounted.
 
 #define FUSE_USE_VERSION 31
@@ -13,11 +15,13 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <filesystem>
 #include <iostream>
 #include <map>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace {
 
@@ -27,6 +31,7 @@ using Clock = std::chrono::steady_clock;
 class Storage {
 public:
   std::string Root;
+  bool OneDisk = false;
 
   void Open(int descriptor) {
     std::this_thread::sleep_for(5ms);
@@ -38,22 +43,30 @@ public:
   void Transfer(int descriptor, off_t offset, ssize_t size) {
     std::unique_lock lock(Lock);
     Clock::time_point ready = Clock::now();
-    if (Next[descriptor] != offset)
+    Clock::duration service = size * 5ns;
+    const auto travel = static_cast<double>(std::abs(offset - std::exchange(Head, offset + size)));
+    if (OneDisk && travel > 0) {
+      ++Seeks;
+      service += std::chrono::duration_cast<Clock::duration>(
+          1ms + 9ms * std::sqrt(std::min(1.0, travel / 256e6)));
+    } else if (!OneDisk && Next[descriptor] != offset) {
       ready = Queue(Servers[Seeks++ % Servers.size()], ready, 2ms);
+    }
+    Busy += service;
     Next[descriptor] = offset + size;
     ++Requests;
     Bytes += size;
     lock.unlock();
     std::this_thread::sleep_until(ready);
     lock.lock();
-    ready = Queue(Link, ready, size * 5ns);
+    ready = Queue(Link, ready, service);
     lock.unlock();
     std::this_thread::sleep_until(ready);
   }
 
   void Print() const {
     std::cout << R"({"opens": )" << Opens << R"(, "requests": )" << Requests << R"(, "seeks": )"
-              << Seeks << R"(, "bytes": )" << Bytes << "}\n";
+              << Seeks << R"(, "bytes": )" << Bytes << R"(, "busy_ms": )" << Busy / 1ms << "}\n";
   }
 
 private:
@@ -66,6 +79,8 @@ private:
   std::map<int, off_t> Next;
   std::array<Clock::time_point, 4> Servers{};
   Clock::time_point Link;
+  Clock::duration Busy{};
+  off_t Head = 0;
   std::size_t Opens = 0;
   std::size_t Requests = 0;
   std::size_t Seeks = 0;
@@ -116,11 +131,12 @@ fuse_operations Operations() {
 } // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) {
-    std::cerr << "Usage: SlowMount FOLDER MOUNTPOINT\n";
+  if (argc != 3 && (argc != 4 || std::string(argv[3]) != "one-disk")) {
+    std::cerr << "Usage: SlowMount FOLDER MOUNTPOINT [one-disk]\n";
     return 2;
   }
   Model.Root = argv[1];
+  Model.OneDisk = argc == 4;
   std::string foreground = "-f";
   std::string options = "-oro,max_threads=64,max_idle_threads=64";
   std::array arguments{argv[0], foreground.data(), options.data(), argv[2]};

@@ -5,7 +5,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import drift, reading, series, tracing
+from Benchmarks import drift, packing, reading, series, tracing
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {
@@ -15,6 +15,8 @@ BENCHMARKS = {
     "torus": tracing.torus,
     "drift": drift.drift,
     "currents": drift.currents,
+    "layouts": packing.layouts,
+    "packing": packing.packing,
     "ocean": reading.ocean,
     "many": reading.many,
     "opening": reading.opening,

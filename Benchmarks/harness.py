@@ -77,10 +77,10 @@ class Mount:
 
 
 @contextmanager
-def slow(folder: Path) -> Iterator[Mount]:
+def slow(folder: Path, one_disk: bool = False) -> Iterator[Mount]:
     mount = Mount(WORK / "slow")
     mount.path.mkdir(exist_ok=True)
-    command = [PROGRAMS / "SlowMount", folder, mount.path]
+    command = [PROGRAMS / "SlowMount", folder, mount.path, *["one-disk"] * one_disk]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         while not mount.path.is_mount():
             if server.poll() is not None:

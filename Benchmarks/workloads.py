@@ -8,7 +8,7 @@ import netCDF4
 import numpy as np
 
 from Benchmarks.harness import WORK
-from Data.flows import TORUS_RADIUS, Array, Flow, abc, torus, write_flow
+from Data.flows import TORUS_RADIUS, Array, Flow, abc, jet, torus, write_flow
 
 EDGE = 8 * np.pi
 
@@ -40,6 +40,14 @@ def stretched_file() -> Path:
 
 def torus_file() -> Path:
     return cube("torus.nc", torus, np.linspace(-1, 1, 256))
+
+
+def jet_file() -> Path:
+    return cube("jet.nc", jet, np.linspace(0, 1, 256))
+
+
+def gentle_jet_file() -> Path:
+    return cube("gentle-jet.nc", lambda x, y, z: jet(x, y, z, 0.25), np.linspace(0, 1, 256))
 
 
 def box_seeds(edge: float) -> Array:

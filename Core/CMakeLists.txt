@@ -13,7 +13,7 @@ endforeach()
 
 target_include_directories(SluiceCore PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/Include>" "$<INSTALL_INTERFACE:include>")
-target_include_directories(SluiceCore SYSTEM PRIVATE "${SLUICE_BOOST_INCLUDE_DIR}")
+target_include_directories(SluiceCore SYSTEM PRIVATE "${SLUICE_BOOST_INCLUDE_DIR}" "${SLUICE_METIS_INCLUDE_DIR}")
 target_include_directories(SluiceCore SYSTEM PUBLIC "$<BUILD_INTERFACE:${SLUICE_CEREAL_INCLUDE_DIR}>")
 target_compile_features(SluiceCore PUBLIC cxx_std_17)
 target_compile_definitions(SluiceCore
@@ -26,7 +26,7 @@ target_link_libraries(SluiceCore
   PUBLIC MPI::MPI_CXX "$<BUILD_INTERFACE:Threads::Threads>"
   PRIVATE "$<BUILD_INTERFACE:SluiceWarnings>" HDF5::HDF5 TBB::tbb nlohmann_json::nlohmann_json
           PkgConfig::Highway PkgConfig::Deflate PkgConfig::XxHash PkgConfig::Udunits
-          PkgConfig::NetCdf PkgConfig::Lzf PkgConfig::Zstd)
+          PkgConfig::NetCdf PkgConfig::Lzf PkgConfig::Zstd "${SLUICE_METIS_LIBRARY}")
 
 # Other programs get the block I/O layer, through the headers of Include/.
 add_library(Sluice::BlockIO ALIAS SluiceCore)

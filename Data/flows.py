@@ -37,6 +37,17 @@ def torus(x: Array, y: Array, z: Array) -> Components:
     return -y - twist * z * x / radius, x - twist * z * y / radius, twist * out
 
 
+def jet(x: Array, y: Array, z: Array, meander: float = 1) -> Components:
+    """In the unit cube: it runs along x, fastest in its core, and meanders in y and z."""
+    sway, heave = meander * 0.1 * np.sin(3 * np.pi * x), meander * 0.04 * np.sin(2 * np.pi * x + 1)
+    speed = 0.2 + np.exp(-((y - 0.5 - sway) ** 2 + (z - 0.5 - heave) ** 2) / 0.04)
+    return (
+        speed,
+        speed * meander * 0.3 * np.pi * np.cos(3 * np.pi * x),
+        speed * meander * 0.08 * np.pi * np.cos(2 * np.pi * x + 1),
+    )
+
+
 def double_gyre(x: Array, y: Array, time: float) -> tuple[Array, Array]:
     """On [0, 2] by [0, 1], with the period 10, as Shadden, Lekien and Marsden have it."""
     sway = 0.25 * np.sin(2 * np.pi * time / 10)

@@ -127,7 +127,7 @@
       <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <Property name="Reload" command="Reload" panel_visibility="never"/>
       <Hints>
-        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov" file_description="Gridded data (Sluice)"/>
+        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice" file_description="Gridded data (Sluice)"/>
         <ReloadFiles property="Reload"/>
       </Hints>
     </SourceProxy>

@@ -30,6 +30,22 @@ struct PlanOptions {
 };
 void ShowPlan(const PlanOptions& options, bool asJson);
 
+struct PackOptions {
+  std::vector<std::string> Files;
+  std::string Output;
+  std::string Layout = "flow";
+  int BlockSize = 16;
+  std::string Profile;
+  std::vector<std::string> Arrays;
+  std::vector<std::string> Vector;
+  std::vector<std::string> Indices;
+  /// 0 means automatic.
+  int BudgetMiB = 0;
+  bool Quiet = false;
+};
+/// Under an MPI launcher, the ranks share the work.
+void RunPack(const PackOptions& options, bool asJson);
+
 void PrintJson(const nlohmann::json& json);
 
 } // namespace sluice

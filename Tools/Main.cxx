@@ -68,7 +68,30 @@ int Run(int argc, char** argv) {
   plan->add_option("--arrays", options.Arrays, "The arrays that are read [all on the main grid]");
   plan->callback([&] { sluice::ShowPlan(options, json); });
 
-  for (CLI::App* command : {env, info, cache, calibrate, plan})
+  sluice::PackOptions packing;
+  CLI::App* pack = app.add_subcommand(
+      "pack",
+      "Write a copy whose blocks lie in the order in which tracing reads them; also under mpirun");
+  pack->add_option("files", packing.Files, "Files, folders or glob patterns")->required();
+  pack->add_option("-o,--output", packing.Output, "The pack, as OUT.sluice")->required();
+  pack->add_option("--layout", packing.Layout, "The order of the blocks [flow]")
+      ->check(CLI::IsMember({"flow", "hilbert", "serial"}));
+  pack->add_option("--block-size", packing.BlockSize, "Cells per block edge [16]")
+      ->check(CLI::Range(1, 4096));
+  pack->add_option("--profile", packing.Profile,
+                   "From `sluice calibrate` [$SLUICE_PROFILE, else the last one made for the "
+                   "output's storage, else a spinning disk]");
+  pack->add_option("--arrays", packing.Arrays, "The arrays to pack [all on the main grid]");
+  pack->add_option("--vector", packing.Vector, "The vector's components [found by their names]")
+      ->expected(2, 3);
+  pack->add_option("--indices", packing.Indices, "Where to cut other dimensions, as member=3");
+  pack->add_option("--memory-budget", packing.BudgetMiB,
+                   "MiB per rank [512, or a quarter of the memory if that is less]")
+      ->check(count);
+  pack->add_flag("-q,--quiet", packing.Quiet, "Show no progress");
+  pack->callback([&] { sluice::RunPack(packing, json); });
+
+  for (CLI::App* command : {env, info, cache, calibrate, plan, pack})
     command->add_flag("--json", json, "Print JSON");
   try {
     app.parse(argc, argv);

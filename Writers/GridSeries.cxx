@@ -217,7 +217,8 @@ private:
       std::remove(Draft.c_str());
     else if (ScanFile(Draft).Attrs.TextOf(OriginAttribute) != Origin())
       ReplaceNetCdfText(Draft, OriginAttribute, Origin());
-    FileHeader header = fresh ? CreateNetCdf(Plan.Path, Draft, plan) : ScanFile(Draft);
+    FileHeader header =
+        fresh ? CreateNetCdf(Plan.Path, Draft, plan, IsHdf5Name(Plan.Path)) : ScanFile(Draft);
     File::ForReading(Draft).Sync();
     header.Name = Plan.Path;
     return header;

@@ -191,7 +191,7 @@ void Scheduler::Refill(Stepper& stepper) {
 void Scheduler::Fetch() {
   const BlockSource::Demand wanted = [this](BlockId id) {
     const std::lock_guard lock(Lock);
-    return Waiting.IsWanted(id);
+    return Waiting.Headings(id);
   };
   for (;;) {
     std::unique_lock lock(Lock);

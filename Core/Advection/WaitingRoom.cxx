@@ -5,6 +5,7 @@ namespace sluice {
 void WaitingRoom::Add(BlockId id, ParticlePtr particle) {
   Queue& queue = Queues[id];
   Unclaimed.erase(RankOf(id, queue));
+  queue.Headings |= particle->IsBackward() ? 2 : 1;
   queue.Particles.push_back(std::move(particle));
   if (!queue.Claimed)
     Unclaimed.insert(RankOf(id, queue));

@@ -13,7 +13,11 @@ namespace sluice {
 class WaitingRoom {
 public:
   Index Count() const { return Total; }
-  bool IsWanted(BlockId id) const { return Queues.count(id) > 0; }
+  /// As BlockSource::Demand.
+  int Headings(BlockId id) const {
+    const auto found = Queues.find(id);
+    return found == Queues.end() ? 0 : found->second.Headings;
+  }
   bool HasUnclaimed() const { return !Unclaimed.empty(); }
 
   void Add(BlockId id, ParticlePtr particle);
@@ -28,6 +32,7 @@ private:
   struct Queue {
     std::vector<ParticlePtr> Particles;
     bool Claimed = false;
+    int Headings = 0;
   };
   /// Sorts the longest queue first, and equals in the order of the file.
   using Rank = std::pair<Index, BlockId>;

@@ -114,7 +114,7 @@ FileHeader CreateFile(const std::string& name, const std::string& draft,
   const bool isNetCdf = IsNetCdfName(name);
   if (IsHdf5Name(name))
     CreateHdf5(name, draft, variables);
-  FileHeader header = isNetCdf           ? CreateNetCdf(name, draft, PlanOf(variables))
+  FileHeader header = isNetCdf           ? CreateNetCdf(name, draft, PlanOf(variables), false)
                       : IsHdf5Name(name) ? ScanFile(draft)
                                          : DescribeRaw(name, variables);
   header.Name = name;

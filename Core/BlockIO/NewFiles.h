@@ -11,8 +11,9 @@ FileHeader CreateFile(const std::string& name, const std::string& draft,
                       const std::vector<VariableDefinition>& variables);
 
 /// Likewise for a NetCDF file with the attributes, dimensions and variables of `plan`, and the
-/// `Values` of those that have any. It is NetCDF-4, and so HDF5, if `name` is an HDF5 file's.
-FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan);
+/// `Values` of those that have any. It is NetCDF-4 if `asHdf5`.
+FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan,
+                        bool asHdf5);
 
 /// Replaces a global attribute of such a file with a text of the same length.
 void ReplaceNetCdfText(const std::string& path, const std::string& attribute,

@@ -9,8 +9,8 @@ namespace {
 
 class NewNetCdf {
 public:
-  NewNetCdf(std::string name, const std::string& draft, const FileHeader& plan)
-      : Name(std::move(name)), Plan(plan), IsHdf5(IsHdf5Name(Name)) {
+  NewNetCdf(std::string name, const std::string& draft, const FileHeader& plan, bool asHdf5)
+      : Name(std::move(name)), Plan(plan), IsHdf5(asHdf5) {
     // Older programs cannot read CDF-5, so it is used only where it must be.
     const bool wide =
         std::any_of(plan.Variables.begin(), plan.Variables.end(), [&](const Variable& each) {
@@ -131,8 +131,9 @@ void ReplaceNetCdfText(const std::string& path, const std::string& attribute,
     throw IoError(path, ": cannot change the file: ", nc_strerror(status), ".");
 }
 
-FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan) {
-  NewNetCdf(name, draft, plan).Make();
+FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan,
+                        bool asHdf5) {
+  NewNetCdf(name, draft, plan, asHdf5).Make();
   return ScanFile(draft);
 }
 

@@ -1,5 +1,6 @@
 #include "Core/BlockIO/Plan.h"
 
+#include "Core/BlockIO/Records.h"
 #include "Core/BlockIO/Segments.h"
 
 #include <numeric>
@@ -27,9 +28,30 @@ void PlaceInFile(Segment& segment) {
   segment.Bytes = ChunkBytes(slice);
 }
 
+void AddRecords(const Slice& slice, const std::vector<Want>& wants,
+                const std::vector<std::size_t>& mine, std::vector<Segment>& segments) {
+  const Packed& packed = slice.Source->Stored.InPack.value();
+  std::map<BlockId, Segment> byBlock;
+  for (const std::size_t want : mine)
+    if (const Box box = Intersect(wants[want].Extent, slice.Extent); !box.Empty())
+      for (const auto& [block, part] : RecordsOver(slice, box)) {
+        Segment& segment =
+            byBlock.try_emplace(block, Segment{&slice, {}, {}, 0, packed.RecordBytes(), block})
+                .first->second;
+        segment.Extent = Enclose(segment.Extent, part);
+        segment.Wants.push_back(want);
+      }
+  for (auto& [block, segment] : byBlock) {
+    segment.Offset = slice.File->Pack->OffsetOf(packed, packed.Along(slice.Start, 3), block);
+    segments.push_back(std::move(segment));
+  }
+}
+
 void AddSegments(const Slice& slice, const std::vector<Want>& wants,
                  const std::vector<std::size_t>& mine, Index runBytes,
                  std::vector<Segment>& segments) {
+  if (slice.Source->Stored.InPack)
+    return AddRecords(slice, wants, mine, segments);
   Box wanted;
   for (const std::size_t want : mine)
     wanted = Enclose(wanted, Intersect(wants[want].Extent, slice.Extent));
@@ -57,7 +79,10 @@ bool Joins(const Fetch& fetch, const Segment& segment, Index runBytes) {
     return fetch.First().Source == slice.Source && fetch.Offset == segment.Offset;
   // Interleaved components overlap, and must not be read once each.
   const Index gap = segment.Offset - fetch.Offset - fetch.Bytes;
-  return gap <= SmallGap &&
+  // In a pack, what is at hand already leaves holes in a run.
+  return gap <= (slice.File->Pack
+                     ? static_cast<Index>(std::min<double>(slice.File->Pack->SeekBytes, MiB))
+                     : SmallGap) &&
          segment.Offset + segment.Bytes - fetch.Offset <= (gap < 0 ? 2 : 1) * runBytes;
 }
 

@@ -41,6 +41,8 @@ struct Segment {
   /// Its bytes in the file; for a chunk, its number and its inflated size.
   Index Offset;
   Index Bytes;
+  /// In a pack, the block whose record those are.
+  BlockId Block = 0;
 };
 
 /// One request to storage: segments that are close together in a file, or in one chunk.

@@ -111,6 +111,19 @@ Index ChunkBytes(const Slice& slice) {
 }
 
 Lattice NaturalLattice(const Slice& slice, Index runBytes) {
+  if (const std::optional<Packed>& packed = slice.Source->Stored.InPack) {
+    // Cubes, since any order keeps near blocks near.
+    const double records = static_cast<double>(runBytes) /
+                           static_cast<double>(packed->RecordBytes()) *
+                           static_cast<double>(packed->Components);
+    const auto along =
+        static_cast<Index>(std::pow(records, 1.0 / std::max(1, slice.Extent.Dimensions())));
+    Lattice lattice;
+    for (int axis = 0; axis < 3; ++axis)
+      lattice.Cuts[axis] = CutsEvery(slice, slice.Extent, axis,
+                                     packed->Blocks.Edge[axis] * std::max<Index>(1, along));
+    return lattice;
+  }
   Index bytes = ChunkBytes(slice);
   if (bytes == 0)
     return RunLattice(slice, slice.Extent, runBytes);

@@ -2,6 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
+#include "Core/BlockIO/Records.h"
 #include "Core/BlockIO/Segments.h"
 
 #include <cstring>
@@ -62,6 +63,13 @@ struct Portion {
     for (const Segment& segment : Whole.Segments) {
       const Slice& slice = *segment.Source;
       const Storage& stored = slice.Source->Stored;
+      if (stored.InPack) {
+        const Index within =
+            stored.InPack->Within(segment.Block, slice.StoredIndex(segment.Extent.Lo));
+        fetched.Segments.push_back({segment.Extent, data + (segment.Offset - Whole.Offset) + within,
+                                    RecordStrides(slice), HostIsBigEndian});
+        continue;
+      }
       const std::vector<Index> along =
           Whole.IsChunk() ? DenseStrides(Shape, SizeOf(slice.Source->Type)) : stored.Strides;
       const std::vector<Index> index = slice.StoredIndex(segment.Extent.Lo);
@@ -130,8 +138,7 @@ Fetched SourceReader::Load(const Fetch& fetch, Index steps) {
   const std::shared_ptr<const BufferPool::Loan> loan(
       new BufferPool::Loan(Buffers.Borrow(fetch.BufferBytes())));
   if (!fetch.IsChunk()) {
-    Transfer(fetch.Bytes, Counts,
-             [&] { Files.Read(*fetch.First().File, fetch.Offset, loan->Data(), fetch.Bytes); });
+    ReadRun(fetch, loan->Data(), Counts);
     return portion.Show(loan, loan->Data());
   }
   const std::byte* chunk = ReadChunk(fetch, Locate(fetch), loan->Data(), Counts);
@@ -167,10 +174,32 @@ std::optional<MemoryTier::Key> SourceReader::Preload(const Fetch& fetch, const C
     portion.CopyFrom(ReadChunk(fetch, place, Buffers.Borrow(fetch.BufferBytes()).Data(), report),
                      data);
   else
-    Transfer(fetch.Bytes, report,
-             [&] { Files.Read(*fetch.First().File, fetch.Offset, data, fetch.Bytes); });
+    ReadRun(fetch, data, report);
   Memory.Publish(portion.Key, std::move(*slot));
   return lasting ? std::nullopt : std::optional(portion.Key);
+}
+
+ByteReader SourceReader::ReaderOf(const FileHeader& file, Report& report) {
+  return [&](Index offset, void* data, Index size) {
+    Transfer(size, report, [&] { Files.Read(file, offset, static_cast<std::byte*>(data), size); });
+  };
+}
+
+void SourceReader::OpenPack(const Slice& slice) {
+  const Packed& packed = slice.Source->Stored.InPack.value();
+  slice.File->Pack->Prepare(packed, packed.Along(slice.Start, 3), ReaderOf(*slice.File, Counts));
+}
+
+void SourceReader::ReadRun(const Fetch& fetch, std::byte* data, Report& report) {
+  const FileHeader& file = *fetch.First().File;
+  const ByteReader read = ReaderOf(file, report);
+  read(fetch.Offset, data, fetch.Bytes);
+  Index verified = -1;
+  for (const Segment& segment : fetch.Segments)
+    if (const Variable& variable = *segment.Source->Source;
+        variable.Stored.InPack && std::exchange(verified, segment.Offset) != segment.Offset)
+      file.Pack->Verify(*variable.Stored.InPack, variable.Name, segment.Offset,
+                        data + (segment.Offset - fetch.Offset), read);
 }
 
 ChunkPlace SourceReader::Locate(const Fetch& fetch) {

@@ -46,6 +46,10 @@ public:
                                          Report& report);
   MemoryTier& Kept() const { return Memory; }
 
+  /// For a slice of a pack: reads the tables that its blocks will need, while the head is near
+  /// them.
+  void OpenPack(const Slice& slice);
+
   /// Between runs. Fresh buffers cost page faults, so keep them if more reads are to come.
   void CloseFiles();
   void FreeBuffers() { Buffers.Reset(Capacity); }
@@ -55,6 +59,9 @@ private:
   const std::byte* ReadChunk(const Fetch& fetch, ChunkPlace place, std::byte* buffer,
                              Report& report, std::byte* home = nullptr);
   ChunkPlace Locate(const Fetch& fetch);
+  /// Reads a fetch that is no chunk; of a pack, it checks each record.
+  void ReadRun(const Fetch& fetch, std::byte* data, Report& report);
+  ByteReader ReaderOf(const FileHeader& file, Report& report);
 
   const std::size_t Capacity;
   MemoryTier& Memory;

@@ -25,6 +25,9 @@ Blocking ChooseBlocking(const DataSet& data, Index edge, std::size_t capacity) {
   const auto cut = [&](Index cells) { return Blocking{data.Grid.Shape(), {cells, cells, cells}}; };
   if (edge > 0)
     return cut(edge);
+  if (const std::optional<Packed>& packed =
+          data.Fields.at(0).Stored.Of->Parts.at(0).Source->Stored.InPack)
+    return {data.Grid.Shape(), packed->Blocks.Edge};
   // Large enough that the shared layers add only a tenth, and small enough that many fit.
   constexpr Index wantedBlocks = 16;
   constexpr Index vectorBytes = 3 * sizeof(float);

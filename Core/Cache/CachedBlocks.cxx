@@ -1,5 +1,6 @@
 #include "Core/Cache/CachedBlocks.h"
 
+#include "Core/BlockIO/Records.h"
 #include "Core/BlockIO/Segments.h"
 
 namespace sluice {
@@ -15,6 +16,8 @@ Index3 ChooseGroupShape(const CachedBlocks::Content& content, std::size_t capaci
     return shape;
   const Slice& slice = content.Reads.Requests()[0].Slices[0];
   const Blocking& blocks = content.Blocks;
+  if (slice.Source->Stored.InPack)
+    return shape;
   if (ChunkBytes(slice) > 0) {
     const Index3 chunk = NaturalLattice(slice, 0).LargestShape();
     for (int axis = 0; axis < 3; ++axis)
@@ -40,7 +43,13 @@ Index3 ChooseGroupShape(const CachedBlocks::Content& content, std::size_t capaci
 
 CachedBlocks::CachedBlocks(BlockCache& cache, Content content)
     : Cache(cache), What(std::move(content)), CanStage(cache.CanStage(What.Reads.Requests())),
-      GroupShape(ChooseGroupShape(What, cache.Memory.Capacity())) {}
+      GroupShape(ChooseGroupShape(What, cache.Memory.Capacity())) {
+  const std::vector<Slice>& slices = What.Reads.Requests()[0].Slices;
+  if (slices.size() == 1 && IsWholePack(slices[0]) &&
+      slices[0].File->Pack->Blocks.Edge == What.Blocks.Edge)
+    Guide.emplace(*slices[0].File->Pack, slices[0].Source->Stored.InPack->RecordBytes(),
+                  What.Blocks, cache.Counts);
+}
 
 CachedBlocks::~CachedBlocks() {
   Cache.Counts.Add("memory_hits", static_cast<double>(Hits));
@@ -50,14 +59,21 @@ BlockRef CachedBlocks::Find(BlockId id) {
   BlockRef block = Cache.Memory.Find(KeyOf(id));
   if (block)
     Hits.fetch_add(1, std::memory_order_relaxed);
+  if (block && Guide)
+    Guide->NoteUse(id);
   return block;
 }
 
 std::vector<BlockRef> CachedBlocks::Fetch(BlockId id, const Demand& wanted) {
+  if (Guide)
+    Guide->NoteUse(id);
   return Load(id, wanted, Effort::Wait);
 }
 
 void CachedBlocks::Prefetch(BlockId id) {
+  // A pack has better guesses of its own, which cost no seek.
+  if (Guide)
+    return;
   // In a small cache, a guess would push out blocks that are about to be used.
   constexpr std::size_t roomyBlocks = 32;
   const bool roomy = Cache.Memory.Capacity() / What.BytesOf(0) >= roomyBlocks;
@@ -110,6 +126,9 @@ CachedBlocks::Origin CachedBlocks::OriginOf(BlockId id) {
     if (Intersect(needed, What.Loaded[0].Extent) == needed)
       return Origin::Loaded;
   }
+  // The disk tier would read a pack out of order, which pays only for blocks that are read again.
+  if (Guide && Cache.Settings.Disk == DiskMode::Auto && !Guide->WasRead(id))
+    return Origin::Source;
   return CanStage && Cache.Disk.Serves(What.Reads.Requests()) ? Origin::Disk : Origin::Source;
 }
 
@@ -133,7 +152,10 @@ std::vector<BlockRef> CachedBlocks::Load(BlockId id, const Demand& wanted, Effor
   Slots slots;
   if (!Book(id, effort, slots))
     return {};
-  if (origin == Origin::Source)
+  std::list<Turn> turns;
+  if (origin == Origin::Source && Guide)
+    BookRun(id, wanted, slots, turns);
+  else if (origin == Origin::Source)
     BookNeighbours(id, wanted, slots);
   FillSlots(origin, slots);
   std::vector<BlockRef> blocks;
@@ -191,6 +213,27 @@ void CachedBlocks::BookNeighbours(BlockId id, const Demand& wanted, Slots& slots
     const bool mayEvict = slots.size() < (guess ? fitting / 8 : fitting / 2);
     if (!Book(other, mayEvict ? Effort::Evict : Effort::FreeOnly, slots))
       return;
+  }
+}
+
+void CachedBlocks::BookRun(BlockId id, const Demand& wanted, Slots& slots, std::list<Turn>& turns) {
+  Cache.Source.OpenPack(What.Reads.Requests()[0].Slices[0]);
+  // In a pack, each block is a group of its own.
+  const auto claimOf = [](BlockId block) { return std::pair(block, Turn::WholeGroup); };
+  const std::vector<BlockId> run = Guide->RunAround(id, wanted, [&](BlockId other) {
+    const std::lock_guard lock(Lock);
+    return Loading.count(claimOf(other)) > 0 || IsResident(other);
+  });
+  Guide->NoteRead(id, false);
+  for (const BlockId other : run) {
+    const bool guess = wanted(other) == 0;
+    if (const std::lock_guard lock(Lock); !Loading.insert(claimOf(other)).second)
+      continue;
+    turns.emplace_back(*this, claimOf(other));
+    const bool mayEvict = static_cast<Index>(slots.size()) < Capacity() / (guess ? 8 : 2);
+    if (!Book(other, mayEvict ? Effort::Evict : Effort::FreeOnly, slots))
+      return;
+    Guide->NoteRead(other, guess);
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "Core/Cache/BlockCache.h"
+#include "Core/Cache/PackGuide.h"
 
+#include <list>
 #include <set>
 
 namespace sluice {
@@ -56,6 +58,10 @@ private:
   public:
     static constexpr BlockId WholeGroup = -1;
     Turn(CachedBlocks& owner, BlockId group, BlockId block);
+    /// For a claim that the caller has made.
+    Turn(CachedBlocks& owner, const std::pair<BlockId, BlockId>& claim)
+        : Owner(owner), Claim(claim) {}
+    Turn(const Turn&) = delete;
     ~Turn();
 
   private:
@@ -69,6 +75,8 @@ private:
   std::vector<BlockRef> Load(BlockId id, const Demand& wanted, MemoryTier::Effort effort);
   bool Book(BlockId id, MemoryTier::Effort effort, Slots& slots);
   void BookNeighbours(BlockId id, const Demand& wanted, Slots& slots);
+  /// As BookNeighbours, for a pack. `turns` gets one for each.
+  void BookRun(BlockId id, const Demand& wanted, Slots& slots, std::list<Turn>& turns);
   void FillSlots(Origin origin, const Slots& slots);
 
   BlockCache& Cache;
@@ -76,6 +84,8 @@ private:
   const bool CanStage;
   /// In blocks: the groups that come along with one another when read from the source.
   const Index3 GroupShape;
+  /// Set if the blocks are those of a pack.
+  std::optional<PackGuide> Guide;
   std::atomic<Index> Hits{0};
 
   std::mutex Lock;

@@ -67,6 +67,15 @@ SortIntoArrays(std::vector<Member> members) {
   return arrays;
 }
 
+/// The components that a pack was ordered by; none for another file.
+std::vector<std::string> VectorOfPack(const FileHeader& file) {
+  std::vector<std::string> components;
+  for (const char* name : {"pack_vector_x", "pack_vector_y", "pack_vector_z"})
+    if (const Attribute* found = file.Pack ? file.Attrs.Find(name) : nullptr)
+      components.push_back(found->Text);
+  return components;
+}
+
 /// Grids may be named with or without their brackets and blanks.
 std::string Bare(std::string name) {
   name.erase(std::remove_if(name.begin(), name.end(),
@@ -97,7 +106,8 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
   Units = UnitsOfEarliest(members);
   for (const auto& [name, parts] : SortIntoArrays(std::move(members)))
     AllArrays.push_back(std::make_shared<Series>(AssembleSeries(name, parts, Units)));
-  AllGrids = FindGrids(AllArrays, vectorComponents);
+  AllGrids =
+      FindGrids(AllArrays, vectorComponents.empty() ? VectorOfPack(*files[0]) : vectorComponents);
 }
 
 std::vector<std::string> Catalog::ArrayNames() const {

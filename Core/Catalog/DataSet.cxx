@@ -157,7 +157,11 @@ std::vector<const FileHeader*> DataSet::FilesOf(Index step) const {
 
 bool DataSet::Has(const Field& field, Index step) const {
   const auto [first, end] = MomentsOf(*this, field, step);
-  return first != end;
+  if (first == end)
+    return false;
+  const std::optional<Packed>& packed = field.Stored.Of->Parts[first->Part].Source->Stored.InPack;
+  return !packed ||
+         !std::binary_search(packed->MissingSteps.begin(), packed->MissingSteps.end(), first->Step);
 }
 
 bool DataSet::HasAnglesOf(Index step, Index other) const {

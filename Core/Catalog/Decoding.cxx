@@ -101,8 +101,11 @@ Decoding Decoding::Of(const Variable& variable) {
     decoding.Type = static_cast<NumberType>(static_cast<int>(variable.Type) | 1);
   decoding.Scale = attributes.NumberOf("scale_factor").value_or(1);
   decoding.Offset = attributes.NumberOf("add_offset").value_or(0);
-  ReadMarks(variable, decoding);
-  ReadValidRange(variable, decoding);
+  // A pack has NaN for invalid values, and only remembers what its source had.
+  if (!variable.Stored.InPack) {
+    ReadMarks(variable, decoding);
+    ReadValidRange(variable, decoding);
+  }
 
   const auto isDouble = [&](const char* name) {
     return attributes.Find(name) && attributes.Find(name)->Type == NumberType::Float64;

@@ -3,7 +3,7 @@
 #include "Core/Base/File.h"
 #include "Core/Base/Strings.h"
 #include "Core/Catalog/NumberType.h"
-#include "Core/Grid/Box.h"
+#include "Core/Catalog/Pack.h"
 
 #include <map>
 #include <memory>
@@ -63,6 +63,9 @@ struct Storage {
   bool Elsewhere = false;
   /// In row-major order; empty if they must be looked up.
   std::vector<ChunkPlace> Chunks;
+
+  /// In place of all the above, for a variable of a pack.
+  std::optional<Packed> InPack;
 };
 
 struct Variable {
@@ -93,7 +96,7 @@ struct Variable {
   Index ChunkCount() const;
 };
 
-enum class Format { Unknown, Classic, NetCDF4, Hdf5, Bov };
+enum class Format { Unknown, Classic, NetCDF4, Hdf5, Bov, Pack };
 
 /// All that we need to know of a file, in the terms of NetCDF's data model.
 struct FileHeader {
@@ -109,6 +112,8 @@ struct FileHeader {
   Attributes Attrs;
   std::vector<std::string> UnlimitedDimensions;
   std::vector<Variable> Variables;
+  /// Null unless it is a pack.
+  std::shared_ptr<PackIndex> Pack;
 
   const Variable* Find(const std::string& name) const;
   /// A variable that an attribute of `by` names: in its group, or else in one above.

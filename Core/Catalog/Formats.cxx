@@ -57,17 +57,21 @@ FileHeader ScanFile(const std::string& path) {
     ScanHdf5(file, start, header);
   else
     header.Notes = {Text(header.Path, ": not a NetCDF, HDF5 or .bov file. ", Advice(start))};
+  if (header.Kind != Format::Classic && header.Attrs.Find("sluice_pack_version"))
+    ScanPack(header);
   return header;
 }
 
 const char* NameOf(Format format) {
-  return std::array{"unknown", "NetCDF-3", "NetCDF-4", "HDF5", "BOV"}.at(
+  return std::array{"unknown", "NetCDF-3", "NetCDF-4", "HDF5", "BOV", "Sluice pack"}.at(
       static_cast<std::size_t>(format));
 }
 
 std::vector<double> ReadNumbers(const FileHeader& file, const Variable& variable,
                                 const std::vector<Index>& start, const std::vector<Index>& count) {
   const Storage& stored = variable.Stored;
+  if (stored.InPack)
+    return ReadPackedNumbers(file, variable, start, count);
   std::vector<double> numbers(
       std::accumulate(count.begin(), count.end(), Index{1}, std::multiplies<>()));
   if (!stored.ChunkShape.empty()) {

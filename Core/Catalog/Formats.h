@@ -17,10 +17,17 @@ constexpr Index PageBytes = 32 * KiB;
 void ScanClassic(const File& file, const std::string& head, FileHeader& header);
 void ScanHdf5(const File& file, const std::string& head, FileHeader& header);
 void ScanBov(const File& file, FileHeader& header);
+/// After ScanHdf5, for a file that says that it is a pack.
+void ScanPack(FileHeader& header);
 
 /// The stored numbers of a small box of a variable, in row-major order. For coordinates: bulk data
 /// goes through BlockIO. Throws InputError or IoError.
 std::vector<double> ReadNumbers(const FileHeader& file, const Variable& variable,
                                 const std::vector<Index>& start, const std::vector<Index>& count);
+
+/// Its part for one step and component of a variable of a pack.
+std::vector<double> ReadPackedNumbers(const FileHeader& file, const Variable& variable,
+                                      const std::vector<Index>& start,
+                                      const std::vector<Index>& count);
 
 } // namespace sluice

@@ -5,10 +5,12 @@
 #include "Core/Base/Bytes.h"
 #include "Core/Catalog/FileHeader.h"
 
+#include <cereal/types/memory.hpp>
+
 namespace sluice {
 
 /// In the key of each header in the store. Raise it when a scan's result or this layout changes.
-constexpr int IndexVersion = 1;
+constexpr int IndexVersion = 2;
 
 template <typename Archive>
 void serialize(Archive& archive, FileIdentity& x) {
@@ -26,18 +28,35 @@ void serialize(Archive& archive, ChunkPlace& x) {
 }
 
 template <typename Archive>
+void serialize(Archive& archive, Blocking& x) {
+  archive(x.GridShape, x.Edge, x.Wraps);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, Packed& x) {
+  archive(x.Blocks, x.Ordered, x.Dimensions, x.Components, x.First, x.ValueBytes, x.ValuesOffset,
+          x.ChecksumsOffset, x.MissingSteps);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, PackIndex& x) {
+  archive(x.Path, x.Layout, x.Blocks, x.Round, x.SeekBytes, x.SlotsOffset, x.GraphOffset,
+          x.Checksum);
+}
+
+template <typename Archive>
 void serialize(Archive& archive, Variable& x) {
   Storage& s = x.Stored;
   archive(x.Name, x.Dimensions, x.Shape, x.Type, x.Attrs.Items, x.Values, x.Texts, x.HasDefaultFill,
           x.GroupTime, x.NameInSeries);
   archive(s.Offset, s.Strides, s.BigEndian, s.ChunkShape, s.NeedsLibrary, s.Shuffled, s.Compressed,
-          s.Elsewhere, s.Chunks);
+          s.Elsewhere, s.Chunks, s.InPack);
 }
 
 template <typename Archive>
 void serialize(Archive& archive, FileHeader& x) {
   archive(x.Name, x.NameIdentity, x.Path, x.Identity, x.PreferredBytes, x.Kind, x.Notes,
-          x.Attrs.Items, x.UnlimitedDimensions, x.Variables);
+          x.Attrs.Items, x.UnlimitedDimensions, x.Variables, x.Pack);
 }
 
 } // namespace sluice

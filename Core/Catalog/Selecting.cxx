@@ -221,7 +221,11 @@ private:
         return {};
       Field& field = angles.emplace_back(FieldOf({found}));
       field.Flat = true;
-      field.Constant = found->Times != Pace->Times;
+      // A fixed grid has its places at the steps that only other arrays have, too.
+      field.Constant =
+          found->Times != Pace->Times ||
+          (found->Parts[0].Map.Time < 0 && !std::includes(found->Times.begin(), found->Times.end(),
+                                                          Data.Times.begin(), Data.Times.end()));
     }
     return angles;
   }
@@ -325,6 +329,12 @@ private:
     const bool automatic = Wanted.VectorBasis == Basis::Auto;
     Data.VectorIsTurned = automatic ? named || hinted : Wanted.VectorBasis == Basis::EastNorth;
     Data.BasisIsGuessed = automatic && !gridwise && !named && !apart && !Contains(title, "grid");
+    // A pack has no staggering left to tell by.
+    if (const std::string kept = u->Parts[0].Source->Attrs.TextOf("pack_basis");
+        automatic && !kept.empty()) {
+      Data.VectorIsTurned = kept == "east north";
+      Data.BasisIsGuessed = false;
+    }
   }
 
   const Shifts& TermsOf(const std::string& name) const {

@@ -43,8 +43,9 @@ using BlockRef = std::shared_ptr<const Block>;
 /// Where an analysis gets the blocks of some variables at one time step. Thread-safe.
 class BlockSource {
 public:
-  /// Tells whether somebody is waiting for a block.
-  using Demand = std::function<bool(BlockId)>;
+  /// Tells who is waiting for a block: 1 for particles that go forward, plus 2 for those that go
+  /// backward.
+  using Demand = std::function<int(BlockId)>;
 
   virtual ~BlockSource() = default;
 

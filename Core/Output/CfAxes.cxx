@@ -1,5 +1,6 @@
 // The coordinates of a CF file.
 
+#include "Core/Base/Error.h"
 #include "Core/BlockIO/SourceReader.h"
 #include "Core/Cache/FieldReads.h"
 #include "Core/Catalog/Formats.h"
@@ -86,7 +87,8 @@ public:
           part.Axes[axis]->Output.Name == Along.Name) {
         Part = &part;
         Info = DescribeDimension(*part.File, part.Source->Dimensions[part.Map.Axes[axis]]);
-        Reversed = part.Axes[axis]->Reversed;
+        Unturned = part.File->Pack && part.File->Attrs.Find(Text("pack_reversed_", "xyz"[axis]));
+        Reversed = part.Axes[axis]->Reversed || Unturned;
       }
   }
 
@@ -118,7 +120,9 @@ public:
     if (!bounds || !IsNumeric(bounds->Type) ||
         bounds->Shape != std::vector<Index>{Info.Coordinate->Count(), 2})
       return;
-    const std::vector<double> all = ReadNumbers(*Part->File, *bounds, {0, 0}, bounds->Shape);
+    std::vector<double> all = ReadNumbers(*Part->File, *bounds, {0, 0}, bounds->Shape);
+    if (Unturned)
+      all = ReversedRows(all, bounds->Shape[0]);
     std::vector<double> ends;
     for (const Index place : places)
       ends.insert(ends.end(), &all[2 * place], &all[2 * place] + 2);
@@ -132,8 +136,10 @@ private:
   /// The reader evens out axes that are uniform but for rounding. If the values are a run of the
   /// stored ones, this makes them those again, and gives their indices.
   std::vector<Index> Restore(std::vector<double>& values) const {
-    const std::vector<double> stored =
+    std::vector<double> stored =
         CoordinateValues(Info.Coordinate, Info.Coordinate ? Info.Coordinate->Count() : 0);
+    if (Unturned)
+      std::reverse(stored.begin(), stored.end());
     const auto near = [&](double a, double b) {
       return std::abs(a - b) <= Along.Tolerance() / Along.Scale;
     };
@@ -148,6 +154,8 @@ private:
 
   const Member* Part = nullptr;
   DimensionInfo Info;
+  /// The file is a pack, whose own source ran the other way.
+  bool Unturned = false;
 };
 
 void AddAngles(const DataSet& data, const Box& extent, CfAxes& axes, CfLayout& layout) {
@@ -222,6 +230,14 @@ void AddSpaceAxis(const GridForm& form, const Lineage& lineage, int axis, CfAxes
 }
 
 } // namespace
+
+std::vector<double> ReversedRows(const std::vector<double>& values, Index rows) {
+  const auto width = static_cast<Index>(values.size()) / rows;
+  std::vector<double> reversed;
+  for (auto end = values.end(); end != values.begin(); end -= width)
+    reversed.insert(reversed.end(), end - width, end);
+  return reversed;
+}
 
 std::vector<double> ReadAngles(const DataSet& data, int which, const Box& box) {
   const Box layer{{box.Lo[0], box.Lo[1], 0}, {box.Hi[0], box.Hi[1], 1}};

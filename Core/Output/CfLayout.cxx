@@ -61,32 +61,6 @@ void Describe(const Descent& descent, const Member& from, bool climatology, Vari
     items["cell_methods"] = TextAttribute(Trim(methods));
 }
 
-double FillFor(const Member& from, NumberType type) {
-  const Attributes& source = from.Source->Attrs;
-  const double fill =
-      source.NumberOf("_FillValue").value_or(source.NumberOf("missing_value").value_or(NetCdfFill));
-  if (type == NumberType::Float64)
-    return fill;
-  return std::abs(fill) > std::numeric_limits<float>::max() ? NetCdfFill : static_cast<float>(fill);
-}
-
-void AddMapping(const Member& from, Variable& variable, std::vector<Variable>& mappings) {
-  const Variable* mapping =
-      from.File->Resolve(from.Source->Attrs.TextOf("grid_mapping"), *from.Source);
-  if (!mapping)
-    return;
-  const std::string name = NameForNetCdf(mapping->BaseName());
-  variable.Attrs.Items["grid_mapping"] = TextAttribute(name);
-  if (std::any_of(mappings.begin(), mappings.end(),
-                  [&](const Variable& each) { return each.Name == name; }))
-    return;
-  Variable& copy = mappings.emplace_back(Variable{name, {}, {}, NumberType::Int32});
-  copy.Values = {0};
-  for (const auto& item : mapping->Attrs.Items)
-    if (!StartsWith(item.first, "_"))
-      CopyAttributes(mapping->Attrs, {item.first.c_str()}, copy.Attrs);
-}
-
 class Layouter {
 public:
   Layouter(const GridForm& form, const Lineage& lineage)
@@ -170,6 +144,32 @@ private:
 };
 
 } // namespace
+
+double FillFor(const Member& from, NumberType type) {
+  const Attributes& source = from.Source->Attrs;
+  const double fill =
+      source.NumberOf("_FillValue").value_or(source.NumberOf("missing_value").value_or(NetCdfFill));
+  if (type == NumberType::Float64)
+    return fill;
+  return std::abs(fill) > std::numeric_limits<float>::max() ? NetCdfFill : static_cast<float>(fill);
+}
+
+void AddMapping(const Member& from, Variable& variable, std::vector<Variable>& mappings) {
+  const Variable* mapping =
+      from.File->Resolve(from.Source->Attrs.TextOf("grid_mapping"), *from.Source);
+  if (!mapping)
+    return;
+  const std::string name = NameForNetCdf(mapping->BaseName());
+  variable.Attrs.Items["grid_mapping"] = TextAttribute(name);
+  if (std::any_of(mappings.begin(), mappings.end(),
+                  [&](const Variable& each) { return each.Name == name; }))
+    return;
+  Variable& copy = mappings.emplace_back(Variable{name, {}, {}, NumberType::Int32});
+  copy.Values = {0};
+  for (const auto& item : mapping->Attrs.Items)
+    if (!StartsWith(item.first, "_"))
+      CopyAttributes(mapping->Attrs, {item.first.c_str()}, copy.Attrs);
+}
 
 std::string NameForNetCdf(const std::string& name) {
   std::string allowed = Trim(name);

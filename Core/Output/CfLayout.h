@@ -63,6 +63,15 @@ CfLayout LayOut(const std::string& path, const GridForm& form, const Lineage& li
 /// A name that NetCDF allows.
 std::string NameForNetCdf(const std::string& name);
 
+/// The source's mark of invalid values, as far as `type` can hold it.
+double FillFor(const Member& from, NumberType type);
+
+/// If the source names a grid mapping, so does `variable`, and `mappings` get a copy of it.
+void AddMapping(const Member& from, Variable& variable, std::vector<Variable>& mappings);
+
+/// `values` with its `rows` in the opposite order.
+std::vector<double> ReversedRows(const std::vector<double>& values, Index rows);
+
 struct CfAxes {
   /// The dimensions of point and of cell arrays, slowest first.
   std::array<std::vector<std::string>, 2> Dimensions;

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "Core/Catalog/Slice.h"
+
+namespace sluice {
+
+// How the slices of a pack map to its records.
+
+/// The part of a box of a slice that one block of the pack holds.
+struct RecordPart {
+  BlockId Block;
+  Box Extent;
+};
+
+/// As few as hold `box`, which lies in the slice. They do not overlap.
+std::vector<RecordPart> RecordsOver(const Slice& slice, const Box& box);
+
+/// In a record, the bytes between the slice's neighbouring points.
+Index3 RecordStrides(const Slice& slice);
+
+/// Whether the slice is the pack's whole grid, so that its blocks are the pack's own.
+bool IsWholePack(const Slice& slice);
+
+} // namespace sluice

@@ -1,0 +1,156 @@
+#include "Core/Layout/ExitSurvey.h"
+
+#include "Core/Advection/Stepper.h"
+#include "Core/Parallel/Threads.h"
+
+namespace sluice {
+namespace {
+
+constexpr Index MostSeeds = 96;
+
+/// Has no block, so a particle waits as soon as it leaves the one that it was given. Each cell
+/// counts as a block, so what it waits for tells where it went.
+class NoBlocks : public BlockSource {
+public:
+  explicit NoBlocks(const Space& space) : Cells{space.Shape, {1, 1, 1}, space.Wraps()} {}
+
+  const Blocking& GetBlocking() const override { return Cells; }
+  Precision GetPrecision() const override { return Precision::Single; }
+  bool IsResident(BlockId /*id*/) const override { return false; }
+  BlockRef Find(BlockId /*id*/) override { return nullptr; }
+  std::vector<BlockRef> Fetch(BlockId /*id*/, const Demand& /*wanted*/) override { return {}; }
+  void Prefetch(BlockId /*id*/) override {}
+
+private:
+  const Blocking Cells;
+};
+
+/// The `number`-th of points that fill some cells evenly, by Roberts' additive recurrence.
+Walker SeedIn(const Space& space, const Box& cells, Index number) {
+  constexpr Vector3 steps{0.8191725133961645, 0.6710436067037893, 0.5497004779019703};
+  Walker seed;
+  Vector3 fraction{};
+  for (int a = 0; a < 3; ++a) {
+    const double place = std::fmod(0.5 + steps[a] * static_cast<double>(number + 1), 1) *
+                         static_cast<double>(cells.Size(a));
+    const Index cell = seed.Home[a] = cells.Lo[a] + static_cast<Index>(place);
+    fraction[a] = place - std::floor(place);
+    const std::vector<double>& points = space.Axes[a].Points;
+    if (!space.Columns || a == 2)
+      seed.Position[a] = space.Axes[a].IsFlat()
+                             ? points[0]
+                             : points[cell] + fraction[a] * (points[cell + 1] - points[cell]);
+  }
+  if (space.Columns) {
+    seed.Home[2] = 0;
+    Vector3 point{};
+    for (int corner = 0; corner < 4; ++corner)
+      point = point + (corner % 2 == 0 ? 1 - fraction[0] : fraction[0]) *
+                          (corner < 2 ? 1 - fraction[1] : fraction[1]) *
+                          space.Columns->Cells().Corner(seed.Home, corner);
+    std::copy_n(Globe().Locate(point).begin(), 2, seed.Position.begin());
+  }
+  return seed;
+}
+
+class Surveyor {
+public:
+  Surveyor(const Problem& problem, const RecordLayout& layout)
+      : Trace(problem), Source(problem.Where), Memory(1), Lanes(problem, layout, Source, Memory) {
+    // All write over one record: only where they leave counts.
+    Scratch.Extend(Memory, 0, layout.Size());
+  }
+
+  void Survey(const BlockRef& block, ExitShares& shares) {
+    const Box cells = CellsOf(block->Extent);
+    const Index count = 2 * std::min(MostSeeds, 4 * cells.Count());
+    // Per particle: the cell that it went to, if any, and its steps.
+    std::vector<std::pair<std::optional<Index3>, double>> ends(count);
+    for (Index next = 0; next < count || Lanes.Count() > 0;) {
+      for (; next < count && Lanes.Count() < LaneCount; ++next) {
+        auto particle = std::make_unique<Particle>();
+        static_cast<Walker&>(*particle) = SeedIn(Trace.Where, cells, next / 2);
+        particle->Id = next;
+        particle->StepSize = Trace.Settings.InitialStep;
+        particle->Skip = std::numeric_limits<Index>::max();
+        particle->Path = Scratch;
+        Lanes.Add(std::move(particle), block);
+      }
+      Lanes.Sweep();
+      for (const auto& [cell, particle] : std::exchange(Lanes.Blocked, {}))
+        ends[particle->Id] = {Source.GetBlocking().PlaceOf(cell), particle->Steps};
+      // Where it ended within the block is not known, so it counts as halfway across.
+      for (const Line& line : std::exchange(Lanes.Finished, {}))
+        ends[line.Id].second =
+            line.Begun ? static_cast<double>(cells.Size(0) + cells.Size(1)) / 4 : -1;
+    }
+
+    std::array<std::array<double, FaceCount>, 2> sums{};
+    double total = 0;
+    for (Index seed = 0; seed < count; seed += 2) {
+      if (ends[seed].second < 0)
+        continue;
+      const double weight = 1 / (1 + ends[seed].second + ends[seed + 1].second);
+      total += weight;
+      for (const int way : {0, 1})
+        if (const std::optional<Index3>& cell = ends[seed + way].first)
+          AddExit(cells, *cell, weight, sums[way]);
+    }
+    for (int face = 0; face < FaceCount && total > 0; ++face)
+      for (const int way : {0, 1})
+        shares[way][face] += static_cast<float>(sums[way][face] / total);
+  }
+
+private:
+  /// One that leaves by an edge is shared among the faces there.
+  void AddExit(const Box& cells, const Index3& to, double weight,
+               std::array<double, FaceCount>& sums) const {
+    std::vector<int> faces;
+    for (int a = 0; a < 3; ++a)
+      if (to[a] < cells.Lo[a] || to[a] >= cells.Hi[a]) {
+        const Index around = Source.GetBlocking().Cells(a);
+        const bool ahead =
+            (to[a] - cells.Hi[a] + around) % around <= (cells.Lo[a] - 1 - to[a] + around) % around;
+        faces.push_back(2 * a + (ahead ? 1 : 0));
+      }
+    for (const int face : faces)
+      sums[face] += weight / static_cast<double>(faces.size());
+  }
+
+  const Problem& Trace;
+  NoBlocks Source;
+  Arena Memory;
+  Stepper Lanes;
+  Trail Scratch;
+};
+
+} // namespace
+
+void SurveyExits(const Space& space, const Blocking& blocking, const std::vector<BlockId>& blocks,
+                 const std::vector<View>& values, int threads, std::vector<ExitShares>& shares) {
+  TraceSettings settings;
+  settings.Integrator = Method::RungeKutta2;
+  settings.InitialStep = 0.5;
+  // Enough to cross a block a few times; those that take more are in a vortex.
+  settings.MaximumSteps = 8 * *std::max_element(blocking.Edge.begin(), blocking.Edge.end());
+  settings.MaximumLength = INFINITY;
+  settings.TerminalSpeed = 0;
+  const Precision type = values[0].Type;
+  const int components = space.Components();
+  const Problem problem(space, settings, type);
+  ParallelFor(threads, blocks.size(), [&](std::size_t begin, std::size_t end) {
+    Surveyor surveyor(problem, {type, components, components, false});
+    const auto block = std::make_shared<Block>();
+    block->Values =
+        Buffer(blocking.PointsOf(0).Count() * components * SizeOf(type) + Block::Padding);
+    std::fill_n(block->Values.Data(), block->Values.Size(), std::byte{});
+    for (std::size_t i = begin; i < end; ++i) {
+      block->Describe(blocks[i], blocking.PointsOf(blocks[i]), type, components);
+      for (int c = 0; c < components; ++c)
+        Copy(values[c], block->Component(c));
+      surveyor.Survey(block, shares[blocks[i]]);
+    }
+  });
+}
+
+} // namespace sluice
