@@ -33,7 +33,9 @@ def parcels(files: list[Path], seeds: Array, days: float, spherical: bool) -> Re
         print("  Parcels is left out: SLUICE_BENCH_PARCELS does not name a Python that has it.")
         return None
     spec = {"files": files, "seeds": seeds.ravel().tolist(), "spherical": spherical}
-    return run_job("drift_parcels.py", spec | {"step": HOUR, "duration": days * DAY}, program=[python])
+    return run_job(
+        "drift_parcels.py", spec | {"step": HOUR, "duration": days * DAY}, program=[python]
+    )
 
 
 def single(seeds: Array) -> Array:
@@ -87,7 +89,7 @@ def write_level(path: Path, seconds: Any, x: Any, y: Any, u: Any, v: Any) -> Non
         data.createVariable("lon", "f8", ("lon",))[:] = x
         data.createVariable("lat", "f8", ("lat",))[:] = y
         for name, values in (("u", u), ("v", v)):
-            data.createVariable(name, "f8", ("time", "lat", "lon"))[:] = np.ma.filled(values, 0)
+            data.createVariable(name, "f8", ("time", "lat", "lon"))[:] = values.filled(0)
 
 
 def compare(
@@ -96,7 +98,7 @@ def compare(
     """`field` is x, y, u and v at that level, read with netCDF4. Flat axes are in km."""
     x, y, u, _ = field
     scale = 1 if spherical else 1000
-    wet = np.argwhere(np.ma.filled(u[-1], 0)[1:-1, 1:-1] != 0) + 1
+    wet = np.argwhere(u[-1].filled(0)[1:-1, 1:-1] != 0) + 1
     random = np.random.default_rng(4)
     j, i = (random.choice(wet, 2000) + random.uniform(-0.5, 0.5, (2000, 2))).T
     columns = [np.interp(at, np.arange(len(axis)), axis) for at, axis in ((i, x), (j, y))]
@@ -130,8 +132,11 @@ def currents() -> Iterator[Figure]:
         yield from compare("Arctic", arctic, level, False, *axes, data["u"][:, 2], data["v"][:, 2])
     with netCDF4.Dataset(croco) as data:
         # Its columns lie on meridians and parallels, so Parcels can take it as rectilinear.
-        axes = [np.array(each, "f8") for each in (data["time"][:], data["lon_rho"][0], data["lat_rho"][:, 0])]
-        u = np.pad(data["u"][:, -1], [(0, 0), (0, 0), (1, 1)], "edge")
-        v = np.pad(data["v"][:, -1], [(0, 0), (1, 1), (0, 0)], "edge")
+        axes = [
+            np.array(each, "f8")
+            for each in (data["time"][:], data["lon_rho"][0], data["lat_rho"][:, 0])
+        ]
+        u = data["u"][:, -1].take(range(-1, len(axes[1])), axis=2, mode="clip")
+        v = data["v"][:, -1].take(range(-1, len(axes[2])), axis=1, mode="clip")
         centred = (u[..., 1:] + u[..., :-1]) / 2, (v[:, 1:] + v[:, :-1]) / 2
         yield from compare("Benguela", croco, float(data["s_rho"][-1]), True, *axes, *centred)

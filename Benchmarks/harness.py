@@ -80,7 +80,12 @@ class Mount:
 def slow(folder: Path, one_disk: bool = False) -> Iterator[Mount]:
     mount = Mount(WORK / "slow")
     mount.path.mkdir(exist_ok=True)
-    command = [PROGRAMS / "SlowMount", folder, mount.path, *["one-disk"] * one_disk]
+    command: list[Path | str] = [
+        PROGRAMS / "SlowMount",
+        folder,
+        mount.path,
+        *["one-disk"] * one_disk,
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         while not mount.path.is_mount():
             if server.poll() is not None:

@@ -9,7 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from Benchmarks import workloads
-from Benchmarks.harness import PROGRAMS, SOURCE, WORK, Figure, Result, require_agreement, run_job, slow
+from Benchmarks.harness import (
+    PROGRAMS,
+    SOURCE,
+    WORK,
+    Figure,
+    Result,
+    require_agreement,
+    run_job,
+    slow,
+)
 from Data.flows import Array
 
 SEEDS = 300
@@ -44,7 +53,9 @@ def compare(source: Path, seeds: Array, length: float, most: float | None) -> It
             yield Figure(f"{name}, {layout}: seeks per seed", runs[layout]["seeks"] / SEEDS)
             yield Figure(f"{name}, {layout}: MiB per seed", runs[layout]["bytes"] / SEEDS / 2**20)
     flow, hilbert = runs["flow"], runs["hilbert"]
-    yield Figure(f"{name}: flow / Hilbert, disk", flow["busy_ms"] / hilbert["busy_ms"], at_most=most)
+    yield Figure(
+        f"{name}: flow / Hilbert, disk", flow["busy_ms"] / hilbert["busy_ms"], at_most=most
+    )
     yield Figure(f"{name}: flow / Hilbert, all", flow["seconds"] / hilbert["seconds"])
 
 

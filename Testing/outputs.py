@@ -12,6 +12,9 @@ OUT_OF_DOMAIN, OUT_OF_LENGTH, OUT_OF_STEPS, STAGNATION, INVALID, OUT_OF_TIME = 1
 RANKS = servermanager.ActiveConnection.GetNumberOfDataPartitions()
 
 
+LAST_GATHERED = []
+
+
 def read(*paths, **properties):
     return simple.SluiceReader(FileNames=[str(path) for path in paths], **properties)
 
@@ -51,15 +54,24 @@ def by_time(step, duration, integrator=RK4):
     return steps | {"IntegratorType": integrator, "MaximumTime": duration}
 
 
+def gatherer(proxy):
+    """A proxy takes a tenth of a second to make, and some series have thousands of steps."""
+    if not LAST_GATHERED or LAST_GATHERED[0] is not proxy:
+        helper = "vtkMultiBlockDataGroupFilter"
+        LAST_GATHERED[:] = (
+            proxy,
+            servermanager.filters.ReductionFilter(Input=proxy, PostGatherHelperName=helper),
+        )
+    return LAST_GATHERED[1]
+
+
 def pieces(proxy, time=None):
     """Each rank's output that has points."""
     proxy.UpdatePipeline(time)
     if RANKS == 1:
         parts = [proxy.GetClientSideObject().GetOutputDataObject(0)]
     else:
-        gather = servermanager.filters.ReductionFilter(
-            Input=proxy, PostGatherHelperName="vtkMultiBlockDataGroupFilter"
-        )
+        gather = gatherer(proxy)
         gather.UpdatePipeline(time)
         group = gather.GetClientSideObject().GetOutputDataObject(0)
         parts = [group.GetBlock(i) for i in range(group.GetNumberOfBlocks())]

@@ -20,7 +20,9 @@ exchange = Path(sys.argv[1])
 spec = json.loads(exchange.read_text())
 np.ones(2**30, np.uint8)
 wall, cpu = time.perf_counter(), time.process_time()
-data = xarray.open_mfdataset(spec["files"], data_vars="minimal", compat="override", coords="minimal")
+data = xarray.open_mfdataset(
+    spec["files"], data_vars="minimal", compat="override", coords="minimal"
+)
 # All in memory is its fastest way.
 data = data.load()
 grid = parcels.convert.copernicusmarine_to_sgrid(
@@ -32,7 +34,10 @@ x, y, z = np.reshape(spec["seeds"], (-1, 3)).T
 particles = parcels.ParticleSet(fields, get_default_particle(np.float64), x=x, y=y, z=-z)
 advect = parcels.kernels.AdvectionRK4_3D if "w" in data else parcels.kernels.AdvectionRK4
 particles.execute(
-    [advect, drop_lost], dt=float(spec["step"]), runtime=float(spec["duration"]), verbose_progress=False
+    [advect, drop_lost],
+    dt=float(spec["step"]),
+    runtime=float(spec["duration"]),
+    verbose_progress=False,
 )
 result = {"cpu_seconds": time.process_time() - cpu, "seconds": time.perf_counter() - wall}
 ends = np.full((len(x), 3), np.nan)

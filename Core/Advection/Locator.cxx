@@ -138,7 +138,7 @@ std::array<Vector3, 3> IndexGradients(const Space& space, const Batch& batch, in
   }
   std::array<Vector3, 3> tangents = Tangents(corners, fraction);
   for (int a = 0; a < 3; ++a)
-    if (tangents[a] == Vector3())
+    if (Norm(tangents[a]) == 0)
       tangents[a] = Unit(Cross(tangents[(a + 1) % 3], tangents[(a + 2) % 3]));
   std::copy_n(Inverse(tangents).begin(), space.Columns ? 2 : 3, gradients.begin());
   return gradients;

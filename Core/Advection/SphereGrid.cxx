@@ -90,7 +90,7 @@ std::array<Vector3, 2> SphereGrid::AxesAt(Index i, Index j) const {
     // At a rim, the parabola through the next two: a single chord points half a cell off.
     for (const Vector3& chord : {chordTo(1) - chordTo(-1), 4 * chordTo(1) - chordTo(2),
                                  chordTo(-2) - 4 * chordTo(-1), chordTo(1), -1 * chordTo(-1)})
-      if (chords[axis] == Vector3() && std::isfinite(chord[0]))
+      if (Norm(chords[axis]) == 0 && std::isfinite(chord[0]))
         chords[axis] = chord;
   }
   // A row that has shrunk to the grid's own pole has no direction of its own.

@@ -9,7 +9,7 @@ from paraview import simple
 
 import files
 import sluice
-from outputs import OUT_OF_TIME, date, ends, follow, grid, lines, pieces, read, times, trace
+from outputs import OUT_OF_TIME, RANKS, date, ends, follow, grid, lines, pieces, read, times, trace
 
 MANIFEST = files.CORPUS / "manifest.json"
 SETS = (
@@ -50,6 +50,9 @@ def test_a_set_gives_its_values_steps_and_dates(name, tmp_path, messages):
             entry["first_date"],
             entry["last_date"],
         )
+    # To gather thousands of steps takes minutes. The next test has their mean on all ranks.
+    ends_only = RANKS > 1 and len(steps) > 200
+    steps = [steps[0], steps[-1]] if ends_only else steps
     values = np.array([grid(reader, time)[array] for time in steps], "f8")
     values = np.ma.masked_invalid(values[..., 0] if values.ndim == 5 else values)
     assert sorted(size for size in values.shape[1:] if size > 1) == sorted(entry["grid_shape"])
@@ -61,7 +64,9 @@ def test_a_set_gives_its_values_steps_and_dates(name, tmp_path, messages):
         "mean_last": values[-1].mean() if values[-1].count() else None,
         "mean_of_time_mean": values.mean(axis=0).mean(),
     }
-    assert found == pytest.approx(entry["expected"], rel=1e-6)
+    if ends_only:
+        del found["mean_of_time_mean"]
+    assert found == pytest.approx({key: entry["expected"][key] for key in found}, rel=1e-6)
     said = messages()
     assert ("time values repeat" in said) if "unusable-time-values" in entry["traits"] else not said
 
@@ -130,19 +135,31 @@ def test_a_particle_moves_at_the_speed_of_the_real_flow(name, seed, metres, mess
 
 def bilinear(values, i, j):
     left, low = np.floor(i).astype(int), np.floor(j).astype(int)
-    rows = [values[low + up, left] * (left + 1 - i) + values[low + up, left + 1] * (i - left) for up in (0, 1)]
+    rows = [
+        values[low + up, left] * (left + 1 - i) + values[low + up, left + 1] * (i - left)
+        for up in (0, 1)
+    ]
     return rows[0] * (low + 1 - j) + rows[1] * (j - low)
 
 
 def test_paths_through_the_1996_storm_are_those_of_an_integration_in_numpy(messages):
-    with netCDF4.Dataset(files.NCARG / "Ustorm.cdf") as us, netCDF4.Dataset(files.NCARG / "Vstorm.cdf") as vs:
-        u, v, lon, lat = (np.array(each[:], "f8") for each in (us["u"], vs["v"], us["lon"], us["lat"]))
+    with (
+        netCDF4.Dataset(files.NCARG / "Ustorm.cdf") as us,
+        netCDF4.Dataset(files.NCARG / "Vstorm.cdf") as vs,
+    ):
+        u, v, lon, lat = (
+            np.array(each[:], "f8") for each in (us["u"], vs["v"], us["lon"], us["lat"])
+        )
 
     def slope(place, hours):
         step, share = int(hours // 6), hours % 6 / 6
         at = np.interp(place[0], lon, range(len(lon))), np.interp(place[1], lat, range(len(lat)))
-        east, north = (bilinear(each[step] * (1 - share) + each[step + 1] * share, *at) for each in (u, v))
-        return np.array([east / np.cos(np.radians(place[1])), north]) * 3600 / files.METRES_PER_DEGREE
+        east, north = (
+            bilinear(each[step] * (1 - share) + each[step + 1] * share, *at) for each in (u, v)
+        )
+        return (
+            np.array([east / np.cos(np.radians(place[1])), north]) * 3600 / files.METRES_PER_DEGREE
+        )
 
     seeds = np.array([[-100.0, 40, 0], [-85, 35, 0], [-110, 45, 0]])
     place = seeds[:, :2].T.copy()

@@ -28,7 +28,9 @@ def saddle(tmp_path_factory):
     def flow(t, x, y, z):
         return 0.6 * t * x, -0.2 * t * y, -0.4 * t * z
 
-    return files.unsteady(tmp_path_factory.mktemp("data") / "f.nc", flow, range(3), AXIS, AXIS, AXIS)
+    return files.unsteady(
+        tmp_path_factory.mktemp("data") / "f.nc", flow, range(3), AXIS, AXIS, AXIS
+    )
 
 
 @pytest.mark.ranks
@@ -47,13 +49,17 @@ def test_a_saddle_gives_its_rate_forward_and_backward(saddle, start, end, dimens
 def test_the_lattice_is_the_input_s_and_invalid_where_particles_leave(saddle):
     values, points = ftle(read(saddle, Loading="On Demand"))
     assert_allclose(points[0, 0, :, 0], AXIS)
-    assert_allclose(values, np.where(np.abs(points[..., 0]) * np.exp(1.2) <= 4, 0.6, np.nan), rtol=1e-5)
+    assert_allclose(
+        values, np.where(np.abs(points[..., 0]) * np.exp(1.2) <= 4, 0.6, np.nan), rtol=1e-5
+    )
 
 
 def test_shear_counts_in_true_lengths_whatever_the_vertical_scale(tmp_path):
     km, metres = {"units": "km"}, {"units": "m", "positive": "up"}
     more = {"units": SPEED, "time": {"units": "s"}, "axis_attributes": (km, km, metres)}
-    path = files.unsteady(tmp_path / "f.nc", lambda t, x, y, z: (z, 0, 0), [0, 3], AXIS, AXIS, AXIS, **more)
+    path = files.unsteady(
+        tmp_path / "f.nc", lambda t, x, y, z: (z, 0, 0), [0, 3], AXIS, AXIS, AXIS, **more
+    )
     values, _ = ftle(read(path, VerticalScale=5), Bounds=[-1, 1, -1, 1, 0, -1], Dimensions=[3] * 3)
     assert_allclose(values, np.arcsinh(1.5) / 3)
 
@@ -80,13 +86,17 @@ def test_an_even_eastward_wind_shears_by_the_tangent_of_the_latitude(tmp_path):
     reader = read(on_sphere(tmp_path / "f.nc", lambda t, x, y: (10, 0)))
     values, points = ftle(reader, Bounds=[355, 357, 50, 60, 0, 0], Dimensions=[21, 101, 1])
     shear = np.radians(10 * sphere.DAY / METRES_PER_DEGREE) * np.tan(np.radians(points[..., 1]))
-    assert_allclose(values[0, 1:-1, 1:-1], np.arcsinh(shear / 2)[0, 1:-1, 1:-1] / sphere.DAY, rtol=1e-3)
+    assert_allclose(
+        values[0, 1:-1, 1:-1], np.arcsinh(shear / 2)[0, 1:-1, 1:-1] / sphere.DAY, rtol=1e-3
+    )
 
 
 @pytest.mark.ranks
 def test_the_double_gyre_has_the_ridges_of_an_exact_integration(tmp_path):
     x, y = np.linspace(0, 2, 101), np.linspace(0, 1, 51)
-    path = files.unsteady(tmp_path / "f.nc", lambda t, x, y: flows.double_gyre(x, y, t), np.arange(101) / 10, x, y)
+    path = files.unsteady(
+        tmp_path / "f.nc", lambda t, x, y: flows.double_gyre(x, y, t), np.arange(101) / 10, x, y
+    )
     source = simple.SluiceFTLE(Input=read(path), TimeStep=0.1, IntegratorType=RK4)
     values = grid(source)["FTLE"][0]
 
@@ -145,5 +155,8 @@ def test_a_saved_lattice_keeps_its_longitudes_and_latitudes(tmp_path, curvilinea
     sluice.save_series(source, str(tmp_path / "out.nc"))
     with netCDF4.Dataset(tmp_path / "out.nc") as data:
         axes = [data[name] for name in data["FTLE"].dimensions]
-        assert [(axis.units, axis[0]) for axis in axes] == [("degrees_north", 5), ("degrees_east", 11)]
+        assert [(axis.units, axis[0]) for axis in axes] == [
+            ("degrees_north", 5),
+            ("degrees_east", 11),
+        ]
         assert_allclose(data["FTLE"][:], grid(source)["FTLE"][0])

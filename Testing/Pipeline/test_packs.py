@@ -54,18 +54,32 @@ def ocean(tmp_path_factory):
     for day in range(3):
         now = stored[[day]]
         variables = {
-            "time": ("time", [day + 0.5], {"units": "days since 1-1-1", "calendar": "noleap", "bounds": "span"}),
+            "time": (
+                "time",
+                [day + 0.5],
+                {"units": "days since 1-1-1", "calendar": "noleap", "bounds": "span"},
+            ),
             "span": ("time ends", [[day, day + 1.0]]),
             "depth": ("depth", np.arange(1.0, 7) ** 2, {"units": "m", "positive": "down"}),
-            "lat": ("lat", np.linspace(40, -40, 14, dtype="f4"), files.LATITUDE | {"bounds": "edges"}),
+            "lat": (
+                "lat",
+                np.linspace(40, -40, 14, dtype="f4"),
+                files.LATITUDE | {"bounds": "edges"},
+            ),
             "edges": ("lat ends", np.linspace([43, 37], [-37, -43], 14)),
             "lon": ("lon", np.arange(23) * 360 / 23, files.LONGITUDE),
             "u": (on, np.where(now == -999, now, 9 + now), speed),
             "v": (on, now, speed),
-            "T": (on, now.astype("i2"), {"scale_factor": np.float32(0.5), "_FillValue": -999, "units": "K"}),
+            "T": (
+                on,
+                now.astype("i2"),
+                {"scale_factor": np.float32(0.5), "_FillValue": -999, "units": "K"},
+            ),
             "volume": ("depth lat lon", np.arange(salt[0].size, dtype="f8").reshape(6, 14, 23)),
         }
-        files.write(folder / f"{day}.nc", variables, unlimited=["time"], attributes={"title": "Sea"})
+        files.write(
+            folder / f"{day}.nc", variables, unlimited=["time"], attributes={"title": "Sea"}
+        )
     return folder
 
 
@@ -78,7 +92,9 @@ def test_values_and_lines_are_those_of_the_source(ocean, tmp_path, messages, lay
     seeds = np.random.default_rng(0).uniform([0, -40, -36], [360, 40, -1], (60, 3))
     settings = {"SampleArrays": ["T", "volume"], "InvalidValues": "Zero"}
     streams = {"IntegrationDirection": "BOTH", "MaximumTime": 3e6} | settings
-    expected = digest(lines(trace(read(ocean), seeds, **streams)) + lines(follow(read(ocean), seeds, **settings)))
+    expected = digest(
+        lines(trace(read(ocean), seeds, **streams)) + lines(follow(read(ocean), seeds, **settings))
+    )
     for reader in ({}, {"BlockSize": 5, "DiskCache": "On"}):
         source = read(packed, Loading="On Demand", **reader)
         found = lines(trace(source, seeds, **streams)) + lines(follow(source, seeds, **settings))
@@ -105,7 +121,9 @@ def test_a_pack_saved_as_netcdf_equals_its_source(ocean, tmp_path):
         for name, variable in last.variables.items():
             copy = back[{"span": "time_bnds", "edges": "lat_bnds"}.get(name, name)]
             values = copy[2] if copy.dimensions[0] == "time" else copy[:]
-            assert_array_equal(np.ma.filled(values, 1e9).ravel(), np.ma.filled(variable[:], 1e9).ravel(), name)
+            assert_array_equal(
+                np.ma.filled(values, 1e9).ravel(), np.ma.filled(variable[:], 1e9).ravel(), name
+            )
             for key in set(variable.ncattrs()) - {"bounds", "scale_factor"}:
                 assert copy.getncattr(key) == variable.getncattr(key)
 
@@ -116,13 +134,18 @@ def test_every_filter_takes_a_pack(ocean, tmp_path):
     assert_allclose(means[0]["T_average"], means[1]["T_average"], rtol=1e-6)
     contour = {"ContourBy": ["POINTS", "v"], "Isosurfaces": [0.4]}
     cells = [
-        sum(part.GetNumberOfCells() for part in pieces(simple.SluiceContour(Input=reader, **contour)))
+        sum(
+            part.GetNumberOfCells()
+            for part in pieces(simple.SluiceContour(Input=reader, **contour))
+        )
         for reader in (read(ocean), read(packed, Loading="On Demand"))
     ]
     assert cells[0] == cells[1] > 0
 
 
-def test_a_curvilinear_grid_keeps_its_columns_and_a_step_that_is_missing_stays_so(tmp_path, messages):
+def test_a_curvilinear_grid_keeps_its_columns_and_a_step_that_is_missing_stays_so(
+    tmp_path, messages
+):
     points, basis = sphere.rotated_grid(np.arange(0, 360, 10.0), np.arange(-85, 86, 10.0), 50)
     wind = sphere.wind(points, np.array([0.0, 1, 0]), basis)
     source = tmp_path / "source"
@@ -184,7 +207,9 @@ def test_a_pack_is_read_as_its_manual_says(ocean, tmp_path):
 
 def damaged(path, name, at=None):
     with h5py.File(path) as data:
-        offset = data[name].id.get_offset() + (data[name].id.get_storage_size() // 2 if at is None else at)
+        offset = data[name].id.get_offset() + (
+            data[name].id.get_storage_size() // 2 if at is None else at
+        )
     with open(path, "r+b") as file:
         file.seek(offset)
         byte = file.read(1)[0]
@@ -206,7 +231,10 @@ def changed(path, name, value):
         (lambda path: damaged(path, "pack_graph"), "its order and graph fail their checksum"),
         (lambda path: damaged(path, "x"), "x fails its checksum"),
         (lambda path: os.truncate(path, path.stat().st_size - 100), "truncated"),
-        (lambda path: changed(path, "sluice_pack_version", 2), "has version 2, and this Sluice reads up to 1"),
+        (
+            lambda path: changed(path, "sluice_pack_version", 2),
+            "has version 2, and this Sluice reads up to 1",
+        ),
         (lambda path: changed(path, "pack_state", "draft"), "never finished"),
         (lambda path: changed(path, "pack_block_cells", [3, 0, 3]), "its grid is impossible"),
         (lambda path: changed(path, "pack_points", [16, 16, 99]), "pack_slots is missing"),
@@ -241,7 +269,9 @@ def test_guesses_stop_when_they_do_not_pay(tmp_path):
     profile = {"format": "sluice profile", "version": 1, "open_seconds": 0, "seek_seconds": 0}
     profile |= {f"{name}_bytes_per_second": 1e8 for name in rates} | {"seek_curve": [[1, 3e-5]]}
     (tmp_path / "p.json").write_text(json.dumps(profile))
-    packed = pack(tmp_path / "f.sluice", source, "--block-size", 4, "--profile", tmp_path / "p.json")
+    packed = pack(
+        tmp_path / "f.sluice", source, "--block-size", 4, "--profile", tmp_path / "p.json"
+    )
     reader = read(packed, Loading="On Demand")
     seeds = [[0.05 + i / 10, 0.05 + j / 10, 0.01] for i in range(10) for j in range(10)]
     report = sluice.report(trace(reader, seeds, MaximumSteps=1))

@@ -222,7 +222,10 @@ def test_seeds_are_those_of_the_start_time(spin_up):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"EndTime": 3.1}, "spin_up.nc: EndTime is 3.1, outside the data. Its times run from 0 to 3"),
+        (
+            {"EndTime": 3.1},
+            "spin_up.nc: EndTime is 3.1, outside the data. Its times run from 0 to 3",
+        ),
         ({"StartTime": -1}, "StartTime is -1, outside the data"),
         ({"StartTime": 2, "EndTime": 2}, "both 2"),
         ({"TimeStep": -1}, "TimeStep is -1"),

@@ -18,7 +18,9 @@ def points_of(found, seed=0):
 @pytest.mark.ranks
 def test_a_tokamak_s_punctures_give_its_safety_factor(tmp_path):
     across = np.linspace(-1, 1, 129)
-    path = flows.write_flow(tmp_path / "f.nc", flows.torus, across, across, np.linspace(-0.3, 0.3, 61))
+    path = flows.write_flow(
+        tmp_path / "f.nc", flows.torus, across, across, np.linspace(-0.3, 0.3, 61)
+    )
     radii = [0.05, 0.12, 0.2]
     seeds = [[flows.TORUS_RADIUS + radius, 0, 0] for radius in radii]
     found = lines(trace(read(path), seeds, MaximumTime=20.5 * 2 * np.pi, **LONG))
@@ -36,7 +38,9 @@ def test_a_puncture_is_as_accurate_as_the_integrator(rotation):
     settings = by_time(0.1, 7) | {"Record": "Punctures", "PunctureOrigin": [0, 0.5, 0]}
     found = lines(trace(read(rotation), [1, 0, 0], **settings))
     assert_allclose(points_of(found), [[0.75**0.5, 0.5, 0]] * 2, atol=1e-6)
-    assert_allclose([line.IntegrationTime[0] for line in found], np.pi / 6 + np.array([0, 2 * np.pi]), atol=1e-5)
+    assert_allclose(
+        [line.IntegrationTime[0] for line in found], np.pi / 6 + np.array([0, 2 * np.pi]), atol=1e-5
+    )
     assert found[0].reason == OUT_OF_TIME
 
 

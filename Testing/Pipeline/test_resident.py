@@ -31,7 +31,12 @@ def passed_on(source):
 
 @pytest.mark.ranks
 def test_streamlines_behind_a_calculator_are_those_of_the_reader(abc):
-    settings = {"Periodic": [1, 1, 1], "MaximumTime": 4, "SampleArrays": ["v"], "ComputeVorticity": 1}
+    settings = {
+        "Periodic": [1, 1, 1],
+        "MaximumTime": 4,
+        "SampleArrays": ["v"],
+        "ComputeVorticity": 1,
+    }
     behind = trace(passed_on(read(abc)), SEEDS, **settings)
     assert digest(lines(behind)) == digest(lines(trace(read(abc), SEEDS, **settings)))
     assert (sluice.report(behind).get("bytes_from_ranks", 0) > 0) == (RANKS > 1)
@@ -44,14 +49,23 @@ def test_a_calculator_s_own_vector_is_traced(rotation):
 
 
 def winds(path, curvilinear):
-    points, _ = sphere.rotated_grid(np.arange(0, 360, 6.0), np.arange(-87, 88, 6.0), 50 * curvilinear)
+    points, _ = sphere.rotated_grid(
+        np.arange(0, 360, 6.0), np.arange(-87, 88, 6.0), 50 * curvilinear
+    )
     lon, lat = sphere.angles(points)
     u, v = sphere.wind(points, np.array([0.6, 0, 0.8]), sphere.east_north(lon, lat))
     if curvilinear:
-        return sphere.write_columns(path, points, [u, v], ("eastward_wind", "northward_wind"), [0, 0.1, 0.3])
-    more = {"time": {"units": "days since 2000-01-01"}, "axis_attributes": (files.LONGITUDE, files.LATITUDE)}
+        return sphere.write_columns(
+            path, points, [u, v], ("eastward_wind", "northward_wind"), [0, 0.1, 0.3]
+        )
+    more = {
+        "time": {"units": "days since 2000-01-01"},
+        "axis_attributes": (files.LONGITUDE, files.LATITUDE),
+    }
     axes = np.arange(0, 360, 6.0), np.arange(-87, 88, 6.0)
-    return files.unsteady(path, lambda t, x, y: (u * (1 + t), v), [0, 0.1, 0.3], *axes, units=files.SPEED, **more)
+    return files.unsteady(
+        path, lambda t, x, y: (u * (1 + t), v), [0, 0.1, 0.3], *axes, units=files.SPEED, **more
+    )
 
 
 @pytest.mark.ranks
@@ -59,10 +73,15 @@ def winds(path, curvilinear):
 def test_pathlines_and_ftle_behind_a_calculator_keep_the_reader_s_units(tmp_path, curvilinear):
     path = winds(tmp_path / "f.nc", curvilinear)
     seeds = SEEDS * [60, 15, 0]
-    for settings, time in (({"StartTime": 0.3, "EndTime": 0.05}, None), ({"Record": "Particles"}, 0.2)):
+    for settings, time in (
+        ({"StartTime": 0.3, "EndTime": 0.05}, None),
+        ({"Record": "Particles"}, 0.2),
+    ):
         found = lines(follow(read(path), seeds, **settings), time)
         assert len(found) >= len(seeds)
-        assert digest(lines(follow(passed_on(read(path)), seeds, **settings), time)) == digest(found)
+        assert digest(lines(follow(passed_on(read(path)), seeds, **settings), time)) == digest(
+            found
+        )
     exponents = [
         grid(simple.SluiceFTLE(Input=source, Dimensions=[12, 7, 1]))["FTLE"]
         for source in (read(path), passed_on(read(path)))
@@ -72,13 +91,17 @@ def test_pathlines_and_ftle_behind_a_calculator_keep_the_reader_s_units(tmp_path
 
     globe = read(path, SphericalCoordinates=1)
     seeds = sphere.up(*seeds[:, :2].T)
-    assert_allclose(*(ends(follow(each, seeds, TimeStep=600)) for each in (passed_on(globe), globe)), atol=1e-12)
+    assert_allclose(
+        *(ends(follow(each, seeds, TimeStep=600)) for each in (passed_on(globe), globe)), atol=1e-12
+    )
 
 
 def test_a_subset_keeps_the_units_and_moved_points_lose_them_aloud(tmp_path, messages):
     reader = read(files.globe(tmp_path / "f.nc", lambda x, y: (1, 0)))
     subset = simple.ExtractSubset(Input=reader, VOI=[2, 20, 10, 30, 0, 0])
-    assert_allclose(ends(trace(subset, [20, 60, 0], MaximumTime=files.METRES_PER_DEGREE)), [[22, 60, 0]])
+    assert_allclose(
+        ends(trace(subset, [20, 60, 0], MaximumTime=files.METRES_PER_DEGREE)), [[22, 60, 0]]
+    )
     moved = simple.Transform(Input=reader)
     moved.Transform.Translate = [1, 0, 0]
     assert_allclose(ends(trace(moved, [20, 60, 0], MaximumTime=3)), [[23, 60, 0]])
@@ -123,7 +146,9 @@ request.Set(self.CAN_PRODUCE_SUB_EXTENT(), 1)
 @pytest.mark.ranks
 @pytest.mark.parametrize("layers", [1, 6])
 def test_a_cartesian_curvilinear_grid_holds_a_linear_flow_exactly(layers):
-    tracer = trace(ring(layers), [0, 1.5, 0], Periodic=[0, 1, 0], ComputeVorticity=1, **by_time(0.02, 7))
+    tracer = trace(
+        ring(layers), [0, 1.5, 0], Periodic=[0, 1, 0], ComputeVorticity=1, **by_time(0.02, 7)
+    )
     (line,) = lines(tracer)
     time = line.IntegrationTime
     assert line.reason == OUT_OF_TIME

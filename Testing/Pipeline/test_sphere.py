@@ -78,7 +78,9 @@ def test_a_vortex_on_the_pole_turns_the_cap_as_fast_as_the_rest(tmp_path):
 
 
 def test_a_grid_that_stops_well_short_of_the_pole_has_a_rim(tmp_path):
-    (line,) = lines(follow(read(rotation_on_axes(tmp_path / "f.nc", np.arange(-80, 81, 2.0))), [1, 0, 0]))
+    (line,) = lines(
+        follow(read(rotation_on_axes(tmp_path / "f.nc", np.arange(-80, 81, 2.0))), [1, 0, 0])
+    )
     assert line.reason == OUT_OF_DOMAIN
     assert line.points[-1, 1] == pytest.approx(-80, abs=0.03)
 
@@ -102,7 +104,9 @@ def test_the_same_rotation_on_a_rotated_curvilinear_grid(tmp_path, lon, lat, nam
     pole = sphere.turned(sphere.rotated_grid([0], [90], 50)[0][0, 0], OVER_THE_POLES, -0.3)
     seeds = [*SEEDS, [*sphere.angles(pole), 0]]
     found = lines(follow(read(path), seeds))
-    assert digest(found) == digest(lines(follow(read(path, BlockSize=7), seeds, Fetching="On Demand")))
+    assert digest(found) == digest(
+        lines(follow(read(path, BlockSize=7), seeds, Fetching="On Demand"))
+    )
     assert worst(found, OVER_THE_POLES, len(seeds)) < 0.12
     tracer = trace(read(path), seeds, MaximumTime=DAY, MaximumSteps=10**5)
     assert worst(lines(tracer), OVER_THE_POLES, len(seeds)) < 0.12
@@ -111,7 +115,9 @@ def test_the_same_rotation_on_a_rotated_curvilinear_grid(tmp_path, lon, lat, nam
 @pytest.mark.parametrize("last_row", [-0.5, 0, 1], ids=["no halo", "on the fold", "halo"])
 def test_particles_cross_the_fold_of_a_tripolar_grid(tmp_path, last_row):
     # Elliptic coordinates on a stereographic map: their innermost row is a slit, the fold.
-    around, out = np.meshgrid(np.radians(np.arange(1, 360, 2.0)), 0.03 * (np.arange(60, -1, -1) - last_row))
+    around, out = np.meshgrid(
+        np.radians(np.arange(1, 360, 2.0)), 0.03 * (np.arange(60, -1, -1) - last_row)
+    )
     plane = 0.4 * np.cosh(out + 1j * around)
     points = sphere.up(np.degrees(np.angle(plane)), 90 - 2 * np.degrees(np.arctan(np.abs(plane))))
     axis = np.array([1.0, 0, 0])
@@ -133,7 +139,9 @@ def test_a_basis_that_the_file_does_not_tell_is_assumed_aloud(tmp_path, messages
     path, seed = regional(tmp_path / "f.nc", (None, None))
     assert worst(lines(follow(read(path), seed, EndTime=0.02)), TILTED, 1) < 0.001
     assert "Taking them to lie along the grid's axes" in messages()
-    assert worst(lines(follow(read(path, VectorBasis="Grid"), seed, EndTime=0.02)), TILTED, 1) < 0.001
+    assert (
+        worst(lines(follow(read(path, VectorBasis="Grid"), seed, EndTime=0.02)), TILTED, 1) < 0.001
+    )
     wrong = follow(read(path, VectorBasis="East North"), seed, EndTime=0.02)
     assert worst(lines(wrong), TILTED, 1) > 1
 
@@ -143,7 +151,11 @@ def test_the_rim_and_the_coast_of_a_curvilinear_grid(tmp_path, messages):
     (line,) = lines(follow(read(path), [seed, [0, 0, 0]]))
     assert line.reason == OUT_OF_DOMAIN
     assert "1 outside the domain" in messages()
-    path, seed = regional(tmp_path / "g.nc", ALONG_GRID, lambda u: np.where(np.arange(80) == 24, np.nan, np.where(np.arange(80) == 16, np.nan, u)))
+    path, seed = regional(
+        tmp_path / "g.nc",
+        ALONG_GRID,
+        lambda u: np.where(np.arange(80) == 24, np.nan, np.where(np.arange(80) == 16, np.nan, u)),
+    )
     (stopped,) = lines(follow(read(path), seed))
     (sliding,) = lines(follow(read(path), seed, InvalidValues="Zero"))
     assert stopped.reason == INVALID
@@ -156,11 +168,15 @@ def test_vectors_vorticity_and_a_globe_on_a_curvilinear_grid(tmp_path):
     (flat,) = lines(trace(read(path), seed, ComputeVorticity=1, **by_time(60, 1200)))
     lon, lat = flat.points[:, :2].T
     points = sphere.up(lon, lat)
-    assert_allclose(flat.Vectors[:, :2].T, sphere.wind(points, TILTED, sphere.east_north(lon, lat)), atol=0.05)
+    assert_allclose(
+        flat.Vectors[:, :2].T, sphere.wind(points, TILTED, sphere.east_north(lon, lat)), atol=0.05
+    )
     assert_allclose(flat.Vorticity[:, 2], 4 * np.pi / DAY * points @ TILTED, atol=1e-6)
     (round_,) = lines(trace(read(path, SphericalCoordinates=1), points[0], **by_time(60, 1200)))
     assert_allclose(round_.points, points, atol=1e-12)
-    assert_allclose(round_.Vectors, np.cross(TILTED, points) * sphere.RADIUS * 2 * np.pi / DAY, atol=0.05)
+    assert_allclose(
+        round_.Vectors, np.cross(TILTED, points) * sphere.RADIUS * 2 * np.pi / DAY, atol=0.05
+    )
 
 
 def test_staggered_components_and_vertical_motion_on_a_curvilinear_grid(tmp_path):
@@ -187,7 +203,9 @@ def test_staggered_components_and_vertical_motion_on_a_curvilinear_grid(tmp_path
 def test_a_grid_that_moves_is_refused(tmp_path, messages):
     for day in range(3):
         points, basis = sphere.rotated_grid(np.arange(20.0) + day // 2, np.arange(20.0), 40)
-        sphere.write_columns(tmp_path / f"{day}.nc", points, [0 * basis[0][..., 0]] * 2, ALONG_GRID, [day])
+        sphere.write_columns(
+            tmp_path / f"{day}.nc", points, [0 * basis[0][..., 0]] * 2, ALONG_GRID, [day]
+        )
     seed = [*sphere.angles(points[5, 5]), 0]
     assert len(lines(follow(read(tmp_path), seed, EndTime=1))) == 1
     assert lines(follow(read(tmp_path), seed)) == []
@@ -207,7 +225,11 @@ def stereographic(path, names):
         "lat": ("y x", lat, LATITUDE),
     }
     for name, values, standard in zip("uv", (along.real, along.imag), names, strict=True):
-        variables[name] = ("y x", values, SPEED | {"coordinates": "lon lat", "standard_name": standard})
+        variables[name] = (
+            "y x",
+            values,
+            SPEED | {"coordinates": "lon lat", "standard_name": standard},
+        )
     return files.write(path, variables)
 
 
@@ -221,4 +243,8 @@ def test_a_projected_grid_turns_vectors_and_may_allow_for_its_distortion(tmp_pat
     assert_allclose(flat, [seed * (1 - duration / 1000 / radius)], atol=0.1)
     assert "Turn on MapFactor" in messages()
     true = 2 * 6371 * np.tan(np.arctan(radius / 2 / 6371) - np.radians(5))
-    assert_allclose(ends(trace(reader, seed, MaximumTime=duration, MapFactor=1)), [seed * true / radius], atol=0.1)
+    assert_allclose(
+        ends(trace(reader, seed, MaximumTime=duration, MapFactor=1)),
+        [seed * true / radius],
+        atol=0.1,
+    )

@@ -75,3 +75,17 @@ def test_statistics_and_their_contour_go_through_save_data(run, tmp_path):
         np.testing.assert_array_equal(data["T_maximum"][0], files.waves(5).max(axis=0))
     assert "surface_steps/000000.vtp" in (tmp_path / "surface.pvd").read_text()
     assert "<Polys>" in (tmp_path / "surface_steps/000000.vtp").read_text()
+
+
+def test_the_ftle_of_a_pack_goes_through_save_data(run, tmp_path):
+    axis = np.linspace(-1, 1, 9)
+    path = files.unsteady(tmp_path / "f.nc", lambda t, x, y: (-x, -2 * y), [0, 1], axis, axis)
+    run("sluice", "pack", path, "-o", tmp_path / "f.sluice")
+    events = [
+        event
+        for event in opening(tmp_path / "f.sluice", "SluiceFTLE")
+        if "SelectReader" not in event[0]
+    ]
+    play(run, tmp_path, events + saving(tmp_path / "ftle.nc"))
+    with netCDF4.Dataset(tmp_path / "ftle.nc") as data:
+        np.testing.assert_allclose(data["FTLE"][:], -1, rtol=1e-5)

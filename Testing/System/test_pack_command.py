@@ -21,7 +21,11 @@ ABC = ROOT / "Data/abc.nc"
 
 def contents(path):
     with h5py.File(path) as data:
-        return {name: data[name][()] for name in data if name.startswith("pack_") and data[name].id.get_storage_size()}
+        return {
+            name: data[name][()]
+            for name in data
+            if name.startswith("pack_") and data[name].id.get_storage_size()
+        }
 
 
 def test_a_pack_is_the_same_for_any_ranks_threads_and_budget(run, tmp_path):
@@ -34,7 +38,9 @@ def test_a_pack_is_the_same_for_any_ranks_threads_and_budget(run, tmp_path):
     assert "Writing: 100%" in first.stderr
     expected = contents(tmp_path / "1.sluice")
     for ranks, more in ((3, ["--memory-budget", 1]), (5, [])):
-        done = run("mpirun", "-np", ranks, "sluice", "pack", *options, *more, "-o", tmp_path / "n.sluice")
+        done = run(
+            "mpirun", "-np", ranks, "sluice", "pack", *options, *more, "-o", tmp_path / "n.sluice"
+        )
         assert json.loads(done.stdout)["predicted_seek_seconds"] == costs
         for name, values in contents(tmp_path / "n.sluice").items():
             assert_array_equal(values, expected[name], name)
@@ -69,19 +75,37 @@ def test_a_source_with_no_vector_has_no_flow_order(run, tmp_path):
 def test_no_other_file_is_written_over(run, tmp_path, output, message):
     for name in ("f.nc", "other.nc"):
         shutil.copy(ABC, tmp_path / name)
-    assert message in run("sluice", "pack", tmp_path / "f.nc", "-o", tmp_path / output, status=2).stderr
+    assert (
+        message
+        in run("sluice", "pack", tmp_path / "f.nc", "-o", tmp_path / output, status=2).stderr
+    )
     assert [path.read_bytes() for path in tmp_path.glob("*.nc")] == [ABC.read_bytes()] * 2
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, "full disk"])
-def test_an_interrupted_pack_leaves_the_older_one_and_nothing_that_looks_whole(run, build, tmp_path, how):
+def test_an_interrupted_pack_leaves_the_older_one_and_nothing_that_looks_whole(
+    run, build, tmp_path, how
+):
     source = files.series(tmp_path / "f.nc", files.waves(1, (30, 60, 60)).repeat(40, 0), range(40))
     output = tmp_path / "f.sluice"
     run("sluice", "pack", ABC, "-o", output)
     older = output.read_bytes()
-    command = [build / "bin/sluice", "pack", source, "-o", output, "--layout", "serial", "--block-size", "1"]
+    command = [
+        build / "bin/sluice",
+        "pack",
+        source,
+        "-o",
+        output,
+        "--layout",
+        "serial",
+        "--block-size",
+        "1",
+    ]
     if how == "full disk":
-        assert "f.sluice" in run("bash", "-c", 'ulimit -f 999; exec "$@"', "-", *command, status=2).stderr
+        assert (
+            "f.sluice"
+            in run("bash", "-c", 'ulimit -f 999; exec "$@"', "-", *command, status=2).stderr
+        )
     else:
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             assert any("Writing" in line for line in process.stderr)

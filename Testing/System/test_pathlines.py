@@ -52,7 +52,9 @@ def test_pathlines_are_bit_identical_over_ranks_threads_budgets_and_loading(pvba
 
 def test_a_hundred_steps_are_traced_in_a_budget_of_three(pvbatch, tmp_path):
     axis = np.linspace(-2, 2, 256)
-    path = files.unsteady(tmp_path / "f.nc", lambda t, x, y: (-y, x), np.arange(100) / 9, axis, axis)
+    path = files.unsteady(
+        tmp_path / "f.nc", lambda t, x, y: (-y, x), np.arange(100) / 9, axis, axis
+    )
     script = f"""
 def peak():
     return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024
