@@ -113,7 +113,8 @@ int main(int argc, char** argv) {
   try {
     return Run(argc, argv);
   } catch (const std::exception& error) {
-    std::cerr << "sluice: " << error.what() << '\n';
+    // In one piece, since ranks share the stream.
+    std::cerr << "sluice: " + std::string(error.what()) + '\n';
     return 2;
   }
 }

@@ -79,8 +79,8 @@ void RequireSafeOutput(const std::string& output, const std::vector<HeaderRef>& 
     if (std::filesystem::equivalent(output, source->Path, error) ||
         std::filesystem::equivalent(output, source->Name, error))
       throw InputError(output, ": this is one of the files to pack. Name another output.");
-  if (std::filesystem::is_directory(output, error))
-    throw InputError(output, ": this is a folder. Name a file, as in OUT.sluice.");
+  if (output.empty() || std::filesystem::is_directory(output, error))
+    throw InputError("The output \"", output, "\" is no file's name. Give one, as in OUT.sluice.");
   if (Identify(output).Size > 0 && !EndsWith(Lower(output), ".sluice") &&
       ScanFile(output).Kind != Format::Pack)
     throw InputError(output, ": this exists and is no pack. Name another output.");
@@ -111,8 +111,8 @@ DataSet SelectForPack(const std::vector<HeaderRef>& files, const PackOptions& op
                      [&](const Field* field) { return field->Stored.Of->Name == series->Name; }))
       others.push_back(series->Name);
   if (!others.empty())
-    data.Warnings.push_back(Text("Left out ", Join(others),
-                                 ", which are on other grids. --arrays packs those of one."));
+    data.Warnings.push_back(Text("Left out, as on another grid: ", Join(others),
+                                 ". --arrays packs those of one grid."));
   for (const Field* field : packed)
     if (const Member& part = field->Stored.Of->Parts[0]; options.Indices.empty())
       for (std::size_t d = 0; d < part.Source->Shape.size(); ++d) {

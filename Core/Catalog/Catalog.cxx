@@ -98,6 +98,10 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
     const std::vector<Member> own = FindMembers(file, cuts);
     members.insert(members.end(), own.begin(), own.end());
     Notes.insert(Notes.end(), file->Notes.begin(), file->Notes.end());
+    if (vectorComponents.empty() && file->Pack && VectorOfPack(*file) != VectorOfPack(*files[0]))
+      Notes.push_back(Text(file->Name, ": its vector is (", Join(VectorOfPack(*file)),
+                           "), unlike that of ", files[0]->Name,
+                           ", which is used. VectorComponents chooses."));
     if (own.empty())
       Notes.push_back(ExplainNoGrid(*file) + " It is left out.");
   }

@@ -75,15 +75,25 @@ public:
       : Header(header), Source(hdf5::OpenForReading(header.Path, access)) {}
 
   void Scan() {
-    Groups[""] = Header.Attrs = hdf5::ReadAttributes(Handle(H5Gopen2(Source, "/", H5P_DEFAULT)));
+    const Handle root(H5Gopen2(Source, "/", H5P_DEFAULT));
+    if (!root.IsValid())
+      hdf5::Fail(Header.Path, "open its root group");
+    Groups[""] = Header.Attrs = hdf5::ReadAttributes(root);
     std::vector<std::string> paths;
     const auto collect = [](hid_t, const char* path, const H5L_info_t* link, void* data) {
       if (link->type == H5L_TYPE_HARD)
         static_cast<std::vector<std::string>*>(data)->emplace_back(path);
       return herr_t{0};
     };
-    if (H5Lvisit(Source, H5_INDEX_NAME, H5_ITER_INC, collect, &paths) < 0)
+    // Asked to sort a damaged group, HDF5 1.10 frees memory that it never had.
+    if (H5Lvisit(Source, H5_INDEX_NAME, H5_ITER_NATIVE, collect, &paths) < 0)
       hdf5::Fail(Header.Path, "list its variables");
+    std::sort(paths.begin(), paths.end(), [](std::string a, std::string b) {
+      // Each group's content follows it.
+      for (std::string* path : {&a, &b})
+        std::replace(path->begin(), path->end(), '/', '\0');
+      return a < b;
+    });
     for (const std::string& path : paths) {
       const Handle object(H5Oopen(Source, path.c_str(), H5P_DEFAULT));
       if (!object.IsValid())

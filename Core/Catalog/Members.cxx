@@ -64,7 +64,8 @@ private:
         roles[d] = Role::Extra;
       if (const auto cut = Chosen.find(WithoutGroups(dimension)); cut != Chosen.end()) {
         roles[d] = Role::Extra;
-        member.Start[d] = cut->second;
+        member.Start[d] =
+            IsTurnedInPack(dimension) ? variable.Shape[d] - 1 - cut->second : cut->second;
         if (cut->second >= variable.Shape[d])
           member.Problem = Text(Header->Name, ": Indices has ", cut->first, '=', cut->second,
                                 ", and that dimension runs from 0 to ", variable.Shape[d] - 1, ".");
@@ -81,6 +82,15 @@ private:
     const auto [least, most] = std::minmax_element(variable.Shape.begin(), variable.Shape.end());
     const bool table = roles == std::vector(2, Role::Unknown) && *least <= 4 && *most > 64;
     return member.Map.IsGrid() && !table ? std::optional(member) : std::nullopt;
+  }
+
+  /// Indices count as the pack's source did.
+  bool IsTurnedInPack(const std::string& dimension) const {
+    const auto isTurned = [&](const std::string& axis) {
+      return Header->Attrs.TextOf("pack_" + axis) == dimension &&
+             Header->Attrs.Find("pack_reversed_" + axis);
+    };
+    return Header->Pack && (isTurned("x") || isTurned("y") || isTurned("z"));
   }
 
   bool IsOnMesh(const Variable& variable) const {

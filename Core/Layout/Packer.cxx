@@ -37,8 +37,10 @@ public:
   PackSummary Run() {
     const bool hasVector = Data.Selected.back() == VectorName;
     if (!hasVector && Job.Layout == "flow")
-      throw InputError(Data.Name, ": there is no vector to follow, so it can be packed only with "
-                                  "--layout hilbert or --layout serial. Name one with --vector.");
+      throw InputError(Data.Name,
+                       ": there is no vector to follow, so it can be packed only with "
+                       "--layout hilbert or --layout serial. ",
+                       Data.HasVector() ? "Add Vectors to --arrays." : "Name one with --vector.");
     if (Placing.Blocks.Count() >= Index{1} << 28)
       throw InputError(Data.Name, ": the grid has ", Placing.Blocks.Count(),
                        " blocks of that size, too many for a pack. Raise --block-size.");

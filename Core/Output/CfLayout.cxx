@@ -167,7 +167,7 @@ void AddMapping(const Member& from, Variable& variable, std::vector<Variable>& m
   Variable& copy = mappings.emplace_back(Variable{name, {}, {}, NumberType::Int32});
   copy.Values = {0};
   for (const auto& item : mapping->Attrs.Items)
-    if (!StartsWith(item.first, "_"))
+    if (!StartsWith(item.first, "_") && item.first != "pack_checksum")
       CopyAttributes(mapping->Attrs, {item.first.c_str()}, copy.Attrs);
 }
 

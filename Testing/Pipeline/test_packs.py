@@ -128,6 +128,25 @@ def test_a_pack_saved_as_netcdf_equals_its_source(ocean, tmp_path):
                 assert copy.getncattr(key) == variable.getncattr(key)
 
 
+def test_indices_count_as_they_do_in_the_source(ocean, tmp_path):
+    packed = pack(tmp_path / "f.sluice", ocean)
+    for cut in ("depth=1", "lat=2", "lon=3"):
+        assert_same_grids([ocean], packed, Indices=[cut], PointArrays=["T", "v"])
+
+
+def test_flipped_bits_in_the_metadata_give_an_error_or_the_right_values(tmp_path, messages):
+    sound = (files.ROOT / "Data/abc-v1.sluice").read_bytes()
+    expected = grid(read(files.ROOT / "Data/abc-v1.sluice"))["Vectors"]
+    for at in np.random.default_rng(0).integers(0, 18_000, 40 // RANKS):
+        path = tmp_path / f"{at}.sluice"
+        path.write_bytes(sound[:at] + bytes([sound[at] ^ 16]) + sound[at + 1 :])
+        reader = read(path)
+        if pieces(reader):
+            assert_array_equal(grid(reader)["Vectors"], expected)
+        else:
+            assert path.name in messages()
+
+
 def test_every_filter_takes_a_pack(ocean, tmp_path):
     packed = pack(tmp_path / "f.sluice", ocean, "--block-size", 4)
     means = [grid(simple.SluiceTemporalStatistics(Input=read(path))) for path in (ocean, packed)]
