@@ -67,13 +67,11 @@ def drift() -> Iterator[Figure]:
         yield Figure(f"Slow, 4 ranks, {fetching}: source bytes / files", far["source_bytes"] / size)
 
     if peer := parcels(sorted(folder.iterdir()), seeds, 30, spherical=True):
-        # It loses the particles that cross the seam.
-        ends, theirs = np.array(ours["ends"]), np.array(peer["ends"])
-        kept = np.isfinite(theirs[:, 0])
-        theirs[:, 0] %= 360
-        require_agreement("Parcels", ends[kept], theirs[kept], 1e-3)
-        yield Figure("Particles that Parcels kept", kept.mean(), at_least=0.95)
-        # The lost ones count in full, in its favour.
+        # It does not wrap, so only particles that stay clear of the seam are compared.
+        clear = np.abs(seeds[:, 0] - 180) < 155
+        ends = np.array([ours["ends"], peer["ends"]])
+        require_agreement("Parcels", ends[0, clear], ends[1, clear], 1e-6)
+        # Those that it loses there count in full, in its favour.
         peer["steps"] = ours["steps"]
         yield Figure(f"Parcels {peer['version']}, M steps per CPU second", rate(peer))
         yield Figure("Sluice / Parcels", rate(ours) / rate(peer), at_least=20)
