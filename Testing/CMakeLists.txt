@@ -38,6 +38,8 @@ foreach(ranks 3 5)
     COMMAND ${over_tcp} ${mpirun} ${ranks} $<TARGET_FILE:CoreTests> --gtest_brief=1 --gtest_filter=Collective*)
 endforeach()
 
+set_tests_properties(Core Core.3Ranks Core.5Ranks PROPERTIES RESOURCE_LOCK core)
+
 if(SLUICE_PLUGIN)
   foreach(ranks 1 3)
     sluice_add_test(Pipeline.${ranks}Ranks LABEL pipeline
@@ -49,4 +51,6 @@ if(SLUICE_PLUGIN)
     --ignore Testing/System/test_compartments.py)
   sluice_add_test(System.Compartments LABEL system
     COMMAND "${Python3_EXECUTABLE}" -m pytest Testing/System/test_compartments.py)
+  # These count on both cores. Core's tests run beside the suite on one rank.
+  set_tests_properties(Pipeline.3Ranks Pipeline.5RanksOverTcp System System.Compartments PROPERTIES RUN_SERIAL ON)
 endif()

@@ -83,7 +83,6 @@ def ocean(tmp_path_factory):
     return folder
 
 
-@pytest.mark.ranks
 @pytest.mark.parametrize(("layout", "size"), [("flow", 4), ("hilbert", 11), ("serial", 16)])
 def test_values_and_lines_are_those_of_the_source(ocean, tmp_path, messages, layout, size):
     packed = pack(tmp_path / "f.sluice", ocean, "--layout", layout, "--block-size", size)

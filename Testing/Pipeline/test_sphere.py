@@ -85,7 +85,6 @@ def test_a_grid_that_stops_well_short_of_the_pole_has_a_rim(tmp_path):
     assert line.points[-1, 1] == pytest.approx(-80, abs=0.03)
 
 
-@pytest.mark.ranks
 @pytest.mark.parametrize(
     ("lon", "lat", "names"),
     [
