@@ -85,6 +85,8 @@ struct Space {
   void MakePeriodic(int index, double period);
 
   Flags3 Wraps() const;
+  /// Whether the ends of an axis of the stored grid meet, with or without a closing cell.
+  bool IsRound(int axis) const { return Wraps()[axis] || (!Columns && Axes[axis].Period > 0); }
   int Components() const;
   const Mesh* GetMesh() const { return Columns ? &Columns->Cells() : Solid.get(); }
   /// Each corner's vector must be turned before they are mixed.

@@ -150,14 +150,15 @@ std::vector<BlockId> Swarm::Foresee(std::optional<double> time,
   for (const Walker& seed : seeds)
     add(seed, Where.CellOf(seed.Position, seed.Home));
 
+  const Flags3 round{Where.IsRound(0), Where.IsRound(1), Where.IsRound(2)};
   std::set<BlockId> blocks;
   for (const auto& [id, box] : reaches) {
     std::array<std::vector<Index>, 3> places;
     for (int a = 0; a < 3; ++a)
       for (Index cell = box.Lo[a], count = Blocks.Cells(a); cell < box.Hi[a]; ++cell) {
-        const bool wraps = Blocks.Wraps[a] || (!Where.Columns && Where.Axes[a].Period > 0);
+
         const Index within =
-            wraps ? (cell % count + count) % count : std::clamp<Index>(cell, 0, count - 1);
+            round[a] ? (cell % count + count) % count : std::clamp<Index>(cell, 0, count - 1);
         if (places[a].empty() || places[a].back() != within / Blocks.Edge[a])
           places[a].push_back(within / Blocks.Edge[a]);
       }

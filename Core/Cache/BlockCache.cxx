@@ -7,6 +7,8 @@
 #include "Core/Cache/LoadedField.h"
 #include "Core/Parallel/Resources.h"
 
+#include <cstring>
+
 namespace sluice {
 namespace {
 
@@ -118,6 +120,18 @@ std::array<std::vector<double>, 2> BlockCache::ReadAngles(Index step, const Box&
   });
   ReadAside(reads->Requests(), ranks);
   return angles;
+}
+
+bool BlockCache::AnglesDiffer(Index step, Index first, const Box& box,
+                              std::array<std::vector<double>, 2>& atFirst) {
+  if (atFirst[0].empty())
+    atFirst = ReadAngles(first, box);
+  const auto now = ReadAngles(step, box);
+  const auto differ = [&](std::size_t which) {
+    return std::memcmp(now[which].data(), atFirst[which].data(),
+                       now[which].size() * sizeof(double)) != 0;
+  };
+  return differ(0) || differ(1);
 }
 
 void BlockCache::Read(Index step, const std::vector<FieldView>& targets,

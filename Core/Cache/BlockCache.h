@@ -43,6 +43,11 @@ public:
   std::array<std::vector<double>, 2> ReadAngles(Index step, const Box& box,
                                                 const Communicator& ranks = {});
 
+  /// Whether those at `step` differ in any bit from those at `first`, which it keeps in `atFirst`
+  /// from call to call. On this rank alone.
+  bool AnglesDiffer(Index step, Index first, const Box& box,
+                    std::array<std::vector<double>, 2>& atFirst);
+
   /// Says which step will be read after the next one, or that none will, in place of a guess.
   void Expect(std::optional<Index> step) { Promise = step.value_or(-1); }
   void GuessAgain() { Promise.reset(); }

@@ -156,13 +156,8 @@ bool Sweep::Moves(const std::vector<Index>& steps) {
   for (const Index step : steps) {
     if (Data.HasAnglesOf(step, checked))
       continue;
-    if (FirstAngles[0].empty())
-      FirstAngles = Cache.ReadAngles(FirstStep, Share);
-    const auto now = Cache.ReadAngles(step, Share);
-    for (const std::size_t which : {0, 1})
-      if (std::memcmp(now[which].data(), FirstAngles[which].data(),
-                      now[which].size() * sizeof(double)) != 0)
-        return true;
+    if (Cache.AnglesDiffer(step, FirstStep, Share, FirstAngles))
+      return true;
     checked = step;
   }
   return false;

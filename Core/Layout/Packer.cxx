@@ -13,7 +13,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <filesystem>
 
 namespace sluice {
@@ -97,16 +96,9 @@ private:
     bool moves = false;
     Ranks.Together([&] {
       ColumnAngles first;
-      for (Index step = Ranks.Rank(); step < StepCount() && !moves; step += Ranks.Size()) {
-        if (Data.HasAnglesOf(step, 0))
-          continue;
-        if (first[0].empty())
-          first = Cache.ReadAngles(0, Data.Grid.Extent());
-        const ColumnAngles now = Cache.ReadAngles(step, Data.Grid.Extent());
-        for (const std::size_t which : {0, 1})
-          moves = moves || std::memcmp(now[which].data(), first[which].data(),
-                                       now[which].size() * sizeof(double)) != 0;
-      }
+      for (Index step = Ranks.Rank(); step < StepCount() && !moves; step += Ranks.Size())
+        moves =
+            !Data.HasAnglesOf(step, 0) && Cache.AnglesDiffer(step, 0, Data.Grid.Extent(), first);
     });
     return !Ranks.Agree(!moves);
   }
@@ -191,7 +183,7 @@ private:
     Ranks.Together([&] {
       const Space space = SpaceAt(0);
       for (int a = 0; a < 3; ++a)
-        Placing.Round[a] = space.Wraps()[a] || (!space.Columns && space.Axes[a].Period > 0);
+        Placing.Round[a] = space.IsRound(a);
       const std::vector<Box> tiles = TilesOf(blocks, fields);
       Share("Following the flow", static_cast<Index>(tiles.size()), [&](Index tile) {
         const std::vector<BlockId> ids = BlocksOf(blocks, tiles[tile]);
