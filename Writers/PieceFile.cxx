@@ -1,7 +1,7 @@
 #include "Writers/PieceFile.h"
 
 #include "Core/Base/Error.h"
-#include "Core/Catalog/NumberType.h"
+#include "Core/Base/NumberType.h"
 #include "Core/Output/XmlText.h"
 #include "Core/Parallel/Resources.h"
 #include "Executive/GridPieces.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "Core/Base/File.h"
+#include "Core/Base/NumberType.h"
 #include "Core/Base/Strings.h"
-#include "Core/Catalog/NumberType.h"
 #include "Core/Catalog/Pack.h"
 
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Catalog/NumberType.h"
+#include "Core/Base/NumberType.h"
 
 #include <hdf5.h>
 
