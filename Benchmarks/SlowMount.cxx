@@ -1,6 +1,6 @@
-// Shows a folder, read-only, as a remote parallel file system, and counts what is asked of it.
+// Shows a folder as a remote parallel file system, and counts what is asked of it.
 //
-// An open takes 5 ms. A read that does not continue its handle's last one is a seek, and takes
+// An open takes 5 ms. A transfer that does not continue its handle's last one is a seek, and takes
 // 2 ms on one of four servers. All transfers share a link of 200 MB/s. Nothing is cached.
 // With "one-disk" it is a spinning disk instead: a seek takes 1 to 10 ms, by the root of the
 // distance from the last read of any handle, and holds up all else.
@@ -89,6 +89,10 @@ private:
 
 Storage Model;
 
+int Checked(ssize_t result) {
+  return result < 0 ? -errno : static_cast<int>(result);
+}
+
 fuse_operations Operations() {
   fuse_operations operations{};
   operations.init = [](fuse_conn_info*, fuse_config* config) -> void* {
@@ -106,13 +110,31 @@ fuse_operations Operations() {
       add(list, entry.path().filename().c_str(), nullptr, 0, {});
     return -error.value();
   };
-  operations.open = [](const char* path, fuse_file_info* file) {
-    const int descriptor = open((Model.Root + path).c_str(), O_RDONLY);
+  operations.create = [](const char* path, mode_t mode, fuse_file_info* file) {
+    const int descriptor = open((Model.Root + path).c_str(), file->flags & ~O_DIRECT, mode);
     if (descriptor < 0)
       return -errno;
     file->fh = descriptor;
     Model.Open(descriptor);
     return 0;
+  };
+  operations.open = [](const char* path, fuse_file_info* file) {
+    return Operations().create(path, 0, file);
+  };
+  operations.write = [](const char*, const char* data, std::size_t size, off_t offset,
+                        fuse_file_info* file) {
+    Model.Transfer(static_cast<int>(file->fh), offset, static_cast<ssize_t>(size));
+    return Checked(pwrite(static_cast<int>(file->fh), data, size, offset));
+  };
+  operations.truncate = [](const char* path, off_t size, fuse_file_info*) {
+    return Checked(truncate((Model.Root + path).c_str(), size));
+  };
+  operations.mkdir = [](const char* path, mode_t mode) {
+    return Checked(mkdir((Model.Root + path).c_str(), mode));
+  };
+  operations.unlink = [](const char* path) { return Checked(unlink((Model.Root + path).c_str())); };
+  operations.rename = [](const char* from, const char* to, unsigned) {
+    return Checked(rename((Model.Root + from).c_str(), (Model.Root + to).c_str()));
   };
   operations.read = [](const char*, char* data, std::size_t size, off_t offset,
                        fuse_file_info* file) {
@@ -138,7 +160,7 @@ int main(int argc, char** argv) {
   Model.Root = argv[1];
   Model.OneDisk = argc == 4;
   std::string foreground = "-f";
-  std::string options = "-oro,max_threads=64,max_idle_threads=64";
+  std::string options = "-omax_threads=64,max_idle_threads=64";
   std::array arguments{argv[0], foreground.data(), options.data(), argv[2]};
   const fuse_operations operations = Operations();
   const int status = fuse_main(arguments.size(), arguments.data(), &operations, nullptr);

@@ -5,7 +5,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import drift, packing, reading, series, tracing
+from Benchmarks import drift, insitu, packing, reading, series, tracing
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {
@@ -25,6 +25,8 @@ BENCHMARKS = {
     "isosurface": series.isosurface,
     "isosurface-slow": series.slow_isosurface,
     "model": series.model,
+    "checkpoints": insitu.checkpoints,
+    "hand-over": insitu.hand_over,
 }
 
 

@@ -117,7 +117,7 @@ void Upstream::RequireWholeSteps() const {
     vtkAlgorithm* consumer = stage.Algorithm;
     if (consumer->GetNumberOfInputPorts() == 0 || consumer->GetNumberOfInputConnections(0) == 0 ||
         consumer->IsA("vtkPVPostFilter") || consumer->IsA("vtkSluiceContour") ||
-        consumer->IsA("vtkSluiceTracer"))
+        consumer->IsA("vtkSluiceTracer") || consumer->IsA("vtkSluiceFractalDimension"))
       continue;
     if (const auto* reader = vtkSluiceReader::Feeding(consumer); reader && reader->IsOnDemand())
       throw BudgetError(

@@ -1,6 +1,8 @@
 vtk_module_add_module(Sluice::Filters
-  CLASSES vtkSluiceContour vtkSluiceFTLE vtkSluicePathTracer vtkSluiceStreamTracer
+  CLASSES vtkSluiceContour vtkSluiceFractalDimension vtkSluiceFTLE vtkSluicePathTracer
+          vtkSluiceStreamTracer
           vtkSluiceTemporalStatistics vtkSluiceTimeTracer vtkSluiceTracer
-  SOURCES Flow.cxx LineOutput.cxx MergeTallies.cxx ResidentFlow.cxx ResidentGrid.cxx StoredFlow.cxx
+  SOURCES Flow.cxx LineOutput.cxx MergeTallies.cxx PatchInput.cxx ResidentFlow.cxx ResidentGrid.cxx
+          StoredFlow.cxx
           SurfaceOutput.cxx SweptTally.cxx Tally.cxx)
 sluice_finish_module(Filters)

@@ -1,6 +1,7 @@
 #include "vtkSluiceFTLE.h"
 
 #include "Core/Advection/Ftle.h"
+#include "Core/Advection/Lattice.h"
 #include "Core/Base/Error.h"
 #include "Core/Cache/BlockCache.h"
 #include "Core/Parallel/Resources.h"
@@ -72,44 +73,17 @@ std::array<Index, 3> vtkSluiceFTLE::GetShape() {
   const vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
   const int* extent =
       GetInputInformation(0, 0)->Get(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT());
-  Index3 shape = reader && reader->GetCache() ? reader->GetCache()->Data().Grid.Shape()
-                 : extent                     ? BoxOf(extent).Shape()
-                                              : Index3();
-  for (std::size_t a = 0; a < 3; ++a)
-    shape[a] = Bounds[2 * a] == Bounds[2 * a + 1] || shape[a] == 1 ? 1
-               : Dimensions[a] != 0                                ? std::max(0, Dimensions[a])
-                                                                   : shape[a];
-  return shape;
+  const Index3 grid = reader && reader->GetCache() ? reader->GetCache()->Data().Grid.Shape()
+                      : extent                     ? BoxOf(extent).Shape()
+                                                   : Index3();
+  return LatticeShape(grid, GetLattice());
 }
 
-std::array<std::vector<double>, 3> vtkSluiceFTLE::GetAxes() {
-  const Index3 shape = GetShape();
-  if (std::count(shape.begin(), shape.end(), 0) > 0 || static_cast<double>(shape[0]) *
-                                                               static_cast<double>(shape[1]) *
-                                                               static_cast<double>(shape[2]) >
-                                                           1e13)
-    throw InputError(
-        "Dimensions is ", Dimensions[0], ", ", Dimensions[1], ", ", Dimensions[2],
-        ". Give the number of points along each axis, and far fewer than 1e13 in all.");
-  std::array<std::vector<double>, 3> axes;
-  for (std::size_t a = 0; a < 3; ++a) {
-    const bool given = Bounds[2 * a] != 0 || Bounds[2 * a + 1] != -1;
-    const auto [least, most] =
-        given ? Range{Bounds[2 * a], Bounds[2 * a + 1]} : Input->Where->Bounds[a];
-    if (!(least <= most) || !std::isfinite(most - least))
-      throw InputError("Bounds has ", least, " to ", most,
-                       ". Put the lesser first, or give 0, -1 for all of an axis.");
-    if (a == 1 && Input->Where->Geographic && std::max(-least, most) > 90.001)
-      throw InputError("Bounds has the latitudes ", least, " to ", most,
-                       ". Keep them within 90 of the equator.");
-    if (least == most && shape[a] > 1)
-      throw InputError("The input is flat along ", "xyz"[a], ". Set Dimensions to 1 there.");
-    const double spacing = (most - least) / static_cast<double>(std::max<Index>(1, shape[a] - 1));
-    for (Index i = 0; i < shape[a]; ++i)
-      axes[a].push_back(i > 0 && i + 1 == shape[a] ? most
-                                                   : least + static_cast<double>(i) * spacing);
-  }
-  return axes;
+LatticeRequest vtkSluiceFTLE::GetLattice() const {
+  LatticeRequest lattice;
+  std::copy_n(Dimensions, 3, lattice.Dimensions.begin());
+  std::copy_n(Bounds, 6, lattice.Bounds.begin());
+  return lattice;
 }
 
 void vtkSluiceFTLE::Compute(const Communicator& ranks, vtkInformation* request) {
@@ -119,7 +93,7 @@ void vtkSluiceFTLE::Compute(const Communicator& ranks, vtkInformation* request) 
   auto result = std::make_unique<Result>();
   int threads = 1;
   ranks.Together([&] {
-    result->Axes = GetAxes();
+    result->Axes = LatticeAxes(*Input->Where, GetShape(), GetLattice());
     threads = ThreadsPerRank();
   });
   result->Sphere = Input->Where->Sphere;

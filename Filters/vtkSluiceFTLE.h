@@ -9,6 +9,10 @@
 
 #include "vtkSluiceTimeTracer.h"
 
+namespace sluice {
+struct LatticeRequest;
+}
+
 class SLUICEFILTERS_EXPORT vtkSluiceFTLE : public vtkSluiceTimeTracer {
 public:
   static vtkSluiceFTLE* New();
@@ -35,7 +39,7 @@ private:
 #ifndef __VTK_WRAP__
   /// Of the lattice; 0 along an axis if that cannot be told.
   std::array<std::int64_t, 3> GetShape();
-  std::array<std::vector<double>, 3> GetAxes();
+  sluice::LatticeRequest GetLattice() const;
   void Compute(const sluice::Communicator& ranks, vtkInformation* request);
 #endif
 

@@ -5,7 +5,7 @@ paraview_add_plugin(Sluice
   VERSION "${PROJECT_VERSION}"
   MODULES ${names}
   MODULE_FILES ${files}
-  SERVER_MANAGER_XML Reader.xml Tracers.xml TimeTracers.xml TimeSeries.xml
+  SERVER_MANAGER_XML Reader.xml Tracers.xml TimeTracers.xml TimeSeries.xml Fractal.xml
   XML_DOCUMENTATION OFF)
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" sluice/*.py)

@@ -134,15 +134,6 @@ Box BoxOf(const int* extent) {
   return box.Empty() ? Box() : box;
 }
 
-std::array<int, 6> ExtentOf(const Box& box) {
-  std::array<int, 6> extent{0, -1, 0, -1, 0, -1};
-  for (std::size_t axis = 0; axis < 3 && !box.Empty(); ++axis) {
-    extent[2 * axis] = static_cast<int>(box.Lo[axis]);
-    extent[2 * axis + 1] = static_cast<int>(box.Hi[axis] - 1);
-  }
-  return extent;
-}
-
 void SetExtent(const Box& box, const std::array<std::vector<double>, 3>& axes, vtkDataSet* grid) {
   const auto coordinates = [&](int axis) {
     auto array =

@@ -54,7 +54,6 @@ SLUICEREADERS_EXPORT void AddTexts(const char* name, const std::vector<std::stri
                                    vtkFieldData* arrays);
 
 SLUICEREADERS_EXPORT Box BoxOf(const int* extent);
-SLUICEREADERS_EXPORT std::array<int, 6> ExtentOf(const Box& box);
 
 /// Of image data or a structured grid; or of a rectilinear one, with its coordinates.
 SLUICEREADERS_EXPORT void SetExtent(const Box& box, const std::array<std::vector<double>, 3>& axes,

@@ -23,6 +23,7 @@ endfunction()
 set(mpirun "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG})
 set(over_tcp "${CMAKE_COMMAND}" -E env OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo)
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS Core/*.cxx)
@@ -39,6 +40,16 @@ foreach(ranks 3 5)
 endforeach()
 
 set_tests_properties(Core Core.3Ranks Core.5Ranks PROPERTIES RESOURCE_LOCK core)
+
+sluice_add_test(InSitu.4Ranks LABEL insitu
+  COMMAND ${mpirun} 4 "${Python3_EXECUTABLE}" -m pytest Testing/InSitu)
+sluice_add_test(InSitu.6RanksOverTcp LABEL insitu
+  COMMAND ${over_tcp} ${mpirun} 6 "${Python3_EXECUTABLE}" -m pytest Testing/InSitu)
+if(TARGET Sluice::Fortran)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+  add_executable(FortranSections Programs/sections.f90)
+  target_link_libraries(FortranSections PRIVATE Sluice::Fortran MPI::MPI_Fortran)
+endif()
 
 if(SLUICE_PLUGIN)
   foreach(ranks 1 3)

@@ -12,6 +12,7 @@ NCARG = Path("/usr/share/ncarg/data/cdf")
 METRES_PER_DEGREE = 6_371_000 * np.pi / 180
 LONGITUDE, LATITUDE = {"units": "degrees_east"}, {"units": "degrees_north"}
 SPEED = {"units": "m s-1"}
+TCP = {"OMPI_MCA_btl": "tcp,self", "OMPI_MCA_btl_tcp_if_include": "lo"}
 SCREEN = ["xvfb-run", "-a", "-s", "-screen 0 1280x960x24 -noreset"]
 
 

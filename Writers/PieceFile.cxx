@@ -45,11 +45,9 @@ public:
   explicit PieceText(vtkDataSet* piece) {
     const std::string element = ElementFor(piece);
     const std::array<int, 6> extent = ExtentOf(AsGrid(piece) ? HeldExtent(piece) : Box());
-    Xml.Add(Text("<?xml version=\"1.0\"?>\n<VTKFile", XmlAttribute("type", element),
-                 R"( version="1.0" header_type="UInt64")",
-                 XmlAttribute("byte_order", HostIsBigEndian ? "BigEndian" : "LittleEndian"), ">\n<",
-                 element, AsGrid(piece) ? XmlNumbers("WholeExtent", extent) : "",
-                 DeclareImage(piece), ">\n"));
+    Xml.Add(Text(StartOfVtkPiece(element), '<', element,
+                 AsGrid(piece) ? XmlNumbers("WholeExtent", extent) : "", DeclareImage(piece),
+                 ">\n"));
     AddArrays("FieldData", "", piece->GetFieldData());
     Xml.Add(Text("<Piece", AsGrid(piece) ? XmlNumbers("Extent", extent) : Counts(piece), ">\n"));
     AddArrays("PointData", DeclareRoles(piece->GetPointData()), piece->GetPointData());

@@ -209,12 +209,6 @@ private:
 
 } // namespace
 
-std::string VtkXmlFile(const std::string& type, const std::string& attributes,
-                       const std::string& content) {
-  return Text("<?xml version=\"1.0\"?>\n<VTKFile type=\"", type, "\" version=\"1.0\">\n  <", type,
-              attributes, ">\n", content, "  </", type, ">\n</VTKFile>\n");
-}
-
 void WriteStepFiles(const Communicator& ranks, vtkDataObject* data, const std::string& folder,
                     const std::string& stem) {
   if (ranks.Agree(!vtkCompositeDataSet::SafeDownCast(data)))

@@ -12,8 +12,4 @@ namespace sluice {
 void WriteStepFiles(const Communicator& ranks, vtkDataObject* data, const std::string& folder,
                     const std::string& stem);
 
-/// The text of a VTK XML file whose one element, of `type`, has `attributes` and `content`.
-std::string VtkXmlFile(const std::string& type, const std::string& attributes,
-                       const std::string& content);
-
 } // namespace sluice

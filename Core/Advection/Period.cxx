@@ -2,6 +2,8 @@
 
 #include "Core/Base/Error.h"
 
+#include <future>
+
 namespace sluice {
 namespace {
 
@@ -55,6 +57,33 @@ double MeasurePeriod(const Space& space, int axis, BlockSource& blocks, Report& 
     report.Warn(Text("The values do not tell the period along ", "xyz"[axis], ". Taking it to be ",
                      period, "; set Periods if it is ", period + closing, "."));
   return period;
+}
+
+void ApplyPeriods(const Communicator& ranks, const Flags3& periodic, const Vector3& periods,
+                  const std::function<std::shared_ptr<BlockSource>()>& open, Space& space,
+                  Report& report) {
+  for (int axis = 0; axis < 3 && !space.Solid; ++axis) {
+    if (!periodic[axis] || space.Axes[axis].IsFlat())
+      continue;
+    if (space.Columns && axis < 2 && !space.Wraps()[axis] && !space.GoesRound)
+      report.Warn(Text("Periodic does nothing along ", "xyz"[axis],
+                       ": a curvilinear grid wraps only where it meets itself."));
+    if (space.Axes[axis].Period > 0 || (space.Columns && axis < 2))
+      continue;
+    double period = periods[axis];
+    if (period == 0) {
+      const std::shared_ptr<BlockSource> blocks = open();
+      // The blocks may come from other ranks, and only this thread can ask those.
+      blocks->Connect();
+      auto measured = std::async(std::launch::async,
+                                 [&] { return MeasurePeriod(space, axis, *blocks, report); });
+      while (measured.wait_for(std::chrono::microseconds(100)) != std::future_status::ready)
+        blocks->Serve();
+      blocks->Disconnect();
+      ranks.Together([&] { period = measured.get(); });
+    }
+    space.MakePeriodic(axis, period);
+  }
 }
 
 } // namespace sluice

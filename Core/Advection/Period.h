@@ -2,6 +2,7 @@
 
 #include "Core/Advection/Space.h"
 #include "Core/Grid/BlockSource.h"
+#include "Core/Parallel/Communicator.h"
 
 namespace sluice {
 
@@ -10,5 +11,11 @@ namespace sluice {
 /// period is the axis's length; otherwise it is one cell more. It warns where the values cannot
 /// tell. `blocks` must not wrap.
 double MeasurePeriod(const Space& space, int axis, BlockSource& blocks, Report& report);
+
+/// Collective: makes the axes periodic that are wanted so, with a measured period where theirs is
+/// 0. `open` gives blocks that do not wrap.
+void ApplyPeriods(const Communicator& ranks, const Flags3& periodic, const Vector3& periods,
+                  const std::function<std::shared_ptr<BlockSource>()>& open, Space& space,
+                  Report& report);
 
 } // namespace sluice

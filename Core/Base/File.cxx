@@ -45,6 +45,13 @@ File File::TryOpen(std::string path, int flags, unsigned mode) {
   return file;
 }
 
+File File::Adopt(int descriptor, std::string name) {
+  File file;
+  file.Name = std::move(name);
+  file.Fd = descriptor;
+  return file;
+}
+
 File File::ForReading(const std::string& path) {
   // Without O_NONBLOCK, opening a named pipe waits for a writer.
   File file = TryOpen(path, O_RDONLY | O_NONBLOCK);

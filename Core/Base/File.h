@@ -38,6 +38,8 @@ public:
   static File ForReading(const std::string& path);
   /// Like the constructor, but gives a closed file on failure.
   static File TryOpen(std::string path, int flags, unsigned mode = 0600);
+  /// Takes over a descriptor. `name` is for messages.
+  static File Adopt(int descriptor, std::string name);
 
   bool IsOpen() const { return Fd >= 0; }
   int Descriptor() const { return Fd; }

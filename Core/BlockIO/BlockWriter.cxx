@@ -1,12 +1,12 @@
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/BlockList.h"
 #include "Core/BlockIO/CollectiveWrite.h"
+#include "Core/BlockIO/Drafts.h"
 #include "Core/BlockIO/NewFiles.h"
 #include "Core/Catalog/HeaderBytes.h"
 #include "Core/Parallel/Resources.h"
 
 #include <filesystem>
-#include <random>
 
 namespace sluice {
 
@@ -41,34 +41,6 @@ FileDefinitions GatherDefinitions(const Communicator& ranks, const FileDefinitio
   }
   return all;
 }
-
-/// The files that this rank makes, under other names until they are whole.
-class Drafts {
-public:
-  Drafts() = default;
-  Drafts(const Drafts&) = delete;
-  ~Drafts() {
-    for (const auto& each : Paths)
-      std::remove(each.second.c_str());
-  }
-
-  const std::string& Begin(const std::string& name) {
-    return Paths[name] = Text(name, '.', std::hex, std::random_device()(), ".part");
-  }
-
-  void Commit() {
-    for (; !Paths.empty(); Paths.erase(Paths.begin())) {
-      const auto& [name, draft] = *Paths.begin();
-      File::ForReading(draft).Sync();
-      std::error_code error;
-      if (std::filesystem::rename(draft, name, error); error)
-        throw IoError(name, ": cannot make the file: ", error.message(), ".");
-    }
-  }
-
-private:
-  std::map<std::string, std::string> Paths;
-};
 
 } // namespace
 

@@ -1,8 +1,11 @@
+#include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/NewFiles.h"
 #include "Core/Catalog/Formats.h"
 
+#include <fcntl.h>
 #include <netcdf.h>
+#include <unistd.h>
 
 namespace sluice {
 namespace {
@@ -116,6 +119,25 @@ private:
   std::map<std::string, std::pair<Index, int>> Dimensions;
 };
 
+/// Tries whether the metadata fits, and whether the file may grow to its size.
+void RequireRoom(const std::string& name, const std::string& draft, const FileHeader& plan) {
+  double metadata = 16 * KiB;
+  double size = 0;
+  for (const Variable& variable : plan.Variables) {
+    metadata += 8 * KiB + (variable.Values.empty() ? 0 : BytesOf(variable.Shape, variable.Type));
+    size += BytesOf(variable.Shape, variable.Type);
+  }
+  const File file = File::TryOpen(draft, O_WRONLY | O_CREAT, 0666);
+  const std::string zeros(static_cast<std::size_t>(metadata), '\0');
+  errno = file.IsOpen() ? 0 : errno;
+  if (!file.IsOpen() ||
+      write(file.Descriptor(), zeros.data(), zeros.size()) < static_cast<ssize_t>(zeros.size()) ||
+      ftruncate(file.Descriptor(), static_cast<off_t>(metadata + size)) != 0) {
+    const std::string cause = std::generic_category().message(errno != 0 ? errno : ENOSPC);
+    throw IoError(name, ": cannot make the file: ", cause, ".");
+  }
+}
+
 } // namespace
 
 void ReplaceNetCdfText(const std::string& path, const std::string& attribute,
@@ -133,6 +155,9 @@ void ReplaceNetCdfText(const std::string& path, const std::string& attribute,
 
 FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan,
                         bool asHdf5) {
+  // HDF5 does not survive a failed write: it crashes later, or at exit.
+  if (asHdf5)
+    RequireRoom(name, draft, plan);
   NewNetCdf(name, draft, plan, asHdf5).Make();
   return ScanFile(draft);
 }

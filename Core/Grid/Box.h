@@ -20,6 +20,10 @@ constexpr Index CeilDiv(Index a, Index b) {
   return (a + b - 1) / b;
 }
 
+constexpr Index FloorDiv(Index a, Index b) {
+  return a / b - (a % b < 0 ? 1 : 0);
+}
+
 inline Index Dot(const Index3& a, const Index3& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
@@ -149,6 +153,16 @@ inline std::vector<Box> Tile(const Box& box, const Index3& edge) {
       for (Index i = box.Lo[0]; i < box.Hi[0]; i += edge[0])
         tiles.push_back(Intersect({{i, j, k}, {i + edge[0], j + edge[1], k + edge[2]}}, box));
   return tiles;
+}
+
+/// As VTK has it: the first and the last index along each axis.
+inline std::array<int, 6> ExtentOf(const Box& box) {
+  std::array<int, 6> extent{0, -1, 0, -1, 0, -1};
+  for (std::size_t axis = 0; axis < 3 && !box.Empty(); ++axis) {
+    extent[2 * axis] = static_cast<int>(box.Lo[axis]);
+    extent[2 * axis + 1] = static_cast<int>(box.Hi[axis] - 1);
+  }
+  return extent;
 }
 
 /// The cells between some points, each named by its first corner. A flat axis has one.

@@ -2,6 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
+#include "Core/Grid/Box.h"
 
 #include <array>
 #include <iomanip>
@@ -24,10 +25,6 @@ constexpr std::array<std::pair<const char*, Calendar>, 12> CalendarNames{
      {"no_leap", Calendar::NoLeap},
      {"366_day", Calendar::AllLeap},
      {"360", Calendar::Days360}}};
-
-constexpr std::int64_t FloorDiv(std::int64_t a, std::int64_t b) {
-  return a / b - (a % b < 0 ? 1 : 0);
-}
 
 constexpr std::int64_t ReformMonth = 1582 * 12 + 9;
 /// 4 October 1582 was followed by the 15th.

@@ -7,7 +7,7 @@ namespace sluice {
 struct GridArray {
   std::string Name;
   bool OnCells = false;
-  /// int32, float32 or float64.
+  /// int32, int64, float32 or float64.
   NumberType Type = NumberType::Float32;
   int Components = 1;
 

@@ -120,4 +120,20 @@ void GridFile::Write(const Communicator& ranks, Index step,
   SyncTogether(ranks, Threads, written);
 }
 
+void GridFile::WriteInPlace(const Communicator& ranks, Index step,
+                            const std::function<std::vector<Samples>(int, int)>& samplesOf) {
+  std::vector<Request> requests;
+  for (const CfLayout::Column& column : Layout.Columns) {
+    Request& request =
+        requests.emplace_back(Request{{SliceOf(*Header->Find(column.Name), step)}, {}});
+    for (const Samples& samples : samplesOf(column.Array, column.Component))
+      if (!samples.Extent.Empty())
+        request.Targets.push_back({InFile(samples.Extent, {}), samples.Data,
+                                   static_cast<Precision>(SizeOf(samples.Type)), samples.Strides});
+  }
+  SyncTogether(
+      ranks, Threads,
+      WriteTogether(ranks, Threads, requests, GatherDemand(ranks, requests, WriteBufferBytes, 0)));
+}
+
 } // namespace sluice

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Base/Buffer.h"
+#include "Core/Grid/Samples.h"
 #include "Core/Output/CfLayout.h"
 #include "Core/Parallel/Communicator.h"
 #include "Core/Parallel/Threads.h"
@@ -30,6 +31,11 @@ public:
   /// number that the layout has for it. Returns once they are on storage.
   /// Throws the same Error on all.
   void Write(const Communicator& ranks, Index step, const std::function<GridValues(int)>& valuesOf);
+
+  /// The same for any number of boxes on each rank, straight from where they are. `samplesOf` gives
+  /// those of an array's component, of the array's type. NaN stays NaN. No axis may be reversed.
+  void WriteInPlace(const Communicator& ranks, Index step,
+                    const std::function<std::vector<Samples>(int, int)>& samplesOf);
 
 private:
   /// The box that the file has for `box`, in a variable of `shape`.

@@ -4,6 +4,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Base/File.h"
+#include "Core/Base/NumberType.h"
 #include "Core/Parallel/Threads.h"
 
 #include <array>
@@ -64,6 +65,19 @@ std::string XmlAttribute(const std::string& name, const std::string& value) {
 std::string ExactText(double number) {
   std::array<char, 32> digits{};
   return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number).ptr};
+}
+
+std::string VtkXmlFile(const std::string& type, const std::string& attributes,
+                       const std::string& content, const char* version) {
+  return Text("<?xml version=\"1.0\"?>\n<VTKFile", XmlAttribute("type", type),
+              XmlAttribute("version", version), ">\n  <", type, attributes, ">\n", content, "  </",
+              type, ">\n</VTKFile>\n");
+}
+
+std::string StartOfVtkPiece(const std::string& type, const char* version) {
+  return Text("<?xml version=\"1.0\"?>\n<VTKFile", XmlAttribute("type", type),
+              XmlAttribute("version", version), XmlAttribute("header_type", "UInt64"),
+              XmlAttribute("byte_order", HostIsBigEndian ? "BigEndian" : "LittleEndian"), ">\n");
 }
 
 void XmlText::Add(const std::string& text) {

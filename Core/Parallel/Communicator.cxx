@@ -133,11 +133,11 @@ bool IsComplete(MPI_Request& request) {
   return done != 0;
 }
 
-std::optional<Message> Communicator::TryReceive() const {
+std::optional<Message> Communicator::TryReceive(int from, int tag) const {
   int found = 0;
   int size = 0;
   MPI_Status status;
-  MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, *Comm, &found, &status);
+  MPI_Iprobe(from, tag, *Comm, &found, &status);
   if (!found)
     return std::nullopt;
   MPI_Get_count(&status, MPI_BYTE, &size);
@@ -150,6 +150,18 @@ std::optional<Message> Communicator::TryReceive() const {
 std::int64_t Communicator::Sum(std::int64_t mine) const {
   if (RankCount > 1)
     MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_INT64_T, MPI_SUM, *Comm);
+  return mine;
+}
+
+void Communicator::SumEach(std::vector<std::int64_t>& mine) const {
+  if (RankCount > 1)
+    MPI_Allreduce(MPI_IN_PLACE, mine.data(), static_cast<int>(mine.size()), MPI_INT64_T, MPI_SUM,
+                  *Comm);
+}
+
+double Communicator::Least(double mine) const {
+  if (RankCount > 1)
+    MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_DOUBLE, MPI_MIN, *Comm);
   return mine;
 }
 

@@ -38,19 +38,21 @@ public:
   /// Collective: every rank's bytes on rank 0, and nothing elsewhere.
   std::vector<std::string> Gather(const std::string& mine) const;
 
-  /// Collective: rank 0's bytes, on all ranks.
-  std::string Broadcast(const std::string& mine) const {
-    return AllGather(MyRank == 0 ? mine : "")[0];
+  /// Collective: the bytes of the rank `from`, on all ranks.
+  std::string Broadcast(const std::string& mine, int from = 0) const {
+    return AllGather(MyRank == from ? mine : "")[from];
   }
 
   /// Collective: sends each rank its own bytes, of any size, and gives what each has sent.
   std::vector<std::string> AllToAll(const std::vector<std::string>& theirs) const;
 
-  /// A message of bytes that has come from any rank, if there is one. Needs more than one rank.
-  std::optional<Message> TryReceive() const;
+  /// A message of bytes that has come, if there is one. Needs more than one rank.
+  std::optional<Message> TryReceive(int from = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const;
 
   /// Collective.
   std::int64_t Sum(std::int64_t mine) const;
+  void SumEach(std::vector<std::int64_t>& mine) const;
+  double Least(double mine) const;
 
   /// Collective: the ranks that give the same `colour`, in their order here.
   Communicator Split(int colour) const;

@@ -13,8 +13,7 @@ import pytest
 from matplotlib.image import imread
 
 import files
-
-TCP = {"OMPI_MCA_btl": "tcp,self", "OMPI_MCA_btl_tcp_if_include": "lo"}
+from files import TCP
 
 
 def test_stock_filters_give_a_serial_runs_results(pvbatch, tmp_path):

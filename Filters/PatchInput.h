@@ -1,0 +1,30 @@
+#pragma once
+
+#include "Core/Parallel/Patches.h"
+
+#include <vtkDataArray.h>
+#include <vtkSmartPointer.h>
+
+class vtkDataObject;
+class vtkDataSet;
+
+namespace sluice {
+
+/// One scalar of a grid as patches: of one grid in pieces, or of blocks of image data, with levels
+/// of refinement or without.
+class PatchInput {
+public:
+  /// Collective. Throws the same InputError on all ranks.
+  PatchInput(const Communicator& ranks, vtkDataObject* data, const std::string& name, bool onCells);
+
+  std::optional<Hierarchy> Grid;
+  /// This rank's, by their numbers.
+  std::vector<Samples> Values;
+
+private:
+  Samples SamplesOf(vtkDataSet* piece, const std::string& name, bool onCells);
+
+  std::vector<vtkSmartPointer<vtkDataArray>> Kept;
+};
+
+} // namespace sluice

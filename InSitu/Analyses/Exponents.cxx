@@ -1,0 +1,231 @@
+// FTLE over windows of a simulation's steps.
+
+#include "Core/Advection/Ftle.h"
+#include "Core/Advection/Lattice.h"
+#include "Core/Advection/Period.h"
+#include "Core/Base/Bytes.h"
+#include "Core/Cache/SpreadBlocks.h"
+#include "Core/Parallel/Resources.h"
+#include "InSitu/Analyses/Analysis.h"
+#include "InSitu/Output/StepWriter.h"
+
+#include <cfloat>
+#include <numeric>
+#include <set>
+
+namespace sluice::insitu {
+namespace {
+
+Geometry GeometryOf(const Axes& points, const Units& units) {
+  Geometry grid;
+  for (int a = 0; a < 3; ++a) {
+    Axis& axis = grid.Axes[a];
+    axis.Name = std::string(1, "xyz"[a]);
+    axis.Units = units.Axes[a];
+    axis.Kind = axis.Units == "degrees_east"    ? AxisKind::Longitude
+                : axis.Units == "degrees_north" ? AxisKind::Latitude
+                                                : AxisKind::Plain;
+    axis.Measured = true;
+    axis.SetPoints(points[a], DBL_EPSILON);
+  }
+  return grid;
+}
+
+/// Copies of a vector at some steps, each rank with its piece.
+class Window : public StepSource {
+public:
+  explicit Window(Report& report) : Counts(report) {}
+
+  std::shared_ptr<BlockSource> Open(const Communicator& ranks, Index step) override {
+    return OpenAs(ranks, step, Wraps);
+  }
+
+  std::shared_ptr<BlockSource> OpenAs(const Communicator& ranks, Index step, const Flags3& wraps) {
+    const Block& kept = Steps[step];
+    Block own{0, kept.Extent, kept.Type, kept.Components, {}, kept.Values.Data()};
+    // Two steps share the budget.
+    return std::make_shared<SpreadBlocks>(ranks, Shape, wraps, std::move(own), Holders,
+                                          DefaultMemoryBudget() / 2, Counts);
+  }
+
+  Index3 Shape{};
+  Flags3 Wraps{};
+  std::vector<std::pair<int, Box>> Holders;
+  std::vector<Block> Steps;
+
+private:
+  Report& Counts;
+};
+
+class Exponents : public Analysis {
+public:
+  Exponents(Keys& keys, const Units& units)
+      : Measures(units), Length(keys.Integer(keys.Required("window"), 2).value_or(2)),
+        Backward(keys.Choice("direction", {"forward", "backward"}) == 1),
+        Files(Output = TakeStepsOutput(keys), units, true) {
+    TakeField(keys, "vectors");
+    const auto take = [](const auto& values, auto& to) {
+      std::copy(values.begin(), values.end(), to.begin());
+    };
+    take(keys.Integers("dimensions", 3, 0, 1 << 20), Wanted.Dimensions);
+    take(keys.Numbers("bounds", 6), Wanted.Bounds);
+    take(keys.Integers("periodic", 3, 0, 1), Periodic);
+    take(keys.Numbers("periods", 3), Periods);
+    Path.TimeStep = keys.Number("time_step").value_or(0);
+    Path.Trace.MaximumError = keys.Number("maximum_error").value_or(Path.Trace.MaximumError);
+    Path.Trace.Integrator = static_cast<Method>(
+        keys.Choice("integrator_type", {"Runge-Kutta 2", "Runge-Kutta 4", "Runge-Kutta 4-5"})
+            .value_or(2));
+    Path.Trace.Invalid =
+        static_cast<InvalidRule>(keys.Choice("invalid_values", {"Stop", "Zero"}).value_or(0));
+    if (Path.TimeStep < 0 || Path.Trace.MaximumError < 0)
+      throw keys.Mistake(Path.TimeStep < 0 ? "time_step" : "maximum_error",
+                         "must not be negative.");
+    if (UnitFactor(units.Axes[2], "Pa"))
+      throw keys.Mistake("type",
+                         "\"ftle\" needs a z that points up, and axis_units has a pressure. "
+                         "Write the steps, and use Sluice FTLE on the files.");
+  }
+
+  void Run(Scene& scene) override {
+    const MeshForm& form = scene.Data.Form;
+    const std::size_t field = form.Find(Fields[0]);
+    const FieldForm& vector = form.Fields[field];
+    if (!form.IsPlainGrid() || vector.Components < 2 || vector.Components > 3)
+      throw InputError("FTLE needs a field of two or three components on blocks with no levels, "
+                       "which \"",
+                       vector.Name, "\" is not.");
+    const Axes axes = scene.AxesOf(vector.OnCells);
+    if (!Where)
+      Begin(scene, axes, vector);
+    else if (axes != Points || ToBytes(vector) != ToBytes(Vector))
+      throw InputError("The grid or the form of \"", vector.Name,
+                       "\" has changed. Tracing through time needs them to stay.");
+    if (!Times.empty() && !(scene.Data.Time > Times.back()))
+      throw InputError("The time ", scene.Data.Time, " does not come after ", Times.back(), ".");
+    Keep(scene, field);
+    if (static_cast<Index>(Times.size()) == Length)
+      Compute(scene.Ranks);
+    for (const std::string& warning : Counts.TakeWarnings())
+      if (Told.insert(warning).second)
+        Tell(scene.Ranks, Text(Output, ": ", warning));
+  }
+
+private:
+  void Begin(Scene& scene, const Axes& axes, const FieldForm& vector) {
+    Points = axes;
+    Vector = vector;
+    const Hierarchy& grid = scene.Grid(vector.OnCells);
+    Whole = grid.Whole(0);
+    Kept.Shape = Whole.Shape();
+    std::vector<Patch> patches;
+    for (const Box& piece : PiecesOf(grid, scene.Ranks.Size()))
+      patches.push_back({0, FromZero(piece), static_cast<int>(patches.size())});
+    Piece = patches[scene.Ranks.Rank()].Extent;
+    const Hierarchy pieces(patches, 1, false);
+    for (std::size_t i = 0; i < pieces.Patches().size(); ++i)
+      for (const Box& box : pieces.Unshared(i))
+        Kept.Holders.emplace_back(pieces.Patches()[i].Rank, box);
+    std::array<Quantity, 3> components;
+    Velocity velocity{};
+    for (int c = 0; c < vector.Components; ++c)
+      velocity[c] = &(components[c] = {Text(vector.Name, '_', "xyz"[c]), vector.Units});
+    Where.emplace(GeometryOf(axes, Measures), velocity, Counts);
+    Lattice = LatticeAxes(*Where, LatticeShape(Kept.Shape, Wanted), Wanted);
+  }
+
+  Box FromZero(const Box& box) const {
+    return box.Empty() ? Box() : Box{box.Lo - Whole.Lo, box.Hi - Whole.Lo};
+  }
+
+  void Keep(Scene& scene, std::size_t field) {
+    const bool single = Vector.Type == NumberType::Float32;
+    const Precision type = single ? Precision::Single : Precision::Double;
+    const Index components = Where->Components();
+    Block& block = Kept.Steps.emplace_back();
+    scene.Ranks.Together([&] {
+      block.Values = Buffer(Piece.Count() * components * SizeOf(type) + Block::Padding);
+      block.Describe(0, Piece, type, components);
+    });
+    const Index3 back = Index3{} - Whole.Lo;
+    for (int axis = 0; axis < 3; ++axis)
+      if (const int component = Where->Axes[axis].Component; component >= 0)
+        scene.Collect(field, axis,
+                      Samples::Dense({Piece.Lo - back, Piece.Hi - back}, block.Values.Data(),
+                                     single ? Vector.Type : NumberType::Float64, components,
+                                     component));
+    CopiedBytes += Piece.Count() * components * SizeOf(type);
+    Times.push_back(scene.Data.Time);
+    Steps.push_back(scene.Data.Step);
+  }
+
+  void Compute(const Communicator& ranks) {
+    ApplyPeriods(
+        ranks, Periodic, Periods, [&] { return Kept.OpenAs(ranks, 0, {}); }, *Where, Counts);
+    Kept.Wraps = Where->Wraps();
+    TimeAxis clock = Measures.Clock;
+    clock.Times = Times;
+    std::vector<Index> all(Times.size());
+    std::iota(all.begin(), all.end(), 0);
+    const std::size_t start = Backward ? Times.size() - 1 : 0;
+    const Itinerary route(clock, all, Times[start], Times[Times.size() - 1 - start],
+                          DurationsOf(clock, Where->InSeconds, "", Counts));
+    Box lattice;
+    for (int axis = 0; axis < 3; ++axis)
+      lattice.Hi[axis] = static_cast<Index>(Lattice[axis].size());
+    const Box piece = SlabsOf(lattice, ranks.Size())[ranks.Rank()];
+    int threads = 1;
+    ranks.Together([&] { threads = ThreadsPerRank(); });
+    std::vector<double> values = ComputeFtle({ranks, Kept, Counts, [](double) {}},
+                                             {*Where, route, Path, Lattice, piece, threads});
+
+    Snapshot result{Steps[start], Times[start]};
+    result.Form.Stretched = {true, true, true};
+    result.Form.Fields = {{"FTLE"}};
+    if (!piece.Empty()) {
+      Part& part = result.Parts.emplace_back(Part{0, piece, CellsOf(piece)});
+      for (int axis = 0; axis < 3; ++axis)
+        part.Coordinates[axis].assign(Lattice[axis].begin() + piece.Lo[axis],
+                                      Lattice[axis].begin() + piece.Hi[axis]);
+      part.Fields = {Array::Interleaved(piece, values.data(), NumberType::Float64, 1)};
+    }
+    Scene scene(ranks, result);
+    Index ofResults = 0;
+    Files.Write(scene, ofResults);
+    // The next window starts where this one ends.
+    const auto keepLast = [](auto& each) { each.erase(each.begin(), each.end() - 1); };
+    keepLast(Kept.Steps);
+    keepLast(Times);
+    keepLast(Steps);
+  }
+
+  const Units Measures;
+  const Index Length;
+  const bool Backward;
+  LatticeRequest Wanted;
+  Flags3 Periodic{};
+  Vector3 Periods{};
+  PathSettings Path;
+  StepWriter Files;
+
+  Report Counts;
+  std::set<std::string> Told;
+  Axes Points;
+  FieldForm Vector;
+  Box Whole;
+  /// This rank's, counted from the grid's first point.
+  Box Piece;
+  std::optional<Space> Where;
+  Axes Lattice;
+  Window Kept{Counts};
+  std::vector<double> Times;
+  std::vector<Index> Steps;
+};
+
+} // namespace
+
+std::unique_ptr<Analysis> MakeFtle(Keys& keys, const Units& units) {
+  return std::make_unique<Exponents>(keys, units);
+}
+
+} // namespace sluice::insitu

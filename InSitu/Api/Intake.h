@@ -1,0 +1,41 @@
+#pragma once
+
+#include "Core/Parallel/Communicator.h"
+#include "InSitu/Data/Snapshot.h"
+#include "sluice.h"
+
+#include <map>
+
+namespace sluice::insitu {
+
+/// Takes a simulation's description of one step, and checks it. All throws InputError.
+class Intake {
+public:
+  Intake(Index step, double time) : Step(step), Time(time) {}
+
+  /// Each gives the part's number.
+  int Add(const sluice_block& block);
+  int Add(const sluice_cells& cells);
+  void Add(int part, const sluice_field& field);
+
+  /// Collective: the step, with the same form on all ranks and no empty part. It works once.
+  /// Throws the same error on all ranks.
+  Snapshot Finish(const Communicator& ranks);
+
+  const Index Step;
+  const double Time;
+
+private:
+  struct Entry {
+    MeshForm Form;
+    Part Content;
+    std::map<std::string, std::pair<FieldForm, Array>> Fields;
+  };
+
+  /// Gives a part the fields of `form`.
+  static void Conform(Entry& entry, const MeshForm& form);
+
+  std::vector<Entry> Entries;
+};
+
+} // namespace sluice::insitu

@@ -1,0 +1,21 @@
+#pragma once
+
+// What the Catalyst module offers, under the name SluiceNewScript.
+
+#include "InSitu/Analyses/Analysis.h"
+
+namespace sluice::insitu {
+
+struct ScriptSettings {
+  std::string Script;
+  /// The name of the script's source that the simulation replaces; empty to find that out.
+  std::string Channel;
+  std::optional<Index> GhostLevels;
+  /// Where Sluice is installed.
+  std::string Prefix;
+};
+
+/// Collective. The caller owns the result. Throws the same Error on all ranks.
+using NewScript = Analysis* (*)(const Communicator&, const ScriptSettings&);
+
+} // namespace sluice::insitu

@@ -1,0 +1,229 @@
+#include "InSitu/Catalyst/VtkScene.h"
+
+#include "Core/Base/Error.h"
+#include "InSitu/Data/Cells.h"
+
+#include <vtkAMRBox.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkDoubleArray.h>
+#include <vtkMultiBlockDataSet.h>
+#include <vtkOverlappingAMR.h>
+#include <vtkPartitionedDataSet.h>
+#include <vtkPointData.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkTypeInt32Array.h>
+#include <vtkTypeInt64Array.h>
+#include <vtkUniformGrid.h>
+#include <vtkUnsignedCharArray.h>
+#include <vtkUnstructuredGrid.h>
+
+#include <sys/mman.h>
+
+namespace sluice::insitu {
+namespace {
+
+template <typename Image>
+vtkSmartPointer<vtkDataSet> NewBlock(const MeshForm& form, const Box& points, const Vector3& origin,
+                                     const Vector3& spacing, const Axes& axes) {
+  if (form.Stretched == Flags3{}) {
+    auto image = vtkSmartPointer<Image>::New();
+    image->SetExtent(ExtentOf(points).data());
+    image->SetOrigin(origin.data());
+    image->SetSpacing(spacing.data());
+    return image;
+  }
+  std::array<vtkNew<vtkDoubleArray>, 3> coordinates;
+  for (int axis = 0; axis < 3; ++axis)
+    for (const double point : axes[axis])
+      coordinates[axis]->InsertNextValue(point);
+  auto grid = vtkSmartPointer<vtkRectilinearGrid>::New();
+  grid->SetExtent(ExtentOf(points).data());
+  grid->SetXCoordinates(coordinates[0]);
+  grid->SetYCoordinates(coordinates[1]);
+  grid->SetZCoordinates(coordinates[2]);
+  return grid;
+}
+
+/// Pages that nobody writes to take no memory. They are never given back, since some filter may
+/// have kept their address.
+void* Zeros(std::size_t bytes) {
+  static std::size_t size = 0;
+  static void* zeros = nullptr;
+  if (bytes > size) {
+    void* more = mmap(nullptr, 2 * bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (more == MAP_FAILED)
+      return nullptr;
+    std::tie(zeros, size) = std::pair(more, 2 * bytes);
+  }
+  return zeros;
+}
+
+} // namespace
+
+vtkSmartPointer<vtkDataArray> VtkScene::Wrap(const std::string& name, const Array& array) {
+  const Array dense = Memory.Interleave(array);
+  auto wrapped = vtkSmartPointer<vtkDataArray>::Take(VisitType(array[0].Type, [](auto zero) {
+    using Value = decltype(zero);
+    // Cells take only these two classes without a copy.
+    return std::is_same_v<Value, std::int32_t> ? vtkTypeInt32Array::New()
+           : std::is_same_v<Value, std::int64_t>
+               ? vtkTypeInt64Array::New()
+               : vtkDataArray::CreateDataArray(vtkTypeTraits<Value>::VTKTypeID());
+  }));
+  wrapped->SetName(name.c_str());
+  wrapped->SetNumberOfComponents(array.Width());
+  if (!array[0].Extent.Empty())
+    wrapped->SetVoidArray(dense[0].Data, array[0].Extent.Count() * array.Width(), 1);
+  return Lent.emplace_back(wrapped);
+}
+
+VtkScene::~VtkScene() {
+  for (vtkDataArray* array : Lent) {
+    const vtkIdType count = array->GetNumberOfValues();
+    void* zeros = Zeros(count * array->GetDataTypeSize());
+    array->SetVoidArray(zeros, zeros ? count : 0, 1);
+  }
+}
+
+void VtkScene::AddFields(const std::vector<Array>& arrays, bool centred, vtkDataSet* to) {
+  const auto isVector = [](const FieldForm& field) {
+    return field.Components == 2 || field.Components == 3;
+  };
+  const bool aliased =
+      AsRead && std::count_if(Form.Fields.begin(), Form.Fields.end(), isVector) == 1;
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const FieldForm& field = Form.Fields[i];
+    vtkFieldData* place =
+        to->GetAttributes(field.OnCells && !centred ? vtkDataObject::CELL : vtkDataObject::POINT);
+    CopiedBytes += arrays[i].IsInterleaved() ? 0 : arrays[i].Bytes();
+    const Array dense = Memory.Interleave(arrays[i]);
+    place->AddArray(Wrap(field.Name, dense));
+    if (aliased && isVector(field))
+      place->AddArray(Wrap("Vectors", dense));
+  }
+}
+
+void VtkScene::MakeGrid(bool centred, Index ghostLevels) {
+  const Communicator& ranks = Source.Ranks;
+  const Hierarchy& grid = Source.Grid(centred);
+  Whole = grid.Whole(0);
+  const Box own = PiecesOf(grid, ranks.Size())[ranks.Rank()];
+  const Box piece = Grow(own, ghostLevels, Whole);
+  Axes axes = Source.AxesOf(centred);
+  Vector3 origin = Form.Origin;
+  for (int axis = 0; axis < 3; ++axis) {
+    origin[axis] += centred && axis < Form.Dimensions ? Form.Spacing[axis] / 2 : 0;
+    const auto first = axes[axis].begin() + (piece.Empty() ? 0 : piece.Lo[axis] - Whole.Lo[axis]);
+    axes[axis] = {first, first + piece.Size(axis)};
+  }
+  std::vector<Array> arrays;
+  const Index before = Memory.Bytes();
+  for (std::size_t i = 0; i < Form.Fields.size(); ++i)
+    arrays.push_back(
+        Source.Collect(i, Form.Fields[i].OnCells && !centred ? CellsOf(piece) : piece, Memory));
+  CopiedBytes += Memory.Bytes() - before;
+  ranks.Together([&] {
+    const auto block = NewBlock<vtkImageData>(Form, piece, origin, Form.Spacing, axes);
+    AddFields(arrays, centred, block);
+    if (!(piece == own))
+      block->GenerateGhostArray(ExtentOf(own).data());
+    Data = block;
+  });
+}
+
+void VtkScene::MakeLevels() {
+  const Hierarchy& grid = Source.Grid(true);
+  const bool nested = Source.IsNested();
+  std::vector<int> counts(grid.Levels());
+  for (const Patch& patch : grid.Patches())
+    ++counts[patch.Level];
+  vtkNew<vtkOverlappingAMR> amr;
+  vtkNew<vtkMultiBlockDataSet> blocks;
+  amr->Initialize(grid.Levels(), counts.data());
+  amr->SetOrigin(Source.AmrOrigin().data());
+  amr->SetGridDescription(Form.Dimensions == 2 ? VTK_XY_PLANE : VTK_XYZ_GRID);
+  blocks->SetNumberOfBlocks(grid.Patches().size());
+  for (int level = 0; level < grid.Levels(); ++level) {
+    amr->SetSpacing(level, Form.SpacingOn(level).data());
+    amr->SetRefinementRatio(level, Form.Refinement);
+  }
+  std::vector<int> next(grid.Levels());
+  for (std::size_t i = 0; i < grid.Patches().size(); ++i) {
+    const Patch& patch = grid.Patches()[i];
+    const int index = next[patch.Level]++;
+    amr->SetAMRBox(patch.Level, index, vtkAMRBox(Source.AmrBoxOf(patch).data()));
+    if (patch.Rank != Source.Ranks.Rank())
+      continue;
+    const Part& part = Source.Data.Parts[patch.Number];
+    // VTK's AMR wants each block's indices to start at 0.
+    const Axes axes = Source.AxesOf(part);
+    const auto block = NewBlock<vtkUniformGrid>(Form, {{}, part.Points.Shape()},
+                                                {axes[0][0], axes[1][0], axes[2][0]},
+                                                Form.SpacingOn(part.Level), axes);
+    AddFields(part.Fields, false, block);
+    block->GetCellData()->AddArray(
+        Wrap(vtkDataSetAttributes::GhostArrayName(),
+             Source.CoverFlags(i, nested ? Scene::RefinedCell : Scene::HiddenCell, Memory)));
+    if (nested)
+      amr->SetDataSet(patch.Level, index, vtkUniformGrid::SafeDownCast(block));
+    else
+      blocks->SetBlock(i, block);
+  }
+  Data = nested ? static_cast<vtkDataObject*>(amr) : blocks;
+}
+
+vtkSmartPointer<vtkDataSet> VtkScene::PieceOf(const Part& part) {
+  auto piece = vtkSmartPointer<vtkUnstructuredGrid>::New();
+  vtkNew<vtkPoints> points;
+  points->SetData(Wrap("Points", part.Mesh[Part::Positions]));
+  piece->SetPoints(points);
+  const PlainCells plain(part, Memory);
+  vtkNew<vtkCellArray> cells;
+  cells->SetData(Wrap("", plain.Offsets), Wrap("", plain.Connectivity));
+  piece->SetCells(vtkUnsignedCharArray::SafeDownCast(Wrap("", plain.Shapes)), cells);
+  AddFields(part.Fields, false, piece);
+  for (const bool onCells : {false, true})
+    if (const Array flags = GhostFlagsOf(part, onCells, Memory))
+      piece->GetAttributes(onCells ? vtkDataObject::CELL : vtkDataObject::POINT)
+          ->AddArray(Wrap(vtkDataSetAttributes::GhostArrayName(), flags));
+  return piece;
+}
+
+void VtkScene::MakeCells() {
+  const std::vector<Part>& parts = Source.Data.Parts;
+  const bool single = Source.Ranks.Agree(parts.size() <= 1);
+  Source.Ranks.Together([&] {
+    vtkNew<vtkPartitionedDataSet> pieces;
+    for (const Part& part : parts)
+      pieces->SetPartition(pieces->GetNumberOfPartitions(), PieceOf(part));
+    // All ranks run the script, and must find the same arrays.
+    if (vtkNew<vtkUnstructuredGrid> none; parts.empty()) {
+      std::vector<Array> arrays;
+      for (const FieldForm& field : Form.Fields)
+        arrays.push_back(Array::Interleaved({}, nullptr, field.Type, field.Components));
+      AddFields(arrays, false, none);
+      pieces->SetPartition(0, none);
+    }
+    Data = single ? pieces->GetPartitionAsDataObject(0) : pieces;
+  });
+}
+
+VtkScene::VtkScene(Scene& scene, bool asRead, std::optional<Index> ghostLevels)
+    : Source(scene), Form(scene.Data.Form), AsRead(asRead) {
+  const auto isOnCells = [](const FieldForm& field) { return field.OnCells; };
+  const bool onCells = std::any_of(Form.Fields.begin(), Form.Fields.end(), isOnCells);
+  const bool centred = asRead && Form.IsAllOnCells();
+  if (Form.Unstructured) {
+    MakeCells();
+  } else if (Form.IsPlainGrid()) {
+    // With no ghost cells, values that are moved to the points would jump between ranks.
+    MakeGrid(centred, ghostLevels.value_or(onCells && !centred ? 1 : 0));
+  } else {
+    scene.Grid(true);
+    scene.Ranks.Together([&] { MakeLevels(); });
+  }
+}
+
+} // namespace sluice::insitu

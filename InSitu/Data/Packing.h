@@ -1,0 +1,27 @@
+#pragma once
+
+// A snapshot as one run of bytes, for another process of this build.
+
+#include "InSitu/Data/Snapshot.h"
+
+namespace sluice::insitu {
+
+class Packing {
+public:
+  /// `data` must outlive this.
+  explicit Packing(const Snapshot& data);
+
+  Index Bytes() const { return Size; }
+  /// `to` has room for Bytes, and is aligned for any number.
+  void WriteTo(std::byte* to) const;
+
+private:
+  const Snapshot& Data;
+  std::string Header;
+  Index Size = 0;
+};
+
+/// The result points into `packed`.
+Snapshot Unpack(std::byte* packed);
+
+} // namespace sluice::insitu

@@ -1,0 +1,93 @@
+#include "InSitu/Data/Snapshot.h"
+
+#include "Core/Base/Error.h"
+
+namespace sluice::insitu {
+
+Vector3 MeshForm::SpacingOn(int level) const {
+  Vector3 spacing = Spacing;
+  for (int axis = 0; axis < Dimensions; ++axis)
+    spacing[axis] /= std::pow(Refinement, level);
+  return spacing;
+}
+
+std::size_t MeshForm::Find(const std::string& field) const {
+  std::vector<std::string> names;
+  for (const FieldForm& each : Fields)
+    if (names.emplace_back(each.Name) == field)
+      return names.size() - 1;
+  throw InputError("The step has no field \"", field, "\".");
+}
+
+Array Array::Interleaved(const Box& extent, void* data, NumberType type, int components) {
+  Array array;
+  for (int c = 0; c < components; ++c)
+    array.Components.push_back(Samples::Dense(extent, data, type, components, c));
+  return array;
+}
+
+Index Array::Bytes() const {
+  return *this ? Width() * Components[0].Extent.Count() * SizeOf(Components[0].Type) : 0;
+}
+
+bool Array::HasInterleavedRows() const {
+  const Samples& first = Components[0];
+  const Index size = SizeOf(first.Type);
+  bool follows = first.Strides[0] == Width() * size;
+  for (int c = 1; c < Width(); ++c)
+    follows = follows && Components[c].Data == first.Data + c * size &&
+              Components[c].Strides == first.Strides;
+  return follows;
+}
+
+void Array::CopyTo(const Array& other) const {
+  const auto asOne = [](const Array& array) {
+    Samples all = array[0];
+    all.Extent.Lo[0] *= array.Width();
+    all.Extent.Hi[0] *= array.Width();
+    all.Strides[0] = SizeOf(all.Type);
+    return all;
+  };
+  if (*this && HasInterleavedRows() && other.HasInterleavedRows())
+    return Copy(asOne(*this), asOne(other));
+  for (int c = 0; c < Width(); ++c)
+    Copy(Components[c], other[c]);
+}
+
+const std::uint8_t* Part::Ghosts(bool onCells) const {
+  const Array& flags = Mesh[onCells ? GhostCells : GhostPoints];
+  return flags ? reinterpret_cast<const std::uint8_t*>(flags[0].Data) : nullptr;
+}
+
+Snapshot Snapshot::Select(const std::vector<std::string>& fields) const {
+  Snapshot some = *this;
+  for (auto field = static_cast<Index>(Form.Fields.size()); field-- > 0;)
+    if (std::count(fields.begin(), fields.end(), Form.Fields[field].Name) == 0) {
+      some.Form.Fields.erase(some.Form.Fields.begin() + field);
+      for (Part& part : some.Parts)
+        part.Fields.erase(part.Fields.begin() + field);
+    }
+  return some;
+}
+
+Array Scratch::New(const Box& extent, NumberType type, int components) {
+  const Buffer& memory = Memory.emplace_back(extent.Count() * components * SizeOf(type));
+  return Array::Interleaved(extent, memory.Data(), type, components);
+}
+
+Array Scratch::Interleave(const Array& array) {
+  if (array.IsInterleaved())
+    return array;
+  Array copy = New(array[0].Extent, array[0].Type, array.Width());
+  array.CopyTo(copy);
+  return copy;
+}
+
+Index Scratch::Bytes() const {
+  std::size_t bytes = 0;
+  for (const Buffer& each : Memory)
+    bytes += each.Size();
+  return static_cast<Index>(bytes);
+}
+
+} // namespace sluice::insitu

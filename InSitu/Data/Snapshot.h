@@ -1,0 +1,122 @@
+#pragma once
+
+// What one rank holds of a simulation at one step. The values stay where their owner has them.
+
+#include "Core/Base/Buffer.h"
+#include "Core/Grid/Samples.h"
+
+#include <string>
+
+namespace sluice::insitu {
+
+struct FieldForm {
+  std::string Name;
+  bool OnCells = false;
+  NumberType Type = NumberType::Float64;
+  int Components = 1;
+  std::string Units;
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(Name, OnCells, Type, Components, Units);
+  }
+};
+
+/// What all parts of a step have in common.
+struct MeshForm {
+  bool Unstructured = false;
+  int Dimensions = 3;
+  /// 0 unless it is AMR.
+  int Refinement = 0;
+  Flags3 Stretched{};
+  /// Of the axes that are not stretched, on level 0.
+  Vector3 Origin{};
+  Vector3 Spacing{1, 1, 1};
+  std::vector<FieldForm> Fields;
+
+  bool IsPlainGrid() const { return !Unstructured && Refinement == 0; }
+  bool IsAllOnCells() const {
+    return !Fields.empty() && std::all_of(Fields.begin(), Fields.end(),
+                                          [](const FieldForm& field) { return field.OnCells; });
+  }
+  Vector3 SpacingOn(int level) const;
+  /// Its place in `Fields`. Throws InputError.
+  std::size_t Find(const std::string& field) const;
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(Unstructured, Dimensions, Refinement, Stretched, Origin, Spacing, Fields);
+  }
+};
+
+/// The components of one array, all on one box.
+struct Array {
+  std::vector<Samples> Components;
+
+  static Array Interleaved(const Box& extent, void* data, NumberType type, int components);
+
+  explicit operator bool() const { return !Components.empty(); }
+  const Samples& operator[](std::size_t component) const { return Components[component]; }
+  int Width() const { return static_cast<int>(Components.size()); }
+  Index Bytes() const;
+  /// The components of each index follow each other, and so do the indices of a row.
+  bool HasInterleavedRows() const;
+  /// It is laid out as Interleaved gives it.
+  bool IsInterleaved() const { return HasInterleavedRows() && Components[0].IsDense(Width()); }
+  /// Onto one of the same width, where the two overlap.
+  void CopyTo(const Array& other) const;
+};
+
+/// A block of a grid, or a piece of an unstructured mesh, whose points and cells count along x.
+struct Part {
+  enum MeshArray { Positions, Connectivity, Offsets, Shapes, GhostPoints, GhostCells, MeshArrays };
+
+  int Level = 0;
+  Box Points;
+  Box Cells;
+  /// Of the stretched axes.
+  std::array<std::vector<double>, 3> Coordinates;
+
+  /// Without `Shapes`, all cells have `Shape`. Without `Offsets`, their shapes tell their sizes.
+  std::array<Array, MeshArrays> Mesh;
+  int Shape = 0;
+  /// The number of the first point, and the first offset.
+  int Base = 0;
+
+  /// In the order of the form's.
+  std::vector<Array> Fields;
+
+  const Box& Places(bool onCells) const { return onCells ? Cells : Points; }
+  /// A byte per point or cell that is not 0 for a ghost; null if there is none.
+  const std::uint8_t* Ghosts(bool onCells) const;
+  /// Without the arrays.
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(Level, Points, Cells, Coordinates, Shape, Base);
+  }
+};
+
+struct Snapshot {
+  Index Step = 0;
+  double Time = 0;
+  MeshForm Form;
+  std::vector<Part> Parts;
+
+  /// With only the fields that are named; names that it lacks are passed over.
+  Snapshot Select(const std::vector<std::string>& fields) const;
+};
+
+/// Arrays that Sluice makes itself.
+class Scratch {
+public:
+  Array New(const Box& extent, NumberType type, int components);
+  /// `array` itself if it is interleaved, and else a copy that is.
+  Array Interleave(const Array& array);
+  /// Of all that it holds.
+  Index Bytes() const;
+
+private:
+  std::vector<Buffer> Memory;
+};
+
+} // namespace sluice::insitu

@@ -1,0 +1,62 @@
+#include "Core/BlockIO/Drafts.h"
+#include "Core/BlockIO/NewFiles.h"
+#include "Core/Catalog/HeaderBytes.h"
+#include "Core/Output/GridFile.h"
+#include "Core/Parallel/Values.h"
+#include "InSitu/Output/StepWriter.h"
+
+namespace sluice::insitu {
+namespace {
+
+void AddUnits(const MeshForm& form, const Units& units, CfLayout& layout) {
+  for (Variable& variable : layout.Header.Variables) {
+    const std::string axis = variable.Attrs.TextOf("axis");
+    std::string text = axis.empty()  ? ""
+                       : axis == "T" ? units.Clock.PlainUnit
+                                     : units.Axes[axis[0] - 'X'];
+    for (const CfLayout::Column& column : layout.Columns)
+      text = column.Name == variable.Name ? form.Fields[column.Array].Units : text;
+    if (!text.empty())
+      variable.Attrs.Items["units"] = TextAttribute(text);
+  }
+}
+
+} // namespace
+
+void WriteCfStep(Scene& scene, const std::string& path, const Units& units,
+                 std::optional<TimeSpan> bounds) {
+  const Communicator& ranks = scene.Ranks;
+  const Snapshot& data = scene.Data;
+  // Then their centres are the file's only grid.
+  const bool centred = data.Form.IsAllOnCells();
+  GridForm form{scene.Grid(centred).Whole(0), scene.AxesOf(centred)};
+  for (const FieldForm& field : data.Form.Fields)
+    form.Arrays.push_back({field.Name, field.OnCells && !centred, field.Type, field.Components});
+  Lineage lineage;
+  lineage.Dates = units.Clock.Dates;
+  lineage.Times = {data.Time};
+  lineage.TimeBounds = {bounds.value_or(TimeSpan{NAN, NAN})};
+  CfLayout layout = LayOut(path, form, lineage);
+  AddUnits(data.Form, units, layout);
+  layout.Header.Attrs.Items["step"] = {NumberType::Float64, "", {static_cast<double>(data.Step)}};
+
+  Drafts drafts;
+  FileHeader header;
+  ranks.Together([&] {
+    if (ranks.Rank() > 0)
+      return;
+
+    header = CreateNetCdf(path, drafts.Begin(path), layout.Header, IsHdf5Name(path));
+    header.Name = path;
+    for (Variable& variable : header.Variables)
+      variable.Values.clear();
+  });
+  BroadcastValues(ranks, header);
+  std::optional<GridFile> file;
+  ranks.Together([&] { file.emplace(header, layout, form.Extent); });
+  file->WriteInPlace(ranks, 0,
+                     [&](int array, int component) { return scene.SamplesOf(array, component); });
+  ranks.Together([&] { drafts.Commit(); });
+}
+
+} // namespace sluice::insitu

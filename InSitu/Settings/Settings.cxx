@@ -1,0 +1,97 @@
+#include "InSitu/Settings/Settings.h"
+
+#include "Core/Base/File.h"
+
+namespace sluice::insitu {
+namespace {
+
+StagingSettings ParseStaging(Keys keys, const std::string& placeOfMode) {
+  StagingSettings staging;
+  staging.Ranks = static_cast<int>(keys.Integer("ranks", 1).value_or(0));
+  staging.RanksPerNode = static_cast<int>(keys.Integer("ranks_per_node", 1).value_or(0));
+  if (staging.Ranks > 0 && staging.RanksPerNode > 0)
+    throw keys.Mistake("ranks", "and ranks_per_node are both given. Keep one.");
+  const char* key = staging.Ranks > 0 ? "ranks" : "ranks_per_node";
+  staging.Place = Text(keys.Has(key) ? keys.PlaceOf(key) : placeOfMode, ": ", key);
+  if (staging.Ranks == 0)
+    staging.RanksPerNode = std::max(1, staging.RanksPerNode);
+  const double mib = keys.Number("buffer_mib").value_or(1024);
+  if (!(mib > 0 && mib < 0x1p30))
+    throw keys.Mistake("buffer_mib", "is ", mib, ". Make it a size above 0, in MiB.");
+  staging.BufferBytes = static_cast<Index>(mib * MiB);
+  staging.SkipsWhenFull = keys.Choice("when_full", {"wait", "skip"}) == 1;
+  staging.AlwaysSends = keys.Choice("transport", {"auto", "messages"}) == 1;
+  keys.Close();
+  return staging;
+}
+
+Units ParseUnits(Keys& keys) {
+  Units units;
+  const std::vector<std::string> axes = keys.Texts("axis_units", 3);
+  std::copy(axes.begin(), axes.end(), units.Axes.begin());
+  const std::string name = keys.Text("calendar").value_or("standard");
+  const std::optional<Calendar> calendar = CalendarNamed(name);
+  if (!calendar)
+    throw keys.Mistake("calendar", "is \"", name, "\". Name one of CF's, such as noleap.");
+  const std::string time = keys.Text("time_units").value_or("");
+  units.Clock.Dates = TimeUnits::Parse(time, *calendar);
+  if (!units.Clock.Dates && !time.empty() && !UnitFactor(time, "s"))
+    throw keys.Mistake("time_units", "is \"", time,
+                       R"(". Make it like "s" or "days since 2000-01-01".)");
+  units.Clock.PlainUnit = units.Clock.Dates ? "" : time;
+  return units;
+}
+
+Task ParseTask(Keys keys, const Units& units, bool staged) {
+  using Maker = std::unique_ptr<Analysis> (*)(Keys&, const Units&);
+  const std::vector<std::string> types{"histogram", "fractal_dimension", "statistics",
+                                       "ftle",      "catalyst",          "write"};
+  const std::array<Maker, 6> makers{MakeHistogram, MakeFractalDimension, MakeStatistics,
+                                    MakeFtle,      MakeCatalyst,         MakeWrite};
+  const std::optional<int> type = keys.Choice("type", types);
+  if (!type)
+    throw keys.Mistake("type", "is missing from this analysis. Give one of: ", Join(types), ".");
+  Task task{types[*type], keys.PlaceOf(""), keys.Integer("every", 1).value_or(1),
+            keys.Choice("where", {"inline", "staged"}).value_or(staged ? 1 : 0) == 1,
+            makers[*type](keys, units)};
+  keys.Close();
+  return task;
+}
+
+} // namespace
+
+Keys ReadKeys(const Communicator& ranks, const std::string& path) {
+  std::string text;
+  ranks.Together([&] {
+    if (ranks.Rank() > 0)
+      return;
+    const File file = File::ForReading(path);
+    if (file.Identity().Size > static_cast<Index>(MiB))
+      throw InputError(path, ": the file is over 1 MiB, and so holds no settings.");
+    text.resize(file.Identity().Size);
+    file.Read(0, text.data(), text.size());
+  });
+  return {path, ranks.Broadcast(text)};
+}
+
+Settings ParseSettings(Keys& keys) {
+  Settings settings;
+  settings.Staged = keys.Choice("mode", {"inline", "staged"}) == 1;
+  settings.Summary = TakeOutput(keys, "summary", {".json"});
+  const Units units = ParseUnits(keys);
+  const Keys staging = keys.Table("staging");
+  const std::vector<Keys> tables = keys.Tables("analysis");
+  keys.Close();
+  settings.Staging = ParseStaging(staging, keys.PlaceOf("mode"));
+  for (const Keys& table : tables) {
+    Task task = ParseTask(table, units, settings.Staged);
+    for (const Task& other : settings.Tasks)
+      if (!task.Work->Output.empty() && other.Work->Output == task.Work->Output)
+        throw table.Mistake("output", "is that of the analysis at ", other.Place,
+                            " too. Give each its own.");
+    settings.Tasks.push_back(std::move(task));
+  }
+  return settings;
+}
+
+} // namespace sluice::insitu

@@ -1,0 +1,119 @@
+#include "InSitu/Staging/Stager.h"
+
+#include "Core/Parallel/DeferredFailure.h"
+#include "Core/Parallel/Values.h"
+#include "InSitu/Data/Packing.h"
+
+namespace sluice::insitu {
+namespace {
+
+Index BytesOf(const Notice& notice) {
+  Index bytes = 0;
+  for (const Slot& slot : notice.Slots)
+    bytes += slot.Bytes;
+  return bytes;
+}
+
+} // namespace
+
+Stager::Stager(const Communicator& job, Communicator stagers, const Roles& roles, bool alwaysSends)
+    : Job(job), Stagers(std::move(stagers)) {
+  // Here the others make their buffers.
+  job.Together([] {});
+  Groups = FormGroups(job, roles, alwaysSends, {});
+  for (const Group& group : Groups)
+    SleepUntil([&] { return Job.TryReceive(group.Members[0], NoticeTag).has_value(); });
+}
+
+std::vector<Notice> Stager::NextNotices() {
+  std::vector<Notice> notices;
+  for (const Group& group : Groups)
+    SleepUntil([&] {
+      const std::optional<Message> message = Job.TryReceive(group.Members[0], NoticeTag);
+      if (message)
+        FromBytes(message->Bytes, notices.emplace_back());
+      return message.has_value();
+    });
+  // One with no group must sleep too.
+  if (MPI_Request all = MPI_REQUEST_NULL; Stagers.Size() > 1) {
+    MPI_Ibarrier(Stagers.Handle(), &all);
+    SleepUntil([&] { return IsComplete(all); });
+  }
+  return notices;
+}
+
+Snapshot Stager::Receive(const std::vector<Notice>& notices) {
+  Index coming = 0;
+  for (std::size_t i = 0; i < Groups.size(); ++i)
+    coming += Groups[i].InPlace ? 0 : BytesOf(notices[i]);
+  DeferredFailure failure;
+  failure.Guard([&] {
+    if (static_cast<Index>(Inbox.Size()) < coming) {
+      Inbox = Buffer();
+      Inbox = Buffer(coming);
+    }
+  });
+  // The senders cannot take their messages back, so those must be received even with no room.
+  std::vector<std::byte*> starts(Groups.size());
+  std::byte* next = Inbox.Data();
+  Post messages(Job);
+  for (std::size_t i = 0; i < Groups.size(); ++i) {
+    const Index bytes = Groups[i].InPlace ? 0 : BytesOf(notices[i]);
+    if (failure) {
+      messages.Discard(Groups[i].Members[0], bytes);
+    } else {
+      messages.Receive(Groups[i].Members[0], starts[i] = next, bytes);
+      next += bytes;
+    }
+  }
+  messages.Wait();
+
+  Snapshot data;
+  Stagers.Together([&] {
+    failure.Rethrow();
+    for (std::size_t i = 0; i < Groups.size(); ++i) {
+      std::byte* at = Groups[i].InPlace
+                          ? Mapped.emplace_back(Groups[i].Buffers, notices[i].Slots).Data()
+                          : starts[i];
+      for (const Slot& slot : notices[i].Slots) {
+        Snapshot theirs = Unpack(std::exchange(at, at + slot.Bytes));
+        std::move(theirs.Parts.begin(), theirs.Parts.end(), std::back_inserter(data.Parts));
+        std::tie(data.Step, data.Time, data.Form) = std::tie(theirs.Step, theirs.Time, theirs.Form);
+      }
+    }
+  });
+  BroadcastValues(Stagers, data.Step, data.Time, data.Form);
+  return data;
+}
+
+std::string Stager::Serve(Crew& crew) {
+  std::string firstLoss;
+  Post receipts(Job);
+  for (bool last = false; !last;) {
+    const std::vector<Notice> notices = NextNotices();
+    Notice first = notices.empty() ? Notice() : notices[0];
+    BroadcastValues(Stagers, first);
+    Receipt receipt;
+    if ((last = first.Slots.empty())) {
+      receipt.Failure = crew.Finish();
+      receipt.Done = crew.GetRecords();
+    } else {
+      try {
+        receipt.Failure = crew.Run(Receive(notices), first.Due);
+      } catch (const Error& error) {
+        receipt.Failure = Text("A stager could not take a step: ", error.what());
+        Tell(Stagers, receipt.Failure);
+      }
+    }
+    Mapped.clear();
+    firstLoss = firstLoss.empty() ? receipt.Failure : firstLoss;
+    // This lets go of those that have arrived.
+    receipts.IsDone();
+    for (const Group& group : Groups)
+      receipts.Send(group.Members[0], ReceiptTag, ToBytes(receipt));
+  }
+  receipts.Wait();
+  return firstLoss;
+}
+
+} // namespace sluice::insitu

@@ -1,0 +1,194 @@
+"""The example simulations, Fortran, and Catalyst, as whole jobs."""
+
+import csv
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import netCDF4
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+import shapes
+from files import ROOT, SCREEN, TCP
+
+EXAMPLES = ROOT / "Examples/InSitu"
+AFTERWARDS = """
+steps = read("blast/steps")
+gas = simple.SluiceFractalDimension(Input=steps, ContourBy=["POINTS", "density"])
+gas.Isosurfaces = [0.1, 0.5]
+dimensions = []
+for time in times(steps):
+    gas.UpdatePipeline(time)
+    dimensions += arrays(gas.GetClientSideObject().GetOutput().GetRowData())["Dimension"].tolist()
+ftle = simple.SluiceFTLE(Input=steps, StartTime=times(steps)[2], EndTime=times(steps)[4])
+simple.SetProperties(ftle, Dimensions=[24, 24, 8], Bounds=[0.2, 0.8, 0.2, 0.8, 0.3, 0.7])
+sluice.save_series(ftle, "ftle.nc")
+sluice.save_series(simple.SluiceTemporalStatistics(Input=steps), "statistics.nc")
+print(json.dumps(dimensions))
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def table(path):
+    with open(path) as file:
+        return list(csv.DictReader(file))
+
+
+def stored(path, name):
+    with netCDF4.Dataset(path) as data:
+        return np.squeeze(data[name][:].filled(np.nan))
+
+
+def test_inline_staged_and_later_runs_give_the_same_numbers(run, pvbatch, build):
+    two = (EXAMPLES / "staged.toml").read_text().replace("ranks_per_node = 1", "ranks = 2")
+    Path("two.toml").write_text(two)
+    Path("sent.toml").write_text(two.replace("when_full", 'transport = "messages"\nwhen_full'))
+    jobs = [(3, EXAMPLES / "inline.toml", {}), (4, EXAMPLES / "staged.toml", {})]
+    outputs = []
+    for ranks, settings, network in [*jobs, (6, "two.toml", {}), (6, "sent.toml", TCP)]:
+        shutil.rmtree("blast", ignore_errors=True)
+        assert not run(
+            "mpirun", "-np", ranks, build / "bin/blast", settings, 22, 40, **network
+        ).stderr
+        paths = [path for path in Path("blast").rglob("*.*") if path.suffix != ".json"]
+        outputs.append({path: path.read_bytes() for path in paths})
+    assert len(outputs[0]) == 10
+    assert all(output == outputs[0] for output in outputs)
+
+    dimensions = json.loads(pvbatch(AFTERWARDS, 2))
+    assert dimensions == [float(row["dimension"]) for row in table("blast/dimension.csv")]
+    first, last = (stored(f"blast/steps/blast_{step:06}.nc", "density") for step in (0, 40))
+    counts = [int(row["count"]) for row in table("blast/histogram.csv")[-32:]]
+    assert counts == list(np.histogram(last, 32)[0])
+    assert last.sum() == pytest.approx(first.sum(), rel=1e-12)
+    assert np.abs(last - first).mean() > 0.01
+    for name in ("density_average", "density_stddev", "density_maximum"):
+        found, later = stored("blast/statistics.nc", name), stored("statistics.nc", name)
+        np.testing.assert_allclose(found, later, rtol=1e-12, atol=1e-15)
+    found = stored("blast/ftle_000020.nc", "FTLE")
+    np.testing.assert_allclose(found, stored("ftle.nc", "FTLE"), rtol=1e-9)
+    assert np.isfinite(found).all()
+
+
+def test_an_exported_script_draws_the_same_inline_and_staged(run, build):
+    blast, settings = build / "bin/blast", (EXAMPLES / "pictures.toml").read_text()
+    run("mpirun", "-np", 1, blast, EXAMPLES / "inline.toml", 24, 20)
+    run(*SCREEN, "pvpython", EXAMPLES / "export.py", "blast/steps/blast_000000.nc", "pictures.py")
+    expected = [row["boxes"].split()[0] for row in table("blast/dimension.csv")[1::4]]
+    shutil.rmtree("blast")
+    pictures = []
+    for mode in ("inline", "staged"):
+        Path("pictures.toml").write_text(settings.replace('mode = "staged"', f'mode = "{mode}"'))
+        # It must find the plugin by itself.
+        job = [*SCREEN, "mpirun", "-np", 2, blast, "pictures.toml", 24, 20]
+        assert not run(*job, PV_PLUGIN_PATH="", PYTHONPATH="").stderr
+        pictures.append([imread(f"blast/pictures/blast_{step:06}.png") for step in (0, 20)])
+        found = [table(f"blast/pictures/dimension_{step:06}.csv")[0]["Boxes_1"] for step in (0, 20)]
+        assert found == expected
+        shutil.rmtree("blast")
+    (before, after), (_, staged) = pictures
+    red, _, blue = np.moveaxis(after[..., :3], -1, 0)
+    assert np.sum(red > blue + 0.3) > 3000
+    assert np.sum(blue > red + 0.5) > 3000
+    assert np.mean(np.abs(after - staged) > 0.05) < 0.001
+    assert np.mean(np.abs(after - before) > 0.05) > 0.01
+
+
+def test_scripts_get_each_kind_of_mesh_and_may_fail_without_harm(run, pvbatch):
+    job = ROOT / "Testing/catalyst_job.py"
+    address = json.loads(run("mpirun", "-np", 2, sys.executable, job, DISPLAY="").stdout)
+    _, *failed, looked = json.loads(Path("summary.json").read_text())["analyses"]
+    reasons = [
+        "raises.py:8: ZeroDivision",
+        "SystemExit: 3",
+        "X server",
+        "py:1: Syntax",
+        "`channel`",
+    ]
+    for record, reason in zip(failed, reasons, strict=True):
+        assert reason in record["error"]
+    assert (looked["runs"], looked["error"]) == (5, None)
+
+    def ball(centres):
+        return np.sqrt(sum((axis - 0.5) ** 2 for axis in np.meshgrid(centres, centres, centres)))
+
+    smooth = np.pad(ball(np.linspace(0, 1, 21)), 1, "edge")
+    for axis in range(3):
+        smooth = (np.delete(smooth, 0, axis) + np.delete(smooth, -1, axis)) / 2
+    (finest,) = shapes.box_counts(ball((np.arange(64) + 0.5) / 64), 0.26, 1)
+    seen = [json.loads(Path(f"seen{step}.json").read_text()) for step in range(5)]
+    assert seen[0]["address"] == address
+    assert [(each["kind"][3:], each["result"]) for each in seen] == [
+        ("ImageData", shapes.box_counts(ball(np.linspace(0, 1, 21)), 0.3, 1)[0]),
+        ("ImageData", shapes.box_counts(smooth, 0.3, 1)[0]),
+        ("OverlappingAMR", finest),
+        ("MultiBlockDataSet", finest),
+        ("UnstructuredGrid", pytest.approx(3 / 6)),
+    ]
+
+    script = """
+found = []
+for name in ("000002.vthb", "000003.vtm"):
+    source = simple.OpenDataFile("all_steps/" + name)
+    if "vthb" in name:
+        source.DefaultNumberOfLevels = 0
+    counted = simple.SluiceFractalDimension(Input=source, ContourBy=["CELLS", "f"], Isosurfaces=[0.26])
+    counted.UpdatePipeline()
+    found.append(arrays(counted.GetClientSideObject().GetOutput().GetRowData())["Boxes_1"][0])
+(whole,) = pieces(simple.IntegrateVariables(Input=simple.OpenDataFile("all_steps/000004.pvtu")))
+series = simple.OpenDataFile("all.pvd")
+print(json.dumps([*found, arrays(whole.GetCellData())["f"][0], times(series)]))
+"""
+    assert json.loads(pvbatch(script, 2)) == [finest, finest, pytest.approx(2 / 6), [*range(5)]]
+
+
+def test_catalyst_live_shows_a_running_simulation(run, build):
+    job = ROOT / "Testing/live_job.py"
+    done = run("unshare", "--map-root-user", "--net", sys.executable, job, build / "bin/blast")
+    cells, densest = done.stdout.split()[-2:]
+    assert int(cells) >= 12**3
+    assert 0.2 < float(densest) < 1.1
+
+
+def test_fortran_hands_over_sections_and_cells(run, build):
+    Path("settings.toml").write_text(
+        'summary = "summary.json"\n[[analysis]]\ntype = "write"\noutput = "out.nc"\n'
+        '[[analysis]]\ntype = "histogram"\nfield = "f"\nbins = 1\noutput = "h.csv"'
+    )
+    done = run("mpirun", "-np", 1, build / "bin/FortranSections")
+    assert "is 7 long along x, and 3 cells with 0 ghost layers" in done.stdout
+    state = np.arange(1.0, 281).reshape(2, 5, 7, 4)[:, 1:4, 2:5]
+    state[0, 0, 0, 0] = np.nan
+    for name, component in {"f": 0, "v_x": 1, "v_z": 3, "w_x": 3, "w_y": 1}.items():
+        np.testing.assert_array_equal(stored("out_000000.nc", name), state[..., component])
+    assert stored("out_000000.nc", "z").tolist() == [0.5, 2]
+    assert [row["count"] for row in table("h.csv")] == ["17", "1"]
+    assert Path("out_steps/000002.pvtu").exists()
+    assert json.loads(Path("summary.json").read_text())["steps"] == 2
+
+
+def test_the_examples_build_against_an_installation_and_heat_spreads_as_it_should(run, build):
+    run("cmake", "--install", build, "--prefix", "prefix")
+    run(
+        "cmake",
+        "-GNinja",
+        "-S",
+        EXAMPLES,
+        "-B",
+        "build",
+        f"-DCMAKE_PREFIX_PATH={Path.cwd()}/prefix",
+    )
+    run("cmake", "--build", "build")
+    assert "vtk" not in run("ldd", "build/blast").stdout
+    for ranks, mode in ((3, "inline"), (4, "staged")):
+        run("mpirun", "-np", ranks, "build/heat", EXAMPLES / f"heat_{mode}.toml")
+        time, heat = (stored("heat/heat_000100.h5", name) for name in ("time", "temperature"))
+        assert heat[32, 32] == pytest.approx(0.01 / (0.01 + 4 * time), rel=0.005)
+        shutil.rmtree("heat")
