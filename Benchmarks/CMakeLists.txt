@@ -5,6 +5,5 @@ target_link_libraries(SlowMount PRIVATE PkgConfig::Fuse Threads::Threads SluiceW
 add_executable(ManyBlocks ManyBlocks.cxx)
 target_link_libraries(ManyBlocks PRIVATE Sluice::BlockIO PkgConfig::NetCdf SluiceWarnings)
 
-find_library(SLUICE_PNETCDF_LIBRARY pnetcdf REQUIRED)
 add_executable(Checkpoints Checkpoints.cxx)
 target_link_libraries(Checkpoints PRIVATE Sluice::InSitu MPI::MPI_CXX HDF5::HDF5 "${SLUICE_PNETCDF_LIBRARY}" SluiceWarnings)

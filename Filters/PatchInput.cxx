@@ -1,6 +1,7 @@
 #include "Filters/PatchInput.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Grid/CommonIndices.h"
 #include "Core/Parallel/Values.h"
 #include "Executive/GridPieces.h"
 #include "Readers/Arrays.h"
@@ -12,9 +13,6 @@
 namespace sluice {
 namespace {
 
-/// Where a block of image data lies: its first own point, and its spacing; 0 along a flat axis.
-using Placing = std::array<Vector3, 2>;
-
 Placing PlacingOf(vtkImageData* image) {
   const Box own = OwnExtent(image);
   Placing placing{};
@@ -25,69 +23,6 @@ Placing PlacingOf(vtkImageData* image) {
   }
   return placing;
 }
-
-/// Blocks of a composite number their points as they like, so their places must tell the indices.
-class CommonIndices {
-public:
-  explicit CommonIndices(const std::vector<std::vector<Placing>>& ranks) {
-    for (const std::vector<Placing>& blocks : ranks)
-      for (const auto& [first, spacing] : blocks)
-        for (int axis = 0; axis < 3; ++axis) {
-          Origin[axis] = std::min(Origin[axis], first[axis]);
-          Coarsest[axis] = std::max(Coarsest[axis], spacing[axis]);
-        }
-    for (const std::vector<Placing>& blocks : ranks)
-      for (const Placing& block : blocks)
-        if (const Index ratio = RatioOf(block); ratio > 1)
-          Refinement = Refinement == 1 ? ratio : CommonBase(Refinement, ratio);
-  }
-
-  /// The level, and the index of the first own point.
-  std::pair<int, Index3> Find(const Placing& block) const {
-    int level = 0;
-    for (Index ratio = RatioOf(block); ratio > 1; ratio /= Refinement)
-      ++level;
-    Index3 first{};
-    for (int axis = 0; axis < 3; ++axis)
-      if (block[1][axis] > 0)
-        first[axis] = Whole((block[0][axis] - Origin[axis]) / block[1][axis]);
-    return {level, first};
-  }
-
-  Index Refinement = 1;
-
-private:
-  static void Require(bool fits) {
-    if (!fits)
-      throw InputError("The input's blocks do not lie on one grid and its refinements. Apply "
-                       "Resample To Image first.");
-  }
-
-  static Index Whole(double number) {
-    Require(std::abs(number - std::round(number)) < 0.01 && number < 0x1p40);
-    return std::llround(number);
-  }
-
-  /// The largest number of which both are powers.
-  static Index CommonBase(Index a, Index b) {
-    Require(std::max(a, b) % std::min(a, b) == 0);
-    return a == b ? a : CommonBase(std::max(a, b) / std::min(a, b), std::min(a, b));
-  }
-
-  Index RatioOf(const Placing& block) const {
-    Index ratio = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      if (const double spacing = block[1][axis]; spacing != 0) {
-        const Index along = Whole(Coarsest[axis] / spacing);
-        Require(along > 0 && (ratio == 0 || ratio == along));
-        ratio = along;
-      }
-    return ratio;
-  }
-
-  Vector3 Origin{INFINITY, INFINITY, INFINITY};
-  Vector3 Coarsest{};
-};
 
 } // namespace
 
@@ -137,7 +72,7 @@ PatchInput::PatchInput(const Communicator& ranks, vtkDataObject* data, const std
   if (blocks > 1 && !ranks.Agree(placings.size() == Values.size()))
     throw InputError("The input has several blocks that are not image data, so their places among "
                      "each other are not known. Apply Resample To Image first.");
-  const CommonIndices indices(AllGatherValues(ranks, placings));
+  const CommonIndices indices(AllGatherValues(ranks, placings), "Apply Resample To Image first.");
   std::vector<Patch> patches;
   ranks.Together([&] {
     for (Samples& values : Values) {

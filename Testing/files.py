@@ -1,5 +1,6 @@
 """Writes the tests' inputs, and finds the real ones."""
 
+import csv
 from pathlib import Path
 
 import cftime
@@ -118,3 +119,14 @@ def wave_files(folder, steps, **options):
     for day, values in enumerate(waves(steps, **options)):
         series(folder / f"{day:03}.nc", values[None], [day])
     return folder
+
+
+def table(path):
+    with open(path) as file:
+        return list(csv.DictReader(file))
+
+
+def stored(path, name):
+    """Decoded, with no dimension of 1."""
+    with netCDF4.Dataset(path) as data:
+        return np.squeeze(data[name][:].astype("f8").filled(np.nan))

@@ -46,6 +46,9 @@ struct PackOptions {
 /// Under an MPI launcher, the ranks share the work.
 void RunPack(const PackOptions& options, bool asJson);
 
+/// Becomes the program, under the preload library. It returns only by throwing.
+void RunProgram(const std::string& config, std::vector<std::string> command);
+
 void PrintJson(const nlohmann::json& json);
 
 } // namespace sluice

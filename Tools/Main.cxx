@@ -91,6 +91,16 @@ int Run(int argc, char** argv) {
   pack->add_flag("-q,--quiet", packing.Quiet, "Show no progress");
   pack->callback([&] { sluice::RunPack(packing, json); });
 
+  std::string config;
+  std::vector<std::string> program;
+  CLI::App* run = app.add_subcommand(
+      "run", "Run a PnetCDF or HDF5 program with in situ analysis and asynchronous output, as in: "
+             "mpirun -np 64 sluice run --config insitu.toml -- ./simulation");
+  run->add_option("-c,--config", config, "The in situ settings")->required();
+  run->add_option("program", program, "The program and its arguments, after --")->required();
+  run->positionals_at_end();
+  run->callback([&] { sluice::RunProgram(config, program); });
+
   for (CLI::App* command : {env, info, cache, calibrate, plan, pack})
     command->add_flag("--json", json, "Print JSON");
   try {

@@ -6,12 +6,6 @@
 namespace sluice {
 namespace {
 
-void TakeAway(const Box& box, std::vector<Box>& from) {
-  for (const Box& each : std::exchange(from, {}))
-    for (const Box& rest : Subtract(each, box))
-      from.push_back(rest);
-}
-
 Box Scaled(Box box, Index scale) {
   for (int axis = 0; axis < 3; ++axis) {
     box.Lo[axis] *= scale;
@@ -31,6 +25,12 @@ bool CutsCleanly(const std::vector<Box>& pieces, const Box& whole) {
 }
 
 } // namespace
+
+void TakeAway(const Box& box, std::vector<Box>& from) {
+  for (const Box& each : std::exchange(from, {}))
+    for (const Box& rest : Subtract(each, box))
+      from.push_back(rest);
+}
 
 Index3 Hierarchy::Tiling::TileOf(const Index3& index) const {
   return {FloorDiv(index[0], Edge[0]), FloorDiv(index[1], Edge[1]), FloorDiv(index[2], Edge[2])};

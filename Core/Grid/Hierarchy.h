@@ -6,6 +6,9 @@
 
 namespace sluice {
 
+/// Leaves boxes that cover what `from` has and `box` lacks.
+void TakeAway(const Box& box, std::vector<Box>& from);
+
 /// A box of values that one rank holds, in the indices of its level of refinement.
 struct Patch {
   int Level = 0;

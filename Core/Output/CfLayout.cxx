@@ -96,10 +96,7 @@ private:
     };
     const bool twin =
         array.OnCells && std::any_of(Form.Arrays.begin(), Form.Arrays.end(), isPointTwin);
-    return array.Name + (twin ? "_cell" : "") +
-           (array.Components == 1   ? ""
-            : array.Components <= 3 ? Text('_', "xyz"[component])
-                                    : Text('_', component));
+    return array.Name + (twin ? "_cell" : "") + SuffixOfComponent(component, array.Components);
   }
 
   void AddArray(int number) {
@@ -169,6 +166,10 @@ void AddMapping(const Member& from, Variable& variable, std::vector<Variable>& m
   for (const auto& item : mapping->Attrs.Items)
     if (!StartsWith(item.first, "_") && item.first != "pack_checksum")
       CopyAttributes(mapping->Attrs, {item.first.c_str()}, copy.Attrs);
+}
+
+std::string SuffixOfComponent(int component, int count) {
+  return count == 1 ? "" : count <= 3 ? Text('_', "xyz"[component]) : Text('_', component);
 }
 
 std::string NameForNetCdf(const std::string& name) {

@@ -60,6 +60,9 @@ CfLayout LayOut(const std::string& path, const GridForm& form, const Lineage& li
 
 // Its stages.
 
+/// What follows an array's name in that of the variable with one of its `count` components.
+std::string SuffixOfComponent(int component, int count);
+
 /// A name that NetCDF allows.
 std::string NameForNetCdf(const std::string& name);
 

@@ -2,6 +2,8 @@
 
 #include "Core/Base/EventLog.h"
 
+#include <utility>
+
 namespace sluice::insitu {
 
 bool Crew::IsOff(std::size_t task) const {
@@ -32,6 +34,11 @@ std::string Crew::Run(const Snapshot& data, std::vector<std::size_t> due) {
   // A slow analysis must not keep a checkpoint from storage.
   std::stable_partition(due.begin(), due.end(), [&](std::size_t i) { return Tasks[i].Writes(); });
   Scene scene(Ranks, data);
+  if (!due.empty() && !data.Form.Unstructured && !std::exchange(HasSeenBlocks, true) &&
+      scene.BlocksOverlap())
+    Tell(Ranks, Text("At step ", data.Step,
+                     ", blocks of one level have cells in common, of which only one block's count. "
+                     "Check their `first`."));
   std::string lost;
   for (const std::size_t task : due)
     if (!IsOff(task)) {

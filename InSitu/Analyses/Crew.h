@@ -44,6 +44,7 @@ private:
   const Communicator Ranks;
   const std::vector<Task>& Tasks;
   Records Done;
+  bool HasSeenBlocks = false;
 };
 
 } // namespace sluice::insitu

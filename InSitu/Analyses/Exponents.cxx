@@ -111,6 +111,12 @@ public:
         Tell(scene.Ranks, Text(Output, ": ", warning));
   }
 
+  void Finish(const Communicator& ranks) override {
+    if (!HasComputed)
+      Tell(ranks, Text(Output, ": there is no FTLE, since the window is ", Length,
+                       " steps, and it got ", Times.size(), "."));
+  }
+
 private:
   void Begin(Scene& scene, const Axes& axes, const FieldForm& vector) {
     Points = axes;
@@ -179,14 +185,17 @@ private:
     std::vector<double> values = ComputeFtle({ranks, Kept, Counts, [](double) {}},
                                              {*Where, route, Path, Lattice, piece, threads});
 
+    if (ranks.Agree(
+            std::all_of(values.begin(), values.end(), [](double x) { return std::isnan(x); })))
+      Counts.Warn("FTLE is invalid everywhere. Check `bounds`, or shorten the window.");
+    HasComputed = true;
+
     Snapshot result{Steps[start], Times[start]};
     result.Form.Stretched = {true, true, true};
     result.Form.Fields = {{"FTLE"}};
     if (!piece.Empty()) {
       Part& part = result.Parts.emplace_back(Part{0, piece, CellsOf(piece)});
-      for (int axis = 0; axis < 3; ++axis)
-        part.Coordinates[axis].assign(Lattice[axis].begin() + piece.Lo[axis],
-                                      Lattice[axis].begin() + piece.Hi[axis]);
+      part.Coordinates = CutAxes(Lattice, lattice, piece);
       part.Fields = {Array::Interleaved(piece, values.data(), NumberType::Float64, 1)};
     }
     Scene scene(ranks, result);
@@ -208,6 +217,7 @@ private:
   PathSettings Path;
   StepWriter Files;
 
+  bool HasComputed = false;
   Report Counts;
   std::set<std::string> Told;
   Axes Points;

@@ -23,8 +23,8 @@ public:
       return;
     namespace fs = std::filesystem;
     std::error_code error;
-    const fs::path beside = fs::path(keys.Path()).parent_path() / *script;
-    Wanted.Script = fs::absolute(fs::exists(beside, error) ? beside : fs::path(*script));
+    const std::string beside = keys.Absolute(fs::path(keys.Path()).parent_path() / *script);
+    Wanted.Script = fs::exists(beside, error) ? beside : keys.Absolute(*script);
     if (script->empty() || !fs::exists(Wanted.Script, error))
       throw keys.Mistake("script", "is \"", *script,
                          "\", which is neither beside the settings nor in the working folder.");

@@ -23,7 +23,7 @@ nlohmann::json SummaryOf(const Settings& settings, const std::vector<Figures>& r
                          : totals[name] + value;
   nlohmann::json summary{{"version", SummaryVersion}, {"analyses", nlohmann::json::array()}};
   for (const auto& [name, value] : totals)
-    summary[name] =
+    summary[nlohmann::json::json_pointer("/" + name)] =
         EndsWith(name, "seconds") ? nlohmann::json(value) : nlohmann::json(std::llround(value));
   for (std::size_t i = 0; i < settings.Tasks.size(); ++i) {
     const Task& task = settings.Tasks[i];

@@ -66,8 +66,8 @@ Array ArrayOf(const sluice_field& field, const FieldForm& form, const Box& exten
     const Index ghosts = axis < dimensions ? field.ghosts[axis] : 0;
     const Index size = extent.Size(axis) + 2 * ghosts;
     if (ghosts < 0 || field.strides[axis] < 0 || field.strides[axis] % SizeOf(form.Type) != 0)
-      throw InputError(
-          "Its ghost layers and strides must not be negative, and strides are in bytes.");
+      throw InputError("Its array must run forwards, by strides of whole numbers in bytes, and "
+                       "ghost layers must not be negative.");
     if (field.shape[axis] != 0 && field.shape[axis] != size)
       throw InputError("Its array is ", field.shape[axis], " long along ", "xyz"[axis], ", and ",
                        extent.Size(axis), form.OnCells ? " cells" : " points", " with ", ghosts,

@@ -23,7 +23,7 @@ public:
   Snapshot Finish(const Communicator& ranks);
 
   const Index Step;
-  const double Time;
+  double Time;
 
 private:
   struct Entry {

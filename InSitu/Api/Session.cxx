@@ -79,6 +79,7 @@ void Session::EndStep() {
   Open.reset();
   const Index step = intake ? intake->Step : 0;
   const double lowest = Team.Least(static_cast<double>(step));
+  const double earliest = Team.Least(intake ? intake->Time : 0);
   Team.Together([&] {
     if (!intake)
       throw InputError("No step is open on rank ", Team.Rank(), ". Call sluice_begin_step first.");
@@ -87,7 +88,17 @@ void Session::EndStep() {
     if (static_cast<double>(step) != lowest)
       throw InputError("Rank ", Team.Rank(), " is at step ", step, ", and another at ", lowest,
                        ".");
+    if (intake->Time - earliest > 1e-9 * std::abs(earliest))
+      throw InputError("Rank ", Team.Rank(), " is at the time ", intake->Time, ", and another at ",
+                       earliest, ".");
   });
+  intake->Time = earliest;
+  if (Latest && (step <= Latest->first || earliest <= Latest->second) &&
+      !std::exchange(HasGoneBack, true))
+    Tell(Team, Text("Step ", step, " at the time ", earliest, " does not come after step ",
+                    Latest->first, " at ", Latest->second,
+                    ". Its files replace any of the same step, and tables get rows for both."));
+  Latest = {step, earliest};
   std::string loss = Process(*intake);
   const std::string staged = Staging ? Staging->Collect() : "";
   Counts.Add("steps");

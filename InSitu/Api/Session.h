@@ -42,6 +42,9 @@ private:
   /// Why the step that is open cannot be taken.
   std::string Refusal;
   std::string FirstLoss;
+  /// The last step that was taken, and its time.
+  std::optional<std::pair<Index, double>> Latest;
+  bool HasGoneBack = false;
 };
 
 } // namespace sluice::insitu

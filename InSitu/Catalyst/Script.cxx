@@ -1,6 +1,7 @@
 // Runs the scripts that ParaView exports. Debian has no libcatalyst, so this uses the classes
 // beneath it.
 
+#include "InSitu/Catalyst/AsRead.h"
 #include "InSitu/Catalyst/Module.h"
 #include "InSitu/Catalyst/VtkScene.h"
 
@@ -129,7 +130,7 @@ public:
       if (!Running->HasPlugin)
         throw Error("Cannot load the plugin in ", Wanted.Prefix, ".");
       Wanted.Channel = CallPython("channel_of", Wanted.Script, Wanted.Channel);
-      AsRead = CallPython("source_of", Wanted.Script, Wanted.Channel) == "SluiceReader";
+      MadeWithReader = CallPython("text_if_made_with_reader", Wanted.Script, Wanted.Channel);
       canRender = CallPython("find_display") != "none";
     });
     canRender = ranks.Agree(canRender);
@@ -140,6 +141,10 @@ public:
 
   Script(const Script&) = delete;
   ~Script() override {
+    if (!Py_IsInitialized()) {
+      Helper->Register(nullptr);
+      return;
+    }
     const PythonLock lock;
     Helper = nullptr;
   }
@@ -155,7 +160,10 @@ public:
       if (ranks.Agree(!description->GetIfAnyGridNecessary()))
         return;
     }
-    const VtkScene data(scene, AsRead, Wanted.GhostLevels);
+    const bool asRead = !MadeWithReader.empty() && scene.Data.Form.IsPlainGrid();
+    const Snapshot shown = asRead ? AsRead(scene.Data, MadeWithReader) : scene.Data;
+    Scene view(ranks, shown);
+    const VtkScene data(view, asRead, Wanted.GhostLevels);
     CopiedBytes += data.CopiedBytes;
     vtkNew<vtkDoubleArray> time;
     time->SetName("TimeValue");
@@ -176,6 +184,9 @@ public:
   }
 
   void Finish(const Communicator& ranks) override {
+    // A host written in Python may end MPI only after its interpreter.
+    if (!Py_IsInitialized())
+      return;
     const PythonLock lock;
     Call(ranks, [&] { return Helper->CatalystFinalize(); });
   }
@@ -192,7 +203,8 @@ private:
   ScriptSettings Wanted;
   std::shared_ptr<ParaView> Running;
   vtkSmartPointer<vtkCPPythonScriptV2Helper> Helper;
-  bool AsRead = false;
+  /// The script's text, if the simulation replaces a SluiceReader in it.
+  std::string MadeWithReader;
   bool Imported = false;
 };
 

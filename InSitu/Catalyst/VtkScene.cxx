@@ -88,20 +88,12 @@ VtkScene::~VtkScene() {
 }
 
 void VtkScene::AddFields(const std::vector<Array>& arrays, bool centred, vtkDataSet* to) {
-  const auto isVector = [](const FieldForm& field) {
-    return field.Components == 2 || field.Components == 3;
-  };
-  const bool aliased =
-      AsRead && std::count_if(Form.Fields.begin(), Form.Fields.end(), isVector) == 1;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const FieldForm& field = Form.Fields[i];
     vtkFieldData* place =
         to->GetAttributes(field.OnCells && !centred ? vtkDataObject::CELL : vtkDataObject::POINT);
     CopiedBytes += arrays[i].IsInterleaved() ? 0 : arrays[i].Bytes();
-    const Array dense = Memory.Interleave(arrays[i]);
-    place->AddArray(Wrap(field.Name, dense));
-    if (aliased && isVector(field))
-      place->AddArray(Wrap("Vectors", dense));
+    place->AddArray(Wrap(field.Name, arrays[i]));
   }
 }
 
@@ -111,13 +103,10 @@ void VtkScene::MakeGrid(bool centred, Index ghostLevels) {
   Whole = grid.Whole(0);
   const Box own = PiecesOf(grid, ranks.Size())[ranks.Rank()];
   const Box piece = Grow(own, ghostLevels, Whole);
-  Axes axes = Source.AxesOf(centred);
+  const Axes axes = CutAxes(Source.AxesOf(centred), Whole, piece);
   Vector3 origin = Form.Origin;
-  for (int axis = 0; axis < 3; ++axis) {
-    origin[axis] += centred && axis < Form.Dimensions ? Form.Spacing[axis] / 2 : 0;
-    const auto first = axes[axis].begin() + (piece.Empty() ? 0 : piece.Lo[axis] - Whole.Lo[axis]);
-    axes[axis] = {first, first + piece.Size(axis)};
-  }
+  for (int axis = 0; axis < Form.Dimensions && centred; ++axis)
+    origin[axis] += Form.Spacing[axis] / 2;
   std::vector<Array> arrays;
   const Index before = Memory.Bytes();
   for (std::size_t i = 0; i < Form.Fields.size(); ++i)
@@ -210,11 +199,11 @@ void VtkScene::MakeCells() {
   });
 }
 
-VtkScene::VtkScene(Scene& scene, bool asRead, std::optional<Index> ghostLevels)
-    : Source(scene), Form(scene.Data.Form), AsRead(asRead) {
+VtkScene::VtkScene(Scene& scene, bool centres, std::optional<Index> ghostLevels)
+    : Source(scene), Form(scene.Data.Form) {
   const auto isOnCells = [](const FieldForm& field) { return field.OnCells; };
   const bool onCells = std::any_of(Form.Fields.begin(), Form.Fields.end(), isOnCells);
-  const bool centred = asRead && Form.IsAllOnCells();
+  const bool centred = centres && Form.IsAllOnCells();
   if (Form.Unstructured) {
     MakeCells();
   } else if (Form.IsPlainGrid()) {

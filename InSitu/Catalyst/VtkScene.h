@@ -14,9 +14,9 @@ namespace sluice::insitu {
 /// of, with all that shares its arrays, before they change.
 class VtkScene {
 public:
-  /// Collective. `asRead`: as SluiceReader would give its files, with values on cells as points at
-  /// their centres. Throws the same Error on all ranks.
-  VtkScene(Scene& scene, bool asRead, std::optional<Index> ghostLevels);
+  /// Collective. With `centres`, and all fields on cells, a grid is that of their centres. Throws
+  /// the same Error on all ranks.
+  VtkScene(Scene& scene, bool centres, std::optional<Index> ghostLevels);
   VtkScene(const VtkScene&) = delete;
   /// Arrays that a pipeline still holds are left as zeros, and not as memory that is gone.
   ~VtkScene();
@@ -37,7 +37,7 @@ private:
 
   Scene& Source;
   const MeshForm& Form;
-  const bool AsRead;
+
   Scratch Memory;
   std::vector<vtkSmartPointer<vtkDataArray>> Lent;
 };

@@ -41,6 +41,14 @@ std::vector<double> EvenPoints(const MeshForm& form, int level, const Box& box, 
 
 } // namespace
 
+Axes CutAxes(Axes axes, const Box& whole, const Box& piece) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto first = axes[axis].begin() + (piece.Empty() ? 0 : piece.Lo[axis] - whole.Lo[axis]);
+    axes[axis] = std::vector(first, first + (piece.Empty() ? 0 : piece.Size(axis)));
+  }
+  return axes;
+}
+
 const Hierarchy& Scene::Grid(bool onCells) {
   std::optional<Hierarchy>& grid = Grids[onCells ? 1 : 0];
   if (!grid) {
@@ -110,6 +118,14 @@ Array Scene::Collect(std::size_t field, const Box& box, Scratch& scratch) {
   for (int c = 0; c < form.Components; ++c)
     Collect(field, c, held ? Samples() : array[c]);
   return array;
+}
+
+bool Scene::BlocksOverlap() {
+  const Hierarchy& cells = Grid(true);
+  bool apart = true;
+  for (const Part& part : Data.Parts)
+    apart = apart && (part.Cells.Empty() || cells.Meeting(part.Level, part.Cells).size() == 1);
+  return !Ranks.Agree(apart);
 }
 
 bool Scene::IsNested() {

@@ -7,6 +7,9 @@ namespace sluice::insitu {
 
 using Axes = std::array<std::vector<double>, 3>;
 
+/// Those of `piece`, from those of `whole`.
+Axes CutAxes(Axes axes, const Box& whole, const Box& piece);
+
 /// A snapshot on all the ranks that analyse it. What several analyses need is found once.
 class Scene {
 public:
@@ -25,6 +28,8 @@ public:
   Array Collect(std::size_t field, const Box& box, Scratch& scratch);
   /// The same, always into `to`, whose type may be another.
   void Collect(std::size_t field, int component, const Samples& to);
+  /// Whether two blocks of one level share cells.
+  bool BlocksOverlap();
   /// Whether VTK's AMR can stand for it: its blocks are uniform, and level 0 has no hole.
   bool IsNested();
 

@@ -89,10 +89,14 @@ int sluice_fortran_add_cells(int* part, const CFI_cdesc_t* points, const CFI_cde
   cells.offsets = offsets ? offsets->base_addr : nullptr;
   cells.ghost_points = bytesOf(ghostPoints, cells.point_count);
   cells.ghost_cells = bytesOf(ghostCells, cells.cell_count);
-  if (!fits || (LengthOf(cells) >= 0 && LengthOf(cells) != SizeOf(connectivity)))
+  if (!fits || SizeOf(connectivity) < 0)
     return Refuse("Cells need contiguous arrays: reals `points(3, n)`; integers `connectivity(k, "
                   "cells)`, or all in a row with `shapes` or `offsets`; and a byte each for shapes "
                   "and ghosts.");
+  if (const CFI_index_t length = LengthOf(cells); length >= 0 && length != SizeOf(connectivity))
+    return Refuse("The cells' shapes or offsets take " + std::to_string(length) +
+                  " points in all, and `connectivity` has " + std::to_string(SizeOf(connectivity)) +
+                  ".");
   return sluice_add_cells(&cells, part);
 }
 

@@ -16,9 +16,17 @@ std::string TakeOutput(Keys& keys, const std::string& key,
   const std::filesystem::path path(*name);
   if (std::count(endings.begin(), endings.end(), Lower(path.extension())) == 0)
     throw keys.Mistake(key, "is \"", *name, "\". End it in ", Join(endings, " or "), ".");
-  if (Contains(path.parent_path().string(), "{step}"))
+  if (Contains(path.parent_path().string(), StepMark))
     throw keys.Mistake(key, "has {step} in a folder's name. Put it in the file's.");
-  return std::filesystem::absolute(path).lexically_normal();
+  return keys.Absolute(std::string(*name).insert(name->rfind('.'), keys.GetNaming().Suffix));
+}
+
+std::string WithoutStepMark(std::string path) {
+  if (const std::size_t at = path.find(StepMark); at != std::string::npos) {
+    const std::size_t joint = Contains("_-.", path.substr(at - 1, 1)) ? 1 : 0;
+    path.erase(at - joint, StepMark.size() + joint);
+  }
+  return path;
 }
 
 void MakeFolderFor(const std::string& path, const std::string& place) {

@@ -19,6 +19,11 @@ struct Units {
 /// if the key is missing. Throws InputError.
 std::string TakeOutput(Keys& keys, const std::string& key, const std::vector<std::string>& endings);
 
+/// Stands for the step's number in a file's name.
+constexpr std::string_view StepMark = "{step}";
+/// Nor with the _ or - before it. `path` is absolute.
+std::string WithoutStepMark(std::string path);
+
 /// Makes the folder that a file will be in. Throws InputError that starts with `place`.
 void MakeFolderFor(const std::string& path, const std::string& place);
 

@@ -12,8 +12,6 @@
 namespace sluice::insitu {
 namespace {
 
-constexpr std::string_view StepMark = "{step}";
-
 std::string StepText(Index step) {
   return Text(std::internal, std::setw(6), std::setfill('0'), step);
 }
@@ -65,11 +63,7 @@ void StepWriter::List(const std::string& path) const {
 void StepWriter::WriteForVtk(Scene& scene, Index& copied) {
   const Communicator& ranks = scene.Ranks;
   const Index step = scene.Data.Step;
-  std::string base = Output.substr(0, Output.rfind('.'));
-  if (const std::size_t at = base.find(StepMark); at != std::string::npos) {
-    const std::size_t joint = base[at - 1] == '_' || base[at - 1] == '-' || base[at - 1] == '.';
-    base.erase(at - joint, StepMark.size() + joint);
-  }
+  std::string base = WithoutStepMark(Output.substr(0, Output.rfind('.')));
   base += EndsWith(base, "/") ? "series" : "";
   const std::string path =
       EndsWith(Lower(Output), ".pvd") && !Contains(Output, StepMark) ? Output : base + ".pvd";

@@ -106,6 +106,62 @@ private:
 /// The name and the content of the file that names the others.
 using MainFile = std::pair<std::string, std::string>;
 
+std::string DeclareForPieces(const std::string& name, NumberType type, int components) {
+  return Text("      <PDataArray", Declare(name, type, components), "/>\n");
+}
+
+/// `flagged` says whether points, and cells, have a ghost array.
+std::string DeclareFields(const MeshForm& form, std::array<bool, 2> flagged) {
+  std::string content;
+  for (const bool onCells : {false, true}) {
+    const char* place = onCells ? "PCellData" : "PPointData";
+    content += Text("    <", place, ">\n");
+    for (const FieldForm& field : form.Fields)
+      if (field.OnCells == onCells)
+        content += DeclareForPieces(field.Name, field.Type, field.Components);
+    content += Text(flagged[onCells] ? DeclareForPieces(GhostName, NumberType::UInt8, 1) : "",
+                    "    </", place, ">\n");
+  }
+  return content;
+}
+
+/// A piece for each rank, so that no cell is lost between blocks that share no points.
+MainFile WriteGrid(Scene& scene, const std::string& folder, const std::string& stem,
+                   Index& copied) {
+  const Communicator& ranks = scene.Ranks;
+  const MeshForm& form = scene.Data.Form;
+  const bool uniform = form.Stretched == Flags3{};
+  const Box whole = scene.Grid(false).Whole(0);
+  const std::vector<Box> pieces = PiecesOf(scene.Grid(false), ranks.Size());
+  Part part{0, pieces[ranks.Rank()], CellsOf(pieces[ranks.Rank()])};
+  Scratch memory;
+  for (std::size_t i = 0; i < form.Fields.size(); ++i)
+    part.Fields.push_back(scene.Collect(i, part.Places(form.Fields[i].OnCells), memory));
+  const Axes axes = CutAxes(scene.AxesOf(false), whole, part.Points);
+  const auto nameOf = [&](int rank) { return Text(stem, '_', rank, uniform ? ".vti" : ".vtr"); };
+  ranks.Together([&] {
+    PartText text(form, part);
+    if (!part.Points.Empty())
+      text.WriteBlock(folder + "/" + nameOf(ranks.Rank()), axes);
+    copied += text.Copied + memory.Bytes();
+  });
+  std::string content = DeclareFields(form, {});
+  if (const auto along =
+          [](const char* name) { return DeclareForPieces(name, NumberType::Float64, 1); };
+      !uniform)
+    content +=
+        Text("    <PCoordinates>\n", along("x"), along("y"), along("z"), "    </PCoordinates>\n");
+  for (int rank = 0; rank < ranks.Size(); ++rank)
+    if (!pieces[rank].Empty())
+      content += Text("    <Piece", XmlNumbers("Extent", ExtentOf(pieces[rank])),
+                      XmlAttribute("Source", nameOf(rank)), "/>\n");
+  const std::string attributes =
+      XmlNumbers("WholeExtent", ExtentOf(whole)) + XmlAttribute("GhostLevel", "0") +
+      (uniform ? XmlNumbers("Origin", form.Origin) + XmlNumbers("Spacing", form.Spacing) : "");
+  return {stem + (uniform ? ".pvti" : ".pvtr"),
+          VtkXmlFile(uniform ? "PImageData" : "PRectilinearGrid", attributes, content, Version)};
+}
+
 MainFile WritePieces(Scene& scene, const std::string& folder, const std::string& stem,
                      Index& copied) {
   const Communicator& ranks = scene.Ranks;
@@ -133,75 +189,65 @@ MainFile WritePieces(Scene& scene, const std::string& folder, const std::string&
       lines += Text("    <Piece", XmlAttribute("Source", name), "/>\n");
     }
   });
-  std::string content;
-  const auto declare = [&](const std::string& name, NumberType type, int components) {
-    content += Text("      <PDataArray", Declare(name, type, components), "/>\n");
-  };
-  for (const bool onCells : {false, true}) {
-    const char* place = onCells ? "PCellData" : "PPointData";
-    content += Text("    <", place, ">\n");
-    for (const FieldForm& field : data.Form.Fields)
-      if (field.OnCells == onCells)
-        declare(field.Name, field.Type, field.Components);
-    if (flagged[onCells])
-      declare(GhostName, NumberType::UInt8, 1);
-    content += Text("    </", place, ">\n");
-  }
-  content += "    <PPoints>\n";
-  declare("Points", wide ? NumberType::Float64 : NumberType::Float32, 3);
-  content += "    </PPoints>\n" + Join(ranks.Gather(lines), "");
-
+  const std::string content =
+      Text(DeclareFields(data.Form, flagged), "    <PPoints>\n",
+           DeclareForPieces("Points", wide ? NumberType::Float64 : NumberType::Float32, 3),
+           "    </PPoints>\n", Join(ranks.Gather(lines), ""));
   return {stem + ".pvtu", VtkXmlFile("PUnstructuredGrid", " GhostLevel=\"0\"", content, Version)};
 }
 
-MainFile WriteBlocks(Scene& scene, const std::string& folder, const std::string& stem,
+/// The series lists the multiblock, since its reader would show only the first level of AMR.
+MainFile WriteLevels(Scene& scene, const std::string& folder, const std::string& stem,
                      Index& copied) {
   const MeshForm& form = scene.Data.Form;
-  const bool nested = form.Refinement > 0 && scene.IsNested();
-  // A block of points alone has no cell.
-  const Hierarchy& grid = scene.Grid(form.Refinement > 0);
+  const Hierarchy& grid = scene.Grid(true);
   const std::vector<Patch>& patches = grid.Patches();
   const auto nameOf = [&](std::size_t patch) {
     return Text(stem, '_', patch, form.Stretched == Flags3{} ? ".vti" : ".vtr");
+  };
+  const auto list = [&](bool asAmr) {
+    std::string content;
+    std::size_t next = 0;
+    for (int level = 0; level < grid.Levels(); ++level) {
+      content += Text("    <Block", XmlAttribute(asAmr ? "level" : "index", Text(level)),
+                      asAmr ? XmlNumbers("spacing", form.SpacingOn(level)) : "", ">\n");
+      for (int index = 0; next < patches.size() && patches[next].Level == level; ++index, ++next)
+        content += Text("      <DataSet", XmlAttribute("index", Text(index)),
+                        asAmr ? XmlNumbers("amr_box", scene.AmrBoxOf(patches[next])) : "",
+                        XmlAttribute("file", nameOf(next)), "/>\n");
+      content += "    </Block>\n";
+    }
+    return content;
   };
   scene.Ranks.Together([&] {
     for (std::size_t i = 0; i < patches.size(); ++i)
       if (patches[i].Rank == scene.Ranks.Rank()) {
         const Part& part = scene.Data.Parts[patches[i].Number];
         PartText text(form, part);
-        // The reader of AMR hides covered cells itself.
-        if (form.Refinement > 0 && !nested)
-          text.Flags[1] = scene.CoverFlags(i, Scene::HiddenCell, text.Memory);
+        text.Flags[1] = scene.CoverFlags(i, Scene::HiddenCell, text.Memory);
         text.WriteBlock(folder + "/" + nameOf(i), scene.AxesOf(part));
         copied += text.Copied;
       }
   });
-  std::string content;
-  std::size_t next = 0;
-  for (int level = 0; level < grid.Levels(); ++level) {
-    content += Text("    <Block", XmlAttribute(nested ? "level" : "index", Text(level)),
-                    nested ? XmlNumbers("spacing", form.SpacingOn(level)) : "", ">\n");
-    for (int index = 0; next < patches.size() && patches[next].Level == level; ++index, ++next)
-      content += Text("      <DataSet", XmlAttribute("index", Text(index)),
-                      nested ? XmlNumbers("amr_box", scene.AmrBoxOf(patches[next])) : "",
-                      XmlAttribute("file", nameOf(next)), "/>\n");
-    content += "    </Block>\n";
-  }
-  if (!nested)
-    return {stem + ".vtm", VtkXmlFile("vtkMultiBlockDataSet", "", content)};
-  return {stem + ".vthb",
+  scene.Ranks.Together([&] {
+    if (scene.Ranks.Rank() == 0 && scene.IsNested())
+      WriteWhole(
+          Text(folder, '/', stem, ".vthb"),
           VtkXmlFile("vtkOverlappingAMR",
                      XmlNumbers("origin", scene.AmrOrigin()) +
                          XmlAttribute("grid_description", form.Dimensions == 2 ? "XY" : "XYZ"),
-                     content, "1.1")};
+                     list(true), "1.1"));
+  });
+  return {stem + ".vtm", VtkXmlFile("vtkMultiBlockDataSet", "", list(false))};
 }
 
 } // namespace
 
 std::string WriteVtkStep(Scene& scene, const std::string& folder, const std::string& stem,
                          Index& copied) {
-  const MainFile main = scene.Data.Form.Unstructured ? WritePieces(scene, folder, stem, copied)
-                                                     : WriteBlocks(scene, folder, stem, copied);
+  const MeshForm& form = scene.Data.Form;
+  const auto write = form.Unstructured ? WritePieces : form.IsPlainGrid() ? WriteGrid : WriteLevels;
+  const MainFile main = write(scene, folder, stem, copied);
   scene.Ranks.Together([&] {
     if (scene.Ranks.Rank() == 0)
       WriteWhole(folder + "/" + main.first, main.second);

@@ -4,13 +4,20 @@
 
 #include <toml++/toml.h>
 
+#include <filesystem>
 #include <set>
 
 namespace sluice::insitu {
 
 struct Keys::State {
-  std::string Path;
-  std::shared_ptr<const toml::table> Root;
+  struct Whole {
+    std::string Path;
+    std::string Text;
+    Naming Names;
+    toml::table Root;
+  };
+
+  std::shared_ptr<const Whole> Source;
   const toml::table* Table;
   std::set<std::string> Known = {};
   std::vector<std::string> Needed = {};
@@ -21,7 +28,7 @@ struct Keys::State {
   }
 
   std::shared_ptr<State> Child(const toml::table* table) const {
-    return std::make_shared<State>(State{Path, Root, table});
+    return std::make_shared<State>(State{Source, table});
   }
 
   /// `convert` gives nothing for a value of another kind than `kind`.
@@ -70,12 +77,13 @@ std::string WithoutSpelling(const std::string& text) {
 
 } // namespace
 
-Keys::Keys(const std::string& path, const std::string& text) {
+Keys::Keys(const std::string& path, const std::string& text, const Naming& naming) {
   if (StartsWith(text, "\xFF\xFE") || StartsWith(text, "\xFE\xFF"))
     throw InputError(path, ": the file is in UTF-16. Save it as UTF-8.");
   try {
-    const auto root = std::make_shared<const toml::table>(toml::parse(text));
-    Self = std::make_shared<State>(State{path, root, root.get()});
+    const auto whole =
+        std::make_shared<State::Whole>(State::Whole{path, text, naming, toml::parse(text)});
+    Self = std::make_shared<State>(State{whole, &whole->Root});
   } catch (const toml::parse_error& error) {
     std::istringstream lines(text);
     std::string line;
@@ -102,6 +110,13 @@ std::vector<Keys> Keys::Tables(const std::string& key) {
   for (std::size_t i = 0; node && i < node->as_array()->size(); ++i)
     tables.push_back(Keys(Self->Child(node->as_array()->at(i).as_table())));
   return tables;
+}
+
+std::vector<std::string> Keys::Names() const {
+  std::vector<std::string> names;
+  for (const auto& each : *Self->Table)
+    names.emplace_back(each.first);
+  return names;
 }
 
 bool Keys::Has(const std::string& key) const {
@@ -167,8 +182,8 @@ std::string Keys::Required(const std::string& key) {
 }
 
 void Keys::Close() const {
-  for (const auto& each : *Self->Table)
-    if (const std::string key(each.first); Self->Known.count(key) == 0)
+  for (const std::string& key : Names())
+    if (Self->Known.count(key) == 0)
       throw Mistake(key, "is not a known key. The keys here are: ", Join(Self->Known), ".");
   for (const std::string& key : Self->Needed)
     if (!Has(key))
@@ -176,12 +191,25 @@ void Keys::Close() const {
 }
 
 const std::string& Keys::Path() const {
-  return Self->Path;
+  return Self->Source->Path;
+}
+
+const std::string& Keys::WholeText() const {
+  return Self->Source->Text;
+}
+
+const Keys::Naming& Keys::GetNaming() const {
+  return Self->Source->Names;
+}
+
+std::string Keys::Absolute(const std::string& path) const {
+  return std::filesystem::absolute(std::filesystem::path(GetNaming().Folder) / path)
+      .lexically_normal();
 }
 
 std::string Keys::PlaceOf(const std::string& key) const {
   const toml::node* node = Has(key) ? Self->Table->get(key) : Self->Table;
-  return sluice::Text(Self->Path, ":", std::max<unsigned>(1, node->source().begin.line));
+  return sluice::Text(Path(), ":", std::max<unsigned>(1, node->source().begin.line));
 }
 
 } // namespace sluice::insitu

@@ -12,13 +12,22 @@ namespace sluice::insitu {
 /// All throws InputError that names the file, the line and the key.
 class Keys {
 public:
+  /// How the names of outputs are taken.
+  struct Naming {
+    /// What paths are relative to; empty for the working folder.
+    std::string Folder;
+    /// Goes before their endings.
+    std::string Suffix;
+  };
+
   /// The top level of the TOML in `text`.
-  Keys(const std::string& path, const std::string& text);
+  Keys(const std::string& path, const std::string& text, const Naming& naming = {});
 
   /// An empty one if there is none.
   Keys Table(const std::string& key);
   std::vector<Keys> Tables(const std::string& key);
 
+  std::vector<std::string> Names() const;
   bool Has(const std::string& key) const;
   std::optional<std::string> Text(const std::string& key);
   std::optional<bool> Flag(const std::string& key);
@@ -39,6 +48,10 @@ public:
   void Close() const;
 
   const std::string& Path() const;
+  const std::string& WholeText() const;
+  const Naming& GetNaming() const;
+  /// A path of the settings as one that holds wherever the program goes.
+  std::string Absolute(const std::string& path) const;
   /// "file:line" of a key, or of the table if it lacks that.
   std::string PlaceOf(const std::string& key) const;
   template <typename... Parts>

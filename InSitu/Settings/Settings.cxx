@@ -21,8 +21,36 @@ StagingSettings ParseStaging(Keys keys, const std::string& placeOfMode) {
   staging.BufferBytes = static_cast<Index>(mib * MiB);
   staging.SkipsWhenFull = keys.Choice("when_full", {"wait", "skip"}) == 1;
   staging.AlwaysSends = keys.Choice("transport", {"auto", "messages"}) == 1;
+  if (const std::optional<Index> spill = keys.Integer("spill_mib", 0))
+    staging.SpillBytes = *spill * MiB;
+  staging.SpillFolder = keys.Text("spill_directory").value_or("");
   keys.Close();
   return staging;
+}
+
+RunSettings ParseRun(Keys keys) {
+  RunSettings run;
+  Keys vectors = keys.Table("vectors");
+  for (const std::string& name : vectors.Names())
+    if (const std::size_t count = (run.Vectors[name] = vectors.Texts(name)).size();
+        count < 2 || count > 3)
+      throw vectors.Mistake(name, "must list two or three variables.");
+  run.Time = keys.Text("time").value_or("");
+  run.AtClose = keys.Flag("at_close").value_or(false);
+  const std::vector<double> origin = keys.Numbers("origin", 3);
+  std::copy(origin.begin(), origin.end(), run.Origin.begin());
+  if (const std::vector<double> spacing = keys.Numbers("spacing", 3); !spacing.empty())
+    run.Spacing = {spacing[0], spacing[1], spacing[2]};
+  if (run.Spacing && *std::min_element(run.Spacing->begin(), run.Spacing->end()) <= 0)
+    throw keys.Mistake("spacing", "must be above 0 along each axis.");
+  if (const std::vector<Index> counts = keys.Integers("block_counts", 3, 1, 1 << 20);
+      !counts.empty())
+    run.BlockCounts = {counts[0], counts[1], counts[2]};
+  run.BlockBounds = keys.Text("block_bounds").value_or("");
+  if (run.BlockCounts && !run.BlockBounds.empty())
+    throw keys.Mistake("block_counts", "and block_bounds are both given. Keep one.");
+  keys.Close();
+  return run;
 }
 
 Units ParseUnits(Keys& keys) {
@@ -80,13 +108,16 @@ Settings ParseSettings(Keys& keys) {
   settings.Summary = TakeOutput(keys, "summary", {".json"});
   const Units units = ParseUnits(keys);
   const Keys staging = keys.Table("staging");
+  const Keys run = keys.Table("run");
   const std::vector<Keys> tables = keys.Tables("analysis");
   keys.Close();
   settings.Staging = ParseStaging(staging, keys.PlaceOf("mode"));
+  settings.Run = ParseRun(run);
   for (const Keys& table : tables) {
     Task task = ParseTask(table, units, settings.Staged);
     for (const Task& other : settings.Tasks)
-      if (!task.Work->Output.empty() && other.Work->Output == task.Work->Output)
+      if (!task.Work->Output.empty() &&
+          WithoutStepMark(other.Work->Output) == WithoutStepMark(task.Work->Output))
         throw table.Mistake("output", "is that of the analysis at ", other.Place,
                             " too. Give each its own.");
     settings.Tasks.push_back(std::move(task));

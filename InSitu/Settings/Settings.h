@@ -2,6 +2,8 @@
 
 #include "InSitu/Analyses/Analysis.h"
 
+#include <map>
+
 namespace sluice::insitu {
 
 struct StagingSettings {
@@ -15,6 +17,23 @@ struct StagingSettings {
   bool AlwaysSends = false;
   /// "file:line: key" of the count of stagers, for messages.
   std::string Place;
+  /// Under `sluice run`: local disk per node for what the buffer has no room for, and where.
+  std::optional<Index> SpillBytes;
+  std::string SpillFolder;
+};
+
+/// What the calls of a program under `sluice run` do not tell.
+struct RunSettings {
+  std::map<std::string, std::vector<std::string>> Vectors;
+  /// The variable that has the times; empty for one of the usual names.
+  std::string Time;
+  bool AtClose = false;
+  Vector3 Origin{};
+  std::optional<Vector3> Spacing;
+  /// With either, variables of four dimensions are blocks: so many along each axis, or where this
+  /// variable says.
+  std::optional<Index3> BlockCounts;
+  std::string BlockBounds;
 };
 
 /// One [[analysis]] of the file.
@@ -33,6 +52,7 @@ struct Task {
 struct Settings {
   bool Staged = false;
   StagingSettings Staging;
+  RunSettings Run;
   std::vector<Task> Tasks;
   /// Where to write what was done, as JSON; or empty.
   std::string Summary;

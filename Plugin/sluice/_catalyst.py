@@ -62,9 +62,11 @@ def channel_of(script: bytes, wanted: bytes) -> str:
     )
 
 
-def source_of(script: bytes, channel: bytes) -> str:
-    """The kind of source that the script was made with."""
-    return _sources(script).get(channel.decode(), ("", False))[0]
+def text_if_made_with_reader(script: bytes, channel: bytes) -> str:
+    """Such a script expects the arrays that SluiceReader makes of the simulation's files."""
+    if _sources(script).get(channel.decode(), ("", False))[0] != "SluiceReader":
+        return ""
+    return "\n".join(text.decode(errors="replace") for _, text in _texts(Path(os.fsdecode(script))))
 
 
 def find_display(*_: bytes) -> str:

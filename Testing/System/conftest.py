@@ -24,7 +24,7 @@ def run():
         done = subprocess.run(
             command, env=os.environ | environment, capture_output=True, text=True, timeout=120
         )
-        print(done.stdout, done.stderr, file=sys.stderr)
+        print(done.stdout[-3000:], done.stderr, file=sys.stderr)
         assert done.returncode == status
         return done
 

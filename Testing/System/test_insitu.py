@@ -1,22 +1,20 @@
 """The example simulations, Fortran, and Catalyst, as whole jobs."""
 
-import csv
 import json
 import shutil
 import sys
 from pathlib import Path
 
-import netCDF4
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
 import shapes
-from files import ROOT, SCREEN, TCP
+from files import ROOT, SCREEN, TCP, stored, table
 
 EXAMPLES = ROOT / "Examples/InSitu"
 AFTERWARDS = """
-steps = read("blast/steps")
+steps = read("blast_out/steps")
 gas = simple.SluiceFractalDimension(Input=steps, ContourBy=["POINTS", "density"])
 gas.Isosurfaces = [0.1, 0.5]
 dimensions = []
@@ -36,16 +34,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def table(path):
-    with open(path) as file:
-        return list(csv.DictReader(file))
-
-
-def stored(path, name):
-    with netCDF4.Dataset(path) as data:
-        return np.squeeze(data[name][:].filled(np.nan))
-
-
 def test_inline_staged_and_later_runs_give_the_same_numbers(run, pvbatch, build):
     two = (EXAMPLES / "staged.toml").read_text().replace("ranks_per_node = 1", "ranks = 2")
     Path("two.toml").write_text(two)
@@ -53,26 +41,26 @@ def test_inline_staged_and_later_runs_give_the_same_numbers(run, pvbatch, build)
     jobs = [(3, EXAMPLES / "inline.toml", {}), (4, EXAMPLES / "staged.toml", {})]
     outputs = []
     for ranks, settings, network in [*jobs, (6, "two.toml", {}), (6, "sent.toml", TCP)]:
-        shutil.rmtree("blast", ignore_errors=True)
+        shutil.rmtree("blast_out", ignore_errors=True)
         assert not run(
             "mpirun", "-np", ranks, build / "bin/blast", settings, 22, 40, **network
         ).stderr
-        paths = [path for path in Path("blast").rglob("*.*") if path.suffix != ".json"]
+        paths = [path for path in Path("blast_out").rglob("*.*") if path.suffix != ".json"]
         outputs.append({path: path.read_bytes() for path in paths})
     assert len(outputs[0]) == 10
     assert all(output == outputs[0] for output in outputs)
 
     dimensions = json.loads(pvbatch(AFTERWARDS, 2))
-    assert dimensions == [float(row["dimension"]) for row in table("blast/dimension.csv")]
-    first, last = (stored(f"blast/steps/blast_{step:06}.nc", "density") for step in (0, 40))
-    counts = [int(row["count"]) for row in table("blast/histogram.csv")[-32:]]
+    assert dimensions == [float(row["dimension"]) for row in table("blast_out/dimension.csv")]
+    first, last = (stored(f"blast_out/steps/blast_{step:06}.nc", "density") for step in (0, 40))
+    counts = [int(row["count"]) for row in table("blast_out/histogram.csv")[-32:]]
     assert counts == list(np.histogram(last, 32)[0])
     assert last.sum() == pytest.approx(first.sum(), rel=1e-12)
     assert np.abs(last - first).mean() > 0.01
     for name in ("density_average", "density_stddev", "density_maximum"):
-        found, later = stored("blast/statistics.nc", name), stored("statistics.nc", name)
+        found, later = stored("blast_out/statistics.nc", name), stored("statistics.nc", name)
         np.testing.assert_allclose(found, later, rtol=1e-12, atol=1e-15)
-    found = stored("blast/ftle_000020.nc", "FTLE")
+    found = stored("blast_out/ftle_000020.nc", "FTLE")
     np.testing.assert_allclose(found, stored("ftle.nc", "FTLE"), rtol=1e-9)
     assert np.isfinite(found).all()
 
@@ -80,19 +68,27 @@ def test_inline_staged_and_later_runs_give_the_same_numbers(run, pvbatch, build)
 def test_an_exported_script_draws_the_same_inline_and_staged(run, build):
     blast, settings = build / "bin/blast", (EXAMPLES / "pictures.toml").read_text()
     run("mpirun", "-np", 1, blast, EXAMPLES / "inline.toml", 24, 20)
-    run(*SCREEN, "pvpython", EXAMPLES / "export.py", "blast/steps/blast_000000.nc", "pictures.py")
-    expected = [row["boxes"].split()[0] for row in table("blast/dimension.csv")[1::4]]
-    shutil.rmtree("blast")
+    run(
+        *SCREEN,
+        "pvpython",
+        EXAMPLES / "export.py",
+        "blast_out/steps/blast_000000.nc",
+        "pictures.py",
+    )
+    expected = [row["boxes"].split()[0] for row in table("blast_out/dimension.csv")[1::4]]
+    shutil.rmtree("blast_out")
     pictures = []
     for mode in ("inline", "staged"):
         Path("pictures.toml").write_text(settings.replace('mode = "staged"', f'mode = "{mode}"'))
         # It must find the plugin by itself.
         job = [*SCREEN, "mpirun", "-np", 2, blast, "pictures.toml", 24, 20]
         assert not run(*job, PV_PLUGIN_PATH="", PYTHONPATH="").stderr
-        pictures.append([imread(f"blast/pictures/blast_{step:06}.png") for step in (0, 20)])
-        found = [table(f"blast/pictures/dimension_{step:06}.csv")[0]["Boxes_1"] for step in (0, 20)]
+        pictures.append([imread(f"blast_out/pictures/blast_{step:06}.png") for step in (0, 20)])
+        found = [
+            table(f"blast_out/pictures/dimension_{step:06}.csv")[0]["Boxes_1"] for step in (0, 20)
+        ]
         assert found == expected
-        shutil.rmtree("blast")
+        shutil.rmtree("blast_out")
     (before, after), (_, staged) = pictures
     red, _, blue = np.moveaxis(after[..., :3], -1, 0)
     assert np.sum(red > blue + 0.3) > 3000
@@ -143,6 +139,8 @@ for name in ("000002.vthb", "000003.vtm"):
     counted.UpdatePipeline()
     found.append(arrays(counted.GetClientSideObject().GetOutput().GetRowData())["Boxes_1"][0])
 (whole,) = pieces(simple.IntegrateVariables(Input=simple.OpenDataFile("all_steps/000004.pvtu")))
+(grid,) = pieces(simple.IntegrateVariables(Input=simple.OpenDataFile("all_steps/000001.pvti")))
+assert arrays(grid.GetCellData())["Volume"][0] == 21**3
 series = simple.OpenDataFile("all.pvd")
 print(json.dumps([*found, arrays(whole.GetCellData())["f"][0], times(series)]))
 """
@@ -189,6 +187,6 @@ def test_the_examples_build_against_an_installation_and_heat_spreads_as_it_shoul
     assert "vtk" not in run("ldd", "build/blast").stdout
     for ranks, mode in ((3, "inline"), (4, "staged")):
         run("mpirun", "-np", ranks, "build/heat", EXAMPLES / f"heat_{mode}.toml")
-        time, heat = (stored("heat/heat_000100.h5", name) for name in ("time", "temperature"))
+        time, heat = (stored("heat_out/heat_000100.h5", name) for name in ("time", "temperature"))
         assert heat[32, 32] == pytest.approx(0.01 / (0.01 + 4 * time), rel=0.005)
-        shutil.rmtree("heat")
+        shutil.rmtree("heat_out")

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <string>
+
+namespace sluice::preload {
+
+/// What was deferred, and what was not and why. Thread-safe.
+class Ledger {
+public:
+  /// By the names of the summary. Those of reasons start with one of the three below.
+  using Totals = std::map<std::string, double>;
+  static constexpr const char* Passed = "passed_files/";
+  static constexpr const char* Direct = "direct_bytes/";
+  static constexpr const char* Waits = "waits/";
+
+  void Add(const std::string& name, double amount = 1);
+  /// Says so at once, and makes the job fail.
+  void Fail(const std::string& message);
+  bool HasFailed() const { return Failed; }
+
+  /// What has gathered since the last call. If `everywhere`, it is collective over all ranks, and
+  /// gives their sums on the first.
+  Totals Take(bool everywhere);
+  static void Print(const Totals& totals);
+
+private:
+  std::mutex Lock;
+  Totals Counts;
+  std::atomic<bool> Failed = false;
+};
+
+} // namespace sluice::preload

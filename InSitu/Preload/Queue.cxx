@@ -1,0 +1,85 @@
+#include "InSitu/Preload/Queue.h"
+
+#include "InSitu/Preload/Real.h"
+
+#include <csignal>
+#include <thread>
+
+namespace sluice::preload {
+
+Queue::Room Queue::Reserve(Offset bytes) {
+  std::unique_lock lock(Lock);
+  for (bool waited = false;; waited = true) {
+    for (Ring* ring : {&Ram, &Disk})
+      if (std::byte* data = ring->Take(bytes))
+        return {data, ring, ring == &Disk, waited};
+    if (Items.empty())
+      return {};
+    Changed.wait(lock);
+  }
+}
+
+Queue::Ticket Queue::Submit(std::function<void()> work, const Room& room, const void* group) {
+  const std::lock_guard lock(Lock);
+  if (Submitted == 0)
+    StartThread([this] { Serve(); });
+  Items.push_back({std::move(work), room.In, group});
+  Changed.notify_all();
+  return ++Submitted;
+}
+
+void Queue::WaitFor(Ticket ticket) {
+  std::unique_lock lock(Lock);
+  Changed.wait(lock, [&] { return IsDone(ticket); });
+}
+
+bool Queue::NextIs(const void* group) {
+  const std::lock_guard lock(Lock);
+  return Items.size() > 1 && Items[1].Group == group;
+}
+
+void Queue::Serve() {
+  std::unique_lock lock(Lock);
+  while (true) {
+    Changed.wait(lock, [&] { return !Items.empty(); });
+    std::function<void()> work = std::move(Items.front().Work);
+    lock.unlock();
+    std::exchange(work, nullptr)();
+    lock.lock();
+    if (Items.front().In)
+      Items.front().In->FreeOldest();
+    Items.pop_front();
+    ++Finished;
+    Changed.notify_all();
+  }
+}
+
+void StartThread(std::function<void()> work) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread([work = std::move(work)] {
+    const Inside inside;
+    work();
+  }).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void PollUntil(const std::function<bool()>& done) {
+  using namespace std::chrono_literals;
+  for (auto pause = 10us; !done(); pause = std::min<decltype(pause)>(pause * 5 / 4, 1ms))
+    std::this_thread::sleep_for(pause);
+}
+
+void SleepOn(MPI_Request& request) {
+  PollUntil([&] {
+    int done = 0;
+    // Each try moves a long message on by only one piece.
+    for (int tries = 0; tries < 16 && done == 0; ++tries)
+      MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+  });
+}
+
+} // namespace sluice::preload

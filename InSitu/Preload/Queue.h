@@ -1,0 +1,68 @@
+#pragma once
+
+#include "InSitu/Preload/Ring.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+
+namespace sluice::preload {
+
+/// Work for one thread, which does it in order, and the bounded memory for the bytes that go with
+/// it.
+class Queue {
+public:
+  using Ticket = std::uint64_t;
+
+  struct Room {
+    /// Null if the bytes would not fit even into an empty queue.
+    std::byte* Data = nullptr;
+    Ring* In = nullptr;
+    bool OnDisk = false;
+    bool Waited = false;
+  };
+
+  Queue(Offset ramBytes, Offset diskBytes, const std::string& folder)
+      : Ram(ramBytes, ""), Disk(diskBytes, folder) {}
+
+  /// To be held from Reserve until Submit.
+  std::mutex Turn;
+
+  /// In RAM, else on disk, else after a wait.
+  Room Reserve(Offset bytes);
+  /// Frees `room` once `work` is done. `group` is for NextIs.
+  Ticket Submit(std::function<void()> work, const Room& room, const void* group = nullptr);
+  Ticket Submit(std::function<void()> work) { return Submit(std::move(work), Room()); }
+  void WaitFor(Ticket ticket);
+  Ticket Last() const { return Submitted; }
+  bool IsDone(Ticket ticket) const { return Finished >= ticket; }
+  /// For the work that is being done: whether the next is of `group`.
+  bool NextIs(const void* group);
+
+private:
+  struct Item {
+    std::function<void()> Work;
+    Ring* In;
+    const void* Group;
+  };
+
+  [[noreturn]] void Serve();
+
+  std::mutex Lock;
+  std::condition_variable Changed;
+  Ring Ram;
+  Ring Disk;
+  std::deque<Item> Items;
+  std::atomic<Ticket> Submitted = 0;
+  std::atomic<Ticket> Finished = 0;
+};
+
+/// Starts a thread that the program's signals and our hooks pass by.
+void StartThread(std::function<void()> work);
+
+/// Both sleep between tries, since MPI's own waiting would take a core from the program.
+void PollUntil(const std::function<bool()>& done);
+void SleepOn(MPI_Request& request);
+
+} // namespace sluice::preload

@@ -1,0 +1,283 @@
+#include "InSitu/Watch/Gatherer.h"
+
+#include "Core/Catalog/Formats.h"
+#include "Core/Parallel/Values.h"
+#include "InSitu/Api/QuietFloats.h"
+
+namespace sluice::insitu {
+namespace {
+
+/// Holds the number of a variable's values, among those values.
+constexpr Index LengthPlace = -1;
+
+bool Covers(const std::vector<Patch>& pieces, const Box& whole) {
+  const Hierarchy all(pieces, 1, true);
+  Index count = 0;
+  for (std::size_t i = 0; i < all.Patches().size(); ++i)
+    for (const Box& box : all.Unshared(i))
+      count += box.Count();
+  return count >= whole.Count();
+}
+
+/// What later pieces leave of this rank's. The pieces are numbered in the order of their writing.
+std::vector<Samples> Survivors(const std::vector<Patch>& pieces, const std::vector<Piece>& mine,
+                               int rank) {
+  const Hierarchy all(pieces, 1, true);
+  std::vector<Samples> left;
+  auto own = mine.begin();
+  for (const Patch& piece : pieces) {
+    if (piece.Rank != rank)
+      continue;
+    std::vector<Box> boxes{piece.Extent};
+    for (const std::size_t other : all.Meeting(0, piece.Extent))
+      if (all.Patches()[other].Number > piece.Number)
+        TakeAway(all.Patches()[other].Extent, boxes);
+    for (const Box& box : boxes)
+      left.push_back(own->Values.Cut(box));
+    ++own;
+  }
+  return left;
+}
+
+} // namespace
+
+std::string Interests::FieldFor(const std::string& variable) const {
+  for (const std::string& name : {variable, "/" + variable, WithoutGroups(variable)})
+    if (Fields.count(name) > 0)
+      return name;
+  return "";
+}
+
+bool Interests::IsTime(const std::string& variable) const {
+  const std::string name = WithoutGroups(variable);
+  return Run.Time.empty() ? IsOneOf(name, {"time", "Time", "t"}) : name == Run.Time;
+}
+
+bool Interests::IsBounds(const std::string& variable) const {
+  return WithoutGroups(variable) == Run.BlockBounds;
+}
+
+void Gatherer::Expect(const std::string& variable) {
+  ExpectsTime = ExpectsTime || (Wanted.IsTime(variable) && variable != "t");
+}
+
+void Gatherer::Add(const Written& written) try {
+  const std::lock_guard lock(Lock);
+  const QuietFloats quiet;
+  const std::string& name = written.About.Name;
+  if (Closed)
+    return;
+  if (Wanted.IsBounds(name) || (Wanted.IsTime(name) && written.About.Shape.size() < 2)) {
+    std::map<Index, double>& numbers = Fresh.Numbers[name];
+    numbers[LengthPlace] = static_cast<double>(written.About.Count());
+    return ForEachNumber(written, [&](Index place, double number) { numbers[place] = number; });
+  }
+  if (Wanted.FieldFor(name).empty())
+    return;
+  const Shaping form = Shaping::Of(written, Wanted.Run);
+  CutIntoPieces(written, form, [&](Index record, Piece piece) {
+    const Key key{name, record};
+    if (Done.count(key) > 0) {
+      const std::string warning =
+          Text("\"", name,
+               "\" is written again after it was analysed. To "
+               "analyse what the file has at the end, set at_close in [run].");
+      if (Fresh.Warnings.empty() || Fresh.Warnings.back() != warning)
+        Fresh.Warnings.push_back(warning);
+      return;
+    }
+    Gathering& field = Open[key];
+    field.Form = form;
+    if (field.Dropped)
+      return;
+    if (field.Told == field.Mine.size())
+      Touched.push_back(key);
+    field.Mine.push_back(std::move(piece));
+  });
+} catch (const std::exception& error) {
+  Fresh.Warnings.push_back(
+      Text("\"", written.About.Name, "\" is not analysed: ", error.what(), "."));
+}
+
+void Gatherer::Keep() {
+  const std::lock_guard lock(Lock);
+  for (auto& [key, field] : Open)
+    for (; field.Kept < field.Mine.size() && !field.Dropped; ++field.Kept) {
+      Piece& piece = field.Mine[field.Kept];
+      const Index bytes = piece.Values.Extent.Count() * SizeOf(piece.Values.Type);
+      // The oldest record is kept whatever its size, so that a large field is analysed at all.
+      const bool first = Open.lower_bound({key.first, 0})->first == key;
+      try {
+        if (!first && KeptBytes + bytes > Workers.Capacity)
+          throw std::bad_alloc();
+        piece.Keep();
+        KeptBytes += bytes;
+      } catch (const std::bad_alloc&) {
+        field.Dropped = true;
+        field.Mine.resize(field.Kept--);
+        Touched.push_back(key);
+      }
+    }
+}
+
+void Gatherer::Learn(const News& news, int rank) {
+  for (const auto& [key, form, dropped, boxes] : news.Fields) {
+    if (std::find(Order.rbegin(), Order.rend(), key) == Order.rend())
+      Order.push_back(key);
+    Gathering& field = Open[key];
+    field.Form = form;
+    field.Dropped = field.Dropped || dropped;
+    for (const Box& box : boxes) {
+      field.Known.push_back({0, box, rank, static_cast<Index>(field.Known.size())});
+      field.Count += box.Count();
+    }
+  }
+  for (const auto& [name, numbers] : news.Numbers)
+    for (const auto& [place, number] : numbers)
+      Numbers[name][place] = number;
+  for (const std::string& warning : news.Warnings)
+    Workers.Warn(warning);
+}
+
+void Gatherer::Share() {
+  for (const Key& key : std::exchange(Touched, {})) {
+    Gathering& field = Open[key];
+    News::OfField& news =
+        Fresh.Fields.emplace_back(News::OfField{key, field.Form, field.Dropped, {}});
+    for (; field.Told < field.Mine.size(); ++field.Told)
+      news.Boxes.push_back(field.Mine[field.Told].Values.Extent);
+  }
+  int rank = 0;
+  for (const News& news : AllGatherValues(Workers.Ranks, std::exchange(Fresh, {})))
+    Learn(news, rank++);
+}
+
+std::optional<double> Gatherer::TimeOf(const Key& key) const {
+  // One in the variable's own group comes first.
+  for (const std::string& group : {GroupsIn(key.first), std::string()})
+    for (const auto& [name, numbers] : Numbers)
+      if (Wanted.IsTime(name) && GroupsIn(name) == group && numbers.count(key.second) > 0)
+        return numbers.at(key.second);
+  return std::nullopt;
+}
+
+std::vector<double> Gatherer::BoundsFor(const Key& key) const {
+  std::vector<double> bounds;
+  for (const std::string& group : {GroupsIn(key.first), std::string()})
+    if (const auto found = Numbers.find(group + Wanted.Run.BlockBounds);
+        bounds.empty() && found != Numbers.end() &&
+        static_cast<double>(found->second.size()) > found->second.at(LengthPlace))
+      for (auto each = found->second.upper_bound(LengthPlace); each != found->second.end(); ++each)
+        bounds.push_back(each->second);
+  return bounds;
+}
+
+bool Gatherer::IsReady(const Key& key, const Gathering& field) const {
+  const RunSettings& run = Wanted.Run;
+  const Box whole{{}, field.Form.Shape};
+  return !run.AtClose && !field.Dropped && field.Count >= whole.Count() &&
+         (TimeOf(key) || (run.Time.empty() && !ExpectsTime)) &&
+         (field.Form.BlockLayers == 0 || run.BlockCounts || !BoundsFor(key).empty()) &&
+         Covers(field.Known, whole);
+}
+
+void Gatherer::Hand(const Key& key, const Gathering& field) try {
+  const std::string name = Wanted.FieldFor(key.first);
+  const Index step = Workers.StepOf(Path, key.first, name, key.second);
+  if (field.Dropped)
+    return Workers.Skip(name, step);
+  if (!Covers(field.Known, {{}, field.Form.Shape}))
+    Workers.Warn(Text("\"", key.first, "\" is not written whole. The rest counts as invalid."));
+  Snapshot data;
+  Workers.Ranks.Together([&] {
+    data = SnapshotOf(name, field.Form, Survivors(field.Known, field.Mine, Workers.Ranks.Rank()),
+                      Wanted.Run, BoundsFor(key));
+  });
+  data.Step = step;
+  data.Time = TimeOf(key).value_or(static_cast<double>(step));
+  Workers.Take(data);
+} catch (const Error& error) {
+  Workers.Warn(Text("\"", key.first, "\" is not analysed: ", error.what(), "."));
+}
+
+void Gatherer::ReadBack(const FileHeader& file, const Variable& variable) {
+  const std::vector<std::string>& unlimited = file.UnlimitedDimensions;
+  const std::size_t rank = variable.Shape.size();
+  Written written{variable,
+                  !variable.Dimensions.empty() &&
+                      std::count(unlimited.begin(), unlimited.end(), variable.Dimensions[0]) > 0,
+                  NumberType::Float64};
+  const std::size_t cut = rank > 1 && written.HasRecords ? 1 : 0;
+  const Communicator& ranks = Workers.Ranks;
+  for (Index record = 0; record < (cut > 0 ? variable.Shape[0] : 1); ++record) {
+    Slab slab{std::vector<Index>(rank), variable.Shape};
+    if (cut > 0)
+      std::tie(slab.Start[0], slab.Count[0]) = std::pair(record, 1);
+    if (rank > 0) {
+      slab.Start[cut] = variable.Shape[cut] * ranks.Rank() / ranks.Size();
+      slab.Count[cut] = variable.Shape[cut] * (ranks.Rank() + 1) / ranks.Size() - slab.Start[cut];
+    }
+    std::vector<double> numbers;
+    ranks.Together([&] {
+      if (std::count(slab.Count.begin(), slab.Count.end(), 0) > 0)
+        return;
+      numbers = ReadNumbers(file, variable, slab.Start, slab.Count);
+      slab.Data = reinterpret_cast<const std::byte*>(numbers.data());
+      slab.Strides = DenseStrides(slab.Count, sizeof(double));
+      written.Slabs = {slab};
+      Add(written);
+    });
+    Meet();
+  }
+}
+
+void Gatherer::ReadBack() {
+  try {
+    FileHeader file;
+    // No rank may read before all have closed it.
+    Workers.Ranks.Agree(true);
+    Workers.Ranks.Together([&] { file = ScanFile(Path); });
+    for (const bool fields : {false, true})
+      for (const Variable& variable : file.Variables)
+        if (const std::string& name = variable.Name;
+            IsNumeric(variable.Type) && (fields ? !Wanted.FieldFor(name).empty()
+                                                : Wanted.IsTime(name) || Wanted.IsBounds(name)))
+          ReadBack(file, variable);
+  } catch (const Error& error) {
+    Workers.Warn(Text("A file is not analysed: ", error.what()));
+  }
+  Close();
+}
+
+void Gatherer::Exchange(bool closing) {
+  const std::lock_guard lock(Lock);
+  const QuietFloats quiet;
+  if (std::exchange(Closed, Closed || closing))
+    return;
+  const bool quietHere = Touched.empty() && Fresh.Numbers.empty() && Fresh.Warnings.empty();
+  if (Workers.Ranks.Agree(quietHere) && !closing)
+    return;
+  Share();
+  // A variable's records go in their order, since statistics and FTLE take them so.
+  std::map<std::string, std::size_t> firsts;
+  for (const Key& key : Order)
+    firsts.try_emplace(key.first, firsts.size());
+  std::sort(Order.begin(), Order.end(), [&](const Key& a, const Key& b) {
+    return std::pair(a.second, firsts[a.first]) < std::pair(b.second, firsts[b.first]);
+  });
+  for (const Key& key : std::exchange(Order, {})) {
+    const Gathering& field = Open[key];
+    if (!closing && !IsReady(key, field)) {
+      Order.push_back(key);
+      continue;
+    }
+    Hand(key, field);
+    for (std::size_t i = 0; i < field.Kept; ++i)
+      KeptBytes -= static_cast<Index>(field.Mine[i].Memory->Size());
+    Done.insert(key);
+    Open.erase(key);
+  }
+  Keep();
+}
+
+} // namespace sluice::insitu

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "InSitu/Watch/Pieces.h"
+#include "InSitu/Watch/Team.h"
+
+namespace sluice::insitu {
+
+/// What the settings ask of a program's variables.
+struct Interests {
+  const RunSettings& Run;
+  std::set<std::string> Fields;
+
+  /// The name by which they know a variable, with or without its groups; empty if they do not.
+  std::string FieldFor(const std::string& variable) const;
+  bool IsTime(const std::string& variable) const;
+  bool IsBounds(const std::string& variable) const;
+};
+
+/// Gathers the pieces of each field of one file until it is whole, and then hands it to the team.
+class Gatherer : public WatchedFile {
+public:
+  /// `lock` is held during each call.
+  Gatherer(std::string path, Team& team, const Interests& interests, std::recursive_mutex& lock)
+      : Path(std::move(path)), Workers(team), Wanted(interests), Lock(lock) {}
+
+  void Add(const Written& written) override;
+  void Keep() override;
+  void Meet() override { Exchange(false); }
+  void Close() override { Exchange(true); }
+  void ReadBack() override;
+  void Expect(const std::string& variable) override;
+
+  bool IsShared() const { return Workers.Ranks.Size() > 1; }
+
+private:
+  /// A variable and a record.
+  using Key = std::pair<std::string, Index>;
+
+  struct Gathering {
+    Shaping Form;
+    /// All ranks' pieces in the order of their writing, as far as they have told of them.
+    std::vector<Patch> Known;
+    Index Count = 0;
+    std::vector<Piece> Mine;
+    /// How many of those are told of, and how many are ours.
+    std::size_t Told = 0;
+    std::size_t Kept = 0;
+    /// Some rank had no room for it.
+    bool Dropped = false;
+  };
+
+  /// What one rank has written since the last meeting.
+  struct News {
+    struct OfField {
+      Key Which;
+      Shaping Form;
+      bool Dropped;
+      std::vector<Box> Boxes;
+
+      template <typename Archive>
+      void serialize(Archive& archive) {
+        archive(Which, Form, Dropped, Boxes);
+      }
+    };
+    std::vector<OfField> Fields;
+    std::map<std::string, std::map<Index, double>> Numbers;
+    std::vector<std::string> Warnings;
+
+    template <typename Archive>
+    void serialize(Archive& archive) {
+      archive(Fields, Numbers, Warnings);
+    }
+  };
+
+  void Exchange(bool closing);
+  /// Adds this rank's share of a variable, a record at a time.
+  void ReadBack(const FileHeader& file, const Variable& variable);
+  void Share();
+  void Learn(const News& news, int rank);
+  std::optional<double> TimeOf(const Key& key) const;
+  std::vector<double> BoundsFor(const Key& key) const;
+  bool IsReady(const Key& key, const Gathering& field) const;
+  void Hand(const Key& key, const Gathering& field);
+
+  const std::string Path;
+  Team& Workers;
+  const Interests& Wanted;
+  std::recursive_mutex& Lock;
+  bool Closed = false;
+
+  std::map<Key, Gathering> Open;
+  /// Those that all ranks know of, oldest first; and those that this rank has news of.
+  std::vector<Key> Order;
+  std::vector<Key> Touched;
+  std::set<Key> Done;
+  Index KeptBytes = 0;
+  News Fresh;
+  /// Times and the bounds of blocks: by variable and place.
+  std::map<std::string, std::map<Index, double>> Numbers;
+  bool ExpectsTime = false;
+};
+
+} // namespace sluice::insitu

@@ -1,0 +1,53 @@
+#pragma once
+
+// From the slabs of a variable that a program writes to the parts of a snapshot.
+
+#include "InSitu/Data/Snapshot.h"
+#include "InSitu/Settings/Settings.h"
+#include "InSitu/Watch/Watcher.h"
+
+namespace sluice::insitu {
+
+/// How a variable's dimensions are understood.
+struct Shaping {
+  bool HasRecords = false;
+  int Dimensions = 3;
+  /// Of one record. Blocks follow each other along z.
+  Index3 Shape{1, 1, 1};
+  /// The layers of one block; 0 if it is not in blocks.
+  Index BlockLayers = 0;
+  NumberType Type = NumberType::Float64;
+
+  /// Throws InputError if it is no field.
+  static Shaping Of(const Written& written, const RunSettings& run);
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(HasRecords, Dimensions, Shape, BlockLayers, Type);
+  }
+};
+
+/// Values as the reader would give them from the file.
+struct Piece {
+  Samples Values;
+  /// Null while they are the program's own.
+  std::shared_ptr<Buffer> Memory;
+
+  /// Makes them ours.
+  void Keep();
+};
+
+/// Calls `take` with each piece and its record.
+void CutIntoPieces(const Written& written, const Shaping& shaping,
+                   const std::function<void(Index, Piece)>& take);
+
+/// Calls `take` with each number and its place in the whole variable.
+void ForEachNumber(const Written& written, const std::function<void(Index, double)>& take);
+
+/// One field, with no step yet. `bounds` are the numbers of the settings' variable of that name.
+/// Throws InputError.
+Snapshot SnapshotOf(const std::string& field, const Shaping& shaping,
+                    const std::vector<Samples>& mine, const RunSettings& run,
+                    const std::vector<double>& bounds);
+
+} // namespace sluice::insitu

@@ -1,0 +1,166 @@
+#include "InSitu/Watch/Team.h"
+
+#include "InSitu/Data/Packing.h"
+#include "InSitu/Watch/RunSettings.h"
+
+namespace sluice::insitu {
+
+const Settings& Team::GetSettings() {
+  if (!Wanted) {
+    Wanted = Start(Ranks);
+    Inline.emplace(Ranks, Wanted->Tasks);
+  }
+  return *Wanted;
+}
+
+Index Team::StepOf(const std::string& path, const std::string& variable, const std::string& field,
+                   Index record) {
+  const Index step = Firsts[path].try_emplace(variable, Next[field]).first->second + record;
+  Next[field] = std::max(Next[field], step + 1);
+  return step;
+}
+
+void Team::Warn(const std::string& message) {
+  if (Told.insert(message).second)
+    Tell(Ranks, message);
+}
+
+std::vector<std::size_t> Team::DueFor(const std::string& field, Index step) {
+  const Settings& settings = GetSettings();
+  std::vector<std::size_t> due;
+  for (std::size_t i = 0; i < settings.Tasks.size(); ++i)
+    if (const std::vector<std::string> names = VariablesOf(settings.Tasks[i], settings.Run);
+        step % settings.Tasks[i].Every == 0 && std::count(names.begin(), names.end(), field) > 0 &&
+        !Inline->IsOff(i))
+      due.push_back(i);
+  return due;
+}
+
+void Team::Skip(const std::string& field, Index step) {
+  for (const std::size_t task : DueFor(field, step))
+    Skipped[task].insert(step);
+}
+
+void Team::Run(const Snapshot& data, const std::vector<std::size_t>& due) {
+  std::array<std::vector<std::size_t>, 2> where;
+  for (const std::size_t task : due)
+    where[Wanted->Tasks[task].Staged ? 1 : 0].push_back(task);
+  if (!where[1].empty()) {
+    if (!Staged)
+      Staged.emplace(Ranks, *Wanted, Capacity);
+    if (!Staged->Give(data, where[1]))
+      for (const std::size_t task : where[1])
+        Skipped[task].insert(data.Step);
+  }
+  Lost = !Inline->Run(data, where[0]).empty() || Lost;
+}
+
+Snapshot Team::Assemble(const Task& task, const Snapshot& last, Scratch& scratch) {
+  Scene target(Ranks, last);
+  const FieldForm& model = last.Form.Fields[0];
+  Snapshot data = last.Select({});
+  for (const std::string& field : task.Work->Fields) {
+    const auto vector = Wanted->Run.Vectors.find(field);
+    const std::vector<std::string> names =
+        vector != Wanted->Run.Vectors.end() ? vector->second : std::vector{field};
+    std::vector<Snapshot> sources;
+    FieldForm& form = data.Form.Fields.emplace_back(
+        FieldForm{field, model.OnCells, NumberType::Float32, static_cast<int>(names.size())});
+    for (const std::string& name : names) {
+      sources.push_back(name == model.Name ? last
+                                           : Unpack(Waiting.at({last.Step, name}).Copy.Data()));
+      form.Type = std::max(form.Type, sources.back().Form.Fields[0].Type);
+    }
+    Ranks.Together([&] {
+      for (Part& part : data.Parts)
+        part.Fields.push_back(scratch.New(part.Places(form.OnCells), form.Type, form.Components));
+    });
+    for (std::size_t c = 0; c < sources.size(); ++c) {
+      Scene source(Ranks, sources[c]);
+      if (sources[c].Form.Fields[0].OnCells != form.OnCells ||
+          !(source.Grid(form.OnCells).Whole(0) == target.Grid(form.OnCells).Whole(0)))
+        throw InputError(task.Place, ": \"", names[c], "\" and \"", model.Name,
+                         "\" are not on one grid, so ", task.Type, " cannot take both.");
+      std::vector<LevelSamples> wanted;
+      for (const Part& part : data.Parts)
+        wanted.push_back({part.Level, part.Fields.back()[c]});
+      FetchSamples(Ranks, source.Grid(form.OnCells), source.SamplesOf(0, 0), wanted);
+    }
+  }
+  return data;
+}
+
+void Team::DropOldest() {
+  const auto oldest = Waiting.begin();
+  for (const std::size_t task : oldest->second.Tasks)
+    Skipped[task].insert(oldest->first.first);
+  Waiting.erase(oldest);
+}
+
+void Team::Hold(const Snapshot& data, std::set<std::size_t> tasks) {
+  const Packing packing(data);
+  const auto bytes = [&] {
+    Index sum = packing.Bytes();
+    for (const auto& each : Waiting)
+      sum += static_cast<Index>(each.second.Copy.Size());
+    return sum;
+  };
+  while (!Waiting.empty() && Waiting.begin()->first.first < data.Step &&
+         !Ranks.Agree(bytes() <= Capacity))
+    DropOldest();
+  Held held{{}, std::move(tasks)};
+  Ranks.Together([&] { packing.WriteTo((held.Copy = Buffer(packing.Bytes())).Data()); });
+  Waiting[{data.Step, data.Form.Fields[0].Name}] = std::move(held);
+}
+
+void Team::Take(const Snapshot& data) {
+  const std::string& field = data.Form.Fields[0].Name;
+  std::vector<std::size_t> alone;
+  std::set<std::size_t> later;
+  for (const std::size_t i : DueFor(field, data.Step)) {
+    const Task& task = Wanted->Tasks[i];
+    const std::vector<std::string> names = VariablesOf(task, Wanted->Run);
+    const auto isThere = [&](const std::string& name) {
+      return name == field || Waiting.count({data.Step, name}) > 0;
+    };
+    if (task.Work->Fields == std::vector{field}) {
+      alone.push_back(i);
+    } else if (!std::all_of(names.begin(), names.end(), isThere)) {
+      later.insert(i);
+    } else {
+      try {
+        Scratch scratch;
+        Run(Assemble(task, data, scratch), {i});
+      } catch (const InputError& error) {
+        Warn(error.what());
+      }
+      for (const std::string& name : names)
+        if (const auto held = Waiting.find({data.Step, name});
+            held != Waiting.end() && (held->second.Tasks.erase(i), held->second.Tasks.empty()))
+          Waiting.erase(held);
+    }
+  }
+  Run(data, alone);
+  if (!later.empty())
+    Hold(data, std::move(later));
+}
+
+bool Team::Finish() {
+  for (const auto& [key, held] : std::exchange(Waiting, {}))
+    for (const std::size_t task : held.Tasks)
+      Warn(Text(Wanted->Tasks[task].Place, ": some steps of \"", key.second,
+                "\" came without the other variables of ", Wanted->Tasks[task].Type, "."));
+  Lost = (Inline && !Inline->Finish().empty()) || Lost;
+  return (!Staged || Staged->Finish()) && !Lost;
+}
+
+Records Team::GetRecords() const {
+  Records records = Inline ? Inline->GetRecords() : Records();
+  if (Staged)
+    records.insert(Staged->GetRecords().begin(), Staged->GetRecords().end());
+  for (const auto& [task, steps] : Skipped)
+    records[task].Skipped = static_cast<Index>(steps.size());
+  return records;
+}
+
+} // namespace sluice::insitu
