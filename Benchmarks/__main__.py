@@ -26,6 +26,7 @@ BENCHMARKS = {
     "isosurface-slow": series.slow_isosurface,
     "model": series.model,
     "checkpoints": insitu.checkpoints,
+    "preload": insitu.preload,
     "hand-over": insitu.hand_over,
 }
 

@@ -4,6 +4,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import netCDF4
@@ -37,8 +38,10 @@ def write(way: str, settings: str = "", stagers: int = 0, cut: str = "slabs") ->
             )
             config.write_text(f"{settings}\n{analysis * (way == 'sluice')}")
             target = config if way == "sluice" else mount.path
+            preload = [PROGRAMS / "sluice", "run", "--config", config, "--"]
+            before = preload if settings and way != "sluice" else []
             result = simulate(
-                RANKS + stagers, way, target, LAYERS, CHECKPOINTS, COMPUTE_SECONDS, cut
+                RANKS + stagers, way, target, LAYERS, CHECKPOINTS, COMPUTE_SECONDS, cut, before=before
             )
         paths = sorted(stored.iterdir())
         require_agreement("checkpoints", len(paths), CHECKPOINTS)
@@ -64,6 +67,16 @@ def checkpoints() -> Iterator[Figure]:
             "  times less than the best of those", best["seconds"] / result["seconds"], least
         )
         yield Figure("  speed of the computing in between", result["sweeps"] / best["sweeps"])
+
+
+def preload() -> Iterator[Figure]:
+    """In columns no rank has a whole row, so the queues must exchange their bytes."""
+    for way, cut in product(("pnetcdf", "hdf5"), ("slabs", "columns")):
+        direct, ours = write(way, cut=cut), write(way, 'mode = "staged"', cut=cut)
+        yield Figure(f"{way} in {cut}, directly: seconds blocked", direct["seconds"])
+        yield Figure("  under sluice run", ours["seconds"])
+        yield Figure("  times less", direct["seconds"] / ours["seconds"], 10)
+        yield Figure("  speed of the computing in between", ours["sweeps"] / direct["sweeps"])
 
 
 def hand_over() -> Iterator[Figure]:

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <optional>
+#include <thread>
 
 namespace sluice::preload {
 namespace {
@@ -15,12 +17,16 @@ constexpr const char* LockEnding = ".sluice-lock";
 enum Flag { StillOpen, NotWhole };
 
 /// These locks belong to the descriptor, so they also hold within a process.
-bool SetLock(int file, int command, short type, Flag first, off_t count = 1) {
+bool SetLock(int file, short type, Flag first, off_t count = 1) {
   struct flock lock = {type, SEEK_SET, first, count, 0};
-  int result = 0;
-  while ((result = fcntl(file, command, &lock)) != 0 && errno == EINTR) {
-  }
-  return result == 0 && (command != F_OFD_GETLK || lock.l_type == F_UNLCK);
+  return fcntl(file, F_OFD_SETLK, &lock) == 0;
+}
+
+/// Both flags in one question, since they may be set between two.
+std::optional<off_t> FirstLocked(int file) {
+  struct flock lock = {F_RDLCK, SEEK_SET, StillOpen, 2, 0};
+  const bool found = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  return found ? std::optional(lock.l_start) : std::nullopt;
 }
 
 } // namespace
@@ -38,16 +44,16 @@ Place Place::Of(int base, const char* path) {
   return {whole, whole.filename(), folder.st_dev, folder.st_ino};
 }
 
-bool IsOpenElsewhere(int base, const std::string& path, bool& waited) {
+Elsewhere AwaitOthers(int base, const std::string& path) {
   const int file = openat(base, (path + LockEnding).c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0)
-    return false;
-  errno = 0;
-  const bool open = !SetLock(file, F_OFD_GETLK, F_RDLCK, StillOpen) && errno == 0;
-  if ((waited = !open && !SetLock(file, F_OFD_GETLK, F_RDLCK, NotWhole)))
-    SetLock(file, F_OFD_SETLKW, F_RDLCK, NotWhole);
+    return Elsewhere::Nothing;
+  Elsewhere found = Elsewhere::Abandoned;
+  std::optional<off_t> locked;
+  for (; (locked = FirstLocked(file)) == NotWhole; found = Elsewhere::Awaited)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   close(file);
-  return open;
+  return locked ? Elsewhere::Open : found;
 }
 
 std::unique_ptr<Draft> Draft::Begin(const Place& place, bool exclusive, std::string& refusal) {
@@ -66,7 +72,7 @@ std::unique_ptr<Draft> Draft::Begin(const Place& place, bool exclusive, std::str
       openat(draft->Folder, name.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
   if (lock < 0)
     return nullptr;
-  if (!SetLock(lock, F_OFD_SETLK, F_WRLCK, StillOpen, 2)) {
+  if (!SetLock(lock, F_WRLCK, StillOpen, 2)) {
     if (errno != EAGAIN && errno != EACCES)
       unlinkat(draft->Folder, name.c_str(), 0);
     close(lock);
@@ -83,14 +89,14 @@ Draft::~Draft() {
   if (Lock >= 0) {
     unlinkat(Folder, (Name + LockEnding).c_str(), 0);
     // A forked child may have the descriptor too.
-    SetLock(Lock, F_OFD_SETLK, F_UNLCK, StillOpen, 2);
+    SetLock(Lock, F_UNLCK, StillOpen, 2);
     close(Lock);
   }
   close(Folder);
 }
 
 void Draft::Close() const {
-  SetLock(Lock, F_OFD_SETLK, F_UNLCK, StillOpen);
+  SetLock(Lock, F_UNLCK, StillOpen);
 }
 
 int Draft::Commit() {

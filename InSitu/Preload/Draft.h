@@ -29,9 +29,11 @@ struct Place {
   static constexpr const char* DraftEnding = ".sluice-part";
 };
 
-/// Waits while another process is writing a file that it has closed. Tells whether one has it open.
-/// `waited` is set if it did.
-bool IsOpenElsewhere(int base, const std::string& path, bool& waited);
+/// What another process has to do with a file.
+enum class Elsewhere { Nothing, Open, Awaited, Abandoned };
+
+/// Waits while another process is writing a file that it has closed.
+Elsewhere AwaitOthers(int base, const std::string& path);
 
 /// The right to replace a file, which one rank holds.
 class Draft {

@@ -128,12 +128,14 @@ std::string Files::Resolve(int base, const char* path, Use use) {
       return file->CurrentPath();
     }
   }
-  bool waited = false;
-  const bool isOpen = IsOpenElsewhere(base, target, waited);
-  if (waited)
-    Books.Add(Text(Ledger::Waits, "the program used a file that another process had closed"));
+  const Elsewhere other = AwaitOthers(base, target);
   const std::string draft = target + Place::DraftEnding;
-  return isOpen && use != Use::Remove && faccessat(base, draft.c_str(), F_OK, 0) == 0 ? draft : "";
+  const bool hasDraft = other != Elsewhere::Nothing && faccessat(base, draft.c_str(), F_OK, 0) == 0;
+  if (other == Elsewhere::Awaited)
+    Books.Add(Text(Ledger::Waits, "the program used a file that another process had closed"));
+  if (other != Elsewhere::Open && hasDraft && use == Use::Open)
+    Say(Text(target, ": a job that was killed left a newer, incomplete file as ", draft, "."));
+  return other == Elsewhere::Open && hasDraft && use != Use::Remove ? draft : "";
 }
 
 void Files::AwaitClosed(const char* folder, const char* reason) {

@@ -104,6 +104,9 @@ bool IsMadeUnseen(MPI_Comm ranks, const char* path, int mode) {
       (mode & (MPI_MODE_DELETE_ON_CLOSE | MPI_MODE_SEQUENTIAL)) != 0 ||
       !(Process::FilesToHook() || Process::WatcherToFeed()))
     return false;
+  // PnetCDF opens its file again, in the same mode, for independent calls.
+  if (Files* files = Process::FilesToHook(); files && files->FindOpen(path))
+    return false;
   int rank = 0;
   MPI_Comm_rank(ranks, &rank);
   struct stat old {};
