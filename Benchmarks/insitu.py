@@ -4,7 +4,6 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from itertools import product
 from pathlib import Path
 
 import netCDF4
@@ -16,8 +15,8 @@ RANKS = 2
 LAYERS = 128
 LAYER_BYTES = 4 * 256 * 256 * 8
 CHECKPOINTS = 5
-# A write of 268 MB takes 1.4 s.
-COMPUTE_SECONDS = 2.5
+# A direct write takes up to 2.4 s.
+COMPUTE_SECONDS = 3.5
 
 
 def simulate(ranks: int, *arguments: object, before: Sequence[object] = ()) -> Result:
@@ -41,14 +40,22 @@ def write(way: str, settings: str = "", stagers: int = 0, cut: str = "slabs") ->
             preload = [PROGRAMS / "sluice", "run", "--config", config, "--"]
             before = preload if settings and way != "sluice" else []
             result = simulate(
-                RANKS + stagers, way, target, LAYERS, CHECKPOINTS, COMPUTE_SECONDS, cut, before=before
+                RANKS + stagers,
+                way,
+                target,
+                LAYERS,
+                CHECKPOINTS,
+                COMPUTE_SECONDS,
+                cut,
+                before=before,
             )
         paths = sorted(stored.iterdir())
         require_agreement("checkpoints", len(paths), CHECKPOINTS)
         for step, path in enumerate(paths):
             with netCDF4.Dataset(path) as data:
                 for number, name in enumerate(("density", "energy", "pressure", "tracer")):
-                    values = data[name][:].filled(np.nan).ravel()
+                    data[name].set_auto_mask(False)
+                    values = data[name][:].ravel()
                     require_agreement(name, values, np.arange(LAYERS * 256**2) + step + number / 8)
     return result | {"seconds": np.mean(result["blocked"])}
 
@@ -70,13 +77,16 @@ def checkpoints() -> Iterator[Figure]:
 
 
 def preload() -> Iterator[Figure]:
-    """In columns no rank has a whole row, so the queues must exchange their bytes."""
-    for way, cut in product(("pnetcdf", "hdf5"), ("slabs", "columns")):
-        direct, ours = write(way, cut=cut), write(way, 'mode = "staged"', cut=cut)
-        yield Figure(f"{way} in {cut}, directly: seconds blocked", direct["seconds"])
-        yield Figure("  under sluice run", ours["seconds"])
-        yield Figure("  times less", direct["seconds"] / ours["seconds"], 10)
-        yield Figure("  speed of the computing in between", ours["sweeps"] / direct["sweeps"])
+    """In columns, Open MPI by itself writes row by row for minutes, so slabs are the peer of both."""
+    for way in ("pnetcdf", "hdf5"):
+        direct = write(way)
+        yield Figure(f"{way}, directly: seconds blocked per checkpoint", direct["seconds"])
+        for cut in ("slabs", "columns"):
+            ours = write(way, 'mode = "staged"', cut=cut)
+            yield Figure(f"under sluice run, in {cut}", ours["seconds"])
+            yield Figure("  the first, which also gets the memory", ours["blocked"][0])
+            yield Figure("  times less", direct["seconds"] / ours["seconds"], 10)
+            yield Figure("  speed of the computing in between", ours["sweeps"] / direct["sweeps"])
 
 
 def hand_over() -> Iterator[Figure]:

@@ -10,6 +10,7 @@ namespace sluice::preload {
 namespace {
 
 constexpr const char* OddLayout = "its layout is one that we cannot follow";
+constexpr Offset LongPayload = Offset{4} << 20;
 /// No write starts before 0.
 constexpr Run WholeFile{-1, INT64_MAX};
 
@@ -81,7 +82,10 @@ void DeferredFile::Submit(const Write& write, Offset bytes, const std::function<
     payload.Data = gathered.data();
   }
   const Queue::Ticket ticket = Last = Work.Submit(
-      [this, self = shared_from_this(), waits = claim(), payload, store = std::move(store)] {
+      [this, self = shared_from_this(), waits = claim(), isLong = bytes >= LongPayload, payload,
+       store = std::move(store)] {
+        if (isLong)
+          Work.Linger();
         if (waits) {
           Settle();
           Order->Await();

@@ -39,7 +39,7 @@ void Merger::Open(const std::string& path) {
 
 void Merger::Put(Offset start, const std::byte* data, Offset bytes) {
   for (Offset done = 0; done < bytes && Error == 0;) {
-    const ssize_t put = pwrite(File, data + done, bytes - done, start + done);
+    const ssize_t put = pwrite(File, data + done, std::min(Stripe, bytes - done), start + done);
     Check(put);
     done += put;
   }

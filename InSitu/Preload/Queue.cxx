@@ -15,7 +15,7 @@ Queue::Room Queue::Reserve(Offset bytes) {
         return {data, ring, ring == &Disk, waited};
     if (Items.empty())
       return {};
-    Changed.wait(lock);
+    WaitUntil(lock, [&, before = Finished.load()] { return Finished > before; });
   }
 }
 
@@ -23,14 +23,31 @@ Queue::Ticket Queue::Submit(std::function<void()> work, const Room& room, const 
   const std::lock_guard lock(Lock);
   if (Submitted == 0)
     StartThread([this] { Serve(); });
-  Items.push_back({std::move(work), room.In, group});
+  Items.push_back({std::move(work), room.In, group, std::chrono::steady_clock::now()});
   Changed.notify_all();
   return ++Submitted;
 }
 
 void Queue::WaitFor(Ticket ticket) {
   std::unique_lock lock(Lock);
-  Changed.wait(lock, [&] { return IsDone(ticket); });
+  WaitUntil(lock, [&] { return IsDone(ticket); });
+}
+
+void Queue::WaitUntil(std::unique_lock<std::mutex>& lock, const std::function<bool()>& done) {
+  ++Waiting;
+  Changed.notify_all();
+  Changed.wait(lock, done);
+  --Waiting;
+}
+
+void Queue::Linger() {
+  using namespace std::chrono_literals;
+  std::unique_lock lock(Lock);
+  // A program that writes all the time must not hold its queue up.
+  const auto latest = Items.front().Came + 1s;
+  for (auto end = latest; Waiting == 0 && std::chrono::steady_clock::now() <
+                                              (end = std::min(latest, Items.back().Came + 100ms));)
+    Changed.wait_until(lock, end);
 }
 
 bool Queue::NextIs(const void* group) {

@@ -39,21 +39,30 @@ public:
   bool IsDone(Ticket ticket) const { return Finished >= ticket; }
   /// For the work that is being done: whether the next is of `group`.
   bool NextIs(const void* group);
+  /// For long work: waits while the program is still handing more over, and waits for none of it.
+  /// The copies then have the cores to themselves, and the program's own calls on the file do not
+  /// queue behind a long write for the file's lock.
+  void Linger();
 
 private:
   struct Item {
     std::function<void()> Work;
     Ring* In;
     const void* Group;
+    std::chrono::steady_clock::time_point Came;
   };
 
   [[noreturn]] void Serve();
+  void WaitUntil(std::unique_lock<std::mutex>& lock, const std::function<bool()>& done);
 
   std::mutex Lock;
   std::condition_variable Changed;
   Ring Ram;
   Ring Disk;
   std::deque<Item> Items;
+
+  /// How many of the program's threads wait.
+  int Waiting = 0;
   std::atomic<Ticket> Submitted = 0;
   std::atomic<Ticket> Finished = 0;
 };
