@@ -4,6 +4,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 
 import netCDF4
@@ -64,7 +65,7 @@ def checkpoints() -> Iterator[Figure]:
     direct = {way: write(way) for way in ("pnetcdf", "hdf5", "sluice")}
     for way, result in direct.items():
         yield Figure(f"{way}, directly: seconds blocked per checkpoint", result["seconds"])
-    best = min(direct.values(), key=lambda result: result["seconds"])
+    best = min(direct.values(), key=itemgetter("seconds"))
     for name, staging in (("on its node", ""), ("by messages", 'staging.transport = "messages"')):
         result = write("sluice", f'mode = "staged"\n{staging}', 1)
         yield Figure(f"stager {name}: seconds blocked per checkpoint", result["seconds"])
@@ -77,7 +78,7 @@ def checkpoints() -> Iterator[Figure]:
 
 
 def preload() -> Iterator[Figure]:
-    """In columns, Open MPI by itself writes row by row for minutes, so slabs are the peer of both."""
+    """In columns, Open MPI alone writes row by row for minutes, so slabs are the peer of both."""
     for way in ("pnetcdf", "hdf5"):
         direct = write(way)
         yield Figure(f"{way}, directly: seconds blocked per checkpoint", direct["seconds"])

@@ -62,16 +62,25 @@ target_compile_options(RandomCalls PRIVATE -O1)
 target_link_libraries(RandomCalls PRIVATE MPI::MPI_CXX HDF5::HDF5 "${SLUICE_PNETCDF_LIBRARY}" SluiceWarnings)
 
 if(SLUICE_PLUGIN)
-  foreach(ranks 1 3)
-    sluice_add_test(Pipeline.${ranks}Ranks LABEL pipeline
-      COMMAND ${mpirun} ${ranks} $<TARGET_FILE:ParaView::pvbatch> Testing/run_in_pvbatch.py Testing/Pipeline)
-  endforeach()
-  sluice_add_test(Pipeline.5RanksOverTcp LABEL pipeline
-    COMMAND ${over_tcp} ${mpirun} 5 $<TARGET_FILE:ParaView::pvbatch> Testing/run_in_pvbatch.py Testing/Pipeline -m ranks)
-  sluice_add_test(System LABEL system COMMAND "${Python3_EXECUTABLE}" -m pytest Testing/System
-    --ignore Testing/System/test_compartments.py)
-  sluice_add_test(System.Compartments LABEL system
-    COMMAND "${Python3_EXECUTABLE}" -m pytest Testing/System/test_compartments.py)
-  # These count on both cores. Core's tests run beside the suite on one rank.
-  set_tests_properties(Pipeline.3Ranks Pipeline.5RanksOverTcp System System.Compartments PROPERTIES RUN_SERIAL ON)
+  set(in_pvbatch $<TARGET_FILE:ParaView::pvbatch> Testing/run_in_pvbatch.py Testing/Pipeline)
+  sluice_add_test(Pipeline.1Ranks LABEL pipeline COMMAND ${mpirun} 1 ${in_pvbatch})
+  sluice_add_test(Pipeline.5RanksOverTcp LABEL pipeline COMMAND ${over_tcp} ${mpirun} 5 ${in_pvbatch} -m ranks)
+  # What runs on 5 ranks, or is mostly arithmetic and formats, runs on 3 only in the preset `full`.
+  set(rest "ranks or corpus.py or formats.py or integration.py or metric.py or sphere.py")
+  sluice_add_test(Pipeline.3Ranks LABEL pipeline COMMAND ${mpirun} 3 ${in_pvbatch} -k "not (${rest})")
+  sluice_add_test(Pipeline.3Ranks.Rest LABEL full COMMAND ${mpirun} 3 ${in_pvbatch} -k "${rest}")
+
+  set(pytest "${Python3_EXECUTABLE}" -m pytest Testing/System)
+  set(in_situ "insitu.py or preload.py or preload_faults.py")
+  sluice_add_test(System LABEL system
+    COMMAND ${pytest} -m "not alone and not full" -k "not (compartments.py or ${in_situ})")
+  sluice_add_test(System.Compartments LABEL system COMMAND ${pytest} -m "not full" -k compartments.py)
+  sluice_add_test(System.InSitu LABEL system COMMAND ${pytest} -k "${in_situ}")
+  sluice_add_test(System.Alone LABEL system COMMAND ${pytest} -m alone)
+  sluice_add_test(System.Rest LABEL full COMMAND ${pytest} -m full)
+
+  # These count on both cores. The others run in pairs, the longest first.
+  set_tests_properties(Pipeline.3Ranks Pipeline.3Ranks.Rest Pipeline.5RanksOverTcp System.Alone
+    PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(Pipeline.1Ranks System System.Compartments System.InSitu PROPERTIES COST 100)
 endif()

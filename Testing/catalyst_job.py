@@ -38,12 +38,22 @@ def catalyst_execute(info):
         with open(f"seen{info.timestep}.json", "w") as file:
             json.dump(seen | {"result": arrays.GetArray(name).GetTuple1(0)}, file)
 """
+AS_READ = """
+def catalyst_execute(info):
+    if info.timestep == 1:
+        source.UpdatePipeline(info.time)
+        arrays = source.GetClientSideObject().GetOutputDataObject(0).GetPointData()
+        expected = arrays.GetArray("f").GetTuple1(0)
+        assert arrays.GetArray("v_y").GetTuple1(0) == -expected
+        assert arrays.GetArray("Vectors").GetTuple(0) == (expected, -expected, 0)
+"""
 SCRIPTS = {
     "raises": START + "def catalyst_execute(info):\n    1 / (info.timestep - 1)",
     "exits": START + "sys.exit(3)",
     "renders": START + "CreateView('RenderView')",
     "unfinished": "def (",
     "ambiguous": START + "CSVReader(registrationName='b', FileName=['b.csv'])",
+    "as_read": START.replace("XMLImageDataReader", "SluiceReader") + AS_READ,
     "looks": START + LOOK,
 }
 
@@ -60,7 +70,7 @@ def solver(simulation):
     (points,), (cells,) = (simulation.mine(tiles(BALL.shape, slabs, share)) for share in (1, 0))
     steps = [
         lambda: add_tile(simulation, points, POINTS, {"f": BALL}),
-        lambda: add_tile(simulation, cells, CELLS, {"f": BALL}),
+        lambda: add_tile(simulation, cells, CELLS, {"f": BALL, "v": [BALL, -BALL]}),
         lambda: add_levels(simulation, radius),
         lambda: add_levels(simulation, radius, leaves_only=True),
         lambda: add_tetrahedra(simulation),

@@ -18,7 +18,7 @@ WORLD = MPI.COMM_WORLD
 
 
 def members(**types):
-    return [(name, kind) for name, kind in types.items()]
+    return list(types.items())
 
 
 class Block(ctypes.Structure):

@@ -4,6 +4,7 @@
 #include "InSitu/Watch/RunSettings.h"
 #include "Tools/Commands.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -30,6 +31,18 @@ std::string QueueFor(const insitu::StagingSettings& staging) {
   const Index spill = staging.SpillBytes.value_or(error ? 0 : free / 4);
   return Text(staging.BufferBytes / RanksOnNode(), ' ', spill / RanksOnNode(), ' ',
               folder.string());
+}
+
+std::string NewFamily() {
+  std::array<int, 2> ends{};
+  struct stat status {};
+  if (pipe(ends.data()) != 0 || write(ends[1], "", 1) != 1 || close(ends[1]) != 0 ||
+      fstat(ends[0], &status) != 0)
+    throw IoError("Cannot make a pipe.");
+  // Out of the way of the numbers that shell scripts use.
+  const int kept = fcntl(ends[0], F_DUPFD, 200);
+  close(ends[0]);
+  return Text(getpid(), ' ', kept, ' ', status.st_ino);
 }
 
 std::string PreloadList() {
@@ -74,6 +87,7 @@ void RunProgram(const std::string& config, std::vector<std::string> command) {
          when(!settings.Tasks.empty() || !settings.Summary.empty(), keys.WholeText()));
   Export(preload::PathVariable, config);
   Export(preload::FolderVariable, std::filesystem::current_path());
+  Export(preload::FamilyVariable, NewFamily());
   Export("LD_PRELOAD", PreloadList());
   std::vector<char*> arguments;
   for (std::string& word : command)

@@ -42,7 +42,8 @@ Queue::Ticket DeferredFile::Later(std::function<void()> work) {
 }
 
 void DeferredFile::Begin() {
-  Later([this] { Output.Open(Where.DraftPath()); });
+  // Not later, when the program may have renamed its folder.
+  Output.Open(Where.DraftPath());
 }
 
 void DeferredFile::Settle() {

@@ -26,6 +26,7 @@ public:
   const Place Where;
   bool IsShared() const { return Front != MPI_COMM_NULL; }
   bool IsClosed() const { return Closed; }
+  bool IsPublished() const { return Published; }
   bool IsGone() const { return Closed && Work.IsDone(Last); }
   /// The path of its bytes for now.
   std::string CurrentPath() const { return Published ? Where.Path : Where.DraftPath(); }

@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "InSitu/Preload/Process.h"
+#include "InSitu/Preload/Termination.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -82,6 +83,7 @@ FileRef Files::Create(const char* path, MPI_Comm ranks, bool exclusive) {
     Books.Add(Text(Ledger::Passed, refusal), rank == 0 ? 1 : 0);
     return nullptr;
   }
+  DrainOnTermination([this] { AwaitQueue(); });
   auto file = std::make_shared<DeferredFile>(place, size > 1 ? ranks : MPI_COMM_NULL,
                                              std::move(draft), Work, Books);
   const std::lock_guard lock(Lock);
@@ -125,7 +127,8 @@ std::string Files::Resolve(int base, const char* path, Use use) {
         file->Drain("the program looked at a file that was open");
       else
         file->GoDirect("the file was opened a second time");
-      return file->CurrentPath();
+      // Its folder may have been renamed.
+      return file->IsPublished() ? "" : target + Place::DraftEnding;
     }
   }
   const Elsewhere other = AwaitOthers(base, target);
@@ -143,6 +146,20 @@ void Files::AwaitClosed(const char* folder, const char* reason) {
     if (file->IsClosed() &&
         (!folder || file->Where.IsBeside(Place::Of(AT_FDCWD, Text(folder, "/x").c_str()))))
       file->Drain(reason);
+}
+
+bool Files::Disguise(int folder, char* name) {
+  const std::string_view listed(name);
+  const std::size_t end = listed.rfind(".sluice-");
+  if (end == std::string_view::npos)
+    return true;
+  const std::string real(listed.substr(0, end));
+  if (AwaitOthers(folder, real) != Elsewhere::Open)
+    return faccessat(folder, name, F_OK, 0) == 0;
+  if (!EndsWith(listed, Place::DraftEnding) || faccessat(folder, real.c_str(), F_OK, 0) == 0)
+    return false;
+  name[end] = '\0';
+  return true;
 }
 
 void Files::DrainAll(const char* reason) {

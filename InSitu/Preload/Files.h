@@ -27,6 +27,8 @@ public:
   FileRef FindOpen(const char* path);
   /// Before a folder is listed, or with no path, before any may be.
   void AwaitClosed(const char* folder, const char* reason);
+  /// Gives an open draft its own name in a folder's list. False if the entry is to be left out.
+  static bool Disguise(int folder, char* name);
   /// Before another program may look at any file.
   void DrainAll(const char* reason);
   /// The result is an errno.

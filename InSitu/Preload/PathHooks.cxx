@@ -2,6 +2,7 @@
 
 #include "InSitu/Preload/Process.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 
 namespace sluice::preload {
@@ -55,6 +56,17 @@ void WithFiles(Work work) {
     const Inside inside;
     work(*files);
   }
+}
+
+dirent* NextEntry(DIR* folder) {
+  dirent* entry = nullptr;
+  for (bool shown = false; !shown && (entry = SLUICE_REAL(readdir)(folder));) {
+    const int before = errno;
+    shown = true;
+    WithFiles([&](Files&) { shown = Files::Disguise(dirfd(folder), entry->d_name); });
+    errno = before;
+  }
+  return entry;
 }
 
 #define SLUICE_WORDS (Word a, Word b, Word c, Word d, Word e, Word f)
@@ -131,7 +143,15 @@ SLUICE_AFTER(execvp, AwaitQueue()) SLUICE_AFTER(execvpe, AwaitQueue())
 SLUICE_AFTER(sync, SyncUnshared())
     // clang-format on
 
-    SLUICE_HOOK(void, _exit, (int status)) {
+    SLUICE_HOOK(dirent*, readdir, (DIR * folder)) {
+  return NextEntry(folder);
+}
+
+SLUICE_HOOK(dirent*, readdir64, (DIR * folder)) {
+  return NextEntry(folder);
+}
+
+SLUICE_HOOK(void, _exit, (int status)) {
   if (!Inside::Now())
     Process::Get().EndAnalyses();
   SLUICE_NEXT(_exit)(Inside::Now() ? status : Process::Get().End(status));

@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "InSitu/Preload/Environment.h"
+#include "InSitu/Preload/Termination.h"
 
 #include <sysexits.h>
 #include <unistd.h>
@@ -58,6 +59,7 @@ Process& Process::Get() {
         // The child has none of our threads, so the parent's files stay the parent's.
         Only = new Process;
         Owner = getpid();
+        ForgetTermination();
       });
   // This is before the C library's own handler, and so runs after all others and all destructors.
   on_exit(
@@ -69,6 +71,21 @@ Process& Process::Get() {
       },
       nullptr);
   return *Only;
+}
+
+/// The threads that the analyses and MPI start are not the program's.
+SLUICE_HOOK(int, pthread_create,
+            (pthread_t * thread, const pthread_attr_t* how, void* (*work)(void*), void* argument)) {
+  const auto create = SLUICE_REAL(pthread_create);
+  if (!Inside::Now())
+    return create(thread, how, work, argument);
+  using Call = std::pair<void* (*)(void*), void*>;
+  const auto within = [](void* given) {
+    const Call call = *std::unique_ptr<Call>(static_cast<Call*>(given));
+    const Inside inside;
+    return call.first(call.second);
+  };
+  return create(thread, how, within, new Call(work, argument));
 }
 
 [[gnu::constructor]] static void Start() {
@@ -131,6 +148,9 @@ void Process::EndAnalyses() {
   int ended = 0;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
+  // If no process has written anything that they follow, the analyses are to say so.
+  if (IsFirstProcess() && started == 0 && TokenIsThere(false))
+    WatcherToFeed();
   if (Analyses && getpid() == Owner && started == ended)
     Report(false);
 }

@@ -130,14 +130,13 @@ private:
     return *Teams.emplace_back(members, std::move(team)).second;
   }
 
-  static std::string SuffixOfRank() { return RankInJob() > 0 ? Text("_rank", RankInJob()) : ""; }
-
   /// Collective. Groups that write files of their own must not write each other's results.
   Settings SettingsFor(const Communicator& group) {
     const int number = group.Rank() == 0 ? ++Led : 0;
     Settings settings =
-        SettingsWith(group.Broadcast(SuffixOfRank() + (number > 1 ? Text("_", number) : "")));
-    int level = MPI_THREAD_MULTIPLE;
+        SettingsWith(group.Broadcast(Suffix + (number > 1 ? Text("_", number) : "")));
+    // A child may be ended without notice once its work is done.
+    int level = preload::IsFirstProcess() ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     if (group.Size() > 1)
       MPI_Query_thread(&level);
     for (Task& task : settings.Tasks)
@@ -163,7 +162,9 @@ private:
     Summarize(Communicator(), Wanted, figures, sums);
   }
 
-  const Settings Wanted = SettingsWith(SuffixOfRank());
+  const std::string Suffix = (RankInJob() > 0 ? Text("_rank", RankInJob()) : "") +
+                             (preload::TokenIsThere(true) ? "" : Text("_pid", getpid()));
+  const Settings Wanted = SettingsWith(Suffix);
   Interests Asked{Wanted.Run, {}};
   std::recursive_mutex Lock;
   /// In the order in which they were made, which is the same on all their ranks.

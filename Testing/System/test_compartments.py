@@ -15,19 +15,16 @@ from matplotlib.image import imread
 import files
 from files import TCP
 
+RUNS = [(4, {}, ["2"]), (5, TCP, ["7", "stock"])]
+MORE_RUNS = [(1, {}, ["2"]), (2, {}, ["7"]), (4, {}, ["7"]), (5, {}, ["7"]), (5, TCP, ["2"])]
 
-def test_stock_filters_give_a_serial_runs_results(pvbatch, tmp_path):
+
+@pytest.mark.parametrize("runs", [RUNS, pytest.param(MORE_RUNS, marks=pytest.mark.full)])
+def test_stock_filters_give_a_serial_runs_results(pvbatch, tmp_path, runs):
     files.wave_files(tmp_path / "in", 7, shape=(4, 6, 9))
     start = (
         f"from pathlib import Path\nimport compartment_job as job\nfolder = Path('{tmp_path}')\n"
     )
-    runs = [
-        (1, {}, ["2"]),
-        (2, {}, ["7"]),
-        (4, {}, ["7", "2"]),
-        (5, {}, ["7"]),
-        (5, TCP, ["7", "2", "stock"]),
-    ]
     for number, (ranks, network, labels) in enumerate(runs):
         (tmp_path / f"out{number}").mkdir()
         script = f"{start}print(job.save(folder, folder / 'out{number}', {labels}))"

@@ -100,7 +100,7 @@ def test_an_exported_script_draws_the_same_inline_and_staged(run, build):
 def test_scripts_get_each_kind_of_mesh_and_may_fail_without_harm(run, pvbatch):
     job = ROOT / "Testing/catalyst_job.py"
     address = json.loads(run("mpirun", "-np", 2, sys.executable, job, DISPLAY="").stdout)
-    _, *failed, looked = json.loads(Path("summary.json").read_text())["analyses"]
+    _, *failed, as_read, looked = json.loads(Path("summary.json").read_text())["analyses"]
     reasons = [
         "raises.py:8: ZeroDivision",
         "SystemExit: 3",
@@ -110,7 +110,7 @@ def test_scripts_get_each_kind_of_mesh_and_may_fail_without_harm(run, pvbatch):
     ]
     for record, reason in zip(failed, reasons, strict=True):
         assert reason in record["error"]
-    assert (looked["runs"], looked["error"]) == (5, None)
+    assert [(each["runs"], each["error"]) for each in (as_read, looked)] == [(5, None)] * 2
 
     def ball(centres):
         return np.sqrt(sum((axis - 0.5) ** 2 for axis in np.meshgrid(centres, centres, centres)))
@@ -135,7 +135,8 @@ for name in ("000002.vthb", "000003.vtm"):
     source = simple.OpenDataFile("all_steps/" + name)
     if "vthb" in name:
         source.DefaultNumberOfLevels = 0
-    counted = simple.SluiceFractalDimension(Input=source, ContourBy=["CELLS", "f"], Isosurfaces=[0.26])
+    counted = simple.SluiceFractalDimension(Input=source, ContourBy=["CELLS", "f"])
+    counted.Isosurfaces = [0.26]
     counted.UpdatePipeline()
     found.append(arrays(counted.GetClientSideObject().GetOutput().GetRowData())["Boxes_1"][0])
 (whole,) = pieces(simple.IntegrateVariables(Input=simple.OpenDataFile("all_steps/000004.pvtu")))

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 from Data import flows
 from files import ROOT
@@ -35,20 +36,20 @@ print(json.dumps(list(digests)))
 """
 
 
-def test_paths_are_bit_identical_over_ranks_threads_blocks_and_budgets(pvbatch, tmp_path):
+@pytest.mark.parametrize(
+    "jobs", ["11 32", pytest.param("11 12 31 32 41 42", marks=pytest.mark.full)]
+)
+def test_paths_are_bit_identical_over_ranks_threads_blocks_and_budgets(pvbatch, tmp_path, jobs):
     even = np.linspace(0, 2 * np.pi, 60, endpoint=False)
     path = flows.write_flow(tmp_path / "f.nc", flows.abc, even, even + 0.3 * np.sin(even), even)
     digests = set()
-    for ranks in (1, 3, 4):
-        for threads in "12":
-            digests.update(
-                json.loads(
-                    pvbatch(f"PATH = {str(path)!r}" + DIGESTS, ranks, SLUICE_THREADS=threads)
-                )
-            )
+    for ranks, threads in jobs.split():
+        script = f"PATH = {str(path)!r}" + DIGESTS
+        digests.update(json.loads(pvbatch(script, ranks, SLUICE_THREADS=threads)))
     assert len(digests) == 1
 
 
+@pytest.mark.alone
 def test_all_ranks_stay_busy_when_one_cluster_lives_ten_times_longer(pvbatch, tmp_path):
     # Four clusters side by side, so each rank starts with one; the first is in slow water.
     x, y = np.linspace(0, 4, 65), np.linspace(0, 1, 3)

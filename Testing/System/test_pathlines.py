@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 import files
 import sphere
@@ -28,7 +29,10 @@ print(json.dumps(list(digests)))
 """
 
 
-def test_pathlines_are_bit_identical_over_ranks_threads_budgets_and_loading(pvbatch, tmp_path):
+@pytest.mark.parametrize("jobs", ["12 31", pytest.param("12 31 52", marks=pytest.mark.full)])
+def test_pathlines_are_bit_identical_over_ranks_threads_budgets_and_loading(
+    pvbatch, tmp_path, jobs
+):
     lon, lat, days = np.arange(0, 360, 2.0), np.arange(-89, 90, 2.0), np.arange(17) / 40
     points, basis = sphere.rotated_grid(lon, lat, 50)
     wind = sphere.wind(points, np.array([0.6, 0, 0.8]), basis)
@@ -45,7 +49,7 @@ def test_pathlines_are_bit_identical_over_ranks_threads_budgets_and_loading(pvba
     )
     script = f"PATHS = {[str(curved), str(straight)]}" + DIGESTS
     digests = set()
-    for ranks, threads in ((1, "2"), (3, "1"), (5, "2")):
+    for ranks, threads in jobs.split():
         digests.update(json.loads(pvbatch(script, ranks, SLUICE_THREADS=threads)))
     assert len(digests) == 2
 
@@ -73,6 +77,7 @@ print(json.dumps(sluice.report(tracer) | {{"grown": peak() - before}}))
     assert report["grown"] < 15
 
 
+@pytest.mark.alone
 def test_particles_are_dealt_anew_when_some_ranks_have_lost_theirs(pvbatch, tmp_path):
     # Four clusters side by side, so each rank starts with one; only the first stays inside.
     x, y = np.linspace(0, 4, 65), np.linspace(0, 1, 3)

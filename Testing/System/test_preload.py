@@ -267,3 +267,31 @@ def test_mistakes_end_the_command_before_the_program_starts(run, tmp_path):
         "sluice", "run", "--config", config, "--", "sh", "-c", script, "sh", "--json", status=7
     )
     assert (done.stdout, done.stderr) == ("--json\n", "")
+
+
+FAMILY = """
+import glob, multiprocessing, os, h5py, numpy as np
+def write(number):
+    with h5py.File(f"{number}.h5", "w") as file:
+        file["f"] = np.full((1000, 1000), number)
+with multiprocessing.Pool(3) as pool:
+    pool.map(write, range(3), 1)
+for number in range(3):
+    with h5py.File(f"c{number}.h5", "w") as file:
+        for old in sorted(glob.glob("c*"))[:-2]:
+            os.remove(old)
+"""
+
+
+def test_workers_that_are_terminated_keep_their_files_and_lists_show_no_draft(both):
+    both(STAGED + analyses("f"), sys.executable, "-c", FAMILY)
+    assert sorted(map(str, Path().glob("c*"))) == ["c1.h5", "c2.h5"]
+    rows = [
+        row for path in Path().glob("f*.csv") if "boxes" not in path.name for row in table(path)
+    ]
+    assert sorted(float(row["lower"]) for row in rows[::7]) == [-0.5, 0.5, 1.5]
+
+
+def test_a_program_that_writes_nothing_that_is_followed_is_told_so(both):
+    done = both(STAGED + analyses("f"), "sh", "-c", "echo 1 > a.txt")
+    assert "histogram never ran" in done.stderr

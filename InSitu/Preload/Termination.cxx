@@ -1,0 +1,46 @@
+#include "InSitu/Preload/Termination.h"
+
+#include "InSitu/Preload/Queue.h"
+
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace sluice::preload {
+namespace {
+
+sem_t Terminated;
+
+/// The thread that it interrupts may hold the queue's lock, so another must do the waiting.
+void NoteTermination(int /*signal*/) {
+  sem_post(&Terminated);
+}
+
+bool IsHandledBy(void (*handler)(int)) {
+  struct sigaction action {};
+  return sigaction(SIGTERM, nullptr, &action) == 0 && action.sa_handler == handler;
+}
+
+} // namespace
+
+void DrainOnTermination(std::function<void()> drain) {
+  if (!IsHandledBy(SIG_DFL))
+    return;
+  sem_init(&Terminated, 0, 0);
+  StartThread([drain = std::move(drain)] {
+    while (sem_wait(&Terminated) != 0) {
+    }
+    drain();
+    std::signal(SIGTERM, SIG_DFL);
+    kill(getpid(), SIGTERM);
+  });
+  std::signal(SIGTERM, NoteTermination);
+}
+
+void ForgetTermination() {
+  if (IsHandledBy(NoteTermination))
+    std::signal(SIGTERM, SIG_DFL);
+}
+
+} // namespace sluice::preload
