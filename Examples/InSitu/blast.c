@@ -38,10 +38,13 @@ static void centre(const Slab* s, const long cell[3], double p[3]) {
     p[axis] = ((double)(cell[axis] + (axis == 2 ? s->first_z : 0)) + 0.5) * s->h;
 }
 
-#define EACH_CELL(s, c)                                                                            \
-  for (long n = 0, c[3]; c[0] = n % (s)->size[0], c[1] = n / (s)->size[0] % (s)->size[1],          \
-            c[2] = n / (s)->size[0] / (s)->size[1], c[2] < (s)->size[2];                           \
-       ++n)
+/* Sets `cell` to the slab's n-th, and tells whether it has one. */
+static int find_cell(const Slab* s, long n, long cell[3]) {
+  cell[0] = n % s->size[0];
+  cell[1] = n / s->size[0] % s->size[1];
+  cell[2] = n / s->size[0] / s->size[1];
+  return cell[2] < s->size[2];
+}
 
 static void exchange(Slab* s) {
   const int count = (int)(GHOSTS * s->stride[2]);
@@ -67,7 +70,7 @@ static void advance(Slab* s, double time, double dt, double* change) {
   for (int axis = 0; axis < 3; ++axis) {
     if (axis == 2)
       exchange(s);
-    EACH_CELL(s, c) {
+    for (long n = 0, c[3]; find_cell(s, n, c); ++n) {
       const double* q = at(s, c[0], c[1], c[2]);
       double p[3];
       centre(s, c, p);
@@ -80,7 +83,7 @@ static void advance(Slab* s, double time, double dt, double* change) {
             (1 - 2 * side) * courant * upwind(q + side * s->stride[axis], s->stride[axis], courant);
       }
     }
-    EACH_CELL(s, c) {
+    for (long n = 0, c[3]; find_cell(s, n, c); ++n) {
       *at(s, c[0], c[1], c[2]) += change[n];
     }
   }
@@ -135,7 +138,7 @@ static int simulate(MPI_Comm comm, long cells, int steps) {
   double* change = malloc(count * sizeof(double));
   const double dt = 0.5 * s.h;
   double p[3];
-  EACH_CELL(&s, c) {
+  for (long n = 0, c[3]; find_cell(&s, n, c); ++n) {
     centre(&s, c, p);
     const double radius = hypot(hypot(p[0] - 0.5, p[1] - 0.28), p[2] - 0.5);
     *at(&s, c[0], c[1], c[2]) = 0.5 - 0.5 * tanh((radius - 0.2) / s.h);
@@ -143,7 +146,7 @@ static int simulate(MPI_Comm comm, long cells, int steps) {
   for (int step = 0; step <= steps; ++step) {
     if (step > 0)
       advance(&s, (step - 0.5) * dt, dt, change);
-    EACH_CELL(&s, c) {
+    for (long n = 0, c[3]; find_cell(&s, n, c); ++n) {
       centre(&s, c, p);
       for (int axis = 0; axis < 3; ++axis)
         s.velocity[3 * n + axis] = (float)speed(axis, p, step * dt);

@@ -16,6 +16,10 @@ using AnyCall = Word (*)(Word, ...);
     return found;                                                                                  \
   }())
 
+const char* AsText(Word argument) {
+  return reinterpret_cast<const char*>(argument); // NOLINT(performance-no-int-to-ptr)
+}
+
 /// A path as the real call is to get it.
 class Resolved {
 public:
@@ -23,7 +27,7 @@ public:
     if (Files* files = Process::FilesToHook()) {
       const Inside inside;
       const int before = errno;
-      Other = files->Resolve(static_cast<int>(base), reinterpret_cast<const char*>(path), use);
+      Other = files->Resolve(static_cast<int>(base), AsText(path), use);
       errno = before;
     }
   }
@@ -132,9 +136,9 @@ SLUICE_SECOND(unlinkat, a, Use::Remove)
 SLUICE_BOTH(rename) SLUICE_BOTH(link)
 SLUICE_BOTH_AT(renameat) SLUICE_BOTH_AT(renameat2) SLUICE_BOTH_AT(linkat)
 
-SLUICE_LISTS(opendir, reinterpret_cast<const char*>(a))
-SLUICE_LISTS(scandir, reinterpret_cast<const char*>(a))
-SLUICE_LISTS(scandir64, reinterpret_cast<const char*>(a))
+SLUICE_LISTS(opendir, AsText(a))
+SLUICE_LISTS(scandir, AsText(a))
+SLUICE_LISTS(scandir64, AsText(a))
 SLUICE_LISTS(fdopendir, nullptr) SLUICE_LISTS(glob, nullptr) SLUICE_LISTS(glob64, nullptr)
 
 SLUICE_STARTS(system) SLUICE_STARTS(popen) SLUICE_STARTS(posix_spawn) SLUICE_STARTS(posix_spawnp)

@@ -31,9 +31,9 @@ enum class Timing { Independent, Collective, Posted, Buffered };
 
 void NoteOpen(Library library, int file, MPI_Comm ranks, const char* path, bool isNew);
 /// `put` is null if the call failed. `request` is that of a put that is only posted.
-void NotePut(int file, const Put* put, Timing timing, int request);
+void NotePut(int id, const Put* put, Timing timing, int request);
 /// `requests` are as they were before the call; none with a negative `count` means all.
-void NoteWait(int file, int count, const std::vector<int>& requests, bool done, bool together);
-void NoteClose(int file);
+void NoteWait(int id, int count, const std::vector<int>& requests, bool done, bool together);
+void NoteClose(int id);
 
 } // namespace sluice::preload
