@@ -260,7 +260,8 @@ void DeferredFile::Finish(bool kept) {
                     std::generic_category().message(failure), ". The job will fail."));
   }
   Owned.reset();
-  if (anywhere(failure) != 0 && kept)
+  Lost = anywhere(failure) != 0 && kept;
+  if (Lost)
     Books.Fail("");
   if (Leads && kept)
     Books.Add(failure == 0 ? "deferred_files" : "failed_files");

@@ -27,7 +27,9 @@ public:
   bool IsShared() const { return Front != MPI_COMM_NULL; }
   bool IsClosed() const { return Closed; }
   bool IsPublished() const { return Published; }
-  bool IsGone() const { return Closed && Work.IsDone(Last); }
+  /// It could not be written, though the program has closed it with success.
+  bool IsLost() const { return Lost; }
+  bool IsGone() const { return Closed && Work.IsDone(Last) && !Lost; }
   /// The path of its bytes for now.
   std::string CurrentPath() const { return Published ? Where.Path : Where.DraftPath(); }
 
@@ -82,6 +84,7 @@ private:
 
   std::atomic<bool> Closed = false;
   std::atomic<bool> Published = false;
+  std::atomic<bool> Lost = false;
   std::atomic<const char*> Direct = nullptr;
   std::atomic<Queue::Ticket> Last = 0;
   Queue::Ticket LastResize = 0;

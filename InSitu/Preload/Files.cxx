@@ -16,6 +16,8 @@ namespace {
 
 thread_local Creation* Creating = nullptr;
 thread_local int Creations = 0;
+/// Any call on this path fails.
+constexpr const char* Unreachable = "/dev/null/refused";
 
 /// Programs open thousands of these, and none is their output.
 bool IsNoData(std::string_view path) {
@@ -113,11 +115,16 @@ std::string Files::Resolve(int base, const char* path, Use use) {
     const bool same = named && place->IsBeside(file->Where);
     if (file->IsClosed()) {
       // An older checkpoint must not go before the new one is there.
-      if (struct stat status{};
-          same || (use == Use::Remove && lstat(place->Path.c_str(), &status) == 0 &&
-                   (S_ISDIR(status.st_mode) || place->IsBeside(file->Where))))
+      struct stat status {};
+      const bool endangers = use == Use::Remove && lstat(place->Path.c_str(), &status) == 0 &&
+                             (S_ISDIR(status.st_mode) || place->IsBeside(file->Where));
+      if (same || endangers)
         file->Drain(same ? "the program used a file that it had closed"
                          : "the program removed or renamed something beside a new file");
+      if (endangers && file->IsLost() && !S_ISDIR(status.st_mode)) {
+        Say(Text(target, " is kept as it is, since ", file->Where.Path, " could not be written."));
+        return Unreachable;
+      }
     } else if (same) {
       if (Creating && Creating->File == file)
         return file->CurrentPath();

@@ -23,6 +23,11 @@ with h5py.File("out.h5", "w") as file:
         os.kill(os.getpid(), 9)
     file["ball"] = np.ones(2_000_000)
 print(os.getpid(), flush=True)
+if "rotate" in sys.argv:
+    try:
+        os.remove("last.h5")
+    except OSError:
+        pass
 """
 
 
@@ -116,9 +121,9 @@ def test_a_full_disk_fails_the_job_and_a_full_spill_disk_only_slows_it(run, prel
     Path("small").mkdir()
     small = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
     mount = "mount -t tmpfs -o size=300k none small"
-    script = f'{mount}; cd small; echo older > out.h5; "$@"; echo $? *; cat out.h5'
-    done = run(*small, script, "sh", *preload, sys.executable, "../serial.py")
-    assert done.stdout.split()[1:] == [str(FAILED), "out.h5", "older"]
+    script = f'{mount}; cd small; echo older | tee out.h5 > last.h5; "$@"; echo $? *; cat out.h5'
+    done = run(*small, script, "sh", *preload, sys.executable, "../serial.py", "rotate")
+    assert done.stdout.split()[1:] == [str(FAILED), "last.h5", "out.h5", "older"]
     assert "out.h5: a deferred write failed: No space left on device" in done.stderr
 
     staging = 'staging = {buffer_mib = 0.1, spill_mib = 99, spill_directory = "small"}'
