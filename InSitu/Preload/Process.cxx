@@ -137,6 +137,7 @@ void Process::Report(bool everywhere) {
   const Inside inside;
   if (Deferred)
     Deferred->AwaitQueue();
+  const auto whole = HoldTermination();
   const Ledger::Totals totals = Books.Take(everywhere);
   if (Analyses && !Analyses->Finish(totals, everywhere))
     Books.Fail("");

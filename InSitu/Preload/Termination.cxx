@@ -24,6 +24,11 @@ bool IsHandledBy(void (*handler)(int)) {
 
 } // namespace
 
+std::unique_lock<std::mutex> HoldTermination() {
+  static std::mutex lock;
+  return std::unique_lock(lock);
+}
+
 void DrainOnTermination(std::function<void()> drain) {
   if (!IsHandledBy(SIG_DFL))
     return;
@@ -32,6 +37,8 @@ void DrainOnTermination(std::function<void()> drain) {
     while (sem_wait(&Terminated) != 0) {
     }
     drain();
+    // For good, so that nothing begins which the signal would cut short.
+    HoldTermination().release();
     std::signal(SIGTERM, SIG_DFL);
     kill(getpid(), SIGTERM);
   });

@@ -155,15 +155,17 @@ private:
                  sum.Failure.empty() ? record.Failure : sum.Failure};
         }
     for (std::size_t i = 0; i < Wanted.Tasks.size(); ++i)
-      if (const Task& task = Wanted.Tasks[i]; sums.count(i) == 0)
+      if (const Task& task = Wanted.Tasks[i]; sums.count(i) == 0 && HasToken)
         Tell(Communicator(),
              Text(task.Place, ": ", task.Type, " never ran. No call that is followed wrote ",
                   Join(VariablesOf(task, Wanted.Run), " with "), " at a step that was due."));
     Summarize(Communicator(), Wanted, figures, sums);
   }
 
+  /// If not, another process of the run has written files.
+  const bool HasToken = preload::TokenIsThere(true);
   const std::string Suffix = (RankInJob() > 0 ? Text("_rank", RankInJob()) : "") +
-                             (preload::TokenIsThere(true) ? "" : Text("_pid", getpid()));
+                             (HasToken ? "" : Text("_pid", getpid()));
   const Settings Wanted = SettingsWith(Suffix);
   Interests Asked{Wanted.Run, {}};
   std::recursive_mutex Lock;
