@@ -144,9 +144,15 @@ void Store::Draft::Append(std::byte* data, std::size_t size) {
 }
 
 bool Store::Draft::Commit() {
-  // No fsync: what a power cut tears, the checksums catch.
-  if (Failed || rename(Content.Path().c_str(), FinalPath.c_str()) != 0)
+  try {
+    // A recount that listed the draft and then found it gone would miss the entry.
+    const Ledger noRecount(fs::path(FinalPath).parent_path());
+    // No fsync: what a power cut tears, the checksums catch.
+    if (Failed || rename(Content.Path().c_str(), FinalPath.c_str()) != 0)
+      return false;
+  } catch (const IoError&) {
     return false;
+  }
   Content = File();
   return true;
 }

@@ -1,4 +1,5 @@
 #include "Core/Store/Store.h"
+#include "Core/Store/Ledger.h"
 #include "Testing/Core/Support.h"
 
 #include <sys/resource.h>
@@ -82,6 +83,24 @@ TEST(Store, ConcurrentUsersShareOneBoundAndSeeOnlyWholeEntries) {
     user.join();
   EXPECT_GT(store.Status().Entries, 10);
   EXPECT_LE(store.Status().Bytes, store.Capacity());
+}
+
+TEST(Store, ARecountMissesNoDraftThatIsCommittedMeanwhile) {
+  const TempFolder folder;
+  const Store store(folder.Path, 0);
+  std::atomic<bool> done{false};
+  std::thread writer([&] {
+    for (int i = 0; i < 300; ++i)
+      EXPECT_TRUE(Put(store, i));
+    done = true;
+  });
+  for (; !done; std::this_thread::sleep_for(std::chrono::microseconds(300))) {
+    Ledger ledger(store.Folder());
+    const std::int64_t before = ledger.Used();
+    ledger.Shrink(store.Capacity());
+    EXPECT_EQ(ledger.Used(), before);
+  }
+  writer.join();
 }
 
 TEST(Store, AFailedWriteLeavesNothing) {
