@@ -17,6 +17,7 @@ endif()
 # The build tree has the layout of the install tree, and both use relative paths, so that either
 # can be run in place or moved.
 set(CMAKE_INSTALL_LIBDIR lib)
+set(CMAKE_INSTALL_DOCDIR share/doc/sluice)
 include(GNUInstallDirs)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
@@ -44,4 +45,4 @@ if(SLUICE_BENCHMARKS)
   add_subdirectory(Examples/BlockIO)
 endif()
 
-install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+include(SluicePackage)

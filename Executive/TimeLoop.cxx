@@ -92,8 +92,12 @@ Forecast TimeLoop::Plan(const std::vector<int>& nodes) const {
   const Profile profile = Profile::Find(files.empty() ? "" : files[0]).value_or(Profile());
   if (Pipeline.HasResidentData() || (Job.Size == 0 && Pipeline.HasLoop()))
     return Predict(work, machine, profile, Ranks.Size());
-  return Job.Size > 0 ? Predict(work, machine, profile, std::min(Job.Size, Ranks.Size()))
-                      : Best(PredictSizes(work, machine, profile));
+  const Forecast best = Best(PredictSizes(work, machine, profile));
+  const Forecast plan =
+      Job.Size > 0 ? Predict(work, machine, profile, std::min(Job.Size, Ranks.Size())) : best;
+  // A smaller gain is within the model's error.
+  Counts.Set("advised_compartment_size", best.Seconds < 0.7 * plan.Seconds ? best.Size : 0);
+  return plan;
 }
 
 Figures TimeLoop::ReadSoFar() const {
@@ -151,6 +155,7 @@ void TimeLoop::WorkSteps(const Compartments& teams) {
     Job.Begin(teams, first);
   };
   TakeTurns(teams, Pipeline.LotsOf(Job.Times, teams.Count()), begin, [&](const Dealer::Turn& turn) {
+    const Stopwatch clock;
     vtkDataObject* data = std::exchange(first, nullptr);
     if (!data) {
       saved.ReleaseStep();
@@ -159,6 +164,7 @@ void TimeLoop::WorkSteps(const Compartments& teams) {
     const Span span("use step");
     Job.Step(teams, turn.Step, data);
     Counts.Add({{"compute_seconds", span.Seconds()}, {"steps", teams.Leads() ? 1 : 0}});
+    NoteTurn(teams, turn.Step, turn.Step + 1, clock);
   });
 }
 
@@ -177,6 +183,7 @@ void TimeLoop::WorkLots(const Compartments& teams) {
         Job.Lot(teams, begin, end);
         Counts.Add(
             {{"compute_seconds", clock.Seconds()}, {"steps", teams.Leads() ? end - begin : 0}});
+        NoteTurn(teams, begin, end, clock);
       });
 }
 
@@ -199,7 +206,7 @@ void TimeLoop::TakeTurns(const Compartments& teams, const std::vector<Index>& lo
     else
       turn = Steps->Claim();
   }
-  const Span waiting("wait for compartments");
+  const Span waiting("wait for compartments", Activity::Idle);
   Steps->Close();
   Counts.Add("idle_seconds", waiting.Seconds());
   Steps.reset();
@@ -217,6 +224,19 @@ vtkDataObject* TimeLoop::Update(const Compartments& teams, const Dealer::Turn& t
                      {time, split ? teams.Mine.Rank() : Asked.Piece,
                       split ? teams.Mine.Size() : Asked.Pieces, Job.GhostLevels},
                      Counts);
+}
+
+void TimeLoop::NoteTurn(const Compartments& teams, Index begin, Index end,
+                        const Stopwatch& clock) const {
+  vtkInformation* input = Owner->GetInputInformation(0, 0);
+  const double* times = input->Get(Streaming::TIME_STEPS());
+  const double* last = times ? times + input->Length(Streaming::TIME_STEPS()) : nullptr;
+  std::vector<Index> steps;
+  for (Index i = begin; i < end; ++i)
+    steps.push_back(std::lower_bound(times, last, Job.Times[i]) - times);
+  // The members are the same for all, and would add up over many steps and ranks.
+  ActivityLog::NoteTurn(teams.Leads() ? teams.Members[teams.Number] : std::vector<int>(),
+                        std::move(steps), clock.Seconds());
 }
 
 void TimeLoop::Tell(double part) {

@@ -35,6 +35,8 @@ private:
                  const std::function<void(const std::optional<Dealer::Turn>&)>& begin,
                  const std::function<void(const Dealer::Turn&)>& work);
   vtkDataObject* Update(const Compartments& teams, const Dealer::Turn& turn);
+  /// For a range of the job's times, done since `clock` started.
+  void NoteTurn(const Compartments& teams, Index begin, Index end, const Stopwatch& clock) const;
   /// `part` of the step in hand is done. Throws Aborted.
   void Tell(double part);
   Figures ReadSoFar() const;

@@ -1,5 +1,5 @@
 vtk_module_add_module(Sluice::Filters
-  CLASSES vtkSluiceContour vtkSluiceFractalDimension vtkSluiceFTLE vtkSluicePathTracer
+  CLASSES vtkSluiceAnnotateDate vtkSluiceContour vtkSluiceFractalDimension vtkSluiceFTLE vtkSluicePathTracer
           vtkSluiceStreamTracer
           vtkSluiceTemporalStatistics vtkSluiceTimeTracer vtkSluiceTracer
   SOURCES Flow.cxx LineOutput.cxx MergeTallies.cxx PatchInput.cxx ResidentFlow.cxx ResidentGrid.cxx

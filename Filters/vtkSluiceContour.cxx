@@ -9,6 +9,7 @@
 #include "Readers/Arrays.h"
 #include "Readers/Boundary.h"
 #include "Readers/Piece.h"
+#include "Readers/RunRecord.h"
 #include "Readers/vtkSluiceReader.h"
 
 #include <vtkAppendPolyData.h>
@@ -125,6 +126,7 @@ void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
 int vtkSluiceContour::RequestData(vtkInformation*, vtkInformationVector** inputs,
                                   vtkInformationVector* outputs) {
   const Span span("contour");
+  ActivityLog log(Activity::Compute);
   if (!Guard(this, [&] {
         Contour(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(0));
       }))
@@ -137,5 +139,6 @@ int vtkSluiceContour::RequestData(vtkInformation*, vtkInformationVector** inputs
     LastRun = cache->GetReport().TakeFigures();
   }
   LastRun["seconds"] = span.Seconds();
+  KeepRecord(this, {LastRun, log.SoFar()});
   return 1;
 }

@@ -9,6 +9,8 @@
 
 #include "vtkSluiceTimeTracer.h"
 
+#include <cstdint>
+
 namespace sluice {
 struct LatticeRequest;
 }

@@ -8,6 +8,7 @@
 #include "Readers/Arrays.h"
 #include "Readers/Boundary.h"
 #include "Readers/Piece.h"
+#include "Readers/RunRecord.h"
 #include "Readers/vtkSluiceReader.h"
 
 #include <vtkInformation.h>
@@ -88,6 +89,7 @@ int vtkSluiceFractalDimension::FillInputPortInformation(int /*port*/, vtkInforma
 int vtkSluiceFractalDimension::RequestData(vtkInformation*, vtkInformationVector** inputs,
                                            vtkInformationVector* outputs) {
   const Span span("count boxes");
+  ActivityLog log(Activity::Compute);
   const Communicator ranks = RanksOf(vtkMultiProcessController::GetGlobalController());
   vtkInformation* array = GetInputArrayInformation(0);
   const char* chosen = array->Get(vtkDataObject::FIELD_NAME());
@@ -116,6 +118,7 @@ int vtkSluiceFractalDimension::RequestData(vtkInformation*, vtkInformationVector
     report.Absorb(cache->GetReport());
   }
   report.Set("seconds", span.Seconds());
+  KeepRecord(this, {report.Peek(), log.SoFar()});
   Guard(this,
         [&] { Report = PublishRun(this, ranks, report.TakeFigures(), report.TakeWarnings()); });
   return 1;

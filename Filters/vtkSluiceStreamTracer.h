@@ -9,6 +9,8 @@
 
 #include "vtkSluiceTracer.h"
 
+#include <cstdint>
+
 class vtkPolyData;
 
 class SLUICEFILTERS_EXPORT vtkSluiceStreamTracer : public vtkSluiceTracer {

@@ -10,6 +10,7 @@
 #include "Filters/SweptTally.h"
 #include "Readers/Arrays.h"
 #include "Readers/Boundary.h"
+#include "Readers/RunRecord.h"
 #include "Readers/vtkSluiceReader.h"
 
 #include <vtkCompositeDataSet.h>
@@ -203,12 +204,13 @@ private:
   }
 
   void Compute(const Communicator& ranks, const sluice::Period& period, int ghosts) {
-    const Stopwatch clock;
+    ActivityLog clock(Activity::Compute);
     Report report;
     WarnOfIncomplete(report);
     DeferredFailure failure;
     failure.Guard([&] { TallySteps(ranks, period, ghosts, report); });
     report.Add("seconds", clock.Seconds());
+    KeepRecord(&Filter, {report.Peek(), clock.SoFar()});
     Json = PublishRun(&Filter, ranks, report.TakeFigures(), report.TakeWarnings());
     failure.Rethrow();
     ShareBlocks(ranks);

@@ -6,6 +6,7 @@
 #include "Core/Catalog/DataSet.h"
 #include "Filters/Flow.h"
 #include "Readers/Boundary.h"
+#include "Readers/RunRecord.h"
 
 #include <vtkCompositeDataSet.h>
 #include <vtkDataSet.h>
@@ -97,7 +98,8 @@ void vtkSluiceTracer::Tell(double share) {
 
 bool vtkSluiceTracer::Run(const Communicator& ranks, vtkDataObject* output,
                           const std::function<void()>& work) {
-  const Stopwatch clock;
+  // Other threads do the tracing.
+  ActivityLog clock(Activity::Idle);
   LastTold = -1;
   const bool succeeded = Guard(this, work);
   if (!succeeded)
@@ -107,6 +109,7 @@ bool vtkSluiceTracer::Run(const Communicator& ranks, vtkDataObject* output,
     if (Input)
       Input->Pause(report);
     report.Set("seconds", clock.Seconds());
+    KeepRecord(this, {report.Peek(), clock.SoFar()});
     Json = PublishRun(this, ranks, report.TakeFigures(), report.TakeWarnings());
   });
   return succeeded;

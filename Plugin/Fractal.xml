@@ -10,11 +10,13 @@
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type">
-          <DataType value="vtkDataSet"/>
-          <DataType value="vtkCompositeDataSet"/>
-        </DataTypeDomain>
-        <InputArrayDomain name="input_array" attribute_type="any" number_of_components="1" optional="1"/>
+        <SluiceInputDomain name="input_type">
+          <DataType value="vtkImageData"/>
+          <DataType value="vtkRectilinearGrid"/>
+          <DataType value="vtkStructuredGrid"/>
+          <DataType value="vtkUniformGridAMR"/>
+        </SluiceInputDomain>
+        <InputArrayDomain name="input_array" attribute_type="any" number_of_components="1"/>
         <Documentation>A grid, AMR, blocks of image data, or a Sluice Reader that loads on demand.</Documentation>
       </InputProperty>
       <StringVectorProperty name="SelectInputScalars" label="Contour By" command="SetInputArrayToProcess"
@@ -43,7 +45,11 @@
       </IntVectorProperty>
       <StringVectorProperty name="Report" command="GetReport" information_only="1"
         number_of_elements="1" panel_visibility="never"/>
+      <PropertyGroup label="Isosurfaces">
+        <Property name="ContourValues"/>
+      </PropertyGroup>
       <Hints>
+        <ShowInMenu category="Sluice" icon=":/Sluice/Fractal.svg"/>
         <View type="SpreadSheetView"/>
       </Hints>
     </SourceProxy>

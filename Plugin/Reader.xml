@@ -14,6 +14,9 @@
       <DoubleVectorProperty name="TimestepValues" information_only="1" repeatable="1">
         <TimeStepsInformationHelper/>
       </DoubleVectorProperty>
+      <!-- Whether the files have several grids, several levels, longitudes and latitudes, and time. -->
+      <IntVectorProperty name="Traits" command="GetTraits" information_only="1"
+        number_of_elements="4" default_values="1 1 1 1"/>
       <StringVectorProperty name="PointArrayInfo" information_only="1">
         <ArraySelectionInformationHelper attribute_name="Point"/>
       </StringVectorProperty>
@@ -29,8 +32,11 @@
       </StringVectorProperty>
       <StringVectorProperty name="VectorComponents" label="Vector Components" command="AddVectorComponent"
         clean_command="ClearVectorComponents" repeat_command="1" number_of_elements="0"
-        number_of_elements_per_command="1" panel_visibility="advanced">
-        <Documentation>The two or three variables that make Vectors. If empty, they are found by their names.</Documentation>
+        number_of_elements_per_command="1" panel_visibility="advanced" panel_widget="sluice_components">
+        <Hints>
+          <ShowLabel/>
+        </Hints>
+        <Documentation>The two or three variables that make Vectors, along x, y and z. By default they are found by their names.</Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="VectorBasis" label="Vector Basis" command="SetVectorBasis"
         number_of_elements="1" default_values="2" panel_visibility="advanced">
@@ -48,20 +54,32 @@
             <Property name="GridInfo" function="StringInfo"/>
           </RequiredProperties>
         </StringListDomain>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="0"/>
+        </Hints>
         <Documentation>Which grid, for files with several. Auto takes the one that holds most of the selected arrays.</Documentation>
       </StringVectorProperty>
       <StringVectorProperty name="Indices" label="Indices" command="AddIndex"
         clean_command="ClearIndices" repeat_command="1" number_of_elements="0"
         number_of_elements_per_command="1" panel_visibility="advanced">
+        <Hints>
+          <ShowLabel/>
+        </Hints>
         <Documentation>Where to cut ensemble and other extra dimensions, as member=3. The default is 0 on each.</Documentation>
       </StringVectorProperty>
       <DoubleVectorProperty name="Bounds" label="Bounds" command="SetBounds"
-        number_of_elements="6" default_values="0 -1 0 -1 0 -1" panel_visibility="advanced">
-        <Documentation>Reads only the points in this box. 0, -1 is all of an axis.</Documentation>
+        number_of_elements="6" default_values="0 -1 0 -1 0 -1" panel_visibility="advanced" panel_widget="sluice_automatic">
+        <Hints>
+          <Automatic from="Bounds" labels="All x;All y;All z"/>
+        </Hints>
+        <Documentation>Reads only the points in this box, in the flat coordinates after Vertical Scale. In scripts 0, -1 is all of an axis.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="TimeRange" label="Time Range" command="SetTimeRange"
-        number_of_elements="2" default_values="0 -1" panel_visibility="advanced">
-        <Documentation>Lists only the steps between these time values. 0, -1 is all.</Documentation>
+        number_of_elements="2" default_values="0 -1" panel_widget="sluice_times">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="3"/>
+        </Hints>
+        <Documentation>Lists only the steps between these time values. In scripts 0, -1 is all.</Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="Stride" label="Stride" command="SetStride"
         number_of_elements="3" default_values="1 1 1" panel_visibility="advanced">
@@ -70,10 +88,16 @@
       <IntVectorProperty name="SphericalCoordinates" label="Spherical Coordinates" command="SetSphericalCoordinates"
         number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="2"/>
+        </Hints>
         <Documentation>Draws the grid on a globe of radius 1. Tracers take seeds and give lines there.</Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="VerticalScale" label="Vertical Scale" command="SetVerticalScale"
         number_of_elements="1" default_values="1">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="1"/>
+        </Hints>
         <Documentation>Stretches z. Tracers take seeds and give lines in the stretched space.</Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="Loading" label="Loading" command="SetLoading"
@@ -86,9 +110,12 @@
         <Documentation>On Demand puts out only an outline, and lets Sluice's filters fetch blocks. Auto does so when a step exceeds the memory budget of all ranks.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="MemoryBudget" label="Memory Budget" command="SetMemoryBudget"
-        number_of_elements="1" default_values="0">
+        number_of_elements="1" default_values="0" panel_widget="sluice_automatic">
         <IntRangeDomain name="range" min="0"/>
-        <Documentation>MiB per rank for blocks and I/O buffers. 0 shares out a quarter of the node's memory.</Documentation>
+        <Hints>
+          <Automatic from="MemoryBudget" labels="Auto"/>
+        </Hints>
+        <Documentation>MiB per rank for blocks and I/O buffers. Auto, or 0, shares out a quarter of the node's memory.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="DiskCache" label="Disk Cache" command="SetDiskCache"
         number_of_elements="1" default_values="3">
@@ -102,11 +129,18 @@
       </IntVectorProperty>
       <StringVectorProperty name="CacheDirectory" label="Cache Directory" command="SetCacheDirectory"
         number_of_elements="1" default_values="" panel_visibility="advanced">
-        <Documentation>A folder on local disk. If empty, SLUICE_CACHE_DIR or else /var/tmp.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="DiskCache" values="1 2 3"/>
+          <PlaceholderText>SLUICE_CACHE_DIR or /var/tmp</PlaceholderText>
+        </Hints>
+        <Documentation>A folder on the server's local disk. If empty, SLUICE_CACHE_DIR or else /var/tmp.</Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="CacheSize" label="Cache Size" command="SetCacheSize"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="DiskCache" values="1 2 3"/>
+        </Hints>
         <Documentation>MiB that the disk tier may hold. 0 is a quarter of the free space.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="BlockSize" label="Block Size" command="SetBlockSize"
@@ -114,6 +148,15 @@
         <IntRangeDomain name="range" min="0"/>
         <Documentation>Cells per block edge; 0 is automatic. It changes speed, never results.</Documentation>
       </IntVectorProperty>
+      <PropertyGroup label="Read Less">
+        <Property name="TimeRange"/>
+        <Property name="Bounds"/>
+        <Property name="Stride"/>
+      </PropertyGroup>
+      <PropertyGroup label="Geometry">
+        <Property name="SphericalCoordinates"/>
+        <Property name="VerticalScale"/>
+      </PropertyGroup>
       <PropertyGroup label="Memory and Cache">
         <Property name="Loading"/>
         <Property name="MemoryBudget"/>
@@ -127,7 +170,9 @@
       <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <Property name="Reload" command="Reload" panel_visibility="never"/>
       <Hints>
-        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice" file_description="Gridded data (Sluice)"/>
+        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice" file_description="Gridded data (Sluice)"
+          filename_patterns="wrfout_d*"/>
+        <ReaderFactory filename_patterns="*" is_directory="1" file_description="Folder of gridded data (Sluice)"/>
         <ReloadFiles property="Reload"/>
       </Hints>
     </SourceProxy>

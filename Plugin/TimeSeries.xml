@@ -10,10 +10,12 @@
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type">
-          <DataType value="vtkDataSet"/>
-        </DataTypeDomain>
-        <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1" optional="1"/>
+        <SluiceInputDomain name="input_type">
+          <DataType value="vtkImageData"/>
+          <DataType value="vtkRectilinearGrid"/>
+          <DataType value="vtkStructuredGrid"/>
+        </SluiceInputDomain>
+        <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1"/>
         <Documentation>Image data, a rectilinear or a structured grid, or a Sluice Reader that loads on demand.</Documentation>
       </InputProperty>
       <StringVectorProperty name="SelectInputScalars" label="Contour By" command="SetInputArrayToProcess"
@@ -31,7 +33,7 @@
         <Documentation>Add normals, from the gradient of the valid values.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="ComputeScalars" label="Compute Scalars" command="SetComputeScalars"
-        number_of_elements="1" default_values="1">
+        number_of_elements="1" default_values="1" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>Add the contoured scalar.</Documentation>
       </IntVectorProperty>
@@ -48,6 +50,12 @@
       <StringVectorProperty name="Report" command="GetReport" information_only="1"
         number_of_elements="1" panel_visibility="never"/>
       <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
+      <PropertyGroup label="Isosurfaces">
+        <Property name="ContourValues"/>
+      </PropertyGroup>
+      <Hints>
+        <ShowInMenu category="Sluice" icon=":/Sluice/Contour.svg"/>
+      </Hints>
     </SourceProxy>
     <SourceProxy name="SluiceTemporalStatistics" label="Sluice Temporal Statistics" class="vtkSluiceTemporalStatistics">
       <Documentation short_help="Statistics over years, seasons, months or all time.">
@@ -59,44 +67,14 @@
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type">
+        <SluiceInputDomain name="input_type" on_demand="0" needs="time">
           <DataType value="vtkDataObject"/>
-        </DataTypeDomain>
+        </SluiceInputDomain>
         <Documentation>Any data with time steps and a fixed mesh.</Documentation>
       </InputProperty>
       <DoubleVectorProperty name="TimestepValues" repeatable="1" information_only="1">
         <TimeStepsInformationHelper/>
       </DoubleVectorProperty>
-      <IntVectorProperty name="ComputeAverage" label="Compute Average" command="SetComputeAverage"
-        number_of_elements="1" default_values="1">
-        <BooleanDomain name="bool"/>
-        <Documentation>Add X_average.</Documentation>
-      </IntVectorProperty>
-      <IntVectorProperty name="ComputeMinimum" label="Compute Minimum" command="SetComputeMinimum"
-        number_of_elements="1" default_values="1">
-        <BooleanDomain name="bool"/>
-        <Documentation>Add X_minimum.</Documentation>
-      </IntVectorProperty>
-      <IntVectorProperty name="ComputeMaximum" label="Compute Maximum" command="SetComputeMaximum"
-        number_of_elements="1" default_values="1">
-        <BooleanDomain name="bool"/>
-        <Documentation>Add X_maximum.</Documentation>
-      </IntVectorProperty>
-      <IntVectorProperty name="ComputeStandardDeviation" label="Compute Standard Deviation" command="SetComputeStandardDeviation"
-        number_of_elements="1" default_values="1">
-        <BooleanDomain name="bool"/>
-        <Documentation>Add X_stddev, divided by n.</Documentation>
-      </IntVectorProperty>
-      <IntVectorProperty name="ComputeSum" label="Compute Sum" command="SetComputeSum"
-        number_of_elements="1" default_values="0">
-        <BooleanDomain name="bool"/>
-        <Documentation>Add X_sum, which is never weighted.</Documentation>
-      </IntVectorProperty>
-      <IntVectorProperty name="ComputeCount" label="Compute Count" command="SetComputeCount"
-        number_of_elements="1" default_values="0">
-        <BooleanDomain name="bool"/>
-        <Documentation>Add X_count, the number of valid samples.</Documentation>
-      </IntVectorProperty>
       <IntVectorProperty name="Period" command="SetPeriod" number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="All"/>
@@ -119,6 +97,9 @@
       <IntVectorProperty name="Climatology" label="Climatology" command="SetClimatology"
         number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Period" values="2 3 4"/>
+        </Hints>
         <Documentation>Pool the same season, month or day over all years.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Weighting" command="SetWeighting" number_of_elements="1" default_values="0">
@@ -131,7 +112,40 @@
       <IntVectorProperty name="DropIncomplete" label="Drop Incomplete" command="SetDropIncomplete"
         number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Period" values="1 2 3 4 5"/>
+        </Hints>
         <Documentation>Leave out the periods that the data covers only in part.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeAverage" label="Compute Average" command="SetComputeAverage"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_average.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeMinimum" label="Compute Minimum" command="SetComputeMinimum"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_minimum.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeMaximum" label="Compute Maximum" command="SetComputeMaximum"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_maximum.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeStandardDeviation" label="Compute Standard Deviation" command="SetComputeStandardDeviation"
+        number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_stddev, divided by n.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeSum" label="Compute Sum" command="SetComputeSum"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_sum, which is never weighted.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="ComputeCount" label="Compute Count" command="SetComputeCount"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add X_count, the number of valid samples.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="CompartmentSize" label="Compartment Size" command="SetCompartmentSize"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
@@ -140,6 +154,53 @@
       </IntVectorProperty>
       <StringVectorProperty name="Report" command="GetReport" information_only="1"
         number_of_elements="1" panel_visibility="never"/>
+      <PropertyGroup label="Periods">
+        <Property name="Period"/>
+        <Property name="PeriodSteps"/>
+        <Property name="Climatology"/>
+        <Property name="Weighting"/>
+        <Property name="DropIncomplete"/>
+      </PropertyGroup>
+      <PropertyGroup label="Statistics">
+        <Property name="ComputeAverage"/>
+        <Property name="ComputeMinimum"/>
+        <Property name="ComputeMaximum"/>
+        <Property name="ComputeStandardDeviation"/>
+        <Property name="ComputeSum"/>
+        <Property name="ComputeCount"/>
+      </PropertyGroup>
+      <PropertyGroup label="Ranks">
+        <Property name="CompartmentSize"/>
+      </PropertyGroup>
+      <Hints>
+        <ShowInMenu category="Sluice" icon=":/Sluice/Statistics.svg"/>
+      </Hints>
+    </SourceProxy>
+    <SourceProxy name="SluiceAnnotateDate" label="Sluice Annotate Date" class="vtkSluiceAnnotateDate">
+      <Documentation short_help="Shows the date of the step in the view.">
+        Shows the date of the step, in the files' own calendar, or the name of a season.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <SluiceInputDomain name="input_type" needs="date"/>
+        <Documentation>Data with the field array Date.</Documentation>
+      </InputProperty>
+      <StringVectorProperty name="Prefix" command="SetPrefix" number_of_elements="1" default_values="">
+        <Documentation>Text to show before the date.</Documentation>
+      </StringVectorProperty>
+      <IntVectorProperty name="TimeOfDay" label="Time Of Day" command="SetTimeOfDay"
+        number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Show hours, minutes and seconds too.</Documentation>
+      </IntVectorProperty>
+      <Hints>
+        <Visibility replace_input="0"/>
+        <OutputPort index="0" name="Output-0" type="text"/>
+        <ShowInMenu category="Sluice" icon=":/Sluice/Date.svg"/>
+      </Hints>
     </SourceProxy>
   </ProxyGroup>
   <ProxyGroup name="writers">
@@ -152,9 +213,9 @@
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type">
+        <SluiceInputDomain name="input_type" on_demand="0">
           <DataType value="vtkDataObject"/>
-        </DataTypeDomain>
+        </SluiceInputDomain>
         <Documentation>What to write.</Documentation>
       </InputProperty>
       <StringVectorProperty name="FileName" command="SetFileName" number_of_elements="1" panel_visibility="never">

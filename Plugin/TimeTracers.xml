@@ -16,11 +16,11 @@
         <TimeStepsInformationHelper/>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="StartTime" label="Start Time" command="SetStartTime"
-        number_of_elements="1" default_values="-1e30">
-        <Documentation>A time value of the input. -1e30 is its first, and 1e30 its last.</Documentation>
+        number_of_elements="1" default_values="-1e30" panel_widget="sluice_times">
+        <Documentation>A time value of the input. In scripts -1e30 is its first, and 1e30 its last.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="EndTime" label="End Time" command="SetEndTime"
-        number_of_elements="1" default_values="1e30">
+        number_of_elements="1" default_values="1e30" panel_widget="sluice_times">
         <Documentation>As Start Time. If it is the earlier, particles go backward.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="TimeStep" label="Time Step" command="SetTimeStep"
@@ -81,7 +81,7 @@
       </PropertyGroup>
       <Hints>
         <Visibility replace_input="2"/>
-        <ShowInMenu category="Sluice"/>
+        <ShowInMenu category="Sluice" icon=":/Sluice/PathTracer.svg"/>
       </Hints>
     </SourceProxy>
     <SourceProxy name="SluiceFTLE" label="Sluice FTLE"
@@ -90,11 +90,11 @@
         How fast neighbouring particles part between two times. Its ridges are barriers to transport.
       </Documentation>
       <DoubleVectorProperty name="StartTime" label="Start Time" command="SetStartTime"
-        number_of_elements="1" default_values="-1e30">
-        <Documentation>A time value of the input. -1e30 is its first, and 1e30 its last.</Documentation>
+        number_of_elements="1" default_values="-1e30" panel_widget="sluice_times">
+        <Documentation>A time value of the input. In scripts -1e30 is its first, and 1e30 its last.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="EndTime" label="End Time" command="SetEndTime"
-        number_of_elements="1" default_values="1e30">
+        number_of_elements="1" default_values="1e30" panel_widget="sluice_times">
         <Documentation>As Start Time. If it is the earlier, particles go backward.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="TimeStep" label="Time Step" command="SetTimeStep"
@@ -115,12 +115,18 @@
         <Documentation>Read the blocks of several steps ahead and in one go, or each when it is reached.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Dimensions" label="Dimensions" command="SetDimensions"
-        number_of_elements="3" default_values="0 0 0">
-        <Documentation>The lattice's points along each axis. 0 is the input's.</Documentation>
+        number_of_elements="3" default_values="0 0 0" panel_widget="sluice_automatic">
+        <Hints>
+          <Automatic from="Dimensions" labels="Auto x;Auto y;Auto z"/>
+        </Hints>
+        <Documentation>The lattice's points along each axis. Auto, or 0, is the input's.</Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="Bounds" label="Bounds" command="SetBounds"
-        number_of_elements="6" default_values="0 -1 0 -1 0 -1">
-        <Documentation>The lattice's box; on a globe, in longitude, latitude and z. 0, -1 is all of an axis.</Documentation>
+        number_of_elements="6" default_values="0 -1 0 -1 0 -1" panel_widget="sluice_automatic">
+        <Hints>
+          <Automatic from="Bounds" labels="All x;All y;All z"/>
+        </Hints>
+        <Documentation>The lattice's box; on a globe, in longitude, latitude and z. In scripts 0, -1 is all of an axis.</Documentation>
       </DoubleVectorProperty>
       <PropertyGroup label="Lattice">
         <Property name="Dimensions"/>
@@ -143,7 +149,7 @@
       </PropertyGroup>
       <Hints>
         <Visibility replace_input="1"/>
-        <ShowInMenu category="Sluice"/>
+        <ShowInMenu category="Sluice" icon=":/Sluice/FTLE.svg"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

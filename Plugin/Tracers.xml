@@ -6,10 +6,12 @@
           <Group name="sources"/>
           <Group name="filters"/>
         </ProxyGroupDomain>
-        <DataTypeDomain name="input_type">
-          <DataType value="vtkDataSet"/>
-        </DataTypeDomain>
-        <InputArrayDomain name="input_vectors" attribute_type="point" number_of_components="3" optional="1"/>
+        <SluiceInputDomain name="input_type" composite_data_supported="0">
+          <DataType value="vtkImageData"/>
+          <DataType value="vtkRectilinearGrid"/>
+          <DataType value="vtkStructuredGrid"/>
+        </SluiceInputDomain>
+        <InputArrayDomain name="input_vectors" attribute_type="point" number_of_components="3"/>
         <Documentation>A Sluice Reader, or any image, rectilinear or structured grid with a vector on its points.</Documentation>
       </InputProperty>
       <StringVectorProperty name="SelectInputVectors" label="Vectors" command="SetInputArrayToProcess"
@@ -23,7 +25,7 @@
         <Documentation>The vector to follow.</Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="IntegratorType" label="Integrator Type" command="SetIntegratorType"
-        number_of_elements="1" default_values="2">
+        number_of_elements="1" default_values="2" panel_visibility="advanced">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Runge-Kutta 2"/>
           <Entry value="1" text="Runge-Kutta 4"/>
@@ -47,8 +49,8 @@
         <Documentation>In a cell with an invalid corner, stop, or take that corner as zero: a no-slip coast.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic"
-        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
-        <Documentation>1 for each axis that wraps around. A global longitude always does.</Documentation>
+        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced" panel_widget="sluice_axes">
+        <Documentation>The axes that wrap around. A global longitude always does.</Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="Periods" label="Periods" command="SetPeriods"
         number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
@@ -73,7 +75,10 @@
       </IntVectorProperty>
       <StringVectorProperty name="SampleArrays" label="Sample Arrays" command="AddSampleArray"
         clean_command="ClearSampleArrays" repeat_command="1" number_of_elements="0"
-        number_of_elements_per_command="1" panel_visibility="advanced">
+        number_of_elements_per_command="1" panel_widget="sluice_variables">
+        <Hints>
+          <ShowLabel/>
+        </Hints>
         <Documentation>Other variables to interpolate along the way.</Documentation>
       </StringVectorProperty>
       <DoubleVectorProperty name="PunctureOrigin" label="Puncture Origin" command="SetPunctureOrigin"
@@ -146,8 +151,11 @@
         <Documentation>A line ends after this many steps.</Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="MaximumStreamlineLength" label="Maximum Streamline Length" command="SetMaximumStreamlineLength"
-        number_of_elements="1" default_values="0">
-        <Documentation>A line ends at this length, in the reader's coordinates. 0 is the domain's longest side.</Documentation>
+        number_of_elements="1" default_values="0" panel_widget="sluice_automatic">
+        <Hints>
+          <Automatic from="LongestSide" labels="Auto"/>
+        </Hints>
+        <Documentation>A line ends at this length, in the reader's coordinates. Auto, or 0, is the domain's longest side.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="MaximumTime" label="Maximum Time" command="SetMaximumTime"
         number_of_elements="1" default_values="0">
@@ -222,7 +230,7 @@
       </PropertyGroup>
       <Hints>
         <Visibility replace_input="2"/>
-        <ShowInMenu category="Sluice"/>
+        <ShowInMenu category="Sluice" icon=":/Sluice/StreamTracer.svg"/>
       </Hints>
     </SourceProxy>
     <SourceProxy name="SluiceStreamTracerWithCustomSource" label="Sluice Stream Tracer With Custom Source"
@@ -239,7 +247,7 @@
       </InputProperty>
       <Hints>
         <Visibility replace_input="2"/>
-        <ShowInMenu category="Sluice"/>
+        <ShowInMenu category="Sluice" icon=":/Sluice/CustomSource.svg"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

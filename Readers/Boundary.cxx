@@ -15,7 +15,7 @@
 
 namespace sluice {
 
-bool Guard(vtkAlgorithm* algorithm, const std::function<void()>& work) {
+bool Guard(vtkObject* owner, const std::function<void()>& work) {
   try {
     Communicator().Together(work);
     return true;
@@ -23,19 +23,25 @@ bool Guard(vtkAlgorithm* algorithm, const std::function<void()>& work) {
     if (Trap* trap = Trap::Innermost())
       trap->Catch(std::current_exception());
     else if (dynamic_cast<const Aborted*>(&error))
-      ShowWarnings(algorithm, {error.what()});
+      ShowWarnings(owner, {error.what()});
     else
-      vtkErrorWithObjectMacro(algorithm, << error.what());
+      vtkErrorWithObjectMacro(owner, << error.what());
   }
   return false;
 }
 
-void ShowWarnings(vtkAlgorithm* algorithm, const std::vector<std::string>& warnings) {
+void ShowWarnings(vtkObject* owner, const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings)
     if (Trap* trap = Trap::Innermost())
       trap->Warnings.push_back(warning);
     else
-      vtkWarningWithObjectMacro(algorithm, << warning);
+      vtkWarningWithObjectMacro(owner, << warning);
+}
+
+vtkAlgorithm* SkipPostFilters(vtkAlgorithm* algorithm) {
+  while (algorithm && algorithm->IsA("vtkPVPostFilter"))
+    algorithm = algorithm->GetInputAlgorithm(0, 0);
+  return algorithm;
 }
 
 namespace {

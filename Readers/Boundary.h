@@ -9,17 +9,20 @@
 
 class vtkAlgorithm;
 class vtkMultiProcessController;
+class vtkObject;
 
 namespace sluice {
 
-/// Runs `work`, and turns what it throws into a VTK error of `algorithm`. False if it threw.
+/// Runs `work`, and turns what it throws into a VTK error of `owner`. False if it threw.
 ///
 /// Callers tell the pipeline that they succeeded even so: a failed request would skip the filters
 /// downstream on this rank alone, and the other ranks would wait for it there for ever.
-SLUICEREADERS_EXPORT bool Guard(vtkAlgorithm* algorithm, const std::function<void()>& work);
+SLUICEREADERS_EXPORT bool Guard(vtkObject* owner, const std::function<void()>& work);
 
-SLUICEREADERS_EXPORT void ShowWarnings(vtkAlgorithm* algorithm,
-                                       const std::vector<std::string>& warnings);
+SLUICEREADERS_EXPORT void ShowWarnings(vtkObject* owner, const std::vector<std::string>& warnings);
+
+/// ParaView puts a filter after every source, which changes no value. Null stays null.
+SLUICEREADERS_EXPORT vtkAlgorithm* SkipPostFilters(vtkAlgorithm* algorithm);
 
 /// Collective. `controller` may be null.
 SLUICEREADERS_EXPORT Communicator RanksOf(vtkMultiProcessController* controller);

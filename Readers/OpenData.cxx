@@ -36,6 +36,35 @@ std::vector<std::string> OpenData::GridNames() const {
   return names;
 }
 
+std::array<int, 4> OpenData::Traits() const {
+  if (!Files)
+    return {};
+  std::array<int, 4> traits{Files->Grids().size() > 1};
+  for (const ArrayGrid& grid : Files->Grids()) {
+    traits[1] |= grid.Axes[2].Size() > 1;
+    traits[2] |= Geometry{grid.Axes}.IsGeographic();
+  }
+  for (const SeriesRef& array : Files->Arrays()) {
+    traits[2] |= !array->Parts.empty() && array->Parts[0].Angles[0];
+    traits[3] |= array->Times.size() > 1;
+  }
+  return traits;
+}
+
+std::shared_ptr<const DataSet> OpenData::Whole(const ReaderSettings& settings) const {
+  Selection choice = settings.Choice;
+  choice.Arrays = WantedArrays(settings);
+  choice.Bounds = {};
+  choice.TimeRange.reset();
+  choice.Stride = {1, 1, 1};
+  try {
+    return Files ? std::make_shared<const DataSet>(Files->Select(choice)) : nullptr;
+  } catch (const InputError&) {
+    // The reader says why when it runs.
+    return nullptr;
+  }
+}
+
 std::optional<std::vector<std::string>>
 OpenData::WantedArrays(const ReaderSettings& settings) const {
   std::vector<std::string> wanted;

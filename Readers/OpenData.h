@@ -40,6 +40,10 @@ public:
   /// All that can be selected.
   const std::vector<std::string>& Arrays() const { return Offered; }
   std::vector<std::string> GridNames() const;
+  /// As vtkSluiceReader::GetTraits.
+  std::array<int, 4> Traits() const;
+  /// What `settings` select, but for their Bounds, TimeRange and Stride. Null if that is nothing.
+  std::shared_ptr<const DataSet> Whole(const ReaderSettings& settings) const;
   bool IsOnMainGrid(const std::string& array) const {
     return Files && (array == VectorName ? Files->Grids()[0].VectorMerit.first > 0
                                          : Files->Grids()[0].Has(array));

@@ -5,6 +5,7 @@
 #include "Core/Cache/CostModel.h"
 #include "Readers/Arrays.h"
 #include "Readers/Boundary.h"
+#include "Readers/RunRecord.h"
 
 #include "Readers/GridOutput.h"
 #include "Readers/NewGrid.h"
@@ -73,6 +74,7 @@ struct vtkSluiceReader::State {
   double Time = -std::numeric_limits<double>::infinity();
   Columns Places;
   vtkNew<vtkStringArray> GridNames;
+  std::array<int, 4> Traits{};
   /// The values last put out, with what keeps them alive and what they came through.
   std::vector<FieldView> Loaded;
   vtkNew<vtkPointData> LoadedArrays;
@@ -172,6 +174,11 @@ vtkStringArray* vtkSluiceReader::GetGridNames() {
   for (const std::string& name : Self->Data.GridNames())
     Self->GridNames->InsertNextValue(name);
   return Self->GridNames;
+}
+
+int* vtkSluiceReader::GetTraits() {
+  Self->Traits = Self->Data.Traits();
+  return Self->Traits.data();
 }
 
 void vtkSluiceReader::SetCacheDirectory(const char* path) {
@@ -346,7 +353,7 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
     Guard(this, [&] { RequireValid(); });
   if (!Self->Valid)
     return 1;
-  const Stopwatch run;
+  ActivityLog run(Activity::Compute);
   const bool loaded = Guard(this, [&] {
     const Span span("load step");
     const std::shared_ptr<BlockCache> promised = Self->Data.Cache();
@@ -369,6 +376,7 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
     // They stay in the cache's report too, as part of what the next filter's result cost.
     Self->LastRun = cache->GetReport().Peek();
     Self->LastRun["seconds"] = run.Seconds();
+    KeepRecord(this, {Self->LastRun, run.SoFar()});
   }
   if (RankCount() == 1 && !EventLogPath().empty())
     CollectReport();
@@ -400,6 +408,10 @@ std::shared_ptr<BlockCache> vtkSluiceReader::GetCache() const {
   return Self->Valid ? Self->Data.Cache() : nullptr;
 }
 
+std::shared_ptr<const DataSet> vtkSluiceReader::GetWhole() const {
+  return Self->Data.Whole(Self->Settings);
+}
+
 void vtkSluiceReader::RequireValid() const {
   if (Self->Refusal)
     std::rethrow_exception(Self->Refusal);
@@ -416,9 +428,5 @@ std::vector<std::string> vtkSluiceReader::GetFiles() const {
 }
 
 vtkSluiceReader* vtkSluiceReader::Feeding(vtkAlgorithm* filter) {
-  vtkAlgorithm* upstream = filter->GetInputAlgorithm(0, 0);
-  // ParaView puts one of these after every source; it changes no value.
-  while (upstream && upstream->IsA("vtkPVPostFilter"))
-    upstream = upstream->GetInputAlgorithm(0, 0);
-  return SafeDownCast(upstream);
+  return SafeDownCast(SkipPostFilters(filter->GetInputAlgorithm(0, 0)));
 }

@@ -21,6 +21,7 @@ class vtkStringArray;
 #ifndef __VTK_WRAP__
 namespace sluice {
 class BlockCache;
+struct DataSet;
 struct FieldView;
 } // namespace sluice
 #endif
@@ -55,6 +56,8 @@ public:
   void SetGrid(const char* name);
   /// "Auto", then the grids' names.
   vtkStringArray* GetGridNames();
+  /// Whether the files have several grids, several levels, longitudes and latitudes, and time.
+  int* GetTraits() VTK_SIZEHINT(4);
 
   vtkSetMacro(VectorBasis, int);
   vtkSetVector6Macro(Bounds, double);
@@ -91,6 +94,8 @@ public:
   std::shared_ptr<sluice::BlockCache> GetCache() const;
   /// Throws the sluice::Error that says why, if they were.
   void RequireValid() const;
+  /// As OpenData::Whole.
+  std::shared_ptr<const sluice::DataSet> GetWhole() const;
   bool IsOnDemand() const;
   std::vector<std::string> GetFiles() const;
 

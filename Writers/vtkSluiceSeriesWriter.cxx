@@ -9,6 +9,7 @@
 #include "Executive/Upstream.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
 #include "Readers/Boundary.h"
+#include "Readers/RunRecord.h"
 #include "Writers/ProgressBar.h"
 #include "Writers/SeriesOutput.h"
 
@@ -145,7 +146,7 @@ void vtkSluiceSeriesWriter::Write() {
 
 int vtkSluiceSeriesWriter::RequestData(vtkInformation*, vtkInformationVector**,
                                        vtkInformationVector*) {
-  const Stopwatch clock;
+  ActivityLog clock(Activity::Compute);
   const Communicator ranks = vtkSluiceCompartmentPipeline::SafeDownCast(GetExecutive())->GetRanks();
   sluice::Report report;
   Failure.clear();
@@ -159,6 +160,7 @@ int vtkSluiceSeriesWriter::RequestData(vtkInformation*, vtkInformationVector**,
     }
   });
   report.Add("seconds", clock.Seconds());
+  KeepRecord(SkipPostFilters(GetInputAlgorithm(0, 0)), {report.Peek(), clock.SoFar(), true});
   Guard(this,
         [&] { Report = PublishRun(this, ranks, report.TakeFigures(), report.TakeWarnings()); });
   return 1;

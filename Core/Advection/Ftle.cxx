@@ -79,7 +79,7 @@ public:
                              Job.Threads)
                        .Finish(call));
 
-    const Span span("differentiate flow map");
+    const Span span("differentiate flow map", Activity::Compute);
     std::vector<double> exponents;
     ranks.Together([&] {
       const Box& piece = Job.Piece;

@@ -150,7 +150,7 @@ Pathlines::Window Pathlines::Plan(const PathCall& call, Index first, Index stop)
 void Pathlines::Load(const PathCall& call, const Window& window, Index firstPlace) {
   if (!window.Collective)
     return;
-  const Span span("load window");
+  const Span span("load window", Activity::Read);
   Index room = call.Steps.Room(*StepAt(call, firstPlace));
   for (const auto& [place, blocks] : Held)
     room -= static_cast<Index>(blocks.size());

@@ -120,7 +120,7 @@ void Polylines::WritePoints(const Line& line, Index first, const PolylineArrays&
 }
 
 void Polylines::Write(const PolylineArrays& arrays) {
-  const Span span("assemble lines");
+  const Span span("assemble lines", Activity::Compute);
   arrays.Offsets[CellCount()] = ConnectivitySize();
   const std::vector<Line>& lines = Traced.Lines;
   const auto startOf = [&](int shelf) {

@@ -84,7 +84,7 @@ void Scheduler::Publish() {
 }
 
 void Scheduler::Work(Arena& arena) {
-  const Span span("advect");
+  const Span span("advect", Activity::Compute);
   Worker worker{Stepper(Trace, Layout, Source, arena)};
   Stepper& stepper = worker.Lanes;
   const auto now = [](const std::atomic<bool>& flag) {
@@ -122,7 +122,7 @@ bool Scheduler::Exchange(Worker& worker) {
     Refill(stepper);
     if (stepper.Count() > 0)
       break;
-    const Span idle("idle");
+    const Span idle("idle", Activity::Idle);
     ++IdleWorkers;
     Publish();
     WorkArrived.wait(lock);

@@ -35,7 +35,7 @@ void Swarm::Sort() {
 }
 
 bool Swarm::Arrange(const Communicator& ranks) {
-  const Span span("arrange particles");
+  const Span span("arrange particles", Activity::Compute);
   ranks.Together([&] { Sort(); });
   if (ranks.Size() == 1)
     return false;

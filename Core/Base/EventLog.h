@@ -1,6 +1,9 @@
 #pragma once
 
+#include "Core/Base/Activity.h"
+
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,12 +22,15 @@ private:
 class Span : public Stopwatch {
 public:
   explicit Span(const char* name) : Name(name) {}
+  /// It is also what this thread is doing.
+  Span(const char* name, Activity what) : Name(name), What(what) {}
   Span(const Span&) = delete;
   Span& operator=(const Span&) = delete;
   ~Span();
 
 private:
   const char* Name;
+  std::optional<Doing> What;
 };
 
 /// The file that SLUICE_TRACE names; empty if there is none.

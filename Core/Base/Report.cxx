@@ -12,9 +12,9 @@ namespace {
 using Json = nlohmann::json;
 
 Json Present(Figures figures) {
-  for (const char* name :
-       {"source_fetches", "source_requests", "source_bytes", "source_seconds", "disk_fetches",
-        "disk_stores", "memory_hits", "steps", "compute_seconds", "idle_seconds", "seconds"})
+  for (const char* name : {"source_fetches", "source_requests", "source_bytes", "source_seconds",
+                           "disk_fetches", "disk_bytes", "disk_stores", "memory_hits",
+                           "memory_bytes", "steps", "compute_seconds", "idle_seconds", "seconds"})
     figures.try_emplace(name, 0);
   const double fetches = figures["source_fetches"] + figures["disk_fetches"];
   // These two belong to runs through time compartments.
@@ -85,17 +85,21 @@ std::string Serialize(const Figures& figures) {
   return Json(figures).dump();
 }
 
+void AddRank(const Figures& rank, Figures& total) {
+  for (const auto& [name, value] : rank) {
+    const bool adds =
+        !IsOneOf(name, {"seconds", "threads", "compartment_size", "predicted_seconds"}) &&
+        !StartsWith(name, "peak_");
+    total[name] = adds ? total[name] + value : std::max(total[name], value);
+  }
+}
+
 std::string SummarizeRanks(const std::vector<std::string>& ranks) {
   Figures total;
   Json each = Json::array();
   for (const std::string& rank : ranks) {
     const auto figures = Json::parse(rank).get<Figures>();
-    for (const auto& [name, value] : figures) {
-      const bool adds =
-          !IsOneOf(name, {"seconds", "threads", "compartment_size", "predicted_seconds"}) &&
-          !StartsWith(name, "peak_");
-      total[name] = adds ? total[name] + value : std::max(total[name], value);
-    }
+    AddRank(figures, total);
     each.push_back(Present(figures));
   }
   Json summary = Present(total);

@@ -43,6 +43,9 @@ private:
 /// For sending one rank's figures to another.
 std::string Serialize(const Figures& figures);
 
+/// Most figures add up over the ranks; of the others the largest counts.
+void AddRank(const Figures& rank, Figures& total);
+
 /// The JSON behind `sluice.report`: totals over the serialized `ranks`, and each rank's own.
 std::string SummarizeRanks(const std::vector<std::string>& ranks);
 

@@ -13,7 +13,7 @@ namespace {
 
 template <typename Read>
 void Transfer(Index bytes, Report& report, Read read) {
-  const Span span("read source");
+  const Span span("read source", Activity::Read);
   read();
   report.Add("source_requests");
   report.Add("source_bytes", static_cast<double>(bytes));
@@ -108,6 +108,7 @@ void Deliver(const Fetch& fetch, const Fetched& fetched, const std::vector<Reque
 }
 
 void SourceReader::Read(const std::vector<Request>& requests) {
+  const Doing reading(Activity::Read);
   for (const Request& request : requests)
     request.FillUncovered();
   const std::vector<Want> wants = WantsOf(requests, 0);
@@ -232,7 +233,7 @@ const std::byte* SourceReader::ReadChunk(const Fetch& fetch, ChunkPlace place, s
       Library.ReadChunk(slice, origin, place, buffer);
   });
   if (stored.Compressed && (place.Skipped & (stored.Shuffled ? 2U : 1U)) == 0) {
-    const Span span("inflate");
+    const Span span("inflate", Activity::Read);
     report.Add("chunks_inflated");
     place.Size = Inflate(buffer, place.Size, spare, size) ? size : 0;
     std::swap(buffer, spare);

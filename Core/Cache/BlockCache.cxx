@@ -1,5 +1,6 @@
 #include "Core/Cache/BlockCache.h"
 
+#include "Core/Base/Activity.h"
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/CollectiveRead.h"
 #include "Core/BlockIO/Segments.h"
@@ -136,6 +137,7 @@ bool BlockCache::AnglesDiffer(Index step, Index first, const Box& box,
 
 void BlockCache::Read(Index step, const std::vector<FieldView>& targets,
                       const Communicator& ranks) {
+  const Doing reading(Activity::Read);
   std::vector<const Field*> fields;
   for (const FieldView& target : targets)
     if (std::find(fields.begin(), fields.end(), target.Of) == fields.end())

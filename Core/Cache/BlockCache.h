@@ -22,6 +22,7 @@ public:
 
   const DataSet& Data() const { return *Set; }
   const std::shared_ptr<const DataSet>& SharedData() const { return Set; }
+  const CacheSettings& GetSettings() const { return Settings; }
   std::size_t Budget() const { return Settings.MemoryBudget; }
   /// Whether whole steps go to the disk tier.
   bool KeepsSteps() const {
@@ -36,8 +37,7 @@ public:
   void Read(Index step, const std::vector<FieldView>& targets, const Communicator& ranks = {});
 
   /// Collective: fills the targets of requests from any steps, and reads nothing ahead. True if
-  /// that
-  /// took the source. Throws the same Error on all ranks.
+  /// that took the source. Throws the same Error on all ranks.
   bool ReadAside(const std::vector<Request>& requests, const Communicator& ranks);
   /// Collective: the longitudes and the latitudes of the columns of `box` at a step. Needs Angles.
   std::array<std::vector<double>, 2> ReadAngles(Index step, const Box& box,

@@ -53,12 +53,15 @@ CachedBlocks::CachedBlocks(BlockCache& cache, Content content)
 
 CachedBlocks::~CachedBlocks() {
   Cache.Counts.Add("memory_hits", static_cast<double>(Hits));
+  Cache.Counts.Add("memory_bytes", static_cast<double>(HitBytes));
 }
 
 BlockRef CachedBlocks::Find(BlockId id) {
   BlockRef block = Cache.Memory.Find(KeyOf(id));
-  if (block)
+  if (block) {
     Hits.fetch_add(1, std::memory_order_relaxed);
+    HitBytes.fetch_add(block->Bytes(), std::memory_order_relaxed);
+  }
   if (block && Guide)
     Guide->NoteUse(id);
   return block;
@@ -256,6 +259,8 @@ void CachedBlocks::FillSlots(Origin origin, const Slots& slots) {
                    : origin == Origin::Disk ? "disk_fetches"
                                             : "memory_hits",
                    static_cast<double>(slots.size()));
+  for (const MemoryTier::Slot& slot : slots)
+    HitBytes += origin == Origin::Loaded ? slot.Content.Bytes() : 0;
 }
 
 } // namespace sluice

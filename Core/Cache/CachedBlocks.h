@@ -87,6 +87,7 @@ private:
   /// Set if the blocks are those of a pack.
   std::optional<PackGuide> Guide;
   std::atomic<Index> Hits{0};
+  std::atomic<Index> HitBytes{0};
 
   std::mutex Lock;
   std::condition_variable LoadEnded;

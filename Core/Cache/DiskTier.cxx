@@ -100,6 +100,7 @@ DiskTier::Task DiskTier::MakeTask(const Slice& slice, const Box& extent) const {
 }
 
 bool DiskTier::Read(const std::vector<Request>& requests) {
+  const Doing reading(Activity::Read);
   std::vector<Task> tasks;
   for (const Request& request : requests) {
     request.FillUncovered();
@@ -132,6 +133,7 @@ bool DiskTier::TryLoad(const Task& task) {
   const Precision type = task.Source->Decode.Result;
   const Pieces pieces(task.Extent, Blocks, type);
   const auto buffer = PieceBuffers.Borrow(pieces.LargestPieceBytes() + Store::ChecksumSize);
+  double bytes = 0;
   for (const View& target : task.Targets)
     for (const Pieces::Piece& piece : pieces.Covering(target.Extent)) {
       if (!entry->Read(piece.Offset, buffer.Data(), piece.Bytes)) {
@@ -139,7 +141,9 @@ bool DiskTier::TryLoad(const Task& task) {
         return false;
       }
       Copy(View::Dense(piece.Extent, buffer.Data(), type), target);
+      bytes += static_cast<double>(piece.Bytes);
     }
+  Counts.Add("disk_bytes", bytes);
   return true;
 }
 

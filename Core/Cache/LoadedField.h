@@ -3,6 +3,8 @@
 #include "Core/Base/Report.h"
 #include "Core/Grid/BlockSource.h"
 
+#include <atomic>
+
 namespace sluice {
 
 /// Values that are in memory as a whole, served as one block with no copy.
@@ -35,6 +37,8 @@ public:
   bool IsResident(BlockId /*id*/) const override { return true; }
   BlockRef Find(BlockId /*id*/) override {
     Counts.Add("memory_hits");
+    if (!Found.exchange(true))
+      Counts.Add("memory_bytes", static_cast<double>(Whole->Bytes()));
     return Whole;
   }
   std::vector<BlockRef> Fetch(BlockId id, const Demand& /*wanted*/) override { return {Find(id)}; }
@@ -44,6 +48,7 @@ private:
   const BlockRef Whole;
   const Blocking Blocks;
   Report& Counts;
+  std::atomic<bool> Found{false};
 };
 
 } // namespace sluice

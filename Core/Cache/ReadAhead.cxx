@@ -37,7 +37,7 @@ ReadAhead::~ReadAhead() {
 }
 
 void ReadAhead::Run() {
-  const Span span("read ahead");
+  const Span span("read ahead", Activity::Read);
   try {
     Source.Threads().ForEach(Work.size(), [&](std::size_t i) {
       if (!Stopped)

@@ -116,12 +116,13 @@ void Sweep::ReadBlock(const Group& group, const Box& block, const std::vector<In
     requests.insert(requests.end(), reads.Requests().begin(), reads.Requests().end());
   }
   Cache.Source.Read(requests);
+  const Doing computing(Activity::Compute);
   for (std::size_t array = 0; array < values.size(); ++array)
     use(group.Arrays[array], block, values[array]);
 }
 
 std::size_t Sweep::Read(const std::vector<Index>& steps, const Use& use) {
-  const Span span("sweep");
+  const Span span("sweep", Activity::Idle);
   std::vector<std::pair<const Group*, Box>> work;
   for (const Group& group : Groups)
     for (const Box& block : group.Blocks)

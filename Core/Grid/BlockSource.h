@@ -32,6 +32,7 @@ struct Block {
   /// grid's first layer.
   std::vector<View> Targets(Index component, const Index3& gridShape) const;
 
+  Index Bytes() const { return Extent.Count() * Components * SizeOf(Type); }
   View Component(Index component) const {
     return View::Dense(Extent, Borrowed ? Borrowed : Values.Data(), Type, Components, component);
   }

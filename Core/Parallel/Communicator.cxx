@@ -1,5 +1,6 @@
 #include "Core/Parallel/Communicator.h"
 
+#include "Core/Base/Activity.h"
 #include "Core/Base/Error.h"
 
 #include <climits>
@@ -44,6 +45,12 @@ std::string Attempt(const std::function<void()>& work) {
   }
 }
 
+/// To wait for the other ranks is to be idle.
+void Reduce(void* values, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
+  const Doing waiting(Activity::Idle);
+  MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, comm);
+}
+
 } // namespace
 
 Communicator::Communicator(MPI_Comm comm) {
@@ -58,6 +65,7 @@ Communicator::Communicator(MPI_Comm comm) {
       MPI_Comm_free(handle);
     delete handle;
   });
+  const Doing waiting(Activity::Idle);
   MPI_Comm_dup(comm, Comm.get());
 }
 
@@ -72,6 +80,7 @@ std::vector<std::string> Communicator::Gather(const std::string& mine) const {
 std::vector<std::string> Communicator::Collect(const std::string& mine, bool everywhere) const {
   if (RankCount == 1)
     return {mine};
+  const Doing waiting(Activity::Idle);
   const std::uint64_t size = mine.size();
   std::vector<std::uint64_t> sizes(RankCount);
   MPI_Allgather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, *Comm);
@@ -103,6 +112,7 @@ std::vector<std::string> Communicator::Collect(const std::string& mine, bool eve
 std::vector<std::string> Communicator::AllToAll(const std::vector<std::string>& theirs) const {
   if (RankCount == 1)
     return theirs;
+  const Doing waiting(Activity::Idle);
   std::vector<std::uint64_t> sizes;
   sizes.reserve(RankCount);
   for (const std::string& bytes : theirs)
@@ -149,19 +159,18 @@ std::optional<Message> Communicator::TryReceive(int from, int tag) const {
 
 std::int64_t Communicator::Sum(std::int64_t mine) const {
   if (RankCount > 1)
-    MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_INT64_T, MPI_SUM, *Comm);
+    Reduce(&mine, 1, MPI_INT64_T, MPI_SUM, *Comm);
   return mine;
 }
 
 void Communicator::SumEach(std::vector<std::int64_t>& mine) const {
   if (RankCount > 1)
-    MPI_Allreduce(MPI_IN_PLACE, mine.data(), static_cast<int>(mine.size()), MPI_INT64_T, MPI_SUM,
-                  *Comm);
+    Reduce(mine.data(), static_cast<int>(mine.size()), MPI_INT64_T, MPI_SUM, *Comm);
 }
 
 double Communicator::Least(double mine) const {
   if (RankCount > 1)
-    MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_DOUBLE, MPI_MIN, *Comm);
+    Reduce(&mine, 1, MPI_DOUBLE, MPI_MIN, *Comm);
   return mine;
 }
 
@@ -178,7 +187,7 @@ Communicator Communicator::Split(int colour) const {
 bool Communicator::Agree(bool mine) const {
   int all = mine ? 1 : 0;
   if (RankCount > 1)
-    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, *Comm);
+    Reduce(&all, 1, MPI_INT, MPI_MIN, *Comm);
   return all == 1;
 }
 
@@ -186,7 +195,7 @@ void Communicator::Together(const std::function<void()>& work) const {
   std::string failure = Attempt(work);
   if (RankCount > 1) {
     int first = failure.empty() ? RankCount : MyRank;
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, *Comm);
+    Reduce(&first, 1, MPI_INT, MPI_MIN, *Comm);
     if (first < RankCount)
       failure = AllGather(first == MyRank ? failure : "")[first];
   }

@@ -133,7 +133,7 @@ private:
   MPI_Comm Comm;
   std::uint64_t Purpose;
   double Patience;
-  Span Waited{"meet"};
+  Span Waited{"meet", Activity::Idle};
   std::vector<std::optional<Note>> Guests;
 };
 

@@ -23,7 +23,7 @@ std::vector<Box> Portions(const Box& box) {
 
 void Shuffle(const Communicator& ranks, const std::vector<Move>& moves, const Box& held,
              const std::vector<Plane>& planes, const RowTaker& take) {
-  const Span span("shuffle");
+  const Span span("shuffle", Activity::Idle);
   std::vector<Buffer> inbox;
   std::vector<std::byte*> own;
   std::vector<std::byte*> came;

@@ -65,7 +65,7 @@ Store::Store(const std::string& directory, std::int64_t capacity)
   if (Limit == 0) {
     std::error_code error;
     const auto available = static_cast<std::int64_t>(fs::space(Root, error).available);
-    Limit = ((error ? 0 : available) + Ledger(Root).Used()) / 4;
+    Limit = ((error ? 0 : available) + Used()) / 4;
   }
 }
 
@@ -192,6 +192,10 @@ std::optional<File> Store::TryClaim(const StoreKey& key) const {
       (errno == EAGAIN || errno == EACCES))
     return std::nullopt;
   return claims;
+}
+
+std::int64_t Store::Used() const {
+  return Ledger(Root).Used();
 }
 
 StoreStatus Store::Status() const {

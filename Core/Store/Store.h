@@ -25,7 +25,7 @@ struct StoreStatus {
 ///
 /// An entry is a file of parts, each followed by its checksum, so that one part can be read
 /// alone. It appears by rename. The least recently used entries go when the store is full.
-/// Only the constructor and Clear throw: any other failure is a miss, or an entry not kept.
+/// Only the constructor, Used and Clear throw: any other failure is a miss, or an entry not kept.
 class Store {
 public:
   /// In the folder's name and in every checksum, so that no version reads another's entries.
@@ -88,6 +88,8 @@ public:
   /// its process does. Nothing if another has that right.
   std::optional<File> TryClaim(const StoreKey& key) const;
 
+  /// Quick, since it lists nothing. It may count drafts that were given up. Throws IoError.
+  std::int64_t Used() const;
   StoreStatus Status() const;
   /// Removes all entries, and tells what they were. Jobs that are running only lose time.
   StoreStatus Clear() const;

@@ -4,6 +4,7 @@
 
 #include "sluice.h"
 
+#include <cstdint>
 #include <string>
 
 namespace sluice::insitu {

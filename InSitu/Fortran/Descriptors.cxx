@@ -5,6 +5,7 @@
 #include <ISO_Fortran_binding.h>
 
 #include <algorithm>
+#include <cstdint>
 
 namespace {
 

@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 #include "InSitu/Preload/Real.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 

@@ -7,11 +7,11 @@
 #ifndef vtkSluiceRecipeHelper_h
 #define vtkSluiceRecipeHelper_h
 
-#include "SluiceWritersModule.h"
+#include "SluiceSupportModule.h"
 
 #include <vtkSMProxyInitializationHelper.h>
 
-class SLUICEWRITERS_EXPORT vtkSluiceRecipeHelper : public vtkSMProxyInitializationHelper {
+class SLUICESUPPORT_EXPORT vtkSluiceRecipeHelper : public vtkSMProxyInitializationHelper {
 public:
   static vtkSluiceRecipeHelper* New();
   vtkTypeMacro(vtkSluiceRecipeHelper, vtkSMProxyInitializationHelper);

@@ -1,0 +1,34 @@
+#include "vtkSMSluiceInputDomain.h"
+
+#include <vtkDataObject.h>
+#include <vtkObjectFactory.h>
+#include <vtkPVDataInformation.h>
+#include <vtkPVXMLElement.h>
+#include <vtkSMSourceProxy.h>
+#include <vtkSMUncheckedPropertyHelper.h>
+
+vtkStandardNewMacro(vtkSMSluiceInputDomain);
+
+int vtkSMSluiceInputDomain::IsInDomain(vtkSMProperty* property) {
+  const vtkSMUncheckedPropertyHelper inputs(property);
+  for (unsigned i = 0; i < inputs.GetNumberOfElements(); ++i) {
+    auto* source = vtkSMSourceProxy::SafeDownCast(inputs.GetAsProxy(i));
+    const unsigned port = inputs.GetOutputPort(i);
+    if (!source)
+      return 0;
+    vtkPVDataInformation* data = source->GetDataInformation(port);
+    const bool isOutline =
+        source->GetXMLName() == std::string("SluiceReader") && data->DataSetTypeIsA(VTK_POLY_DATA);
+    if (!(isOutline ? OnDemand : Superclass::IsInDomain(source, static_cast<int>(port))) ||
+        (Needs == "time" && data->GetNumberOfTimeSteps() == 0) ||
+        (Needs == "date" && !data->GetArrayInformation("Date", vtkDataObject::FIELD)))
+      return 0;
+  }
+  return 1;
+}
+
+int vtkSMSluiceInputDomain::ReadXMLAttributes(vtkSMProperty* property, vtkPVXMLElement* element) {
+  element->GetScalarAttribute("on_demand", &OnDemand);
+  Needs = element->GetAttributeOrEmpty("needs");
+  return Superclass::ReadXMLAttributes(property, element);
+}

@@ -1,0 +1,43 @@
+/**
+ * @class vtkSluiceMonitor
+ * @brief Gathers what the GUI's panel shows from all ranks of the server.
+ *
+ * Collect and ClearCache are collective.
+ */
+#ifndef vtkSluiceMonitor_h
+#define vtkSluiceMonitor_h
+
+#include "SluiceSupportModule.h"
+
+#include <vtkAlgorithm.h>
+#include <vtkWeakPointer.h>
+
+#include <string>
+
+class SLUICESUPPORT_EXPORT vtkSluiceMonitor : public vtkObject {
+public:
+  static vtkSluiceMonitor* New();
+  vtkTypeMacro(vtkSluiceMonitor, vtkObject);
+  vtkSluiceMonitor(const vtkSluiceMonitor&) = delete;
+  void operator=(const vtkSluiceMonitor&) = delete;
+
+  /// May be null.
+  void SetSource(vtkAlgorithm* source) { Source = source; }
+
+  /// Finds the last run of the source, or else of the nearest algorithm before it that has one.
+  void Collect();
+  /// Empties, on each node, the disk tier of the source's reader, or else the default one.
+  void ClearCache();
+  /// JSON, on the first rank.
+  const char* GetFindings() { return Findings.c_str(); }
+
+protected:
+  vtkSluiceMonitor() = default;
+  ~vtkSluiceMonitor() override = default;
+
+private:
+  vtkWeakPointer<vtkAlgorithm> Source;
+  std::string Findings = "{}";
+};
+
+#endif

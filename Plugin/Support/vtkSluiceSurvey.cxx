@@ -1,0 +1,49 @@
+#include "vtkSluiceSurvey.h"
+
+#include "Core/Base/Buffer.h"
+#include "Core/Parallel/Resources.h"
+#include "Executive/Upstream.h"
+#include "Readers/Boundary.h"
+#include "Readers/vtkSluiceReader.h"
+
+#include <vtkAlgorithmOutput.h>
+#include <vtkObjectFactory.h>
+
+using namespace sluice;
+
+vtkStandardNewMacro(vtkSluiceSurvey);
+
+void vtkSluiceSurvey::Survey(vtkAlgorithmOutput* source) {
+  for (vtkAbstractArray* array :
+       std::initializer_list<vtkAbstractArray*>{Times, Dimensions, Bounds, Dates, Variables})
+    array->Reset();
+  if (!source)
+    return;
+  const Lineage lineage = LineageOf(source->GetProducer(), source->GetIndex(), false);
+  const auto* reader = vtkSluiceReader::SafeDownCast(SkipPostFilters(source->GetProducer()));
+  const std::shared_ptr<const DataSet> data = !reader ? nullptr
+                                              : Whole ? reader->GetWhole()
+                                                      : lineage.Source;
+  const TimeAxis& steps = data ? static_cast<const TimeAxis&>(*data) : lineage;
+  for (const double time : steps.Times) {
+    Times->InsertNextValue(time);
+    if (steps.Dates)
+      Dates->InsertNextValue(steps.Dates->DateOf(time));
+  }
+  if (!data)
+    return;
+  MemoryBudget = static_cast<int>(DefaultMemoryBudget() / MiB);
+  for (const Field& field : data->Fields)
+    Variables->InsertNextValue(field.Name);
+  const Geometry& grid = data->Grid;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double>& points = grid.Axes[axis].Points;
+    Dimensions->InsertNextValue(static_cast<double>(points.size()));
+    if (grid.Curvilinear && !grid.Sphere)
+      continue;
+    const double reach = axis == 0 ? 180 : 90;
+    const bool anywhere = grid.Curvilinear && axis < 2;
+    Bounds->InsertNextValue(anywhere ? -reach : points.front());
+    Bounds->InsertNextValue(anywhere ? reach : points.back());
+  }
+}

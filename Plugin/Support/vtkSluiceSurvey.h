@@ -1,0 +1,54 @@
+/**
+ * @class vtkSluiceSurvey
+ * @brief Tells the GUI's widgets what a source offers, without running it.
+ */
+#ifndef vtkSluiceSurvey_h
+#define vtkSluiceSurvey_h
+
+#include "SluiceSupportModule.h"
+
+#include <vtkDoubleArray.h>
+#include <vtkNew.h>
+#include <vtkStringArray.h>
+
+class vtkAlgorithmOutput;
+
+class SLUICESUPPORT_EXPORT vtkSluiceSurvey : public vtkObject {
+public:
+  static vtkSluiceSurvey* New();
+  vtkTypeMacro(vtkSluiceSurvey, vtkObject);
+  vtkSluiceSurvey(const vtkSluiceSurvey&) = delete;
+  void operator=(const vtkSluiceSurvey&) = delete;
+
+  /// For a reader: tell of all that its files have, whatever its Bounds, TimeRange and Stride.
+  vtkSetMacro(Whole, int);
+  /// Keeps no reference to it.
+  void Survey(vtkAlgorithmOutput* source);
+
+  vtkDoubleArray* GetTimes() { return Times; }
+  /// Empty unless the times are dates.
+  vtkStringArray* GetDates() { return Dates; }
+
+  /// These are empty, or 0, for other sources than our reader.
+  vtkStringArray* GetVariables() { return Variables; }
+  vtkDoubleArray* GetDimensions() { return Dimensions; }
+  /// In flat coordinates. Also empty on a flat curvilinear grid, whose points would have to be
+  /// read.
+  vtkDoubleArray* GetBounds() { return Bounds; }
+  vtkGetMacro(MemoryBudget, int);
+
+protected:
+  vtkSluiceSurvey() = default;
+  ~vtkSluiceSurvey() override = default;
+
+private:
+  int Whole = 0;
+  int MemoryBudget = 0;
+  vtkNew<vtkDoubleArray> Times;
+  vtkNew<vtkDoubleArray> Dimensions;
+  vtkNew<vtkDoubleArray> Bounds;
+  vtkNew<vtkStringArray> Dates;
+  vtkNew<vtkStringArray> Variables;
+};
+
+#endif
