@@ -37,6 +37,7 @@ TraceSettings vtkSluiceStreamTracer::GetStreamSettings() const {
                                                        : longestSide;
   settings.MaximumTime = MaximumTime;
   settings.TerminalSpeed = TerminalSpeed;
+  settings.SeedsMayMiss = SeedsMayMiss != 0;
   settings.Vorticity = ComputeVorticity != 0;
   if (settings.Record == Recording::Particles)
     throw InputError("Record is \"Particles\", which takes time. Use Sluice Path Tracer.");

@@ -30,6 +30,7 @@ public:
   vtkSetMacro(MaximumTime, double);
   vtkSetMacro(TerminalSpeed, double);
   vtkSetMacro(ComputeVorticity, int);
+  vtkSetMacro(SeedsMayMiss, int);
 
 protected:
   vtkSluiceStreamTracer() = default;
@@ -59,6 +60,7 @@ private:
   double MaximumTime = 0;
   double TerminalSpeed = 1e-12;
   int ComputeVorticity = 0;
+  int SeedsMayMiss = 0;
 };
 
 #endif

@@ -113,7 +113,7 @@
         number_of_elements="1" default_values="0" panel_widget="sluice_automatic">
         <IntRangeDomain name="range" min="0"/>
         <Hints>
-          <Automatic from="MemoryBudget" labels="Auto"/>
+          <Automatic from="MemoryBudget" labels="Auto, MiB"/>
         </Hints>
         <Documentation>MiB per rank for blocks and I/O buffers. Auto, or 0, shares out a quarter of the node's memory.</Documentation>
       </IntVectorProperty>
@@ -172,7 +172,9 @@
       <Hints>
         <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice" file_description="Gridded data (Sluice)"
           filename_patterns="wrfout_d*"/>
-        <ReaderFactory filename_patterns="*" is_directory="1" file_description="Folder of gridded data (Sluice)"/>
+        <!-- ParaView tries a pattern on files and folders alike, as a regular expression, and "*" would
+          offer us for every file. This one is any name with no dot; CanReadFile then decides. -->
+        <ReaderFactory filename_patterns="/[^./]+$" is_directory="1" file_description="Folder of gridded data (Sluice)"/>
         <ReloadFiles property="Reload"/>
       </Hints>
     </SourceProxy>

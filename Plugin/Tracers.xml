@@ -225,6 +225,9 @@
         </ProxyListDomain>
         <Documentation>How the seeds are placed.</Documentation>
       </InputProperty>
+      <!-- A widget's line or ball knows nothing of coasts. -->
+      <IntVectorProperty name="SeedsMayMiss" command="SetSeedsMayMiss" number_of_elements="1"
+        default_values="1" panel_visibility="never"/>
       <PropertyGroup label="Seeds">
         <Property name="Source"/>
       </PropertyGroup>

@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Cache/CostModel.h"
+#include "Core/Catalog/Formats.h"
 #include "Readers/Arrays.h"
 #include "Readers/Boundary.h"
 #include "Readers/RunRecord.h"
@@ -96,6 +97,10 @@ vtkSluiceReader::vtkSluiceReader() : Self(std::make_unique<State>()) {
 }
 
 vtkSluiceReader::~vtkSluiceReader() = default;
+
+int vtkSluiceReader::CanReadFile(const char* name) {
+  return name && SeemsReadable(name) ? 1 : 0;
+}
 
 void vtkSluiceReader::AddFileName(const char* name) {
   if (name && *name)

@@ -35,6 +35,8 @@ public:
 
   enum LoadingModes { FULL, ON_DEMAND, AUTO };
 
+  /// For File > Open. It refuses only what has no extension and no data of ours.
+  static int CanReadFile(const char* name);
   void AddFileName(const char* name);
   void ClearFileNames();
   /// Scans the files again.

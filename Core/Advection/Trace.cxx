@@ -28,7 +28,7 @@ const char* FigureFor(Reason why) {
 } // namespace
 
 void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Index seeds,
-                  bool twice, Report& report) {
+                  bool twice, Report& report, bool someMayMiss) {
   std::map<Reason, double> ended;
   std::array<Index, 2> unused{};
   double stalled = 0;
@@ -47,7 +47,7 @@ void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Ind
   report.Add("seeds_invalid", static_cast<double>(unused[1]));
   for (Index& count : unused)
     count = ranks.Sum(count);
-  if (ranks.Rank() == 0 && seeds > 0 && unused[0] + unused[1] > 0)
+  if (ranks.Rank() == 0 && seeds > 0 && unused[0] + unused[1] >= (someMayMiss ? seeds : 1))
     report.Warn(Text(unused[0] + unused[1], " of ", seeds, " seeds gave no line: ", unused[0],
                      " outside the domain, ", unused[1], " on invalid values."));
 }
@@ -102,7 +102,8 @@ Polylines TraceStreamlines(const Communicator& ranks, const TraceJob& job, Repor
   Harvest harvest(2 * seeds, job.Threads);
   Advect(ranks, {problem, layout, job.Blocks, true, [] {}, job.Progress}, std::move(mine), harvest,
          report);
-  CountEndings(ranks, harvest.Lines, seeds, settings.Way == Direction::Both, report);
+  CountEndings(ranks, harvest.Lines, seeds, settings.Way == Direction::Both, report,
+               settings.SeedsMayMiss);
   std::optional<Polylines> lines;
   ranks.Together([&] { lines.emplace(std::move(harvest), job.Where, layout, settings.Record); });
   return std::move(*lines);

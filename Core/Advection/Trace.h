@@ -25,7 +25,7 @@ void Advect(const Communicator& ranks, const Advection& run, std::deque<Walker> 
 /// Collective: counts lines by how they ended. On rank 0 it warns of those of the `seeds` that gave
 /// none, unless that is 0. `twice`: each seed has a line each way.
 void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Index seeds,
-                  bool twice, Report& report);
+                  bool twice, Report& report, bool someMayMiss = false);
 
 struct TraceJob {
   const Space& Where;

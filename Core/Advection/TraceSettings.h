@@ -40,6 +40,8 @@ struct TraceSettings {
   double MaximumTime = 0;
   double TerminalSpeed = 1e-12;
   InvalidRule Invalid = InvalidRule::Stop;
+  /// Some seeds are expected to lie outside or on land, so a warning is only for all doing so.
+  bool SeedsMayMiss = false;
 
   Recording Record = Recording::Lines;
   Index RecordEvery = 1;

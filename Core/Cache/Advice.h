@@ -5,20 +5,24 @@
 
 namespace sluice {
 
-/// What a run did on all ranks, and how its reader was set.
-struct RunFacts {
-  Figures Totals;
-  int Ranks = 1;
-  int Nodes = 1;
-  /// The shares of the ranks' time in which they only read, and in which they did nothing.
-  double ReadShare = 0;
-  double IdleShare = 0;
+/// What a run was, and how its reader was set.
+struct RunSetting {
   /// It traced through one step, which it fetched on demand.
   bool TracedOnDemand = false;
   double StepBytes = 0;
   DiskMode Disk = DiskMode::Auto;
   bool FromPack = false;
   bool Calibrated = false;
+};
+
+/// And what it did, on all ranks.
+struct RunFacts : RunSetting {
+  Figures Totals;
+  int Ranks = 1;
+  int Nodes = 1;
+  /// The shares of the ranks' time in which they only read, and in which they did nothing.
+  double ReadShare = 0;
+  double IdleShare = 0;
 };
 
 /// One sentence or two on a better setting; empty unless the run points to one.

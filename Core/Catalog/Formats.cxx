@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Base/Strings.h"
+#include "Core/Catalog/FileList.h"
 #include "Core/Catalog/Hdf5.h"
 
 #include <filesystem>
@@ -60,6 +61,26 @@ FileHeader ScanFile(const std::string& path) {
   if (header.Kind != Format::Classic && header.Attrs.Find("sluice_pack_version"))
     ScanPack(header);
   return header;
+}
+
+bool SeemsReadable(const std::string& fileOrFolder) {
+  const auto hasData = [](const ListedFile& listed) {
+    const File file = File::ForReading(listed.Path);
+    const std::string start = BytesAt(file, 0, PageBytes);
+    return StartsWith(start, "CDF") || IsHdf5(file, start, static_cast<Index>(start.size()));
+  };
+  try {
+    const std::vector<ListedFile> files = ListFiles({fileOrFolder});
+    if (!std::filesystem::is_directory(fileOrFolder))
+      return std::filesystem::path(fileOrFolder).has_extension() || hasData(files[0]);
+    constexpr std::ptrdiff_t worthOpening = 32;
+    return !std::all_of(files.begin(), files.end(), std::mem_fn(&ListedFile::Optional)) ||
+           std::any_of(files.begin(),
+                       files.begin() + std::min(worthOpening, files.end() - files.begin()),
+                       hasData);
+  } catch (const std::runtime_error&) {
+    return false;
+  }
 }
 
 const char* NameOf(Format format) {

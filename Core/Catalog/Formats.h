@@ -9,6 +9,9 @@ namespace sluice {
 /// none of ours comes back as Format::Unknown. Throws InputError or IoError.
 FileHeader ScanFile(const std::string& path);
 
+/// A quick guess. A file with an extension passes, so that reading it can say what is wrong.
+bool SeemsReadable(const std::string& fileOrFolder);
+
 const char* NameOf(Format format);
 
 /// One per format: fill in `header`, whose paths and identities are set to those of `file`. `head`

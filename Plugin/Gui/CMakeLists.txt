@@ -13,3 +13,5 @@ paraview_add_plugin(SluiceGui
 target_link_libraries(SluiceGui PRIVATE Qt${PARAVIEW_QT_MAJOR_VERSION}::Widgets SluiceWarnings)
 set_target_properties(SluiceGui PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(SluiceGui PRIVATE $<$<CONFIG:Release>:-O1>)
+# Its header has no guard in ParaView 5.13.
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/SluiceGuiPlugin.cxx" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

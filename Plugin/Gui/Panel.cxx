@@ -101,6 +101,7 @@ Panel::Panel(QWidget* parent) : QDockWidget("Sluice", parent) {
 void Panel::BuildRun(QVBoxLayout* column) {
   column->setContentsMargins(0, 0, 0, 0);
   column->addWidget(NewLabel("Time"));
+  column->addWidget(NewLabel("Seeds"));
   QLabel* advice = NewLabel("Advice");
   advice->setStyleSheet("background: #fff3cd; color: black; padding: 4px");
   column->addWidget(advice);
@@ -177,6 +178,13 @@ void Panel::ShowRun(const QJsonObject& run) {
   const double predicted = did["predicted_seconds"].toDouble();
   Say("Time", "Took " + DurationText(did["seconds"].toDouble()) +
                   (predicted > 0 ? "; predicted " + DurationText(predicted) : ""));
+  const double outside = did["seeds_outside"].toDouble();
+  const double invalid = did["seeds_invalid"].toDouble();
+  Say("Seeds", outside + invalid > 0
+                   ? QString("Seeds with no line: %1 outside, %2 on invalid values")
+                         .arg(outside, 0, 'f', 0)
+                         .arg(invalid, 0, 'f', 0)
+                   : "");
   Say("Advice", run["advice"].toString());
   for (const Tier& tier : Tiers) {
     Say(tier.Hits, QString::number(did[tier.Hits].toDouble(), 'f', 0));

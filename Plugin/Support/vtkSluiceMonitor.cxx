@@ -1,23 +1,18 @@
 #include "vtkSluiceMonitor.h"
 
-#include "Core/Base/Bytes.h"
+#include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
-#include "Core/Cache/Advice.h"
+#include "Core/BlockIO/Profile.h"
 #include "Core/Cache/BlockCache.h"
 #include "Core/Cache/CostModel.h"
-#include "Core/Parallel/Compartments.h"
-#include "Core/Store/Store.h"
+#include "Core/Cache/NodeCaches.h"
 #include "Executive/Upstream.h"
-#include "Plugin/Support/RunSummary.h"
 #include "Readers/Boundary.h"
+#include "Readers/RunRecord.h"
 #include "Readers/vtkSluiceReader.h"
 
-#include <cereal/types/map.hpp>
-#include <nlohmann/json.hpp>
 #include <vtkMultiProcessController.h>
 #include <vtkObjectFactory.h>
-
-#include <filesystem>
 
 using namespace sluice;
 
@@ -29,41 +24,9 @@ const vtkSluiceReader* ReaderBefore(vtkAlgorithm* source) {
   return readers.empty() ? nullptr : readers[0];
 }
 
-CacheSettings CacheSettingsOf(const vtkSluiceReader* reader) {
+CacheSettings CacheSettingsOf(vtkAlgorithm* source) {
+  const vtkSluiceReader* reader = ReaderBefore(source);
   return reader ? reader->GetCache()->GetSettings() : CacheSettings();
-}
-
-/// Collective. Calls `use` once per node that has the disk tier, and makes none where it is absent.
-void OnEachNode(const Communicator& ranks, const std::vector<int>& nodes,
-                const CacheSettings& settings, const std::function<void(const Store&)>& use) {
-  ranks.Together([&] {
-    if (nodes[ranks.Rank()] == ranks.Rank() &&
-        std::filesystem::exists(Store::FolderFor(settings.Directory)))
-      use(Store(settings.Directory, settings.DiskCapacity));
-  });
-}
-
-int CountNodes(const std::vector<int>& nodes) {
-  return static_cast<int>(std::set(nodes.begin(), nodes.end()).size());
-}
-
-/// Collective.
-nlohmann::json DescribeCache(const Communicator& ranks, const std::vector<int>& nodes,
-                             const CacheSettings& settings) {
-  nlohmann::json cache{{"folder", Store::FolderFor(settings.Directory)},
-                       {"nodes", CountNodes(nodes)}};
-  std::vector<Index> sizes(2);
-  try {
-    OnEachNode(ranks, nodes, settings, [&](const Store& store) {
-      sizes = {store.Used(), store.Capacity()};
-    });
-  } catch (const Error& error) {
-    cache["problem"] = error.what();
-  }
-  ranks.SumEach(sizes);
-  cache["bytes"] = sizes[0];
-  cache["capacity"] = sizes[1];
-  return cache;
 }
 
 /// Collective. Null if there is none.
@@ -76,43 +39,26 @@ vtkAlgorithm* LastToRun(const Communicator& ranks, vtkAlgorithm* algorithm) {
   return algorithm;
 }
 
-RunFacts FactsOf(vtkAlgorithm* algorithm, const std::vector<RunRecord>& ranks, int nodes) {
-  RunFacts run{{}, static_cast<int>(ranks.size()), nodes};
-  double seconds = 1e-9;
-  for (const RunRecord& rank : ranks) {
-    AddRank(rank.Did, run.Totals);
-    seconds += rank.When.Seconds;
-    run.ReadShare += rank.When.OnlyRead;
-    run.IdleShare += rank.When.Idle;
-  }
-  run.ReadShare /= seconds;
-  run.IdleShare /= seconds;
-  if (const vtkSluiceReader* reader = ReaderBefore(algorithm)) {
-    const std::string file = reader->GetFiles().at(0);
-    run.TracedOnDemand =
-        algorithm->IsA("vtkSluiceStreamTracer") && reader->IsOnDemand() && !ranks[0].Saved;
-    run.StepBytes = StepBytesOf(reader->GetCache()->Data());
-    run.Disk = CacheSettingsOf(reader).Disk;
-    run.FromPack = EndsWith(file, ".sluice");
-    run.Calibrated = run.Totals["predicted_seconds"] > 0 && Profile::Find(file);
-  }
-  return run;
+RunSetting SettingOf(vtkAlgorithm* algorithm, const RunRecord& run) {
+  const vtkSluiceReader* reader = ReaderBefore(algorithm);
+  if (!reader)
+    return {};
+  const BlockCache& cache = *reader->GetCache();
+  const std::string file = reader->GetFiles().at(0);
+  return {algorithm->IsA("vtkSluiceStreamTracer") && reader->IsOnDemand() && !run.Saved,
+          StepBytesOf(cache.Data()), cache.GetSettings().Disk, EndsWith(file, ".sluice"),
+          run.Did.count("predicted_seconds") > 0 && Profile::Find(file)};
 }
 
-/// Collective; null but on the first rank.
-nlohmann::json DescribeRun(const Communicator& ranks, vtkAlgorithm* algorithm, int nodes) {
-  const RunRecord* mine = RecordOf(algorithm);
-  std::vector<RunRecord> records;
-  for (const std::string& bytes : ranks.Gather(ToBytes(mine ? *mine : RunRecord())))
-    FromBytes(bytes, records.emplace_back());
-  if (records.empty())
-    return {};
-  const RunFacts facts = FactsOf(algorithm, records, nodes);
-  nlohmann::json run = DescribeActivities(records);
-  run["figures"] = facts.Totals;
-  run["saved"] = records[0].Saved;
-  run["advice"] = Advise(facts);
-  return run;
+/// Collective.
+std::string RunOf(const Communicator& ranks, vtkAlgorithm* algorithm) {
+  const RunRecord mine = RecordOf(algorithm) ? *RecordOf(algorithm) : RunRecord();
+  RunSetting setting;
+  ranks.Together([&] {
+    if (ranks.Rank() == 0)
+      setting = SettingOf(algorithm, mine);
+  });
+  return SummarizeRun(ranks, mine, setting);
 }
 
 } // namespace
@@ -123,21 +69,16 @@ void vtkSluiceMonitor::Collect() {
   Findings = "{}";
   Guard(this, [&] {
     const Communicator ranks = RanksOf(vtkMultiProcessController::GetGlobalController());
-    const std::vector<int> nodes = NodesOf(ranks);
-    nlohmann::json found{
-        {"cache", DescribeCache(ranks, nodes, CacheSettingsOf(ReaderBefore(Source)))}};
-    if (vtkAlgorithm* algorithm = LastToRun(ranks, Source)) {
-      found["run"] = DescribeRun(ranks, algorithm, CountNodes(nodes));
-      found["upstream"] = algorithm != Source;
-    }
-    Findings = found.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    const std::string caches = SummarizeCaches(ranks, CacheSettingsOf(Source));
+    vtkAlgorithm* algorithm = LastToRun(ranks, Source);
+    Findings =
+        Text(R"({"cache":)", caches, R"(,"upstream":)", algorithm != Source ? "true" : "false",
+             R"(,"run":)", algorithm ? RunOf(ranks, algorithm) : "{}", '}');
   });
 }
 
 void vtkSluiceMonitor::ClearCache() {
   Guard(this, [&] {
-    const Communicator ranks = RanksOf(vtkMultiProcessController::GetGlobalController());
-    OnEachNode(ranks, NodesOf(ranks), CacheSettingsOf(ReaderBefore(Source)),
-               [](const Store& store) { store.Clear(); });
+    ClearCaches(RanksOf(vtkMultiProcessController::GetGlobalController()), CacheSettingsOf(Source));
   });
 }

@@ -1,13 +1,29 @@
-#include "Plugin/Support/RunSummary.h"
+#include "Core/Cache/RunSummary.h"
 
+#include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
+#include "Core/Parallel/Compartments.h"
 
+#include <cereal/types/map.hpp>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
 #include <set>
 
 namespace sluice {
+
+template <typename Archive>
+void serialize(Archive& archive, TakenSteps& turn) {
+  archive(turn.Ranks, turn.Steps, turn.Begin, turn.End);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, RunRecord& record) {
+  Activities& when = record.When;
+  archive(record.Did, record.Saved, when.Seconds, when.SlotSeconds, when.Read, when.Compute,
+          when.OnlyRead, when.Idle, when.Turns);
+}
+
 namespace {
 
 /// As "0–2, 7".
@@ -35,8 +51,6 @@ std::vector<int> Percentages(const Activities& run, const Activities::Slots& slo
   return shares;
 }
 
-} // namespace
-
 nlohmann::json DescribeActivities(const std::vector<RunRecord>& ranks) {
   using Json = nlohmann::json;
   Json rows = Json::array();
@@ -59,6 +73,40 @@ nlohmann::json DescribeActivities(const std::vector<RunRecord>& ranks) {
   for (const auto& [members, steps] : stepsByRanks)
     compartments.push_back({{"ranks", InRuns(members)}, {"steps", InRuns(steps)}});
   return {{"timeline", rows}, {"compartments", compartments}};
+}
+
+RunFacts FactsOf(const std::vector<RunRecord>& ranks, const std::vector<int>& nodes,
+                 const RunSetting& setting) {
+  RunFacts run{setting,
+               {},
+               static_cast<int>(ranks.size()),
+               static_cast<int>(std::set(nodes.begin(), nodes.end()).size())};
+  double seconds = 1e-9;
+  for (const RunRecord& rank : ranks) {
+    AddRank(rank.Did, run.Totals);
+    seconds += rank.When.Seconds;
+    run.ReadShare += rank.When.OnlyRead;
+    run.IdleShare += rank.When.Idle;
+  }
+  run.ReadShare /= seconds;
+  run.IdleShare /= seconds;
+  return run;
+}
+
+} // namespace
+
+std::string SummarizeRun(const Communicator& ranks, const RunRecord& mine,
+                         const RunSetting& setting) {
+  const std::vector<int> nodes = NodesOf(ranks);
+  std::vector<RunRecord> records;
+  for (const std::string& bytes : ranks.Gather(ToBytes(mine)))
+    FromBytes(bytes, records.emplace_back());
+  if (records.empty())
+    return "{}";
+  const RunFacts facts = FactsOf(records, nodes, setting);
+  nlohmann::json run = DescribeActivities(records);
+  run.update({{"figures", facts.Totals}, {"saved", mine.Saved}, {"advice", Advise(facts)}});
+  return run.dump();
 }
 
 } // namespace sluice
