@@ -1,3 +1,13 @@
+# A panel shows inherited properties first, so those that belong further down are pasted in.
+foreach(part Integration Recording Time)
+  file(READ Parts/${part}.xml ${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Parts/${part}.xml)
+endforeach()
+foreach(file Tracers.xml TimeTracers.xml)
+  configure_file(${file} ${file} @ONLY)
+  list(APPEND tracers "${CMAKE_CURRENT_BINARY_DIR}/${file}")
+endforeach()
+
 set(folders Readers Executive Filters Writers Plugin/Support)
 list(TRANSFORM folders REPLACE "(.*/)?(.+)" "Sluice::\\2" OUTPUT_VARIABLE names)
 list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/vtk.module" OUTPUT_VARIABLE files)
@@ -5,7 +15,7 @@ paraview_add_plugin(Sluice
   VERSION "${PROJECT_VERSION}"
   MODULES ${names}
   MODULE_FILES ${files}
-  SERVER_MANAGER_XML Reader.xml Tracers.xml TimeTracers.xml TimeSeries.xml Fractal.xml Gui.xml
+  SERVER_MANAGER_XML Reader.xml ${tracers} TimeSeries.xml Fractal.xml Gui.xml
   REQUIRED_ON_CLIENT
   EXTRA_INCLUDES Plugin/Support/LoadGui.h
   INITIALIZERS sluice::LoadGui

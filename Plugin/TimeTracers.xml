@@ -1,7 +1,7 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
     <SourceProxy name="SluicePathTracer" label="Sluice Path Tracer"
-      class="vtkSluicePathTracer" base_proxygroup="sluice_internal" base_proxyname="LineTracerBase">
+      class="vtkSluicePathTracer" base_proxygroup="sluice_internal" base_proxyname="TracerBase">
       <Documentation short_help="Pathlines through a series that may be larger than memory.">
         Moves particles through time, forward or backward, holding only a few steps at once.
       </Documentation>
@@ -15,31 +15,7 @@
       <DoubleVectorProperty name="TimestepValues" repeatable="1" information_only="1">
         <TimeStepsInformationHelper/>
       </DoubleVectorProperty>
-      <DoubleVectorProperty name="StartTime" label="Start Time" command="SetStartTime"
-        number_of_elements="1" default_values="-1e30" panel_widget="sluice_times">
-        <Documentation>A time value of the input. In scripts -1e30 is its first, and 1e30 its last.</Documentation>
-      </DoubleVectorProperty>
-      <DoubleVectorProperty name="EndTime" label="End Time" command="SetEndTime"
-        number_of_elements="1" default_values="1e30" panel_widget="sluice_times">
-        <Documentation>As Start Time. If it is the earlier, particles go backward.</Documentation>
-      </DoubleVectorProperty>
-      <DoubleVectorProperty name="TimeStep" label="Time Step" command="SetTimeStep"
-        number_of_elements="1" default_values="0">
-        <Documentation>The duration of a step: in seconds, if the data has units. 0 adapts it.</Documentation>
-      </DoubleVectorProperty>
-      <StringVectorProperty name="TimeUnit" label="Time Unit" command="SetTimeUnit"
-        number_of_elements="1" default_values="" panel_visibility="advanced">
-        <Documentation>The unit of the time values, such as "hours", for files that do not tell it.</Documentation>
-      </StringVectorProperty>
-      <IntVectorProperty name="Fetching" label="Fetching" command="SetFetching"
-        number_of_elements="1" default_values="0" panel_visibility="advanced">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Auto"/>
-          <Entry value="1" text="Collective"/>
-          <Entry value="2" text="On Demand"/>
-        </EnumerationDomain>
-        <Documentation>Read the blocks of several steps ahead and in one go, or each when it is reached.</Documentation>
-      </IntVectorProperty>
+      @Time@
       <IntVectorProperty name="ReleaseEvery" label="Release Every" command="SetReleaseEvery"
         number_of_elements="1" default_values="0">
         <IntRangeDomain name="range" min="0"/>
@@ -55,12 +31,8 @@
         </EnumerationDomain>
         <Documentation>Put out whole lines, where each ends, where it crosses a plane, or where it is at the animation's time.</Documentation>
       </IntVectorProperty>
-      <PropertyGroup label="Time">
-        <Property name="StartTime"/>
-        <Property name="EndTime"/>
-        <Property name="TimeStep"/>
-        <Property name="TimeUnit"/>
-      </PropertyGroup>
+      @Recording@
+      @Integration@
       <PropertyGroup label="Integration">
         <Property name="IntegratorType"/>
         <Property name="MaximumError"/>
@@ -68,7 +40,6 @@
         <Property name="Periodic"/>
         <Property name="Periods"/>
         <Property name="MapFactor"/>
-        <Property name="Fetching"/>
       </PropertyGroup>
       <PropertyGroup label="Output">
         <Property name="ReleaseEvery"/>
@@ -89,31 +60,7 @@
       <Documentation short_help="The finite-time Lyapunov exponent.">
         How fast neighbouring particles part between two times. Its ridges are barriers to transport.
       </Documentation>
-      <DoubleVectorProperty name="StartTime" label="Start Time" command="SetStartTime"
-        number_of_elements="1" default_values="-1e30" panel_widget="sluice_times">
-        <Documentation>A time value of the input. In scripts -1e30 is its first, and 1e30 its last.</Documentation>
-      </DoubleVectorProperty>
-      <DoubleVectorProperty name="EndTime" label="End Time" command="SetEndTime"
-        number_of_elements="1" default_values="1e30" panel_widget="sluice_times">
-        <Documentation>As Start Time. If it is the earlier, particles go backward.</Documentation>
-      </DoubleVectorProperty>
-      <DoubleVectorProperty name="TimeStep" label="Time Step" command="SetTimeStep"
-        number_of_elements="1" default_values="0">
-        <Documentation>The duration of a step: in seconds, if the data has units. 0 adapts it.</Documentation>
-      </DoubleVectorProperty>
-      <StringVectorProperty name="TimeUnit" label="Time Unit" command="SetTimeUnit"
-        number_of_elements="1" default_values="" panel_visibility="advanced">
-        <Documentation>The unit of the time values, such as "hours", for files that do not tell it.</Documentation>
-      </StringVectorProperty>
-      <IntVectorProperty name="Fetching" label="Fetching" command="SetFetching"
-        number_of_elements="1" default_values="0" panel_visibility="advanced">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Auto"/>
-          <Entry value="1" text="Collective"/>
-          <Entry value="2" text="On Demand"/>
-        </EnumerationDomain>
-        <Documentation>Read the blocks of several steps ahead and in one go, or each when it is reached.</Documentation>
-      </IntVectorProperty>
+      @Time@
       <IntVectorProperty name="Dimensions" label="Dimensions" command="SetDimensions"
         number_of_elements="3" default_values="0 0 0" panel_widget="sluice_automatic">
         <Hints>
@@ -128,15 +75,10 @@
         </Hints>
         <Documentation>The lattice's box; on a globe, in longitude, latitude and z. In scripts 0, -1 is all of an axis.</Documentation>
       </DoubleVectorProperty>
+      @Integration@
       <PropertyGroup label="Lattice">
         <Property name="Dimensions"/>
         <Property name="Bounds"/>
-      </PropertyGroup>
-      <PropertyGroup label="Time">
-        <Property name="StartTime"/>
-        <Property name="EndTime"/>
-        <Property name="TimeStep"/>
-        <Property name="TimeUnit"/>
       </PropertyGroup>
       <PropertyGroup label="Integration">
         <Property name="IntegratorType"/>
@@ -145,7 +87,6 @@
         <Property name="Periodic"/>
         <Property name="Periods"/>
         <Property name="MapFactor"/>
-        <Property name="Fetching"/>
       </PropertyGroup>
       <Hints>
         <Visibility replace_input="1"/>

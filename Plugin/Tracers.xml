@@ -24,91 +24,10 @@
         </ArrayListDomain>
         <Documentation>The vector to follow.</Documentation>
       </StringVectorProperty>
-      <IntVectorProperty name="IntegratorType" label="Integrator Type" command="SetIntegratorType"
-        number_of_elements="1" default_values="2" panel_visibility="advanced">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Runge-Kutta 2"/>
-          <Entry value="1" text="Runge-Kutta 4"/>
-          <Entry value="2" text="Runge-Kutta 4-5"/>
-        </EnumerationDomain>
-        <Documentation>Runge-Kutta 4-5 adapts its step to the error.</Documentation>
-      </IntVectorProperty>
-      <DoubleVectorProperty name="MaximumError" label="Maximum Error" command="SetMaximumError"
-        number_of_elements="1" default_values="1e-6" panel_visibility="advanced">
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
-        </Hints>
-        <Documentation>The error allowed in one adaptive step.</Documentation>
-      </DoubleVectorProperty>
-      <IntVectorProperty name="InvalidValues" label="Invalid Values" command="SetInvalidValues"
-        number_of_elements="1" default_values="0">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Stop"/>
-          <Entry value="1" text="Zero"/>
-        </EnumerationDomain>
-        <Documentation>In a cell with an invalid corner, stop, or take that corner as zero: a no-slip coast.</Documentation>
-      </IntVectorProperty>
-      <IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic"
-        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced" panel_widget="sluice_axes">
-        <Documentation>The axes that wrap around. A global longitude always does.</Documentation>
-      </IntVectorProperty>
-      <DoubleVectorProperty name="Periods" label="Periods" command="SetPeriods"
-        number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
-        <Documentation>The period along each periodic axis. 0 tells it from the data.</Documentation>
-      </DoubleVectorProperty>
-      <IntVectorProperty name="MapFactor" label="Map Factor" command="SetMapFactor"
-        number_of_elements="1" default_values="0" panel_visibility="advanced">
-        <BooleanDomain name="bool"/>
-        <Documentation>On a projected grid, allow for the map's distortion of lengths.</Documentation>
-      </IntVectorProperty>
       <StringVectorProperty name="Report" command="GetReport" information_only="1"
         number_of_elements="1" panel_visibility="never"/>
     </SourceProxy>
-    <SourceProxy name="LineTracerBase" class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="TracerBase">
-      <IntVectorProperty name="RecordEvery" label="Record Every" command="SetRecordEvery"
-        number_of_elements="1" default_values="1" panel_visibility="advanced">
-        <IntRangeDomain name="range" min="1"/>
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="0"/>
-        </Hints>
-        <Documentation>Keep every n-th point of a line, and the last.</Documentation>
-      </IntVectorProperty>
-      <StringVectorProperty name="SampleArrays" label="Sample Arrays" command="AddSampleArray"
-        clean_command="ClearSampleArrays" repeat_command="1" number_of_elements="0"
-        number_of_elements_per_command="1" panel_widget="sluice_variables">
-        <Hints>
-          <ShowLabel/>
-        </Hints>
-        <Documentation>Other variables to interpolate along the way.</Documentation>
-      </StringVectorProperty>
-      <DoubleVectorProperty name="PunctureOrigin" label="Puncture Origin" command="SetPunctureOrigin"
-        number_of_elements="3" default_values="0 0 0">
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
-        </Hints>
-        <Documentation>A point of the section's plane.</Documentation>
-      </DoubleVectorProperty>
-      <DoubleVectorProperty name="PunctureNormal" label="Puncture Normal" command="SetPunctureNormal"
-        number_of_elements="3" default_values="0 1 0">
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
-        </Hints>
-        <Documentation>The normal of the section's plane.</Documentation>
-      </DoubleVectorProperty>
-      <IntVectorProperty name="PunctureDirection" label="Puncture Direction" command="SetPunctureDirection"
-        number_of_elements="1" default_values="0">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Along Normal"/>
-          <Entry value="1" text="Against Normal"/>
-          <Entry value="2" text="Both"/>
-        </EnumerationDomain>
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
-        </Hints>
-        <Documentation>Which way the vector must point through the plane.</Documentation>
-      </IntVectorProperty>
-    </SourceProxy>
-    <SourceProxy name="StreamTracerBase" class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="LineTracerBase">
+    <SourceProxy name="StreamTracerBase" class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="TracerBase">
       <IntVectorProperty name="IntegrationDirection" label="Integration Direction" command="SetIntegrationDirection"
         number_of_elements="1" default_values="2">
         <EnumerationDomain name="enum">
@@ -118,6 +37,7 @@
         </EnumerationDomain>
         <Documentation>Which way to go from each seed.</Documentation>
       </IntVectorProperty>
+      @Integration@
       <IntVectorProperty name="IntegrationStepUnit" label="Integration Step Unit" command="SetIntegrationStepUnit"
         number_of_elements="1" default_values="2" panel_visibility="advanced">
         <EnumerationDomain name="enum">
@@ -145,11 +65,6 @@
         </Hints>
         <Documentation>The largest adaptive step.</Documentation>
       </DoubleVectorProperty>
-      <IntVectorProperty name="MaximumSteps" label="Maximum Steps" command="SetMaximumSteps"
-        number_of_elements="1" default_values="2000" panel_visibility="advanced">
-        <IntRangeDomain name="range" min="0"/>
-        <Documentation>A line ends after this many steps.</Documentation>
-      </IntVectorProperty>
       <DoubleVectorProperty name="MaximumStreamlineLength" label="Maximum Streamline Length" command="SetMaximumStreamlineLength"
         number_of_elements="1" default_values="0" panel_widget="sluice_automatic">
         <Hints>
@@ -162,6 +77,11 @@
         <DoubleRangeDomain name="range" min="0"/>
         <Documentation>A line ends after this much integration time. 0 is no limit.</Documentation>
       </DoubleVectorProperty>
+      <IntVectorProperty name="MaximumSteps" label="Maximum Steps" command="SetMaximumSteps"
+        number_of_elements="1" default_values="2000" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>A line ends after this many steps.</Documentation>
+      </IntVectorProperty>
       <DoubleVectorProperty name="TerminalSpeed" label="Terminal Speed" command="SetTerminalSpeed"
         number_of_elements="1" default_values="1e-12" panel_visibility="advanced">
         <Documentation>A line ends where the vector is no longer than this.</Documentation>
@@ -175,6 +95,7 @@
         </EnumerationDomain>
         <Documentation>Put out whole lines, where each ends, or where it crosses a plane.</Documentation>
       </IntVectorProperty>
+      @Recording@
       <IntVectorProperty name="ComputeVorticity" label="Compute Vorticity" command="SetComputeVorticity"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
@@ -182,6 +103,7 @@
       </IntVectorProperty>
       <PropertyGroup label="Integration">
         <Property name="IntegrationDirection"/>
+        <Property name="InvalidValues"/>
         <Property name="IntegratorType"/>
         <Property name="IntegrationStepUnit"/>
         <Property name="InitialStepLength"/>
@@ -197,7 +119,6 @@
         <Property name="MaximumStreamlineLength"/>
         <Property name="MaximumTime"/>
         <Property name="TerminalSpeed"/>
-        <Property name="InvalidValues"/>
       </PropertyGroup>
       <PropertyGroup label="Output">
         <Property name="Record"/>

@@ -318,6 +318,11 @@ void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index
   for (const FieldView& place :
        AddArrays(data, data.Selected, {{}, {output->GetNumberOfPoints(), 1, 1}}, output))
     Fill(place.Values, std::numeric_limits<double>::quiet_NaN());
+  // VTK would make the range of lengths NaN, and then warn as it sends the array to the client.
+  for (int i = 0; i < output->GetPointData()->GetNumberOfArrays(); ++i)
+    for (auto* key : {vtkDataArray::L2_NORM_RANGE(), vtkDataArray::L2_NORM_FINITE_RANGE()})
+      output->GetPointData()->GetArray(i)->GetInformation()->Set(
+          key, std::array{VTK_DOUBLE_MAX, VTK_DOUBLE_MIN}.data(), 2);
 }
 
 void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {

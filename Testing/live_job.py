@@ -1,8 +1,5 @@
-"""In a network of its own, with only loopback: Catalyst Live takes data from a running blast."""
+"""Catalyst Live takes data from a running blast."""
 
-import fcntl
-import socket
-import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -31,8 +28,6 @@ while len(set(seen)) < 3:
 print(*seen[0], flush=True)
 """
 
-SET_FLAGS, UP = 0x8914, 1
-fcntl.ioctl(socket.socket(), SET_FLAGS, struct.pack("16sH22x", b"lo", UP))
 Path("live.py").write_text(SCRIPT)
 Path("viewer.py").write_text(VIEWER)
 Path("live.toml").write_text('mode = "staged"\n[[analysis]]\ntype = "catalyst"\nscript = "live.py"')

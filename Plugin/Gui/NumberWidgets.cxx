@@ -154,7 +154,7 @@ private:
     list->addItem("First step", -End);
     for (int step = 0; step < static_cast<int>(Offered.Times.size()); ++step) {
       const QString number = Exactly(Offered.Times[step]);
-      const QString date = Offered.Dates.value(step).remove("T00:00:00");
+      const QString date = Offered.Dates.value(step).remove("T00:00:00").replace('T', ' ');
       list->addItem(date.isEmpty() ? number : date + " (" + number + ")", Offered.Times[step]);
     }
     list->addItem("Last step", End);

@@ -48,6 +48,14 @@ def pvbatch(run, tmp_path):
     return pvbatch
 
 
+@pytest.fixture(scope="session")
+def ocean(tmp_path_factory):
+    """The tutorial's folder."""
+    folder = tmp_path_factory.mktemp("data") / "ocean"
+    subprocess.run([sys.executable, ROOT / "Examples/make_ocean.py", folder], check=True)
+    return folder
+
+
 @pytest.fixture
 def build():
     return BUILD

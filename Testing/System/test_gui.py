@@ -1,91 +1,168 @@
-"""The real GUI, driven by recorded events."""
+"""The real GUI, driven by recorded events, and what it leaves: files, a state and a trace."""
 
 import json
+import sys
+from pathlib import Path
 
+import h5py
 import netCDF4
 import numpy as np
+import pytest
+import xarray
 
 import files
+import gui
+from gui import APPLY, PANEL, PROXY, SETTLE, add, check, enter, pick, save_data, tick
 
-WINDOW = "pqClientMainWindow"
-APPLY = (f"{WINDOW}/propertiesDock/propertiesPanel/Accept", "activate", "")
+TRACING = """
+from paraview import servermanager, smtrace
+def save(*_):
+    open("trace.py", "w").write(smtrace.get_current_trace_output())
+smtrace.start_trace()
+servermanager.vtkSMProxyManager.GetProxyManager().AddObserver("SaveStateEvent", save)
+"""
 
-# After each change of the pipeline's data, notes what the active source did.
-WATCHER = """
-import json, sluice
-from paraview import servermanager, simple
-def note(*_):
-    source = simple.GetActiveSource()
-    if source and source.GetXMLName() == "SluiceStreamTracer":
-        with open(RESULT, "w") as file:
-            json.dump(sluice.report(source), file)
-simple.GetActiveView().SMProxy.AddObserver("EndEvent", note)
+# All settings of Sluice's proxies, after the state is loaded and after the trace is run.
+REPLAY = """
+def settings():
+    found = {}
+    for (name, _), proxy in simple.GetSources().items():
+        if proxy.GetXMLName().startswith("Sluice"):
+            names = [n for n in proxy.ListProperties() if n not in ("Input", "SeedSource")]
+            values = {n: proxy.GetPropertyValue(n) for n in names}
+            if seeds := values.pop("SeedType", None):
+                values["Seeds"] = seeds.Resolution
+            found[name] = {
+                n: str(value) for n, value in values.items()
+                if n == "Seeds" or proxy.GetProperty(n).SMProperty.IsA("vtkSMVectorProperty")
+                and not proxy.GetProperty(n).SMProperty.GetInformationOnly()
+            }
+    return found
+simple.LoadState("state.pvsm")
+stated = settings()
+simple.ResetSession()
+exec(open("trace.py").read(), {})
+print(json.dumps([stated, settings()]))
 """
 
 
-def choose(menu, action):
-    bar = f"{WINDOW}/menubar"
-    return [(bar, "activate", menu.partition("/")[0]), (f"{bar}/{menu}", "activate", action)]
+@pytest.fixture
+def play(run, tmp_path, monkeypatch):
+    """Fails on any message in the output window. It leaves state.pvsm and trace.py."""
+    monkeypatch.chdir(tmp_path)
+
+    def play(*events, remote=False):
+        ending = gui.save_state(tmp_path / "state.pvsm") + gui.NO_MESSAGES
+        Path("events.xml").write_text(f"<pqevents>{''.join(events)}{ending}</pqevents>")
+        Path("tracing.py").write_text(TRACING)
+        server = [sys.executable, files.ROOT / "Testing/server_job.py"] if remote else []
+        command = ["paraview", "--dr", "--script=tracing.py", "--test-script=events.xml", "--exit"]
+        home = {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+        done = run(*files.PRIVATE_NETWORK, *files.SCREEN, *server, *command, **home)
+        assert "WARN|" not in done.stderr
+        assert "ERR|" not in done.stderr
+
+    return play
 
 
-def opening(path, filter_name):
-    return [
-        *choose("menu_File", "actionFileOpen"),
-        (f"{WINDOW}/FileOpenDialog", "filesSelected", path),
-        (f"{WINDOW}/pqSelectReaderDialog/listWidget", "keyEvent", "6,83,0,Sluice,0,1"),
-        (f"{WINDOW}/pqSelectReaderDialog/okButton", "activate", ""),
+@pytest.fixture
+def replay(run):
+    def replay():
+        start = "import json\nfrom paraview import simple\n"
+        Path("replay.py").write_text(f"exec({start + REPLAY!r}, {{}})")
+        done = run(*files.SCREEN, "pvpython", "replay.py")
+        assert "ERR|" not in done.stderr
+        stated, traced = json.loads(done.stdout.splitlines()[-1])
+        assert stated == traced
+        return stated
+
+    return replay
+
+
+def seasonal_salt(ocean):
+    steps = [xarray.load_dataset(path).SALT for path in sorted(ocean.iterdir())]
+    means = xarray.concat(steps, "time").astype("f8").groupby("time.season").mean()
+    return means.sel(season=["DJF", "MAM", "JJA", "SON"]).values
+
+
+@pytest.mark.parametrize("remote", [False, True], ids=["built in", "3 ranks"])
+def test_a_folder_becomes_streamlines_and_seasons(play, replay, ocean, tmp_path, remote):
+    with h5py.File(ocean / "ocean_200112.nc") as first:
+        currents = sum(first[name].id.get_storage_size() for name in "uv")
+    play(
+        gui.open_(ocean),
+        pick("Loading/ComboBox", "On Demand"),
         APPLY,
-        *choose("menuFilters/Alphabetical", filter_name),
+        add("SluiceStreamTracer"),
+        enter(f"{gui.SEEDS}/Resolution/LineEdit0", 40),
         APPLY,
-    ]
+        SETTLE,
+        check(f"{PANEL}/Title", "The last run of SluiceStreamTracer1"),
+        check(f"{PANEL}/Run/source_bytes", f"{currents / 1024:.1f} KiB"),
+        check(f"{PANEL}/Run/Timeline", "true", "visible"),
+        check(f"{PANEL}/Clear", "true", "enabled"),
+        gui.event(f"{PANEL}/Clear", "activate"),
+        check(f"{PANEL}/CacheSize", "Empty"),
+        gui.select("/0/0"),
+        pick("Loading/ComboBox", "Auto"),
+        APPLY,
+        add("SluiceTemporalStatistics"),
+        pick("Period/ComboBox", "Season"),
+        tick("Climatology/CheckBox"),
+        APPLY,
+        save_data(tmp_path / "seasons.nc"),
+        SETTLE,
+        check(f"{PANEL}/Title", "The saving of SluiceTemporalStatistics1"),
+        check(f"{PANEL}/Run/Compartments", f"{'Ranks 0–2' if remote else 'Rank 0'} took steps 0–3"),
+        add("SluiceAnnotateDate"),
+        APPLY,
+        remote=remote,
+    )
+    expected = seasonal_salt(ocean)
+    np.testing.assert_allclose(xarray.load_dataset("seasons.nc").SALT_average, expected, rtol=1e-6)
+    assert not list(tmp_path.glob("cache/*/*.draft"))
+    if not remote:
+        Path("seasons.nc").unlink()
+        assert replay()["SluiceStreamTracer1"]["Seeds"] == "40"
+        np.testing.assert_allclose(xarray.load_dataset("seasons.nc").SALT_average, expected, rtol=1e-6)
 
 
-def saving(path):
-    return [
-        *choose("menu_File", "actionFileSaveData"),
-        (f"{WINDOW}/FileSaveDialog", "filesSelected", path),
-        (f"{WINDOW}/WriterSettingsDialog/widget/OKButton", "activate", ""),
-    ]
-
-
-def play(run, folder, events, *options):
-    tags = (f'<pqevent object="{o}" command="{c}" arguments="{a}"/>' for o, c, a in events)
-    script = folder / "events.xml"
-    script.write_text(f"<pqevents>{''.join(tags)}</pqevents>")
-    command = ["paraview", "--dr", *options, f"--test-script={script}", "--exit"]
-    run(*files.SCREEN, *command, HOME=str(folder))
-
-
-def test_a_file_is_opened_and_traced_with_the_mouse(run, tmp_path):
-    watcher, result = tmp_path / "watch.py", tmp_path / "result"
-    watcher.write_text(f"RESULT = {str(result)!r}{WATCHER}")
-    events = opening(files.ROOT / "Data/abc.nc", "SluiceStreamTracer")
-    play(run, tmp_path, events, f"--script={watcher}")
-    report = json.loads(result.read_text())
-    assert report["steps"] > 1000
-    assert report["seeds_outside"] == 0
-
-
-def test_statistics_and_their_contour_go_through_save_data(run, tmp_path):
-    path = files.series(tmp_path / "in.nc", files.waves(5), range(5))
-    events = opening(path, "SluiceTemporalStatistics") + saving(tmp_path / "mean.nc")
-    events += [*choose("menuFilters/Alphabetical", "SluiceContour"), APPLY]
-    play(run, tmp_path, events + saving(tmp_path / "surface.spvd"))
-    with netCDF4.Dataset(tmp_path / "mean.nc") as data:
-        np.testing.assert_array_equal(data["T_maximum"][0], files.waves(5).max(axis=0))
-    assert "surface_steps/000000.vtp" in (tmp_path / "surface.pvd").read_text()
-    assert "<Polys>" in (tmp_path / "surface_steps/000000.vtp").read_text()
-
-
-def test_the_ftle_of_a_pack_goes_through_save_data(run, tmp_path):
-    axis = np.linspace(-1, 1, 9)
-    path = files.unsteady(tmp_path / "f.nc", lambda t, x, y: (-x, -2 * y), [0, 1], axis, axis)
-    run("sluice", "pack", path, "-o", tmp_path / "f.sluice")
-    events = [
-        event
-        for event in opening(tmp_path / "f.sluice", "SluiceFTLE")
-        if "SelectReader" not in event[0]
-    ]
-    play(run, tmp_path, events + saving(tmp_path / "ftle.nc"))
-    with netCDF4.Dataset(tmp_path / "ftle.nc") as data:
-        np.testing.assert_allclose(data["FTLE"][:], -1, rtol=1e-5)
+def test_widgets_offer_what_the_data_has_and_set_what_is_picked(play, replay, tmp_path):
+    axis, days = np.linspace(-1, 1, 9), {"units": "days since 2000-01-01"}
+    units = {"units": {"units": "m/day"}, "axis_attributes": [{"units": "m"}] * 3}
+    group = [tmp_path / f"f_{day}.nc" for day in range(4)]
+    for day, path in enumerate(group):
+        files.unsteady(path, lambda t, x, y: (-x, -2 * y), [day], axis, axis, time=days, **units)
+    play(
+        gui.open_(tmp_path / "f_..nc", among_readers=True),
+        gui.ADVANCED,
+        SETTLE,
+        *(check(f"{PROXY}/{name}", "false", "visible") for name in ("Grid", "VerticalScale")),
+        check(f"{PROXY}/Bounds/Value0", "-1"),
+        tick("Bounds/Automatic0", False),
+        enter("Bounds/Value0", "-0.5"),
+        pick("TimeRange/Time0", "2000-01-02 (1)"),
+        pick("VectorComponents/Component0", "u"),
+        pick("VectorComponents/Component1", "v"),
+        APPLY,
+        add("SluiceFTLE"),
+        SETTLE,
+        check(f"{PROXY}/Dimensions/Value0", "7"),
+        tick("Dimensions/Automatic1", False),
+        enter("Dimensions/Value1", "5"),
+        pick("EndTime/Time0", "2000-01-03 (2)"),
+        APPLY,
+        save_data(tmp_path / "ftle.nc"),
+        add("SluiceContour"),
+        APPLY,
+        save_data(tmp_path / "lines.spvd"),
+    )
+    with netCDF4.Dataset("ftle.nc") as data:
+        assert data["FTLE"].shape[-2:] == (5, 7)
+        np.testing.assert_allclose(data["FTLE"][:], -1 / 86400, rtol=1e-5)
+    assert "lines_steps/000000.vtp" in Path("lines.pvd").read_text()
+    reader = next(each for each in replay().values() if "FileNames" in each)
+    assert all(path.name in reader["FileNames"] for path in group)
+    assert reader["VectorComponents"] == "['u', 'v']"
+    assert reader["TimeRange"] == "[1.0, 1e+30]"
+    assert reader["Bounds"] == "[-0.5, 1.0, 0.0, -1.0, 0.0, -1.0]"

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.image import imread
 
 import shapes
-from files import ROOT, SCREEN, TCP, stored, table
+from files import PRIVATE_NETWORK, ROOT, SCREEN, TCP, stored, table
 
 EXAMPLES = ROOT / "Examples/InSitu"
 AFTERWARDS = """
@@ -150,7 +150,7 @@ print(json.dumps([*found, arrays(whole.GetCellData())["f"][0], times(series)]))
 
 def test_catalyst_live_shows_a_running_simulation(run, build):
     job = ROOT / "Testing/live_job.py"
-    done = run("unshare", "--map-root-user", "--net", sys.executable, job, build / "bin/blast")
+    done = run(*PRIVATE_NETWORK, sys.executable, job, build / "bin/blast")
     cells, densest = done.stdout.split()[-2:]
     assert int(cells) >= 12**3
     assert 0.2 < float(densest) < 1.1
