@@ -20,6 +20,10 @@ public:
   vtkSluiceStreamTracer(const vtkSluiceStreamTracer&) = delete;
   void operator=(const vtkSluiceStreamTracer&) = delete;
 
+  void SetSeedAlgorithm(vtkAlgorithm* seeds) {
+    SetSourceConnection(seeds ? seeds->GetOutputPort() : nullptr);
+  }
+
   vtkSetMacro(IntegrationDirection, int);
   vtkSetMacro(IntegrationStepUnit, int);
   vtkSetMacro(InitialStepLength, double);

@@ -137,15 +137,13 @@
       <Documentation short_help="Streamlines of a field that may be larger than memory.">
         Traces streamlines through a grid. Behind a Sluice Reader, it fetches only the blocks that they reach.
       </Documentation>
-      <InputProperty name="Source" label="Seed Type" command="SetSourceConnection">
-        <ProxyGroupDomain name="groups">
-          <Group name="seed_sources"/>
-        </ProxyGroupDomain>
+      <!-- Not an InputProperty, or a Python trace would miss what is changed in the widget. -->
+      <ProxyProperty name="Source" label="Seed Type" command="SetSeedAlgorithm">
         <ProxyListDomain name="proxy_list">
           <Group name="seed_sources"/>
         </ProxyListDomain>
         <Documentation>How the seeds are placed.</Documentation>
-      </InputProperty>
+      </ProxyProperty>
       <!-- A widget's line or ball knows nothing of coasts. -->
       <IntVectorProperty name="SeedsMayMiss" command="SetSeedsMayMiss" number_of_elements="1"
         default_values="1" panel_visibility="never"/>

@@ -16,6 +16,8 @@ def test_an_installation_works_after_a_move_to_an_awkward_folder(run, build, tmp
     shell = 'eval "$("$0/bin/sluice" env)" && pvpython -c "$1"'
     done = run("bash", "-c", shell, prefix, script, PV_PLUGIN_PATH="", PYTHONPATH="")
     assert done.stdout.startswith(str(prefix))
+    libraries = run("ldd", *prefix.glob("lib/*.so"), *prefix.glob("lib/sluice/plugins/*/*.so")).stdout
+    assert not any(text in libraries for text in (str(build), "not found", "libQt"))
 
 
 def test_cache_shows_and_clears_only_its_own_private_folder(run, pvbatch, tmp_path):

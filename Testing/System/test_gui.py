@@ -71,7 +71,9 @@ def replay(run):
         start = "import json\nfrom paraview import simple\n"
         Path("replay.py").write_text(f"exec({start + REPLAY!r}, {{}})")
         done = run(*files.SCREEN, "pvpython", "replay.py")
-        assert "ERR|" not in done.stderr
+        # ParaView 5.11 says this of any state that shows a rectilinear grid.
+        errors = [line for line in done.stderr.splitlines() if "ERR|" in line]
+        assert all("vtkImageSliceRepresentation" in line for line in errors)
         stated, traced = json.loads(done.stdout.splitlines()[-1])
         assert stated == traced
         return stated

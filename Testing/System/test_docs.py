@@ -1,0 +1,68 @@
+"""The manual's scripts and commands, as they are written there."""
+
+import re
+from pathlib import Path
+
+import pytest
+import xarray
+
+from files import ROOT, SCREEN
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
+
+
+@pytest.fixture(autouse=True)
+def checkout(tmp_path, ocean, monkeypatch):
+    """What the pages expect to find."""
+    monkeypatch.chdir(tmp_path)
+    for folder in (ROOT / "Data", ROOT / "Examples", ocean):
+        Path(folder.name).symlink_to(folder)
+
+
+def test_the_scripts_run_and_give_something(run):
+    pages = ["README.md", *(f"docs/{p}.md" for p in "reading tracing pathlines series fractal".split())]
+    scripts = [script for page in pages for script in blocks(page, "python")]
+    Path("all.py").write_text(f"""
+from paraview import simple
+for script in {scripts!r}:
+    exec("from paraview.simple import *\\n" + script, {{}})
+    for source in simple.GetSources().values():
+        source.UpdatePipeline()
+        made = source.GetDataInformation()
+        assert made.GetNumberOfPoints() + made.GetNumberOfRows() > 0, script
+    for source in sorted(simple.GetSources().values(), key=lambda proxy: -proxy.GetGlobalID()):
+        simple.Delete(source)
+""")
+    done = run("pvbatch", "all.py")
+    assert len(scripts) > len(pages)
+    assert "ERR|" not in done.stderr
+    assert "WARN|" not in done.stderr
+
+
+def test_the_batch_job_of_the_tutorial_and_of_the_slurm_script(run, build):
+    (job,) = blocks("docs/clusters.md", "bash")
+    assert job == (ROOT / "Examples/seasons.sbatch").read_text()
+    # Outside Slurm, its directives are comments.
+    run("bash", "Examples/seasons.sbatch", build, "ocean", SLURM_NTASKS="3", TMPDIR=str(Path.cwd()))
+    assert xarray.load_dataset("seasons.nc", decode_times=False).SALT_average.shape[0] == 4
+    assert len(list(Path("salt_steps").glob("*.*vtp"))) == 36
+
+
+@pytest.mark.full
+def test_the_script_for_frames(run):
+    (script,) = blocks("docs/compartments.md", "python")
+    Path("frames.py").write_text(script)
+    run(*SCREEN, "mpirun", "-np", 4, "pvbatch", "--symmetric", "frames.py")
+    assert len(list(Path().glob("*.png"))) == 36
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
