@@ -29,7 +29,11 @@ def ocean(day: float) -> dict[str, Values]:
     fields = {
         "SALT": 35.2 + 1.2 * stream + 0.6 * z + 0.3 * np.cos(year) * y,
         "TEMP": 27 - 20 * north - 5 * z - 5 * y * (1 - z) * np.cos(year - 0.6),
-        "u": -0.08 * np.gradient(stream, y[0, :, 0], axis=1) * 80 / 50 * np.cos(np.radians(LAT))[:, None],
+        "u": -0.08
+        * np.gradient(stream, y[0, :, 0], axis=1)
+        * 80
+        / 50
+        * np.cos(np.radians(LAT))[:, None],
         "v": 0.08 * np.gradient(stream, x[0, 0], axis=2),
     }
     return {name: np.where((across < 0) | (across > 1), np.nan, v) for name, v in fields.items()}
@@ -53,7 +57,9 @@ def write(path: Path, begin: int, end: int) -> None:
         file["time"].bounds = "time_bounds"
         for name, field in ocean(day).items():
             shape = ("time", "depth", "lat", "lon")
-            variable = file.createVariable(name, "f4", shape, zlib=True, complevel=1, fill_value=1e20)
+            variable = file.createVariable(
+                name, "f4", shape, zlib=True, complevel=1, fill_value=1e20
+            )
             variable.units = UNITS[name]
             variable[0] = np.ma.masked_invalid(field)
 
@@ -65,4 +71,6 @@ folder.mkdir(parents=True, exist_ok=True)
 # From a December, so that the first winter is whole.
 edges = np.cumsum([0, *DAYS_IN_MONTH * 4])
 for month in range(11, 47):
-    write(folder / f"ocean_{2001 + month // 12}{month % 12 + 1:02}.nc", edges[month], edges[month + 1])
+    write(
+        folder / f"ocean_{2001 + month // 12}{month % 12 + 1:02}.nc", edges[month], edges[month + 1]
+    )

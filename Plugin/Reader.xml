@@ -170,11 +170,12 @@
       <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <Property name="Reload" command="Reload" panel_visibility="never"/>
       <Hints>
-        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice" file_description="Gridded data (Sluice)"
-          filename_patterns="wrfout_d*"/>
-        <!-- ParaView tries a pattern on files and folders alike, as a regular expression, and "*" would
-          offer us for every file. This one is any name with no dot; CanReadFile then decides. -->
-        <ReaderFactory filename_patterns="/[^./]+$" is_directory="1" file_description="Folder of gridded data (Sluice)"/>
+        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice" file_description="Gridded data (Sluice)"/>
+        <!-- ParaView tries patterns on files and folders alike, so "*" would offer us for every file.
+          These mean any name with no dot: the first to the dialog, and the second to the reader
+          factory, whose regular expressions differ. CanReadFile then decides. -->
+        <ReaderFactory filename_patterns="[^.]{1,} /[^./]+$" is_directory="1"
+          file_description="Folder of gridded data (Sluice)"/>
         <ReloadFiles property="Reload"/>
       </Hints>
     </SourceProxy>

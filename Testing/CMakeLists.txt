@@ -2,7 +2,7 @@
 set(mpi_environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
-  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1)
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl_tcp_if_include=lo)
 execute_process(COMMAND id -u OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(user STREQUAL "0")
   list(APPEND mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
@@ -21,7 +21,7 @@ endfunction()
 
 # Over TCP, as between nodes: shared memory hides stalls.
 set(mpirun "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG})
-set(over_tcp "${CMAKE_COMMAND}" -E env OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo)
+set(over_tcp "${CMAKE_COMMAND}" -E env OMPI_MCA_btl=tcp,self)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(GTest REQUIRED)

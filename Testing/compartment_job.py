@@ -6,7 +6,7 @@ from vtkmodules.vtkFiltersCore import vtkAppendFilter
 from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
 
 import sluice
-from outputs import arrays, pieces, read, times
+from outputs import arrays, ghost_cells, integrate, pieces, read, times
 
 T = ["POINTS", "T"]
 
@@ -26,10 +26,8 @@ FILTERS = {
     "gradient": lambda s: simple.Gradient(Input=s, ScalarArray=T),
     # The maximum is over all ranks of the controller.
     "python": lambda s: simple.PythonCalculator(Input=s, Expression="T - max(T)"),
-    "ghosts": lambda s: simple.GhostCellsGenerator(
-        Input=simple.AppendDatasets(Input=[s]), BuildIfRequired=0
-    ),
-    "integrate": lambda s: simple.IntegrateVariables(Input=s),
+    "ghosts": lambda s: ghost_cells(Input=simple.AppendDatasets(Input=[s]), BuildIfRequired=0),
+    "integrate": integrate,
 }
 MOVING = {"contour", "clip", "threshold"}
 

@@ -16,7 +16,13 @@ LONGITUDE, LATITUDE = {"units": "degrees_east"}, {"units": "degrees_north"}
 SPEED = {"units": "m s-1"}
 TCP = {"OMPI_MCA_btl": "tcp,self", "OMPI_MCA_btl_tcp_if_include": "lo"}
 SCREEN = ["xvfb-run", "-a", "-s", "-screen 0 1280x960x24 -noreset"]
-PRIVATE_NETWORK = ["unshare", "--map-root-user", "--net", sys.executable, ROOT / "Testing/private_network.py"]
+PRIVATE_NETWORK = [
+    "unshare",
+    "--map-root-user",
+    "--net",
+    sys.executable,
+    ROOT / "Testing/private_network.py",
+]
 
 
 def write(path, variables, form="NETCDF3_64BIT_OFFSET", unlimited=(), attributes=None, **storage):

@@ -29,7 +29,9 @@ NO_MESSAGES = check(f"{WINDOW}/outputWidgetDock", "false", "visible")
 
 def choose(menu, action):
     bar = f"{WINDOW}/menubar"
-    return event(bar, "activate", menu.partition("/")[0]) + event(f"{bar}/{menu}", "activate", action)
+    return event(bar, "activate", menu.partition("/")[0]) + event(
+        f"{bar}/{menu}", "activate", action
+    )
 
 
 def add(name):
@@ -55,6 +57,11 @@ def tick(widget, on=True):
 def open_(path, among_readers=False):
     dialog = f"{WINDOW}/pqSelectReaderDialog"
     events = choose("menu_File", "actionFileOpen")
+    if path.is_dir():
+        # `filesSelected` would pass even where the dialog disables OK.
+        page = f"{WINDOW}/FileOpenDialog/mainSplitter/widget"
+        events += event(f"{page}/FileName", "set_string", path.name)
+        events += check(f"{page}/OK", "true", "enabled")
     events += event(f"{WINDOW}/FileOpenDialog", "filesSelected", path)
     if among_readers:
         events += event(f"{dialog}/listWidget", "keyEvent", "6,83,0,Sluice,0,1")

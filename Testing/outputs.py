@@ -49,6 +49,17 @@ def follow(source, seeds, **properties):
     return simple.SluicePathTracer(Input=source, SeedSource=seed_source(seeds), **properties)
 
 
+def ghost_cells(**properties):
+    """ParaView 5.13 has renamed it."""
+    return (getattr(simple, "GhostCells", None) or simple.GhostCellsGenerator)(**properties)
+
+
+def integrate(source):
+    """At a fixed point: in ParaView 5.13 the centre that it finds is NaN now and then."""
+    total = simple.IntegrateVariables(Input=source)
+    return simple.Calculator(Input=total, CoordinateResults=1, Function="iHat")
+
+
 def by_time(step, duration, integrator=RK4):
     steps = {"IntegrationStepUnit": "Time", "InitialStepLength": step, "MaximumSteps": 10**7}
     return steps | {"IntegratorType": integrator, "MaximumTime": duration}

@@ -1,11 +1,17 @@
 """Writes all steps of a pipeline."""
 
+import gc
 import json
 import os
 from typing import Any
 
 from sluice._proxies import fetch, new_proxy, source_of
 from sluice._report import note_saved
+
+
+def _runs_python(proxy: Any) -> bool:
+    producers = (proxy.GetProducerProxy(i) for i in range(proxy.GetNumberOfProducers()))
+    return "Python" in (proxy.GetVTKClassName() or "") or any(map(_runs_python, producers))
 
 
 def save_series(
@@ -33,6 +39,9 @@ def save_series(
     ):
         writer.GetProperty(name).SetElement(0, value)
     writer.UpdateVTKObjects()
+    # Such filters collect garbage, and a proxy freed then would wait for ranks that are busy.
+    if _runs_python(server):
+        gc.collect()
     # UpdatePipeline would go on to find the range of every array upstream, which takes long.
     writer.GetSession().PrepareProgress()
     writer.InvokeCommand("Write")

@@ -9,11 +9,11 @@ import netCDF4
 import numpy as np
 import pytest
 import xarray
-from paraview import simple
+from paraview import servermanager, simple
 
 import files
 import sluice
-from outputs import RANKS, arrays, date, grid, pieces, read, times
+from outputs import RANKS, arrays, date, ghost_cells, grid, integrate, pieces, read, times
 
 
 def listed(path):
@@ -82,7 +82,7 @@ def test_cdo_xarray_and_paraview_open_a_climatology(tmp_path, ending):
         assert list(data.time.dt.season) == ["DJF", "MAM", "JJA", "SON"]
         np.testing.assert_allclose(data.T_average, expected, atol=1e-6)
         assert (data.T_average.units, data.T_count.max()) == ("K", 6)
-    command = ["cdo", "-s", "outputf,%.6f", "-fldmax", "-vertmax", "-selname,T_average", out]
+    command = ["cdo", "-s", "outputf,%.6f", "-vertmax", "-fldmax", "-selname,T_average", out]
     done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
     assert "arning" not in done.stderr
     highest = np.nanmax(expected, axis=(1, 2, 3))
@@ -290,8 +290,8 @@ def test_the_pipeline_is_left_as_it_was(tmp_path, messages, trouble):
         script += "if inputs[0].GetInformation().Get(output.DATA_TIME_STEP()) == 7:\n"
         script += "    self.GetInputConnection(3, 0)"
     checked = simple.ProgrammableFilter(Input=source, Script=script)
-    ghosts = simple.GhostCellsGenerator(Input=simple.AppendDatasets(Input=[checked]))
-    total = simple.IntegrateVariables(Input=ghosts)
+    ghosts = ghost_cells(Input=simple.AppendDatasets(Input=[checked]))
+    total = integrate(ghosts)
 
     def held(proxy):
         return arrays(proxy.GetClientSideObject().GetOutputDataObject(0).GetPointData())["T"]
@@ -324,6 +324,17 @@ def test_an_anomaly_takes_the_step_and_the_mean_from_one_reader(tmp_path):
     for size in (0, 2):
         sluice.save_series(anomaly, tmp_path / "out.nc", size)
         np.testing.assert_allclose(variable(tmp_path / "out.nc", "result"), expected, atol=1e-6)
+
+
+def test_a_dead_proxy_is_not_freed_while_the_ranks_are_busy(tmp_path):
+    source = read(files.wave_files(tmp_path / "in", 4))
+    copy = simple.ProgrammableFilter(Input=source, Script="output.ShallowCopy(inputs[0].VTKObject)")
+    copy.UpdatePipeline()
+    cycle = [servermanager.sources.Sphere()]
+    cycle[0].UpdatePipeline()
+    cycle.append(cycle)
+    del cycle
+    assert sluice.save_series(copy, tmp_path / "out.nc")["steps"] == 4
 
 
 def test_progress_tells_the_time_left(tmp_path):

@@ -16,7 +16,9 @@ def test_an_installation_works_after_a_move_to_an_awkward_folder(run, build, tmp
     shell = 'eval "$("$0/bin/sluice" env)" && pvpython -c "$1"'
     done = run("bash", "-c", shell, prefix, script, PV_PLUGIN_PATH="", PYTHONPATH="")
     assert done.stdout.startswith(str(prefix))
-    libraries = run("ldd", *prefix.glob("lib/*.so"), *prefix.glob("lib/sluice/plugins/*/*.so")).stdout
+    libraries = run(
+        "ldd", *prefix.glob("lib/*.so"), *prefix.glob("lib/sluice/plugins/*/*.so")
+    ).stdout
     assert not any(text in libraries for text in (str(build), "not found", "libQt"))
 
 

@@ -22,7 +22,10 @@ def checkout(tmp_path, ocean, monkeypatch):
 
 
 def test_the_scripts_run_and_give_something(run):
-    pages = ["README.md", *(f"docs/{p}.md" for p in "reading tracing pathlines series fractal".split())]
+    pages = [
+        "README.md",
+        *(f"docs/{p}.md" for p in ["reading", "tracing", "pathlines", "series", "fractal"]),
+    ]
     scripts = [script for page in pages for script in blocks(page, "python")]
     Path("all.py").write_text(f"""
 from paraview import simple

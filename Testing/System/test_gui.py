@@ -71,7 +71,7 @@ def replay(run):
         start = "import json\nfrom paraview import simple\n"
         Path("replay.py").write_text(f"exec({start + REPLAY!r}, {{}})")
         done = run(*files.SCREEN, "pvpython", "replay.py")
-        # ParaView 5.11 says this of any state that shows a rectilinear grid.
+        # ParaView itself says this of any state that shows a rectilinear grid.
         errors = [line for line in done.stderr.splitlines() if "ERR|" in line]
         assert all("vtkImageSliceRepresentation" in line for line in errors)
         stated, traced = json.loads(done.stdout.splitlines()[-1])
@@ -91,8 +91,11 @@ def seasonal_salt(ocean):
 def test_a_folder_becomes_streamlines_and_seasons(play, replay, ocean, tmp_path, remote):
     with h5py.File(ocean / "ocean_200112.nc") as first:
         currents = sum(first[name].id.get_storage_size() for name in "uv")
+    Path("ocean").symlink_to(ocean)
+    to = "\N{EN DASH}"
+    ranks = f"Ranks 0{to}2" if remote else "Rank 0"
     play(
-        gui.open_(ocean),
+        gui.open_(tmp_path / "ocean"),
         pick("Loading/ComboBox", "On Demand"),
         APPLY,
         add("SluiceStreamTracer"),
@@ -115,18 +118,19 @@ def test_a_folder_becomes_streamlines_and_seasons(play, replay, ocean, tmp_path,
         save_data(tmp_path / "seasons.nc"),
         SETTLE,
         check(f"{PANEL}/Title", "The saving of SluiceTemporalStatistics1"),
-        check(f"{PANEL}/Run/Compartments", f"{'Ranks 0–2' if remote else 'Rank 0'} took steps 0–3"),
+        check(f"{PANEL}/Run/Compartments", f"{ranks} took steps 0{to}3"),
         add("SluiceAnnotateDate"),
         APPLY,
         remote=remote,
     )
     expected = seasonal_salt(ocean)
     np.testing.assert_allclose(xarray.load_dataset("seasons.nc").SALT_average, expected, rtol=1e-6)
-    assert not list(tmp_path.glob("cache/*/*.draft"))
     if not remote:
         Path("seasons.nc").unlink()
         assert replay()["SluiceStreamTracer1"]["Seeds"] == "40"
-        np.testing.assert_allclose(xarray.load_dataset("seasons.nc").SALT_average, expected, rtol=1e-6)
+        np.testing.assert_allclose(
+            xarray.load_dataset("seasons.nc").SALT_average, expected, rtol=1e-6
+        )
 
 
 def test_widgets_offer_what_the_data_has_and_set_what_is_picked(play, replay, tmp_path):

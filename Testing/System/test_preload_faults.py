@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -109,8 +110,10 @@ def test_what_was_synced_outlives_a_kill(run, preload):
 def test_an_io_error_on_one_rank_fails_the_job_and_keeps_the_older_file(run, build, preload, call):
     Path("out.nc").write_text("older")
     program = [*preload, build / "bin/FortranWriter", 100]
-    failing = [*disturbed("out.nc", f"{call}:error=EIO"), *program]
-    done = run("mpirun", "-np", 1, *program, ":", "-np", 1, *failing, status=FAILED)
+    failing = shlex.join(map(str, disturbed("out.nc", f"{call}:error=EIO")))
+    # Open MPI 5's mpirun crashes when it is given two programs.
+    script = f'if [ $OMPI_COMM_WORLD_RANK = 1 ]; then exec {failing} "$@"; else exec "$@"; fi'
+    done = run("mpirun", "-np", 2, "sh", "-c", script, "-", *program, status=FAILED)
     assert "out.nc: a deferred write failed: Input/output error" in done.stderr
     assert Path("out.nc").read_text() == "older"
     assert outputs() == ["out.h5", "out.nc"]
