@@ -11,6 +11,7 @@ options.EnableCatalystLive = 1
 source = simple.TrivialProducer(registrationName="input")
 """
 VIEWER = """
+import sys
 from paraview import live, servermanager, simple
 link = live.ConnectToCatalyst()
 seen, shown = [], []
@@ -22,6 +23,8 @@ def note(*_):
     if cells := shown[0].GetDataInformation().GetNumberOfCells():
         seen.append((cells, shown[0].CellData["density"].GetRange()[1]))
 link.AddObserver("UpdateEvent", note)
+# ParaView 5.13's own stream does not flush.
+sys.stdout = sys.__stdout__
 print("listening", flush=True)
 while len(set(seen)) < 3:
     live.ProcessServerNotifications()
