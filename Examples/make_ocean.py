@@ -43,7 +43,7 @@ def write(path: Path, begin: int, end: int) -> None:
     day = (begin + end) / 2
     with netCDF4.Dataset(path, "w") as file:
         for name, values, attributes in (
-            ("time", [day], {"units": "days since 2001-01-01", "calendar": "noleap"}),
+            ("time", np.array([day]), {"units": "days since 2001-01-01", "calendar": "noleap"}),
             ("depth", DEPTH, {"units": "m", "positive": "down"}),
             ("lat", LAT, {"units": "degrees_north"}),
             ("lon", LON, {"units": "degrees_east"}),
@@ -61,7 +61,7 @@ def write(path: Path, begin: int, end: int) -> None:
                 name, "f4", shape, zlib=True, complevel=1, fill_value=1e20
             )
             variable.units = UNITS[name]
-            variable[0] = np.ma.masked_invalid(field)
+            variable[0] = np.nan_to_num(field, nan=1e20)
 
 
 parser = argparse.ArgumentParser(description=__doc__)
