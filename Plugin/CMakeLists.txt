@@ -8,6 +8,13 @@ foreach(file Tracers.xml TimeTracers.xml)
   list(APPEND tracers "${CMAKE_CURRENT_BINARY_DIR}/${file}")
 endforeach()
 
+# ParaView can make the pages behind the "?" button only with these tools of Qt 5.
+find_program(SLUICE_XMLPATTERNS NAMES xmlpatterns-qt5 xmlpatterns)
+set(help OFF)
+if(SLUICE_QT AND SLUICE_XMLPATTERNS AND NOT PARAVIEW_QT_MAJOR_VERSION GREATER 5)
+  set(help ON)
+endif()
+
 set(folders Readers Executive Filters Writers Plugin/Support)
 list(TRANSFORM folders REPLACE "(.*/)?(.+)" "Sluice::\\2" OUTPUT_VARIABLE names)
 list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/vtk.module" OUTPUT_VARIABLE files)
@@ -19,7 +26,7 @@ paraview_add_plugin(Sluice
   REQUIRED_ON_CLIENT
   EXTRA_INCLUDES Plugin/Support/LoadGui.h
   INITIALIZERS sluice::LoadGui
-  XML_DOCUMENTATION OFF)
+  XML_DOCUMENTATION ${help})
 target_include_directories(Sluice PRIVATE "${PROJECT_SOURCE_DIR}")
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" sluice/*.py)

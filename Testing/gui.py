@@ -2,6 +2,9 @@
 
 from xml.sax.saxutils import quoteattr
 
+import paraview
+
+OLDEST = paraview.__version__.startswith("5.11")
 WINDOW = "pqClientMainWindow"
 PROPERTIES = f"{WINDOW}/propertiesDock/propertiesPanel"
 PROXY = (
@@ -59,8 +62,9 @@ def open_(path, among_readers=False):
     events = choose("menu_File", "actionFileOpen")
     if path.is_dir():
         # `filesSelected` would pass even where the dialog disables OK.
-        page = f"{WINDOW}/FileOpenDialog/mainSplitter/widget"
-        events += event(f"{page}/FileName", "set_string", path.name)
+        tabs = "tabWidget/qt_tabwidget_stackedwidget/pqFileDialog/mainWidget/"
+        page = f"{WINDOW}/FileOpenDialog/{'' if OLDEST else tabs}mainSplitter/layoutWidget"
+        events += event(f"{page}/EntityName", "set_string", path.name)
         events += check(f"{page}/OK", "true", "enabled")
     events += event(f"{WINDOW}/FileOpenDialog", "filesSelected", path)
     if among_readers:

@@ -6,7 +6,7 @@ import sys
 server_command = ["timeout", "100", "mpirun", "-np", "3", "pvserver"]
 with subprocess.Popen(server_command, stdout=subprocess.PIPE, text=True) as server:
     next(line for line in server.stdout if "Accepting connection" in line)
-    client = subprocess.run([*sys.argv[1:], "--url=cs://localhost:11111"], timeout=100)
+    client = subprocess.run([*sys.argv[1:], "--url=cs://localhost:11111"])
     if client.returncode != 0:
         server.terminate()
 sys.exit(client.returncode or server.returncode)

@@ -1,3 +1,5 @@
+option(SLUICE_QT "Build the dock panel, the widgets and the icons" "${PARAVIEW_USE_QT}")
+
 function(sluice_finish_module name)
   vtk_module_link(Sluice::${name} PRIVATE Sluice::Core SluiceWarnings)
   set_target_properties(${name} PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
@@ -21,7 +23,6 @@ endfunction()
 sluice_build_plugin(Plugin "${SLUICE_PLUGIN_SUBDIR}")
 
 # Outside PV_PLUGIN_PATH, since only the GUI is to load it.
-option(SLUICE_QT "Build the dock panel, the widgets and the icons" "${PARAVIEW_USE_QT}")
 if(SLUICE_QT)
   sluice_build_plugin(Plugin/Gui sluice/gui)
 endif()

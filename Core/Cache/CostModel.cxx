@@ -2,6 +2,7 @@
 
 #include "Core/Base/Buffer.h"
 #include "Core/Cache/FieldReads.h"
+#include "Core/Cache/Sweep.h"
 
 #include <cmath>
 #include <set>
@@ -78,7 +79,11 @@ double StepBytesOf(const DataSet& data) {
 Forecast Predict(const Workload& work, const Machine& machine, const Profile& profile, int asked) {
   const int compartments = machine.Ranks / asked;
   const int size = work.Rests ? asked : machine.Ranks / compartments;
-  const StepReads step = PlanStep(work, machine, size);
+  const int sharers =
+      work.Sweeps && work.Data
+          ? static_cast<int>(std::min<Index>(size, Sweep::MostSharers(*work.Data, work.Sample)))
+          : size;
+  const StepReads step = PlanStep(work, machine, sharers);
   const auto steps = static_cast<double>(work.Steps);
   const auto lots = static_cast<double>(work.Lots);
   const double busy = std::min<double>(compartments, lots);
@@ -106,7 +111,7 @@ Forecast Predict(const Workload& work, const Machine& machine, const Profile& pr
     return std::max(each * ownRead, count * step.StoredBytes / bandwidth);
   };
   const auto computing = [&](double count, double each) {
-    return std::max(each * (decode / step.Aggregators + rest / size) / threads,
+    return std::max(each * (decode / step.Aggregators + rest / sharers) / threads,
                     count * (decode + rest) / useful) +
            each * waiting;
   };

@@ -66,6 +66,14 @@ bool Sweep::Suits(const DataSet& data) {
   });
 }
 
+Index Sweep::MostSharers(const DataSet& data, Index step) {
+  Index blocks = 1;
+  for (const std::vector<Index>& cuts :
+       LatticeOf(data, *data.FieldsOf(data.Selected)[0], step).Cuts)
+    blocks *= static_cast<Index>(cuts.size()) - 1;
+  return blocks;
+}
+
 Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
     : Cache(cache), Data(cache.Data()), FirstStep(step),
       Share(ShareOf(LatticeOf(Data, *Data.FieldsOf(Data.Selected)[0], step), Data.Grid.Extent(),

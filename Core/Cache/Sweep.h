@@ -15,6 +15,8 @@ public:
   /// False where blocks would share chunks with other blocks or steps, or the arrays are more than
   /// what is stored.
   static bool Suits(const DataSet& data);
+  /// How many ranks can have a share of a step that suits: none is smaller than a chunk.
+  static Index MostSharers(const DataSet& data, Index step);
 
   /// For one of `ranks` ranks that share the grid. Blocks follow the storage of `step`.
   Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads);

@@ -149,6 +149,12 @@ def test_a_profile_is_made_kept_and_used(run, pvbatch, tmp_path):
     assert float(pvbatch(script, SLUICE_PROFILE=str(path))) == seconds
 
 
+def test_statistics_of_steps_that_are_one_chunk_are_not_left_to_one_rank(run, ocean):
+    shape = "--ranks", 4, "--ranks-per-node", 4, "--cores-per-node", 4
+    sizes = plan(run, ocean, "--job", "statistics", *shape)["sizes"]
+    assert sizes[3]["compute_seconds"] > 1.5 * sizes[0]["compute_seconds"]
+
+
 def test_the_plan_follows_the_steps_and_the_budget(run, tmp_path):
     values = np.zeros((64, 8, 256, 256), "f4")
     many = files.series(tmp_path / "many.nc", values, range(64))

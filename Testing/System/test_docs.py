@@ -31,11 +31,12 @@ def test_the_scripts_run_and_give_something(run):
 from paraview import simple
 for script in {scripts!r}:
     exec("from paraview.simple import *\\n" + script, {{}})
-    for source in simple.GetSources().values():
+    sources = sorted(simple.GetSources().values(), key=lambda proxy: proxy.GetGlobalID())
+    for source in sources:
         source.UpdatePipeline()
         made = source.GetDataInformation()
         assert made.GetNumberOfPoints() + made.GetNumberOfRows() > 0, script
-    for source in sorted(simple.GetSources().values(), key=lambda proxy: -proxy.GetGlobalID()):
+    for source in reversed(sources):
         simple.Delete(source)
 """)
     done = run("pvbatch", "all.py")
