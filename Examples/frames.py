@@ -1,6 +1,6 @@
 """Renders a frame of an isosurface for each step of a series, several steps at a time.
 
-xvfb-run -a mpirun -np 4 pvbatch --symmetric Examples/frames.py "ocean/*.nc" SALT 35.5 frames
+xvfb-run -a -s -noreset mpirun -np 4 pvbatch --symmetric Examples/frames.py ocean SALT 35.5 frames
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Sets up a picture of blast.c's gas on one of its files, and exports that as a Catalyst script.
 
 This is what one does in the GUI before File > Save Catalyst State, and gives the same script.
-Usage: xvfb-run -a pvpython export.py blast_out/steps/blast_000000.nc pictures.py
+Usage: xvfb-run -a -s -noreset pvpython export.py blast_out/steps/blast_000000.nc pictures.py
 """
 
 import sys

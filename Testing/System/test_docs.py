@@ -1,5 +1,6 @@
 """The manual's scripts and commands, as they are written there."""
 
+import os
 import re
 from pathlib import Path
 
@@ -60,6 +61,14 @@ def test_the_script_for_frames(run):
     Path("frames.py").write_text(script)
     run(*SCREEN, "mpirun", "-np", 4, "pvbatch", "--symmetric", "frames.py")
     assert len(list(Path().glob("*.png"))) == 36
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("page", ["packs", "compartments"])
+def test_the_commands_run(run, build, page):
+    (commands,) = blocks(f"docs/{page}.md", "sh")
+    run("bash", "-ec", commands, PATH=f"{build / 'bin'}:{os.environ['PATH']}")
+    assert Path("ocean.sluice" if page == "packs" else "profile.json").exists()
 
 
 def test_every_link_leads_somewhere():
