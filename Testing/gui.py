@@ -2,9 +2,6 @@
 
 from xml.sax.saxutils import quoteattr
 
-import paraview
-
-OLDEST = paraview.__version__.startswith("5.11")
 WINDOW = "pqClientMainWindow"
 PROPERTIES = f"{WINDOW}/propertiesDock/propertiesPanel"
 PROXY = (
@@ -60,12 +57,6 @@ def tick(widget, on=True):
 def open_(path, among_readers=False):
     dialog = f"{WINDOW}/pqSelectReaderDialog"
     events = choose("menu_File", "actionFileOpen")
-    if path.is_dir():
-        # `filesSelected` would pass even where the dialog disables OK.
-        tabs = "tabWidget/qt_tabwidget_stackedwidget/pqFileDialog/mainWidget/"
-        page = f"{WINDOW}/FileOpenDialog/{'' if OLDEST else tabs}mainSplitter/layoutWidget"
-        events += event(f"{page}/EntityName", "set_string", path.name)
-        events += check(f"{page}/OK", "true", "enabled")
     events += event(f"{WINDOW}/FileOpenDialog", "filesSelected", path)
     if among_readers:
         events += event(f"{dialog}/listWidget", "keyEvent", "6,83,0,Sluice,0,1")

@@ -91,11 +91,10 @@ def seasonal_salt(ocean):
 def test_a_folder_becomes_streamlines_and_seasons(play, replay, ocean, tmp_path, remote):
     with h5py.File(ocean / "ocean_200112.nc") as first:
         currents = sum(first[name].id.get_storage_size() for name in "uv")
-    Path("ocean").symlink_to(ocean)
     to = "\N{EN DASH}"
     ranks = f"Ranks 0{to}2" if remote else "Rank 0"
     play(
-        gui.open_(tmp_path / "ocean"),
+        gui.open_(ocean),
         pick("Loading/ComboBox", "On Demand"),
         APPLY,
         add("SluiceStreamTracer"),
