@@ -216,7 +216,7 @@ private:
     if (fresh)
       std::remove(Draft.c_str());
     else if (ScanFile(Draft).Attrs.TextOf(OriginAttribute) != Origin())
-      ReplaceNetCdfText(Draft, OriginAttribute, Origin());
+      ReplaceNetCdfText(Draft, OriginAttribute, Origin(), IsHdf5Name(Plan.Path));
     FileHeader header =
         fresh ? CreateNetCdf(Plan.Path, Draft, plan, IsHdf5Name(Plan.Path)) : ScanFile(Draft);
     File::ForReading(Draft).Sync();

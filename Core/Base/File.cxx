@@ -135,6 +135,11 @@ void File::Write(std::int64_t offset, const void* data, std::size_t size) const 
   }
 }
 
+void File::Resize(std::int64_t size) const {
+  if (ftruncate(Fd, size) != 0)
+    Fail(Name, "write");
+}
+
 void File::StartSync([[maybe_unused]] std::int64_t offset,
                      [[maybe_unused]] std::size_t size) const {
 #ifdef SYNC_FILE_RANGE_WRITE

@@ -54,6 +54,8 @@ public:
   std::size_t ReadSome(std::int64_t offset, void* data, std::size_t size) const;
   void Read(std::int64_t offset, void* data, std::size_t size) const;
   void Write(std::int64_t offset, const void* data, std::size_t size) const;
+  /// Bytes that it gains are zero, and take no room yet.
+  void Resize(std::int64_t size) const;
   /// Sends written bytes on their way to storage, so that Sync has less to wait for.
   void StartSync(std::int64_t offset, std::size_t size) const;
   /// Waits until what this node has written to the file is on storage.

@@ -2,6 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
+#include "Core/BlockIO/Hdf5Aside.h"
 #include "Core/Catalog/Formats.h"
 #include "Core/Catalog/Hdf5.h"
 
@@ -113,7 +114,8 @@ FileHeader CreateFile(const std::string& name, const std::string& draft,
   }
   const bool isNetCdf = IsNetCdfName(name);
   if (IsHdf5Name(name))
-    CreateHdf5(name, draft, variables);
+    MakeHdf5Aside(draft, PlanOf(variables),
+                  [&](const std::string& file) { CreateHdf5(name, file, variables); });
   FileHeader header = isNetCdf           ? CreateNetCdf(name, draft, PlanOf(variables), false)
                       : IsHdf5Name(name) ? ScanFile(draft)
                                          : DescribeRaw(name, variables);

@@ -17,7 +17,7 @@ FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const
 
 /// Replaces a global attribute of such a file with a text of the same length.
 void ReplaceNetCdfText(const std::string& path, const std::string& attribute,
-                       const std::string& text);
+                       const std::string& text, bool asHdf5);
 
 /// As a real number, which cannot overflow.
 inline double BytesOf(const std::vector<Index>& shape, NumberType type) {

@@ -1,11 +1,9 @@
-#include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
+#include "Core/BlockIO/Hdf5Aside.h"
 #include "Core/BlockIO/NewFiles.h"
 #include "Core/Catalog/Formats.h"
 
-#include <fcntl.h>
 #include <netcdf.h>
-#include <unistd.h>
 
 namespace sluice {
 namespace {
@@ -119,46 +117,28 @@ private:
   std::map<std::string, std::pair<Index, int>> Dimensions;
 };
 
-/// Tries whether the metadata fits, and whether the file may grow to its size.
-void RequireRoom(const std::string& name, const std::string& draft, const FileHeader& plan) {
-  double metadata = 16 * KiB;
-  double size = 0;
-  for (const Variable& variable : plan.Variables) {
-    metadata += 8 * KiB + (variable.Values.empty() ? 0 : BytesOf(variable.Shape, variable.Type));
-    size += BytesOf(variable.Shape, variable.Type);
-  }
-  const File file = File::TryOpen(draft, O_WRONLY | O_CREAT, 0666);
-  const std::string zeros(static_cast<std::size_t>(metadata), '\0');
-  errno = file.IsOpen() ? 0 : errno;
-  if (!file.IsOpen() ||
-      write(file.Descriptor(), zeros.data(), zeros.size()) < static_cast<ssize_t>(zeros.size()) ||
-      ftruncate(file.Descriptor(), static_cast<off_t>(metadata + size)) != 0) {
-    const std::string cause = std::generic_category().message(errno != 0 ? errno : ENOSPC);
-    throw IoError(name, ": cannot make the file: ", cause, ".");
-  }
-}
-
 } // namespace
 
 void ReplaceNetCdfText(const std::string& path, const std::string& attribute,
-                       const std::string& text) {
-  int id = -1;
-  int status = nc_open(path.c_str(), NC_WRITE, &id);
-  if (status == NC_NOERR) {
-    const int put = nc_put_att_text(id, NC_GLOBAL, attribute.c_str(), text.size(), text.data());
-    const int closed = nc_close(id);
-    status = put != NC_NOERR ? put : closed;
-  }
-  if (status != NC_NOERR)
-    throw IoError(path, ": cannot change the file: ", nc_strerror(status), ".");
+                       const std::string& text, bool asHdf5) {
+  const auto replace = [&](const std::string& file) {
+    int id = -1;
+    int status = nc_open(file.c_str(), NC_WRITE, &id);
+    if (status == NC_NOERR) {
+      const int put = nc_put_att_text(id, NC_GLOBAL, attribute.c_str(), text.size(), text.data());
+      const int closed = nc_close(id);
+      status = put != NC_NOERR ? put : closed;
+    }
+    if (status != NC_NOERR)
+      throw IoError(path, ": cannot change the file: ", nc_strerror(status), ".");
+  };
+  asHdf5 ? EditHdf5Aside(path, replace) : replace(path);
 }
 
 FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const FileHeader& plan,
                         bool asHdf5) {
-  // HDF5 does not survive a failed write: it crashes later, or at exit.
-  if (asHdf5)
-    RequireRoom(name, draft, plan);
-  NewNetCdf(name, draft, plan, asHdf5).Make();
+  const auto make = [&](const std::string& file) { NewNetCdf(name, file, plan, asHdf5).Make(); };
+  asHdf5 ? MakeHdf5Aside(draft, plan, make) : make(draft);
   return ScanFile(draft);
 }
 

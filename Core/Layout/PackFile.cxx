@@ -256,7 +256,7 @@ std::vector<Packed> CreatePack(const std::string& name, const std::string& draft
 }
 
 void SealPack(const std::string& draft) {
-  ReplaceNetCdfText(draft, "pack_state", "whole");
+  ReplaceNetCdfText(draft, "pack_state", "whole", true);
 }
 
 } // namespace sluice

@@ -52,8 +52,7 @@ void Journal::Begin(Mark layout, const std::vector<Mark>& marks) const {
   bytes.append(reinterpret_cast<const char*>(marks.data()), marks.size() * sizeof(Mark));
   // In place, since the lock is on this file.
   Held.Write(0, bytes.data(), bytes.size());
-  if (ftruncate(Held.Descriptor(), static_cast<off_t>(bytes.size())) != 0)
-    throw IoError(Path, ": cannot shorten the file.");
+  Held.Resize(static_cast<std::int64_t>(bytes.size()));
   Held.Sync();
 }
 
