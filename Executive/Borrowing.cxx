@@ -2,6 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Readers/Trap.h"
+#include "Readers/vtkSluiceReader.h"
 
 #include <vtkAlgorithm.h>
 #include <vtkInformationDoubleKey.h>
@@ -81,6 +82,15 @@ SavedOutputs::~SavedOutputs() {
     data->GetInformation()->Remove(vtkDataObject::DATA_PIECE_NUMBER());
     data->GetInformation()->Remove(vtkDataObject::DATA_NUMBER_OF_PIECES());
   }
+}
+
+HeldFiles::HeldFiles(const Upstream& upstream, const Communicator& ranks,
+                     const std::vector<double>& times) {
+  for (const auto& [algorithm, nested] : upstream.Stages())
+    if (auto* reader = vtkSluiceReader::SafeDownCast(algorithm)) {
+      reader->Hold(ranks, nested ? std::vector<double>() : times);
+      Readers.emplace_back(reader, std::mem_fn(&vtkSluiceReader::Release));
+    }
 }
 
 vtkDataObject* UpdateInput(vtkAlgorithm* owner, int input, const StepRequest& step,

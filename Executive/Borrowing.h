@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Base/Report.h"
+#include "Core/Parallel/Communicator.h"
 #include "Executive/Upstream.h"
 
 #include <vtkDataObject.h>
@@ -49,6 +50,17 @@ private:
   };
   std::vector<Output> Outputs;
   bool KeepsLast;
+};
+
+/// While this lives, our readers upstream keep to one version of their files.
+class SLUICEEXECUTIVE_EXPORT HeldFiles {
+public:
+  /// Collective. `times` are the steps that will be read, or empty for any. Throws the same Error
+  /// on all ranks.
+  HeldFiles(const Upstream& upstream, const Communicator& ranks, const std::vector<double>& times);
+
+private:
+  std::vector<std::shared_ptr<vtkSluiceReader>> Readers;
 };
 
 struct StepRequest {

@@ -66,6 +66,10 @@ void StoredFlow::FindUsableSteps() {
 void StoredFlow::Prepare(const Communicator& ranks, Index step) {
   const DataSet& data = Cache->Data();
   FirstStep = step;
+  if (!ranks.Agree(ranks.Broadcast(Reader.GetSignature()) == Reader.GetSignature()))
+    throw IoError(
+        Name,
+        ": the ranks see different versions of the files. Reload them once they are complete.");
   const ColumnAngles angles = AnglesOf(*Cache, step, ranks);
   ranks.Together([&] {
     Naming([&] {

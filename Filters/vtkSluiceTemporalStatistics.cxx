@@ -5,6 +5,7 @@
 #include "Core/Base/EventLog.h"
 #include "Core/Parallel/DeferredFailure.h"
 #include "Core/Parallel/Resources.h"
+#include "Executive/Borrowing.h"
 #include "Executive/Recut.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
 #include "Filters/SweptTally.h"
@@ -150,13 +151,10 @@ private:
                                            const sluice::Period& period) {
     const vtkSluiceReader* reader = vtkSluiceReader::Feeding(&Filter);
     const std::shared_ptr<BlockCache> cache = reader ? reader->GetCache() : nullptr;
-    bool suits =
+    const bool suits =
         cache && period.Steps.size() > 2 && !cache->KeepsSteps() && Sweep::Suits(cache->Data()) &&
         cache->Data().Times == Input.Times &&
         Filter.GetOutputInformation(0)->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) <= ranks.Size();
-    // The reader itself knows what to do about a file that has changed.
-    for (std::size_t i = ranks.Rank(); suits && i < period.Steps.size(); i += ranks.Size())
-      suits = cache->Data().IsCurrent(period.Steps[i]);
     return ranks.Agree(suits) ? cache : nullptr;
   }
 
@@ -169,6 +167,7 @@ private:
     LoopJob job{{}, {}, Filter.CompartmentSize, Leftover::Rest, ghosts, StatisticsLabour};
     for (const Index step : period.Steps)
       job.Times.push_back(Input.Times[step]);
+    const HeldFiles files(Upstream(Filter.GetInputAlgorithm(0, 0)), ranks, job.Times);
     job.Step = [&](const Compartments&, std::size_t i, vtkDataObject* data) {
       tally.Add(data, Input.Times[period.Steps[i]], period.Weights[i], rule);
     };

@@ -46,9 +46,13 @@ bool vtkSluiceTimeTracer::RunThroughTime(vtkDataObject* output,
                                          const std::function<void(const Communicator&)>& work) {
   const Communicator ranks = GetLoop()->GetRanks();
   return Run(ranks, output, [&] {
+    std::optional<HeldFiles> files;
     std::optional<SavedOutputs> saved;
-    if (!vtkSluiceReader::Feeding(this))
-      saved.emplace(Upstream(GetInputAlgorithm(0, 0)), true);
+    if (!vtkSluiceReader::Feeding(this)) {
+      const Upstream upstream(GetInputAlgorithm(0, 0));
+      files.emplace(upstream, ranks, std::vector<double>());
+      saved.emplace(upstream, true);
+    }
     const Recycling recycling;
     work(ranks);
   });

@@ -14,9 +14,11 @@ void OpenData::Forget() {
   Offered.clear();
 }
 
-bool OpenData::IsCurrent() const {
-  return std::all_of(Headers.begin(), Headers.end(),
-                     [](const HeaderRef& file) { return file->IsCurrent(); });
+bool OpenData::IsCurrent(std::size_t part, std::size_t parts) const {
+  for (std::size_t i = part; i < Headers.size(); i += parts)
+    if (!Headers[i]->IsCurrent())
+      return false;
+  return true;
 }
 
 std::vector<std::string> OpenData::Paths() const {
@@ -112,7 +114,8 @@ void OpenData::Scan(const ReaderSettings& settings) {
 }
 
 void OpenData::Update(const ReaderSettings& settings, double time) {
-  const bool current = Blocks ? Blocks->Data().IsCurrent(Blocks->Data().StepAt(time)) : IsCurrent();
+  const bool current =
+      Holds > 0 || (Blocks ? Blocks->Data().IsCurrent(Blocks->Data().StepAt(time)) : IsCurrent());
   if (settings.FileNames != FileNames || !current)
     Forget();
   std::shared_ptr<BlockCache> blocks = std::move(Blocks);

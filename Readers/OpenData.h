@@ -26,8 +26,11 @@ public:
   /// Of the files it looks only at those of the step at `time`, since a series may have thousands.
   /// Throws Error, and then has no cache.
   void Update(const ReaderSettings& settings, double time);
-  /// No file has changed since it was scanned.
-  bool IsCurrent() const;
+  /// No file has changed since it was scanned, of those that fall to one of `parts`.
+  bool IsCurrent(std::size_t part = 0, std::size_t parts = 1) const;
+  /// While this is above 0, an update takes the files to be as they were, so that to read one that
+  /// has changed is an error.
+  int Holds = 0;
   /// Makes the next update list and scan the files again.
   void Forget();
 

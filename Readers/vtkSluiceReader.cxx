@@ -69,6 +69,7 @@ struct vtkSluiceReader::State {
   /// The output that the pipeline was promised.
   bool OnDemand = false;
   int DataType = VTK_IMAGE_DATA;
+  std::shared_ptr<const DataSet> Promised;
   /// Why a step cannot be loaded whole; on demand, until the user is told.
   std::string Notice;
 
@@ -284,7 +285,8 @@ int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**,
                    1);
   if (!Self->Valid || !Self->Data.Cache())
     return 1;
-  const DataSet& data = Self->Data.Cache()->Data();
+  Self->Promised = Self->Data.Cache()->SharedData();
+  const DataSet& data = *Self->Promised;
   if (!Self->OnDemand)
     DescribeGrid(data.Grid, information);
   if (!data.Times.empty()) {
@@ -294,6 +296,47 @@ int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**,
                      std::array{data.Times.front(), data.Times.back()}.data(), 2);
   }
   return 1;
+}
+
+/// The files may have changed since the pipeline was told what they have.
+void vtkSluiceReader::RequirePromised() const {
+  const DataSet& data = Self->Data.Cache()->Data();
+  const DataSet* promised = Self->Promised.get();
+  if (promised == &data || !promised)
+    return;
+  if (!Self->OnDemand &&
+      (data.Grid.Shape() != promised->Grid.Shape() || DataTypeFor(data.Grid) != Self->DataType))
+    throw InputError(data.Name, ": the file has changed, and has another grid now. Reload it.");
+  if (!std::includes(data.Times.begin(), data.Times.end(), promised->Times.begin(),
+                     promised->Times.end()))
+    throw InputError(data.Name, ": the files have changed, and some steps are gone. Reload them.");
+}
+
+void vtkSluiceReader::Hold(const Communicator& ranks, const std::vector<double>& times) {
+  OpenData& files = Self->Data;
+  if (files.Holds == 0) {
+    const DataSet* data = files.Cache() ? &files.Cache()->Data() : nullptr;
+    bool current = data != nullptr;
+    if (data && !times.empty() && std::all_of(times.begin(), times.end(), [&](double time) {
+          return !std::isnan(time) &&
+                 std::binary_search(data->Times.begin(), data->Times.end(), time);
+        }))
+      for (std::size_t i = ranks.Rank(); current && i < times.size(); i += ranks.Size())
+        current = data->IsCurrent(data->StepAt(times[i]));
+    else
+      current = current && files.IsCurrent(ranks.Rank(), ranks.Size());
+    const bool alike = ranks.Broadcast(files.Signature()) == files.Signature();
+    if (!ranks.Agree(current && alike)) {
+      files.Forget();
+      ranks.Together([&] { Open(); });
+    }
+    ranks.Together([&] { RequirePromised(); });
+  }
+  ++files.Holds;
+}
+
+void vtkSluiceReader::Release() {
+  --Self->Data.Holds;
 }
 
 void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index step) {
@@ -366,15 +409,11 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
   ActivityLog run(Activity::Compute);
   const bool loaded = Guard(this, [&] {
     const Span span("load step");
-    const std::shared_ptr<BlockCache> promised = Self->Data.Cache();
     Open();
     // Not before now, when all properties are set.
     if (IsFirstRank())
       ShowWarnings(this, Self->Data.TakeWarnings());
-    const DataSet& data = Self->Data.Cache()->Data();
-    if (!Self->OnDemand && (!promised || data.Grid.Shape() != promised->Data().Grid.Shape() ||
-                            DataTypeFor(data.Grid) != Self->DataType))
-      throw InputError(data.Name, ": the file has changed, and has another grid now. Reload it.");
+    RequirePromised();
     Self->Data.Cache()->GetReport().TakeFigures();
     Load(request, output);
   });
@@ -395,6 +434,7 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
 
 vtkSluiceReader::Supply vtkSluiceReader::GetSupply() {
   Open();
+  RequirePromised();
   const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
   if (!Self->OnDemand && !Self->Notice.empty())
     throw BudgetError(Self->Notice);
@@ -404,7 +444,7 @@ vtkSluiceReader::Supply vtkSluiceReader::GetSupply() {
 }
 
 vtkSluiceReader::Supply vtkSluiceReader::GetSeries() {
-  if (!Self->Data.IsCurrent())
+  if (Self->Data.Holds == 0 && !Self->Data.IsCurrent())
     Self->Data.Forget();
   Open();
   const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
@@ -427,6 +467,10 @@ void vtkSluiceReader::RequireValid() const {
     std::rethrow_exception(Self->Refusal);
   if (!GetCache())
     throw InputError(Join(Self->Settings.FileNames), ": the files could not be read. Reload them.");
+}
+
+const std::string& vtkSluiceReader::GetSignature() const {
+  return Self->Data.Signature();
 }
 
 bool vtkSluiceReader::IsOnDemand() const {

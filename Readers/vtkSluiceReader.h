@@ -21,6 +21,7 @@ class vtkStringArray;
 #ifndef __VTK_WRAP__
 namespace sluice {
 class BlockCache;
+class Communicator;
 struct DataSet;
 struct FieldView;
 } // namespace sluice
@@ -92,12 +93,21 @@ public:
   /// and the reader's warnings go to the cache's report.
   Supply GetSeries();
 
+  /// Collective. Makes all ranks see the files as they are now, by those of the steps at `times`,
+  /// or by all if those are no times of its own. Until Release, a change is then an error: a run
+  /// through time must not mix two versions of a file. Throws the same sluice::Error on all ranks,
+  /// and then holds nothing.
+  void Hold(const sluice::Communicator& ranks, const std::vector<double>& times);
+  void Release();
+
   /// As the pipeline last found things. Null if the files or the settings were of no use.
   std::shared_ptr<sluice::BlockCache> GetCache() const;
   /// Throws the sluice::Error that says why, if they were.
   void RequireValid() const;
   /// As OpenData::Whole.
   std::shared_ptr<const sluice::DataSet> GetWhole() const;
+  /// Equal on ranks that have found the same in the files.
+  const std::string& GetSignature() const;
   bool IsOnDemand() const;
   std::vector<std::string> GetFiles() const;
 
@@ -118,6 +128,7 @@ protected:
 private:
   void Open();
   void ChooseLoading();
+  void RequirePromised() const;
   void Outline(vtkInformation* request, vtkDataSet* output, std::int64_t step);
   void Load(vtkInformation* request, vtkDataSet* output);
 

@@ -5,8 +5,8 @@
 #include "Core/Parallel/DeferredFailure.h"
 #include "Core/Parallel/Values.h"
 #include "Core/Store/Store.h"
+#include "Executive/Borrowing.h"
 #include "Executive/GridPieces.h"
-#include "Executive/Upstream.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
 #include "Readers/Boundary.h"
 #include "Readers/RunRecord.h"
@@ -29,8 +29,9 @@ public:
 
   /// Collective.
   void Execute() {
+    Ranks.Together([&] { Executive.CheckInput(); });
+    const HeldFiles files(Upstream(Writer.GetInputAlgorithm(0, 0)), Ranks, {});
     Ranks.Together([&] {
-      Executive.CheckInput();
       Plan.Steps = Executive.GetLineage(Ranks.Rank() == 0);
       Plan.Path = PathFor(Writer.FileName);
     });
