@@ -142,7 +142,7 @@ void Simulate(MPI_Comm comm, const std::vector<std::string>& arguments) {
             << R"(, "blocked": [)";
   for (std::size_t i = 0; i + 1 < figures.size(); ++i)
     std::cout << (i > 0 ? ", " : "") << figures[i];
-  std::cout << "]}" << std::endl;
+  std::cout << "]}\n" << std::flush;
 }
 
 } // namespace

@@ -1,11 +1,14 @@
-"""Runs benchmarks and prints each figure beside its target."""
+"""Runs benchmarks and prints each figure beside its target.
+
+Once all have been run, it writes their table and plot in docs/benchmarks.md.
+"""
 
 import argparse
 import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import drift, insitu, packing, reading, series, tracing
+from Benchmarks import drift, growth, insitu, packing, page, reading, series, tracing
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {
@@ -28,6 +31,8 @@ BENCHMARKS = {
     "checkpoints": insitu.checkpoints,
     "preload": insitu.preload,
     "hand-over": insitu.hand_over,
+    "growth": growth.growth,
+    "predictions": growth.predictions,
 }
 
 
@@ -45,6 +50,8 @@ def main() -> int:
             figures.append(asdict(figure))
             missed += not figure.holds()
         (WORK / f"{name}.json").write_text(json.dumps(figures, indent=1))
+    if all((WORK / f"{name}.json").exists() for name in BENCHMARKS):
+        page.write(BENCHMARKS)
     return 1 if missed else 0
 
 

@@ -1,6 +1,7 @@
 """Starts jobs, mounts slow storage, and holds figures."""
 
 import json
+import math
 import os
 import subprocess
 import tempfile
@@ -27,17 +28,30 @@ class Figure:
     value: float
     at_least: float | None = None
     at_most: float | None = None
+    # Whether the page has it though it has no target.
+    shown: bool = False
+    # Of the figures that share this title, the page has only the worst.
+    worst_of: str = ""
+
+    def margin(self) -> float:
+        """How many times better it is than its target."""
+        if self.at_least is not None:
+            return self.value / self.at_least
+        if self.at_most is None or self.value <= 0:
+            return math.inf
+        return self.at_most / self.value
 
     def holds(self) -> bool:
-        low = self.at_least is None or self.value >= self.at_least
-        return low and (self.at_most is None or self.value <= self.at_most)
+        return self.margin() >= 1
+
+    def target(self) -> str:
+        if self.at_least is not None:
+            return f"\N{GREATER-THAN OR EQUAL TO} {self.at_least:.3g}"
+        return "" if self.at_most is None else f"\N{LESS-THAN OR EQUAL TO} {self.at_most:.3g}"
 
     def __str__(self) -> str:
-        text = f"{self.name:<58}{self.value:>10.4g}"
-        if self.at_least is None and self.at_most is None:
-            return text
-        target = f">= {self.at_least:g}" if self.at_most is None else f"<= {self.at_most:g}"
-        return f"{text}  {target:<9}{'ok' if self.holds() else 'MISSED'}"
+        verdict = "" if not self.target() else "ok" if self.holds() else "MISSED"
+        return f"{self.name:<58}{self.value:>10.4g}  {self.target():<9}{verdict}".rstrip()
 
 
 def require_agreement(what: str, ours: Any, theirs: Any, tolerance: float = 0) -> None:
@@ -63,9 +77,23 @@ def run_job(
         exchange.write_text(json.dumps(spec, default=str))
         command = [*(program or [*launcher(ranks), "pvbatch"]), str(SOURCE / "jobs" / job)]
         environment = os.environ | {"SLUICE_THREADS": str(threads or "")}
+        environment["PYTHONPATH"] = f"{os.environ.get('PYTHONPATH', '')}:{SOURCE.parent}"
         subprocess.run([*command, str(exchange)], env=environment, check=True, timeout=1800)
         result: Result = json.loads(exchange.read_text())
     return result
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder for outputs, which is also the jobs' disk tier, so each starts with no index."""
+    with tempfile.TemporaryDirectory(dir=WORK) as folder:
+        before = dict(os.environ)
+        os.environ["SLUICE_CACHE_DIR"] = folder
+        try:
+            yield Path(folder)
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
 
 
 @dataclass

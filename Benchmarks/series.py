@@ -1,11 +1,8 @@
 """Statistics and isosurfaces of a whole series, and the cost model."""
 
-import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from operator import itemgetter
 from pathlib import Path
 from statistics import median
@@ -15,23 +12,18 @@ import netCDF4
 import numpy as np
 
 from Benchmarks import workloads
-from Benchmarks.harness import PROGRAMS, WORK, Figure, Result, require_agreement, run_job, slow
+from Benchmarks.harness import (
+    PROGRAMS,
+    Figure,
+    Result,
+    require_agreement,
+    run_job,
+    scratch,
+    slow,
+)
 from Benchmarks.reading import parallel_dd
 
 FORMATS = (("NetCDF-3", False), ("NetCDF-4", True))
-
-
-@contextmanager
-def scratch() -> Iterator[Path]:
-    """A folder for outputs, which is also the jobs' disk tier, so each starts with no index."""
-    with tempfile.TemporaryDirectory(dir=WORK) as folder:
-        before = dict(os.environ)
-        os.environ["SLUICE_CACHE_DIR"] = folder
-        try:
-            yield Path(folder)
-        finally:
-            os.environ.clear()
-            os.environ.update(before)
 
 
 def warm(folder: Path) -> None:

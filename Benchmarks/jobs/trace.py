@@ -10,11 +10,7 @@ from paraview import servermanager, simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 import sluice
-
-
-def peak_mib() -> float:
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-
+from Benchmarks.jobs.measures import peak_mib
 
 exchange = Path(sys.argv[1])
 spec = json.loads(exchange.read_text())
