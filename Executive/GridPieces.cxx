@@ -1,5 +1,6 @@
 #include "Executive/GridPieces.h"
 
+#include "Core/Grid/Hierarchy.h"
 #include "Core/Parallel/Values.h"
 #include "Readers/Arrays.h"
 
@@ -88,17 +89,14 @@ std::vector<ArrayForm> ArraysOf(vtkDataSet* data) {
 }
 
 std::vector<std::pair<int, Box>> GridSurvey::Owners(bool onCells) const {
+  std::vector<Patch> pieces;
+  for (std::size_t rank = 0; rank < Own.size(); ++rank)
+    pieces.push_back({0, PlacesOf(Own[rank], onCells), static_cast<int>(rank)});
+  const Hierarchy grid(std::move(pieces), 1, onCells);
   std::vector<std::pair<int, Box>> owners;
-  for (std::size_t rank = 0; rank < Own.size(); ++rank) {
-    std::vector<Box> left{PlacesOf(Own[rank], onCells)};
-    for (std::size_t earlier = 0; earlier < rank; ++earlier)
-      for (const Box& box : std::exchange(left, {}))
-        for (const Box& rest : Subtract(box, PlacesOf(Own[earlier], onCells)))
-          left.push_back(rest);
-    for (const Box& box : left)
-      if (!box.Empty())
-        owners.emplace_back(rank, box);
-  }
+  for (std::size_t piece = 0; piece < grid.Patches().size(); ++piece)
+    for (const Box& box : grid.Unshared(piece))
+      owners.emplace_back(grid.Patches()[piece].Rank, box);
   return owners;
 }
 

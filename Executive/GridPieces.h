@@ -59,7 +59,7 @@ struct GridSurvey {
   Box PlacesOf(const Box& piece, bool onCells) const {
     return !onCells ? piece : piece.Dimensions() == Whole.Dimensions() ? CellsOf(piece) : Box();
   }
-  /// Boxes with no overlap that cover the points or cells, each with the first rank that has it.
+  /// Boxes with no overlap that cover the points or cells, each with a rank that has it.
   SLUICEEXECUTIVE_EXPORT std::vector<std::pair<int, Box>> Owners(bool onCells) const;
 
   template <typename Archive>

@@ -35,10 +35,12 @@ vtkSmartPointer<vtkDataSet> NewPiece(const GridSurvey& grid, const Box& box) {
 
 std::vector<Move> Recut::MovesFrom(const std::vector<int>& holders, bool onCells) const {
   std::vector<Move> moves;
-  for (const auto& [piece, box] : Grid.Owners(onCells))
-    for (int to = 0; to < Ranks.Size(); ++to)
-      if (const int from = holders[piece]; from == Ranks.Rank() || to == Ranks.Rank())
-        moves.push_back({from, to, Intersect(box, Grid.PlacesOf(Wanted[to], onCells))});
+  for (const auto& [piece, box] : Grid.Owners(onCells)) {
+    const int from = holders[piece];
+    const bool sends = from == Ranks.Rank();
+    for (int to = sends ? 0 : Ranks.Rank(); to < (sends ? Ranks.Size() : Ranks.Rank() + 1); ++to)
+      moves.push_back({from, to, Intersect(box, Grid.PlacesOf(Wanted[to], onCells))});
+  }
   return moves;
 }
 

@@ -124,7 +124,7 @@ void TimeLoop::Run() {
   DeferredFailure failure;
   failure.Guard([&] { Job.Lot ? WorkLots(teams) : WorkSteps(teams); });
   Pipeline.GuessAgain();
-  for (auto [name, amount] : ReadSoFar())
+  for (const auto& [name, amount] : ReadSoFar())
     Counts.Add(name.c_str(), amount - (before.count(name) > 0 ? before.at(name) : 0));
   const int size = Job.Size == 0 && InnerSize > 0 ? InnerSize : plan.Size;
   Counts.Set("compartment_size", size);

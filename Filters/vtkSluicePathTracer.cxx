@@ -40,12 +40,13 @@ void vtkSluicePathTracer::Begin(const Communicator& ranks) {
       GetOutputInformation(0)->Get(vtkStreamingDemandDrivenPipeline::UPDATE_PIECE_NUMBER()) > 0)
     seeds.clear();
   seeds = GatherSeeds(ranks, seeds);
+  std::vector<Walker> mine;
+  ranks.Together([&] { mine = ShareOfSeeds(seeds, *Input->Where, ranks.Rank(), ranks.Size()); });
   PathSettings settings = GetPathSettings();
   settings.ReleaseEvery = ReleaseEvery;
-  Paths = std::make_unique<Pathlines>(
-      GetCall(ranks), *Input->Where, std::move(route), settings,
-      static_cast<int>(Input->Wanted.Samples.size()),
-      ShareOfSeeds(seeds, *Input->Where, ranks.Rank(), ranks.Size()), seeds.size(), threads);
+  Paths = std::make_unique<Pathlines>(GetCall(ranks), *Input->Where, std::move(route), settings,
+                                      static_cast<int>(Input->Wanted.Samples.size()),
+                                      std::move(mine), seeds.size(), threads);
   BegunAt.Modified();
   BegunOn = ranks.Size();
 }

@@ -8,15 +8,21 @@ if(user STREQUAL "0")
   list(APPEND mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
 endif()
 
+add_library(TestNaps MODULE Programs/naps.c)
+add_library(TestFaults MODULE Programs/faults.c)
+foreach(preloaded TestNaps TestFaults)
+  target_link_libraries(${preloaded} PRIVATE SluiceWarnings ${CMAKE_DL_LIBS})
+endforeach()
+
 function(sluice_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "COMMAND;ENVIRONMENT")
   add_test(NAME "${name}" COMMAND ${arg_COMMAND} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set(environment ${mpi_environment}
     "PV_PLUGIN_PATH=${PROJECT_BINARY_DIR}/lib/${SLUICE_PLUGIN_SUBDIR}"
     "PYTHONPATH=${PROJECT_BINARY_DIR}/${SLUICE_PYTHON_DIR}"
     "SLUICE_BUILD_DIR=${PROJECT_BINARY_DIR}"
-    PYTHONDONTWRITEBYTECODE=1)
-  set_tests_properties("${name}" PROPERTIES TIMEOUT 600 LABELS "${arg_LABEL}" ENVIRONMENT "${environment}")
+    PYTHONDONTWRITEBYTECODE=1 "LD_PRELOAD=$<TARGET_FILE:TestNaps>" ${arg_ENVIRONMENT})
+  set_tests_properties("${name}" PROPERTIES TIMEOUT 900 LABELS "${arg_LABEL}" ENVIRONMENT "${environment}")
 endfunction()
 
 # Over TCP, as between nodes: shared memory hides stalls.
@@ -27,19 +33,26 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS Core/*.cxx)
-add_executable(CoreTests ${sources})
+add_executable(CoreTests ${sources} Fuzz/Targets.cxx)
 set_target_properties(CoreTests PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(CoreTests PRIVATE -O1)
+target_compile_options(CoreTests PRIVATE $<$<CONFIG:Release>:-O0>)
+target_compile_definitions(CoreTests PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(CoreTests PRIVATE
   Sluice::Core SluiceWarnings GTest::gmock rapidcheck PkgConfig::NetCdf PkgConfig::Highway)
+add_dependencies(CoreTests TestNaps)
 
-sluice_add_test(Core LABEL core COMMAND CoreTests --gtest_brief=1)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=fuzzer")
+  add_executable(Fuzzer Fuzz/Fuzzer.cxx Fuzz/Targets.cxx)
+  target_compile_definitions(Fuzzer PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(Fuzzer PRIVATE Sluice::Core SluiceWarnings -fsanitize=fuzzer)
+endif()
+
+sluice_add_test(Core LABEL core COMMAND CoreTests --gtest_brief=1 --gtest_filter=-Huge*)
+sluice_add_test(Core.Huge LABEL full COMMAND ${over_tcp} ${mpirun} 2 $<TARGET_FILE:CoreTests> --gtest_filter=Huge*)
 foreach(ranks 3 5)
   sluice_add_test(Core.${ranks}Ranks LABEL core
     COMMAND ${over_tcp} ${mpirun} ${ranks} $<TARGET_FILE:CoreTests> --gtest_brief=1 --gtest_filter=Collective*)
 endforeach()
-
-set_tests_properties(Core Core.3Ranks Core.5Ranks PROPERTIES RESOURCE_LOCK core)
 
 sluice_add_test(InSitu.4Ranks LABEL insitu
   COMMAND ${mpirun} 4 "${Python3_EXECUTABLE}" -m pytest Testing/InSitu)
@@ -63,24 +76,33 @@ target_link_libraries(RandomCalls PRIVATE MPI::MPI_CXX HDF5::HDF5 "${SLUICE_PNET
 
 if(SLUICE_PLUGIN)
   set(in_pvbatch $<TARGET_FILE:ParaView::pvbatch> Testing/run_in_pvbatch.py Testing/Pipeline)
-  sluice_add_test(Pipeline.1Ranks LABEL pipeline COMMAND ${mpirun} 1 ${in_pvbatch})
+  sluice_add_test(Pipeline.1Ranks LABEL pipeline COMMAND ${mpirun} 1 ${in_pvbatch} -m "not faults")
   sluice_add_test(Pipeline.5RanksOverTcp LABEL pipeline COMMAND ${over_tcp} ${mpirun} 5 ${in_pvbatch} -m ranks)
   # What runs on 5 ranks, or is mostly arithmetic and formats, runs on 3 only in the preset `full`.
   set(rest "ranks or corpus.py or formats.py or integration.py or metric.py or sphere.py")
-  sluice_add_test(Pipeline.3Ranks LABEL pipeline COMMAND ${mpirun} 3 ${in_pvbatch} -k "not (${rest})")
+  sluice_add_test(Pipeline.3Ranks LABEL pipeline COMMAND ${mpirun} 3 ${in_pvbatch} -k "not (faults or ${rest})")
   sluice_add_test(Pipeline.3Ranks.Rest LABEL full COMMAND ${mpirun} 3 ${in_pvbatch} -k "${rest}")
+
+  foreach(ranks 1 3)
+    set(faults_${ranks} "SLUICE_TEST_FAULTS=${CMAKE_CURRENT_BINARY_DIR}/faults${ranks}"
+      "LD_PRELOAD=$<TARGET_FILE:TestNaps>:$<TARGET_FILE:TestFaults>")
+  endforeach()
+  sluice_add_test(Faults.3Ranks LABEL pipeline ENVIRONMENT ${faults_3} COMMAND ${mpirun} 3 ${in_pvbatch} -m faults)
+  sluice_add_test(Faults.1Ranks LABEL full ENVIRONMENT ${faults_1} COMMAND ${mpirun} 1 ${in_pvbatch} -m faults)
 
   set(pytest "${Python3_EXECUTABLE}" -m pytest Testing/System)
   set(in_situ "insitu.py or preload.py or preload_faults.py")
   sluice_add_test(System LABEL system
-    COMMAND ${pytest} -m "not alone and not full" -k "not (compartments.py or ${in_situ})")
+    COMMAND ${pytest} -m "not alone and not full" -k "not (compartments.py or gui.py or ${in_situ})")
   sluice_add_test(System.Compartments LABEL system COMMAND ${pytest} -m "not full" -k compartments.py)
-  sluice_add_test(System.InSitu LABEL system COMMAND ${pytest} -k "${in_situ}")
+  sluice_add_test(System.Gui LABEL system COMMAND ${pytest} -k gui.py)
+  sluice_add_test(System.InSitu LABEL system COMMAND ${pytest} -m "not full" -k "${in_situ}")
   sluice_add_test(System.Alone LABEL system COMMAND ${pytest} -m alone)
   sluice_add_test(System.Rest LABEL full COMMAND ${pytest} -m full)
 
-  # These count on both cores. The others run in pairs, the longest first.
-  set_tests_properties(Pipeline.3Ranks Pipeline.3Ranks.Rest Pipeline.5RanksOverTcp System.Alone
-    PROPERTIES RUN_SERIAL ON)
-  set_tests_properties(Pipeline.1Ranks System System.Compartments System.InSitu PROPERTIES COST 100)
+  set_tests_properties(System.Alone System.Rest Core.Huge PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(System.Rest Faults.1Ranks Faults.3Ranks PROPERTIES TIMEOUT 1800)
+  # The longest start first.
+  set_tests_properties(Pipeline.5RanksOverTcp System System.Compartments System.InSitu PROPERTIES COST 200)
+  set_tests_properties(Pipeline.1Ranks Pipeline.3Ranks PROPERTIES COST 100)
 endif()

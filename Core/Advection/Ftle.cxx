@@ -1,5 +1,6 @@
 #include "Core/Advection/Ftle.h"
 
+#include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Parallel/Threads.h"
@@ -68,6 +69,7 @@ public:
     std::vector<Walker> seeds;
     ranks.Together([&] {
       const Index count = Whole.Count();
+      RequireRoomFor(static_cast<double>(count), ranks.Size());
       for (Index id = count * ranks.Rank() / ranks.Size();
            id < count * (ranks.Rank() + 1) / ranks.Size(); ++id)
         seeds.push_back({id, StartOf(PointOf(id))});
@@ -118,13 +120,21 @@ private:
     std::vector<std::string> parcels(ranks.Size());
     ranks.Together([&] {
       Ends.assign(Known.Count(), {NAN, NAN, NAN, NAN});
+      // Of thousands of ranks, few want any of these.
+      Box around;
+      for (const Line& line : harvest.Lines)
+        around = Enclose(around, {PointOf(line.Id / 2), PointOf(line.Id / 2) - Index3{-1, -1, -1}});
+      std::vector<int> near;
+      for (int rank = 0; rank < ranks.Size(); ++rank)
+        if (!Intersect(wanted[rank], around).Empty())
+          near.push_back(rank);
       for (const Line& line : harvest.Lines) {
         if (line.Why != Reason::OutOfTime)
           continue;
         Ending ending{line.Id / 2, {}};
         std::memcpy(ending.Position.data(), line.Path.Last(), sizeof(Vector3));
         const Index3 point = PointOf(ending.Id);
-        for (int rank = 0; rank < ranks.Size(); ++rank)
+        for (const int rank : near)
           if (wanted[rank].Holds(point))
             parcels[rank].append(reinterpret_cast<const char*>(&ending), sizeof ending);
       }

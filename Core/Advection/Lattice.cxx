@@ -18,10 +18,10 @@ std::array<std::vector<double>, 3> LatticeAxes(const Space& space, const Index3&
   const auto& [dimensions, bounds] = request;
   const double points =
       static_cast<double>(shape[0]) * static_cast<double>(shape[1]) * static_cast<double>(shape[2]);
-  if (points == 0 || points > 1e13)
-    throw InputError(
-        "Dimensions is ", Join(dimensions),
-        ". Give the number of points along each axis, and far fewer than 1e13 in all.");
+  if (points == 0 || points > 1e13 || *std::max_element(shape.begin(), shape.end()) > LongestAxis)
+    throw InputError("Dimensions is ", Join(dimensions),
+                     ". Give the number of points along each axis: up to ", LongestAxis,
+                     ", and far fewer than 1e13 in all.");
   std::array<std::vector<double>, 3> axes;
   for (std::size_t a = 0; a < 3; ++a) {
     const bool given = bounds[2 * a] != 0 || bounds[2 * a + 1] != -1;

@@ -1,6 +1,7 @@
 #include "Core/Advection/Pathlines.h"
 
 #include "Core/Advection/Legs.h"
+#include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Parallel/Threads.h"
@@ -64,6 +65,8 @@ Pathlines::Pathlines(const PathCall& call, Space space, Itinerary route,
   Layout = {first->GetPrecision(), Where.Components(), Where.Components() + sampleCount, false};
   Moving.emplace(Where, first->GetBlocking(), Traced, Layout.Size());
   call.Ranks.Together([&] {
+    RequireRoomFor(static_cast<double>(seedCount) * static_cast<double>(Releases.size()),
+                   call.Ranks.Size());
     ParallelFor(threads, Where.GetMesh() ? Seeds.size() : 0,
                 [&](std::size_t begin, std::size_t end) {
                   for (std::size_t i = begin; i < end; ++i)

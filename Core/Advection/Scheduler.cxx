@@ -3,6 +3,7 @@
 #include "Core/Advection/Parcel.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
+#include "Core/Parallel/Resources.h"
 
 namespace sluice {
 namespace {
@@ -19,8 +20,9 @@ constexpr std::size_t LargestParcel = 256 * MiB;
 } // namespace
 
 Harvest::Harvest(ParticleId particles, int threads) : Particles(particles) {
+  const std::size_t mostBytes = MemoryPerRank() / 2;
   for (int i = 0; i <= threads; ++i)
-    Arenas.emplace_back(particles);
+    Arenas.emplace_back(particles, mostBytes);
 }
 
 Scheduler::Scheduler(const Problem& problem, const RecordLayout& layout, BlockSource& source,

@@ -1,6 +1,11 @@
 #include "Core/Advection/Seeds.h"
 
+#include "Core/Base/Buffer.h"
+#include "Core/Base/Error.h"
+#include "Core/Parallel/Resources.h"
+
 #include <cstring>
+#include <iomanip>
 #include <string_view>
 #include <unordered_map>
 
@@ -21,6 +26,16 @@ std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Ve
   return seeds;
 }
 
+void RequireRoomFor(double particles, int ranks) {
+  // The least, with only its end recorded.
+  constexpr double bytesEach = 250;
+  const double bytes = particles / ranks * bytesEach;
+  if (const std::size_t memory = MemoryPerRank(); bytes > static_cast<double>(memory))
+    throw BudgetError("", std::fixed, std::setprecision(0), particles, " particles need over ",
+                      bytes / MiB, " MiB on each rank, which has ", memory / MiB,
+                      ". Use fewer seeds, releases or lattice points, or more nodes.");
+}
+
 std::uint64_t ZOrder(const Index3& cell) {
   constexpr int bits = 21;
   std::uint64_t code = 0;
@@ -32,6 +47,10 @@ std::uint64_t ZOrder(const Index3& cell) {
 
 std::vector<Walker> ShareOfSeeds(const std::vector<Vector3>& seeds, const Space& space, int rank,
                                  int ranks) {
+  if (seeds.size() > INT32_MAX)
+    throw InputError("There are ", seeds.size(), " seeds, and SeedIds count up to ", INT32_MAX,
+                     ". Trace them in several runs.");
+  RequireRoomFor(static_cast<double>(seeds.size()), ranks);
   const auto startOf = [&](Index seed) {
     return space.Admit(space.Sphere ? space.Sphere->Locate(seeds[seed]) : seeds[seed]);
   };

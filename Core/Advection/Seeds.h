@@ -10,11 +10,14 @@ namespace sluice {
 /// since sources repeat points on the faces between pieces, or give every rank all of them.
 std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Vector3>& mine);
 
+/// Throws BudgetError unless each of `ranks` has the memory for its share of so many particles.
+void RequireRoomFor(double particles, int ranks);
+
 /// A cell's place along a Z-order curve.
 std::uint64_t ZOrder(const Index3& cell);
 
 /// One rank's equal share of the seeds, close together and in an order that keeps them so. Each is
-/// admitted to the space, and has its number as its id.
+/// admitted to the space, and has its number as its id. Throws Error if they are too many.
 std::vector<Walker> ShareOfSeeds(const std::vector<Vector3>& seeds, const Space& space, int rank,
                                  int ranks);
 

@@ -17,11 +17,14 @@ class Arena {
 public:
   static constexpr int ShelfCount = 32;
 
-  /// For the particles numbered below `particles`.
-  explicit Arena(std::int64_t particles) : PerShelf(particles / ShelfCount + 1) {}
+  /// For the particles numbered below `particles`. All arenas of the process may hold `mostBytes`.
+  Arena(std::int64_t particles, std::size_t mostBytes)
+      : PerShelf(particles / ShelfCount + 1), MostBytes(mostBytes) {}
+  Arena(const Arena&) = delete;
+  ~Arena();
 
   int ShelfOf(std::int64_t particle) const { return static_cast<int>(particle / PerShelf); }
-  /// Aligned for doubles.
+  /// Aligned for doubles. Throws BudgetError.
   std::byte* Allocate(std::int64_t particle, std::size_t size);
   void Free(int shelf) { Shelves[shelf] = {}; }
 
@@ -30,7 +33,13 @@ private:
     std::vector<Buffer> Slabs;
     std::size_t Used = 0;
   };
-  std::int64_t PerShelf;
+  void Book();
+
+  const std::int64_t PerShelf;
+  const std::size_t MostBytes;
+  /// Of what it has given out: what counts in the process's total, and the rest.
+  std::size_t Booked = 0;
+  std::size_t Unbooked = 0;
   std::array<Shelf, ShelfCount> Shelves;
 };
 

@@ -143,7 +143,8 @@ HWY_NOINLINE void AddRun(const Typed<Value> to, const std::vector<Accumulator::S
   for (const auto lanes = static_cast<Index>(hn::Lanes(tag)); at + lanes <= end; at += lanes) {
     // The CPU follows only a few streams by itself.
     for (const auto* each = first; at % (64 / sizeof(Value)) == 0 && each != last; ++each)
-      __builtin_prefetch(static_cast<const Value*>(each->Values) + from + at + 256 / sizeof(Value));
+      __builtin_prefetch(static_cast<const char*>(each->Values) + (from + at) * sizeof(Value) +
+                         256);
     AddLanes<Weighted>(tag, to, first, last, from, at);
   }
   for (; at < end; ++at)

@@ -42,12 +42,21 @@ public:
 private:
   enum Tag { DimensionsTag = 10, VariablesTag, AttributesTag };
   static constexpr Index LargestHeader = 256 * MiB;
+  static constexpr Index LongestList = 32'768;
+  /// As in HDF5.
+  static constexpr Index HighestRank = 32;
   /// Above any real file, and low enough that sums of sizes cannot overflow.
   static constexpr Index LargestSize = Index{1} << 56;
 
   [[noreturn]] void Damaged(const char* cause) const {
     throw InputError(Header.Path, ": the NetCDF header is damaged: ", cause,
                      ". Copy or write the file again.");
+  }
+
+  void RequireAtMost(Index count, Index most, const char* what) const {
+    if (count > most)
+      throw InputError(Header.Path, ": its header gives ", count, ' ', what, ", and ", most,
+                       " is the most. If it is not damaged, split it, as with `ncks -v`.");
   }
 
   std::string_view Take(Index size) {
@@ -89,6 +98,10 @@ private:
     const Index count = Count();
     if (tag != expected && (tag != 0 || count != 0))
       Damaged("a list is out of place");
+    RequireAtMost(count, LongestList,
+                  expected == DimensionsTag  ? "dimensions"
+                  : expected == VariablesTag ? "variables"
+                                             : "attributes in a list");
     return count;
   }
 
@@ -129,7 +142,9 @@ private:
   Variable ParseVariable() {
     Variable variable;
     variable.Name = Name();
-    for (Index left = Count(); left > 0; --left) {
+    const Index rank = Count();
+    RequireAtMost(rank, HighestRank, "dimensions for one variable");
+    for (Index left = rank; left > 0; --left) {
       const auto id = static_cast<std::size_t>(Count());
       if (id >= Dimensions.size() || (Dimensions[id].second == 0 && !variable.Shape.empty()))
         Damaged("a variable has an impossible dimension");

@@ -234,6 +234,13 @@ std::vector<Variable*> CoordinateVariables(FileHeader& file) {
     if (wanted.count(&variable) > 0 && variable.Count() <= LongestAxis &&
         (IsNumeric(variable.Type) || MayTellTime(variable)))
       found.push_back(&variable);
+  // A small file can declare many long ones, and leave them unwritten.
+  Index values = 0;
+  for (const Variable* variable : found)
+    values += variable->Count();
+  if (values > 2 * LongestAxis)
+    throw InputError(file.Name, ": its coordinates and times have ", values, " values, and ",
+                     2 * LongestAxis, " is the most. Split the file.");
   return found;
 }
 

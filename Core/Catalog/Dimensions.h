@@ -5,7 +5,6 @@
 
 namespace sluice {
 
-constexpr Index LongestAxis = Index{1} << 26;
 constexpr Index MostSteps = Index{1} << 24;
 /// A tensor's. A longer dimension of components is cut like any extra one.
 constexpr Index MostComponents = 9;
@@ -35,7 +34,8 @@ AxisKind AngleOf(const Variable& variable);
 /// A name such as "velocity" or "B", which promises several components.
 bool IsVectorName(const std::string& name);
 
-/// The variables whose `Values` or `Texts` a scan must load.
+/// The variables whose `Values` or `Texts` a scan must load. Throws InputError if they are too
+/// long.
 std::vector<Variable*> CoordinateVariables(FileHeader& file);
 
 /// Which of a variable's dimensions play which part; -1 where none does.

@@ -14,11 +14,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Every rank holds every file's header.
+void RequireFew(std::size_t files, const std::string& name) {
+  constexpr std::size_t most = 1'000'000;
+  if (files > most)
+    throw InputError(name, ": there are ", files, " files or more, and ", most,
+                     " is the most. Read some at a time, or join them.");
+}
+
 std::vector<std::string> Matches(const std::string& pattern) {
   glob_t found{};
   const std::unique_ptr<glob_t, decltype(&globfree)> guard(&found, globfree);
   if (glob(pattern.c_str(), GLOB_NOSORT | GLOB_BRACE | GLOB_TILDE, nullptr, &found) != 0)
     return {};
+  RequireFew(found.gl_pathc, pattern);
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
@@ -70,8 +79,11 @@ std::vector<ListedFile> ListFiles(const std::vector<std::string>& names) {
   if (names.empty())
     throw InputError("No file is named. Set FileNames.");
   std::vector<ListedFile> all;
-  for (const std::string& name : names)
+  RequireFew(names.size(), names[0]);
+  for (const std::string& name : names) {
     Expand(name, all);
+    RequireFew(all.size(), names[0]);
+  }
   std::map<std::string, ListedFile> distinct;
   for (const ListedFile& file : all) {
     // The folder is resolved and the file is not: links often have the names that date them.

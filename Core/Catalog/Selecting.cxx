@@ -132,9 +132,10 @@ private:
           Used.push_back(field->Stored.Of);
     if (Used.empty())
       Used = {Data.GetField(Data.Fields.at(0).Name).Stored.Of};
+    std::set<std::string> given(Data.Warnings.begin(), Data.Warnings.end());
     for (const SeriesRef& series : Used)
       for (const std::string& warning : series->Warnings)
-        if (std::count(Data.Warnings.begin(), Data.Warnings.end(), warning) == 0)
+        if (given.insert(warning).second)
           Data.Warnings.push_back(warning);
   }
 

@@ -8,6 +8,8 @@
 
 namespace sluice {
 
+constexpr Index LongestAxis = Index{1} << 26;
+
 enum class AxisKind { Plain, Longitude, Latitude, Pressure };
 
 /// One axis of a grid, as the reader puts it out.

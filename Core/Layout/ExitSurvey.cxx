@@ -56,7 +56,8 @@ Walker SeedIn(const Space& space, const Box& cells, Index number) {
 class Surveyor {
 public:
   Surveyor(const Problem& problem, const RecordLayout& layout)
-      : Trace(problem), Source(problem.Where), Memory(1), Lanes(problem, layout, Source, Memory) {
+      : Trace(problem), Source(problem.Where), Memory(1, SIZE_MAX),
+        Lanes(problem, layout, Source, Memory) {
     // All write over one record: only where they leave counts.
     Scratch.Extend(Memory, 0, layout.Size());
   }

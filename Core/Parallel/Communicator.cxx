@@ -45,6 +45,15 @@ std::string Attempt(const std::function<void()>& work) {
   }
 }
 
+/// MPI counts in `int`, so more bytes than this go as several messages.
+constexpr std::size_t LargestPart = 1 << 30;
+
+template <typename Post>
+void InParts(std::size_t size, Post post) {
+  for (std::size_t at = 0; at < size; at += LargestPart)
+    post(at, static_cast<int>(std::min(LargestPart, size - at)));
+}
+
 /// To wait for the other ranks is to be idle.
 void Reduce(void* values, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
   const Doing waiting(Activity::Idle);
@@ -58,7 +67,7 @@ Communicator::Communicator(MPI_Comm comm) {
   MPI_Comm_size(comm, &RankCount);
   if (RankCount == 1)
     return;
-  Comm.reset(new MPI_Comm(MPI_COMM_NULL), [](MPI_Comm* handle) {
+  Comm = std::shared_ptr<MPI_Comm>(new MPI_Comm(MPI_COMM_NULL), [](MPI_Comm* handle) {
     int finalized = 0;
     MPI_Finalized(&finalized);
     if (!finalized)
@@ -93,8 +102,7 @@ std::vector<std::string> Communicator::Collect(const std::string& mine, bool eve
     total += each;
   }
   if (total > INT_MAX)
-    throw InputError("The ranks have ", total,
-                     " bytes to share, and 2 GiB is the most. Use fewer seeds or files at a time.");
+    return CollectOneByOne(mine, sizes, everywhere);
   const bool receives = everywhere || MyRank == 0;
   std::string all(receives ? total : 0, '\0');
   if (everywhere)
@@ -106,6 +114,26 @@ std::vector<std::string> Communicator::Collect(const std::string& mine, bool eve
   std::vector<std::string> parts;
   for (int rank = 0; receives && rank < RankCount; ++rank)
     parts.push_back(all.substr(offsets[rank], counts[rank]));
+  return parts;
+}
+
+std::vector<std::string> Communicator::CollectOneByOne(const std::string& mine,
+                                                       const std::vector<std::uint64_t>& sizes,
+                                                       bool everywhere) const {
+  std::vector<std::string> parts;
+  Together([&] {
+    for (int rank = 0; (everywhere || MyRank == 0) && rank < RankCount; ++rank)
+      parts.push_back(rank == MyRank ? mine : std::string(sizes[rank], '\0'));
+  });
+  for (int rank = everywhere ? 0 : 1; rank < RankCount; ++rank)
+    InParts(sizes[rank], [&](std::size_t at, int count) {
+      if (everywhere)
+        MPI_Bcast(&parts[rank][at], count, MPI_BYTE, rank, *Comm);
+      else if (MyRank == 0)
+        MPI_Recv(&parts[rank][at], count, MPI_BYTE, rank, 0, *Comm, MPI_STATUS_IGNORE);
+      else if (MyRank == rank)
+        MPI_Send(&mine[at], count, MPI_BYTE, 0, 0, *Comm);
+    });
   return parts;
 }
 
@@ -123,15 +151,14 @@ std::vector<std::string> Communicator::AllToAll(const std::vector<std::string>& 
     for (const std::uint64_t size : sizes)
       mine.emplace_back(size, '\0');
   });
-  constexpr std::size_t largest = 1 << 30;
   std::vector<MPI_Request> requests;
   for (int rank = 0; rank < RankCount; ++rank) {
-    for (std::size_t at = 0; at < mine[rank].size(); at += largest)
-      MPI_Irecv(&mine[rank][at], static_cast<int>(std::min(largest, mine[rank].size() - at)),
-                MPI_BYTE, rank, 0, *Comm, &requests.emplace_back());
-    for (std::size_t at = 0; at < theirs[rank].size(); at += largest)
-      MPI_Isend(&theirs[rank][at], static_cast<int>(std::min(largest, theirs[rank].size() - at)),
-                MPI_BYTE, rank, 0, *Comm, &requests.emplace_back());
+    InParts(mine[rank].size(), [&](std::size_t at, int count) {
+      MPI_Irecv(&mine[rank][at], count, MPI_BYTE, rank, 0, *Comm, &requests.emplace_back());
+    });
+    InParts(theirs[rank].size(), [&](std::size_t at, int count) {
+      MPI_Isend(&theirs[rank][at], count, MPI_BYTE, rank, 0, *Comm, &requests.emplace_back());
+    });
   }
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   return mine;

@@ -65,6 +65,9 @@ public:
 
 private:
   std::vector<std::string> Collect(const std::string& mine, bool everywhere) const;
+  std::vector<std::string> CollectOneByOne(const std::string& mine,
+                                           const std::vector<std::uint64_t>& sizes,
+                                           bool everywhere) const;
 
   std::shared_ptr<MPI_Comm> Comm;
   int MyRank = 0;

@@ -79,7 +79,7 @@ int IoThreadsPerRank() {
   return std::max(4, ThreadsPerRank());
 }
 
-std::size_t DefaultMemoryBudget() {
+std::size_t MemoryPerRank() {
   const double physical =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   double share = std::min({physical, GroupLimit("/sys/fs/cgroup", "memory.max"),
@@ -88,7 +88,7 @@ std::size_t DefaultMemoryBudget() {
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA})
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
       share = std::min(share, static_cast<double>(limit.rlim_cur));
-  return static_cast<std::size_t>(share / 4);
+  return static_cast<std::size_t>(share);
 }
 
 } // namespace sluice

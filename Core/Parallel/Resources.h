@@ -16,7 +16,11 @@ int ThreadsPerRank();
 /// Threads that read and decode: enough to hide the waits for storage even on one core.
 int IoThreadsPerRank();
 
-/// A quarter of the memory allowed to this node's ranks, shared out among them.
-std::size_t DefaultMemoryBudget();
+/// The memory allowed to this node's ranks, shared out among them.
+std::size_t MemoryPerRank();
+
+inline std::size_t DefaultMemoryBudget() {
+  return MemoryPerRank() / 4;
+}
 
 } // namespace sluice

@@ -169,7 +169,8 @@ int main(int argc, char** argv) {
   if (status == SLUICE_OK) {
     /* A stager gets here only when the simulation is over. */
     if (comm != MPI_COMM_NULL)
-      failed = simulate(comm, argc > 2 ? atol(argv[2]) : 48, argc > 3 ? atoi(argv[3]) : 120);
+      failed = simulate(comm, argc > 2 ? strtol(argv[2], NULL, 10) : 48,
+                        argc > 3 ? (int)strtol(argv[3], NULL, 10) : 120);
     status = sluice_finalize();
   }
   check(status, rank);

@@ -1,6 +1,7 @@
 #include "InSitu/Api/Session.h"
 
 #include "Core/Base/EventLog.h"
+#include "Core/Parallel/Compartments.h"
 #include "InSitu/Analyses/Summary.h"
 
 namespace sluice::insitu {

@@ -220,6 +220,7 @@ Creation::Creation(const char* path, MPI_Comm ranks, bool exclusive) {
     Creating = this;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): `File` has an owner, so shared_from_this cannot throw.
 Creation::~Creation() {
   --Creations;
   if (!File)

@@ -1,7 +1,5 @@
 #include "InSitu/Staging/Roles.h"
 
-#include "Core/Parallel/Values.h"
-
 #include <map>
 
 namespace sluice::insitu {
@@ -23,17 +21,6 @@ Roles::Roles(std::vector<int> nodes, const StagingSettings& settings)
     for (Index i = 0; i < simulating + stagers; ++i)
       Stagers[ranks[i]] = ranks[i < simulating ? simulating + i * stagers / simulating : i];
   }
-}
-
-std::vector<int> NodesOf(const Communicator& job) {
-  int first = job.Rank();
-  if (job.Size() > 1) {
-    MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm_split_type(job.Handle(), MPI_COMM_TYPE_SHARED, job.Rank(), MPI_INFO_NULL, &node);
-    MPI_Bcast(&first, 1, MPI_INT, 0, node);
-    MPI_Comm_free(&node);
-  }
-  return AllGatherValues(job, first);
 }
 
 } // namespace sluice::insitu

@@ -18,7 +18,4 @@ struct Roles {
   bool IsStager(int rank) const { return Stagers[rank] == rank; }
 };
 
-/// Collective: for Roles::Nodes.
-std::vector<int> NodesOf(const Communicator& job);
-
 } // namespace sluice::insitu

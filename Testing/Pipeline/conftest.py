@@ -1,3 +1,4 @@
+import gc
 import os
 
 import numpy as np
@@ -6,6 +7,11 @@ from paraview import simple
 from vtkmodules.vtkCommonCore import vtkLogger, vtkOutputWindow, vtkStringOutputWindow
 
 from Data import flows
+
+
+def pytest_collection_finish():
+    """Each run of a programmable source collects garbage, and would search all that is imported."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

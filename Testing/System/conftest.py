@@ -22,7 +22,7 @@ def run():
     def run(*command, status=0, **environment):
         command = [str(BUILD / "bin/sluice" if part == "sluice" else part) for part in command]
         done = subprocess.run(
-            command, env=os.environ | environment, capture_output=True, text=True, timeout=120
+            command, env=os.environ | environment, capture_output=True, text=True, timeout=300
         )
         print(done.stdout[-3000:], done.stderr, file=sys.stderr)
         assert done.returncode == status

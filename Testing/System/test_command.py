@@ -17,7 +17,7 @@ def test_an_installation_works_after_a_move_to_an_awkward_folder(run, build, tmp
     done = run("bash", "-c", shell, prefix, script, PV_PLUGIN_PATH="", PYTHONPATH="")
     assert done.stdout.startswith(str(prefix))
     libraries = run(
-        "ldd", *prefix.glob("lib/*.so"), *prefix.glob("lib/sluice/plugins/*/*.so")
+        "ldd", *prefix.glob("lib/*.so"), *prefix.glob("lib/sluice/plugins/*/*.so"), LD_PRELOAD=""
     ).stdout
     assert not any(text in libraries for text in (str(build), "not found", "libQt"))
 

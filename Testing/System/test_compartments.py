@@ -15,8 +15,8 @@ from matplotlib.image import imread
 import files
 from files import TCP
 
-RUNS = [(4, {}, ["2"]), (5, TCP, ["7", "stock"])]
-MORE_RUNS = [(1, {}, ["2"]), (2, {}, ["7"]), (4, {}, ["7"]), (5, {}, ["7"]), (5, TCP, ["2"])]
+RUNS = [(4, {}, ["2"]), (5, TCP, ["stock"])]
+MORE_RUNS = [(1, {}, ["2"]), (2, {}, ["7"]), (4, {}, ["7"]), (5, {}, ["7"]), (5, TCP, ["2", "7"])]
 
 
 @pytest.mark.parametrize("runs", [RUNS, pytest.param(MORE_RUNS, marks=pytest.mark.full)])

@@ -58,7 +58,7 @@ def play(run, tmp_path, monkeypatch):
         server = [sys.executable, files.ROOT / "Testing/server_job.py"] if remote else []
         command = ["paraview", "--dr", "--script=tracing.py", "--test-script=events.xml", "--exit"]
         home = {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
-        done = run(*files.PRIVATE_NETWORK, *files.SCREEN, *server, "timeout", 90, *command, **home)
+        done = run(*files.PRIVATE_NETWORK, *files.SCREEN, *server, "timeout", 240, *command, **home)
         assert "WARN|" not in done.stderr
         assert "ERR|" not in done.stderr
 

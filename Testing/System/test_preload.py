@@ -70,8 +70,9 @@ def both(run, tmp_path, monkeypatch):
 SMALL = "staging.buffer_mib = 0.03\nstaging.spill_mib = 1\n"
 RUNS = {
     "1": (1, 0, STAGED, {}),
-    "3 with little room": (3, 20, STAGED + SMALL, {}),
-    "4 over TCP": (4, 40, STAGED, TCP),
+    "2": (2, 80, STAGED, {}),
+    "3 with little room": (3, 20, STAGED + SMALL, TCP),
+    "4 over TCP": pytest.param(4, 40, STAGED, TCP, marks=pytest.mark.full),
     "3 inline": (3, 60, 'summary = "summary.json"\n', {}),
 }
 
