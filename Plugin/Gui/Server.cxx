@@ -13,8 +13,12 @@ namespace sluice {
 
 vtkSmartPointer<vtkSMProxy> NewHelper(vtkSMSessionProxyManager* manager, const char* name) {
   constexpr const char* group = "sluice_internal";
-  return vtk::TakeSmartPointer(
-      manager && manager->HasDefinition(group, name) ? manager->NewProxy(group, name) : nullptr);
+  if (!manager || !manager->HasDefinition(group, name))
+    return nullptr;
+  auto helper = vtk::TakeSmartPointer(manager->NewProxy(group, name));
+  // Or each question would be a step for Undo, and would empty Redo.
+  helper->PrototypeOn();
+  return helper;
 }
 
 Inquiry::Inquiry(QWidget* widget, std::function<void()> ask) : QTimer(widget) {
