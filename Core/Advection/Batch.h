@@ -22,6 +22,21 @@ inline __attribute__((always_inline)) void ForEachLane(Lanes lanes, Visit visit)
     visit(__builtin_ctzll(lanes));
 }
 
+/// The block that a lane holds, and its cell there.
+struct Holding {
+  Box Cells;
+  /// In bytes; 0 along a flat axis.
+  Index3 Strides;
+  /// The values at each end of the leg; a streamline has only the first.
+  std::array<const std::byte*, 2> Data;
+  /// Of the cell's first corner, in bytes.
+  Index Offset;
+
+  Index OffsetOf(int corner) const {
+    return Offset + Dot(Index3{corner & 1, corner >> 1 & 1, corner >> 2}, Strides);
+  }
+};
+
 /// The numbers of the particles in flight, one array per quantity. Whole numbers are held as
 /// doubles, so that all arrays have one vector width. Kernels work through the first `Count`
 /// lanes rounded up, so they meet junk, which must never be used as an address.
@@ -62,19 +77,15 @@ struct alignas(64) Batch {
   /// Where the polar map puts the stage, or the end of the step.
   Column PolarPoint[2];
 
-  // The block that the lane holds: its range of cells, and its strides in bytes.
-  Column BlockLo[3];
-  Column BlockHi[3];
-  Column BlockStride[3];
-  std::int64_t RowBytes[LaneCount];
-  std::int64_t LayerBytes[LaneCount];
-  const std::byte* BlockData[LaneCount];
-  const std::byte* LaterData[LaneCount];
-  /// Of the cell's first corner in the block, in bytes.
-  std::int64_t Offset[LaneCount];
+  Holding Blocks[LaneCount];
+  /// The cell that `Corners` and the holding's offset are of; -1 along x if there is none.
+  Column KnownCell[3];
+  /// The vector at its corners: at each end of the leg, per component, x
+  /// fastest. A particle stays in a cell for many stages, which then need no gathering.
+  Column Corners[2][3][8];
 
-  /// Per stage and lane, a block's first four components.
-  double Samples[MostStages][LaneCount][4];
+  /// Per stage, the vector's components.
+  Column Samples[MostStages][3];
   /// Per stage, the derivatives of x, y, z and time along the path.
   Column Slope[MostStages][4];
   /// Of the first sample, as stored.
@@ -93,8 +104,6 @@ struct alignas(64) Batch {
   // Last, so that all arrays are aligned.
   /// The lanes that take this step on the polar map.
   Lanes Polar;
-  /// From one point of a block to the next along x; 0 if x is flat.
-  std::int64_t PointBytes;
   int Count;
 };
 

@@ -45,22 +45,6 @@ void BeginStep(const Problem& problem, Batch& batch) {
   }
 }
 
-/// A stage's samples along the three axes; 0 along those that particles do not move on.
-HWY_INLINE void LoadVelocity(const Space& space, const Batch& batch, int stage, int i, Doubles& u,
-                             Doubles& v, Doubles& w) {
-  Doubles first, second, third, unused;
-  hn::LoadInterleaved4(Tag(), batch.Samples[stage][i], first, second, third, unused);
-  const auto along = [&](const SpaceAxis& axis) HWY_ATTR {
-    return axis.Rate == 0        ? All(0)
-           : axis.Component == 0 ? first
-           : axis.Component == 1 ? second
-                                 : third;
-  };
-  u = along(space.Axes[0]);
-  v = along(space.Axes[1]);
-  w = along(space.Axes[2]);
-}
-
 HWY_INLINE Doubles SquareSum(Doubles a, Doubles b, Doubles c) {
   return hn::MulAdd(a, a, hn::MulAdd(b, b, c * c));
 }
@@ -100,24 +84,36 @@ HWY_INLINE void ShortenNearLimits(const Problem& problem, Batch& batch, int i) {
 
 Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
   const Space& space = problem.Where;
+  // Copies, which the stores below cannot be taken to change.
+  alignas(64) static constexpr Batch::Column still{};
+  const auto samplesAlong = [&](const SpaceAxis& axis) {
+    return axis.Rate == 0 ? still : batch.Samples[stage][axis.Component];
+  };
+  const std::array samples{samplesAlong(space.Axes[0]), samplesAlong(space.Axes[1]),
+                           samplesAlong(space.Axes[2])};
+  const Vector3 rates{space.Axes[0].Rate, space.Axes[1].Rate, space.Axes[2].Rate};
+  const bool converges = space.Converges;
+  const Measure by = problem.By;
+  const int count = batch.Count;
   Lanes valid = 0;
-  for (int i = 0; i < batch.Count; i += Width()) {
-    Doubles u, v, w;
-    LoadVelocity(space, batch, stage, i, u, v, w);
+  for (int i = 0; i < count; i += Width()) {
+    Doubles u = Get(samples[0], i);
+    Doubles v = Get(samples[1], i);
+    Doubles w = Get(samples[2], i);
     const Doubles square = SquareSum(u, v, w);
     valid |= ToLanes(hn::IsFinite(square), i);
     if (stage == 0)
       Put(square, batch.SquareSpeed, i);
     const Doubles sign = Get(batch.Sign, i);
-    u = u * All(space.Axes[0].Rate) * sign;
-    v = v * All(space.Axes[1].Rate) * sign;
-    w = w * All(space.Axes[2].Rate) * sign;
-    if (space.Converges)
+    u = u * All(rates[0]) * sign;
+    v = v * All(rates[1]) * sign;
+    w = w * All(rates[2]) * sign;
+    if (converges)
       u = u /
           hn::Max(hn::Cos(Tag(), Get(batch.Probe[1], i) * All(RadiansPerDegree)), All(LeastCosine));
-    if (problem.By != Measure::Time) {
+    if (by != Measure::Time) {
       const Doubles norm =
-          problem.By == Measure::Length
+          by == Measure::Length
               ? LengthOf(space, batch, i, u, v, w)
               : hn::Sqrt(SquareSum(u * Get(batch.Weight[0], i), v * Get(batch.Weight[1], i),
                                    w * Get(batch.Weight[2], i)));
@@ -130,9 +126,9 @@ Lanes Differentiate(const Problem& problem, Batch& batch, int stage) {
     Put(u, batch.Slope[stage][0], i);
     Put(v, batch.Slope[stage][1], i);
     Put(w, batch.Slope[stage][2], i);
-    if (stage == 0 && problem.IsSteady())
-      ShortenNearLimits(problem, batch, i);
   }
+  for (int i = 0; stage == 0 && problem.IsSteady() && i < count; i += Width())
+    ShortenNearLimits(problem, batch, i);
   return ~valid;
 }
 
@@ -195,7 +191,7 @@ Lanes FindStopped(const Problem& problem, const Batch& batch) {
 /// Sets the next step size from this step's error; gives the lanes that must try again.
 HWY_INLINE Truths Adapt(const Problem& problem, Batch& batch, int i) {
   const auto errorAlong = [&](int a) HWY_ATTR {
-    const Doubles error = Combine(problem.Scheme.Error, MostStages, batch, a, i);
+    const Doubles error = Combine(problem.ToError, batch, a, i);
     return problem.By == Measure::Cells || !problem.IsSteady() ? error * Get(batch.Weight[a], i)
                                                                : error;
   };
@@ -213,12 +209,11 @@ HWY_INLINE Truths Adapt(const Problem& problem, Batch& batch, int i) {
 }
 
 StepOutcome EndStep(const Problem& problem, Batch& batch) {
-  const Tableau& scheme = problem.Scheme;
   StepOutcome outcome{};
   for (int i = 0; i < batch.Count; i += Width()) {
     const Doubles step = Get(batch.Step, i);
     const auto move = [&](int a) HWY_ATTR {
-      Doubles along = step * Combine(scheme.B, scheme.Stages, batch, a, i);
+      Doubles along = step * Combine(problem.ToEnd, batch, a, i);
       Doubles next = Get(batch.Position[a], i) + along;
       if (a < 2 && batch.Polar != 0) {
         const Truths polar = FromLanes(batch.Polar, i);
@@ -232,9 +227,8 @@ StepOutcome EndStep(const Problem& problem, Batch& batch) {
     const Doubles time =
         !problem.IsSteady()
             ? Get(batch.Arrival, i)
-            : Get(batch.Time, i) + (problem.By == Measure::Time
-                                        ? step
-                                        : step * Combine(scheme.B, scheme.Stages, batch, 3, i));
+            : Get(batch.Time, i) +
+                  (problem.By == Measure::Time ? step : step * Combine(problem.ToEnd, batch, 3, i));
     const Doubles length = Get(batch.Length, i) + (problem.By == Measure::Length ? step : moved);
     Put(time, batch.NextTime, i);
     Put(length, batch.NextLength, i);

@@ -3,21 +3,21 @@
 #include "Core/Advection/Poles.h"
 
 #include <limits>
-#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "Core/Advection/Kernels.cxx"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "Core/Advection/Cells-inl.h"
 #include "Core/Advection/Integrator-inl.h"
 #include "Core/Advection/Sampler-inl.h"
 
 namespace sluice::HWY_NAMESPACE {
 
 void ListKernels(Kernels& kernels) {
-  kernels = {Locate,       Address,     Interpolate, BeginStep, Differentiate,
-             BeginLegStep, FindStopped, EndStep,     Commit};
+  kernels = {Locate,        FindMoved,    Gather,      Interpolate, BeginStep,
+             Differentiate, BeginLegStep, FindStopped, EndStep,     Commit};
 }
 
 } // namespace sluice::HWY_NAMESPACE
@@ -45,7 +45,14 @@ Problem::Problem(const Space& space, const TraceSettings& settings, Precision ty
       LargestStep(settings.MaximumStep > 0 ? settings.MaximumStep : settings.InitialStep),
       TimeLimit(!IsSteady()                ? Window.Limit
                 : settings.MaximumTime > 0 ? settings.MaximumTime
-                                           : std::numeric_limits<double>::infinity()) {}
+                                           : std::numeric_limits<double>::infinity()) {
+  for (int stage = 0; stage < MostStages; ++stage)
+    ToStage[stage] = Weights(Scheme.A[stage]);
+  for (int a = 0; a < 3; ++a)
+    if (const SpaceAxis& axis = space.Axes[a]; !axis.IsFlat())
+      CellsPerUnit[a] =
+          static_cast<double>(axis.Cells()) / (axis.Points.back() - axis.Points.front());
+}
 
 HWY_EXPORT(ListKernels);
 

@@ -32,6 +32,12 @@ struct Problem {
   /// Has no times for streamlines. On pathlines, step sizes count cells.
   const TimeWindow Window;
   const Tableau Scheme;
+  /// Its rows.
+  std::array<Weights, MostStages> ToStage;
+  const Weights ToEnd{Scheme.B};
+  const Weights ToError{Scheme.Error};
+  /// On a uniform axis, the cells in a unit of it.
+  Vector3 CellsPerUnit{};
   const Measure By;
   const bool Adaptive;
   const double SmallestStep;
@@ -60,8 +66,10 @@ struct LegSteps {
 struct Kernels {
   /// Sets each stage's position, cell and fractions. Gives the lanes outside the domain.
   Lanes (*Locate)(const Problem&, Batch&, int stage, Lanes active);
-  /// Sets the offsets. Gives the lanes whose cell is not in the block that they hold.
-  Lanes (*Address)(const Problem&, Batch&);
+  /// Gives the lanes that have left their known cell.
+  Lanes (*FindMoved)(const Batch&);
+  /// Reads the corners of the known cell.
+  void (*Gather)(const Problem&, Batch&, Lanes lanes);
   /// Sets the samples of `lanes`, linearly in space and time.
   void (*Interpolate)(const Problem&, Batch&, int stage, Lanes lanes);
   /// Sets the size and measure of the step, from the first stage's cell.

@@ -62,7 +62,7 @@ struct Particle : Walker {
 
   /// The stages of this step that are sampled already, and their samples.
   int Stage = 0;
-  std::array<std::array<double, 4>, MostStages - 1> Samples{};
+  std::array<Vector3, MostStages - 1> Samples{};
 };
 
 using ParticlePtr = std::unique_ptr<Particle>;

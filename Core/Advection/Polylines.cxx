@@ -77,11 +77,12 @@ void Polylines::WriteCells(const Line& line, Place at, const PolylineArrays& arr
 
 template <typename Stored>
 void Polylines::WritePoints(const Line& line, Index first, const PolylineArrays& arrays) const {
-  const std::size_t size = Format.Size();
-  const std::array components{Where.Axes[0].Component, Where.Axes[1].Component,
-                              Where.Axes[2].Component};
   line.Path.ForEachRun([&](const std::byte* records, Index count) {
-    const auto valueOf = [&](Index i, int component) {
+    // Copies, which the stores below cannot be taken to change.
+    const std::size_t size = Format.Size();
+    const std::array components{Where.Axes[0].Component, Where.Axes[1].Component,
+                                Where.Axes[2].Component};
+    const auto valueOf = [=](Index i, int component) {
       return LoadAt<Stored>(records + i * size + sizeof(RecordHead) + component * sizeof(Stored));
     };
     double* points = arrays.Points + 3 * first;

@@ -14,19 +14,18 @@ public:
   Corners(const Batch& batch, int lane, Precision type, int component, InvalidRule invalid)
       : Fraction{batch.Fraction[0][lane], batch.Fraction[1][lane], batch.Fraction[2][lane]} {
     const double blend = batch.Blend[lane];
+    const Holding& block = batch.Blocks[lane];
     for (int corner = 0; corner < 8; ++corner) {
-      const Index offset = batch.Offset[lane] + component * SizeOf(type) +
-                           Dot(Index3{corner & 1, corner >> 1 & 1, corner >> 2},
-                               {batch.PointBytes, batch.RowBytes[lane], batch.LayerBytes[lane]});
+      const Index offset = block.OffsetOf(corner) + component * SizeOf(type);
       const auto valueIn = [&](const std::byte* data) {
         const double value = type == Precision::Single
                                  ? *reinterpret_cast<const float*>(data + offset)
                                  : *reinterpret_cast<const double*>(data + offset);
         return invalid == InvalidRule::Zero && !std::isfinite(value) ? 0 : value;
       };
-      Values[corner] = valueIn((blend == 1 ? batch.LaterData : batch.BlockData)[lane]);
+      Values[corner] = valueIn(block.Data[blend == 1 ? 1 : 0]);
       if (blend != 0 && blend != 1)
-        Values[corner] += (valueIn(batch.LaterData[lane]) - Values[corner]) * blend;
+        Values[corner] += (valueIn(block.Data[1]) - Values[corner]) * blend;
     }
   }
 
@@ -65,34 +64,45 @@ void Recorder::RecordAs(const Batch& batch, const ParticlePtr* particles, Lanes 
                         Trace.Settings.Record == Recording::Particles;
   const Index between = Trace.Settings.RecordEvery - 1;
   const Index afterFirst = endsOnly ? std::numeric_limits<Index>::max() : 0;
+  // All places first: a store to a place that is still being looked up holds up what follows.
+  std::array<std::byte*, LaneCount> records{};
+  std::array<const std::byte*, LaneCount> before{};
   ForEachLane(lanes, [&](int lane) {
     Particle& particle = *particles[lane];
-    const std::byte* before = particle.Path.Last();
-    const Spin spin = layout.HasSpin ? SpinAt(batch, lane, before) : Spin();
-    std::byte* record = particle.Path.Last();
+    before[lane] = records[lane] = particle.Path.Last();
     if (particle.Skip-- == 0) {
-      record = particle.Path.Extend(Memory, particle.Id, size);
-      particle.Skip = before ? between : afterFirst;
+      records[lane] = particle.Path.Extend(Memory, particle.Id, size);
+      particle.Skip = before[lane] ? between : afterFirst;
       // The hardware does not follow this many streams of writes.
-      __builtin_prefetch(record + 192, 1);
+      __builtin_prefetch(records[lane] + 192, 1);
     }
-    const RecordHead head{
-        {batch.Position[0][lane], batch.Position[1][lane], batch.Position[2][lane]},
-        0.0 + batch.Time[lane] * batch.Sign[lane]};
-    std::memcpy(record, &head, sizeof head);
-    const auto put = [record](int component, double value) {
-      const auto stored = static_cast<Stored>(value);
-      std::memcpy(record + sizeof head + component * sizeof stored, &stored, sizeof stored);
-    };
-    put(0, batch.Samples[0][lane][0]);
-    put(1, batch.Samples[0][lane][1]);
-    if (layout.VectorComponents == 3)
-      put(2, batch.Samples[0][lane][2]);
-    for (int component = layout.VectorComponents; component < layout.Components; ++component)
-      put(component, Corners(batch, lane, layout.Type, component, InvalidRule::Stop).Evaluate());
-    if (layout.HasSpin)
-      std::memcpy(record + layout.SpinOffset(), &spin, sizeof spin);
   });
+  const auto put = [&](int lane, int component, double value) {
+    const auto stored = static_cast<Stored>(value);
+    std::memcpy(records[lane] + sizeof(RecordHead) + component * sizeof stored, &stored,
+                sizeof stored);
+  };
+  // Before the head, since it reads the record that may be overwritten.
+  ForEachLane(layout.HasSpin ? lanes : 0, [&](int lane) {
+    const Spin spin = SpinAt(batch, lane, before[lane]);
+    std::memcpy(records[lane] + layout.SpinOffset(), &spin, sizeof spin);
+  });
+  ForEachLane(lanes, [&](int lane) {
+    std::byte* record = records[lane];
+    for (int a = 0; a < 3; ++a)
+      std::memcpy(record + a * sizeof(double), &batch.Position[a][lane], sizeof(double));
+    const double time = 0.0 + batch.Time[lane] * batch.Sign[lane];
+    std::memcpy(record + offsetof(RecordHead, Time), &time, sizeof time);
+    put(lane, 0, batch.Samples[0][0][lane]);
+    put(lane, 1, batch.Samples[0][1][lane]);
+    if (layout.VectorComponents == 3)
+      put(lane, 2, batch.Samples[0][2][lane]);
+  });
+  for (int component = layout.VectorComponents; component < layout.Components; ++component)
+    ForEachLane(lanes, [&](int lane) {
+      put(lane, component,
+          Corners(batch, lane, layout.Type, component, InvalidRule::Stop).Evaluate());
+    });
 }
 
 Spin Recorder::SpinAt(const Batch& batch, int lane, const std::byte* before) const {

@@ -47,13 +47,12 @@ HWY_INLINE Truths FromLanes(Lanes lanes, int lane) {
   return hn::LoadMaskBits(Tag(), bits);
 }
 
-/// The sum over the first `stages` stages of `weights` times one coordinate's slopes.
-HWY_INLINE Doubles Combine(const Tableau::Row& weights, int stages, const Batch& batch,
-                           int coordinate, int lane) {
-  Doubles sum = All(0);
-  for (int stage = 0; stage < stages; ++stage)
-    if (weights[stage] != 0)
-      sum = hn::MulAdd(All(weights[stage]), Get(batch.Slope[stage][coordinate], lane), sum);
+/// The sum over the stages of `weights` times one coordinate's slopes.
+HWY_INLINE Doubles Combine(const Weights& weights, const Batch& batch, int coordinate, int lane) {
+  Doubles sum = All(weights.Values[0]) * Get(batch.Slope[weights.Stages[0]][coordinate], lane);
+  for (int term = 1; term < weights.Count; ++term)
+    sum = hn::MulAdd(All(weights.Values[term]),
+                     Get(batch.Slope[weights.Stages[term]][coordinate], lane), sum);
   return sum;
 }
 

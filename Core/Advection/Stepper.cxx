@@ -21,7 +21,6 @@ Stepper::Stepper(const Problem& problem, const RecordLayout& layout, BlockSource
   if (problem.Settings.Record == Recording::Punctures)
     Plane.emplace(problem);
   const auto& axes = problem.Where.Axes;
-  Numbers->PointBytes = Blocks.GridShape[0] == 1 ? 0 : layout.Components * SizeOf(layout.Type);
   for (int a = 0; a < 3; ++a)
     if (const std::vector<double>& points = axes[a].Points; !axes[a].IsFlat()) {
       std::fill_n(Numbers->CellLo[a], LaneCount, points[0]);
@@ -55,7 +54,8 @@ void Stepper::Load(int lane, ParticlePtr particle, BlockRef block) {
   for (int stage = 0; stage < MostStages; ++stage)
     Assign(Kept[stage], lane, stage < particle->Stage);
   for (int stage = 0; stage < particle->Stage; ++stage)
-    std::copy_n(particle->Samples[stage].data(), 4, batch.Samples[stage][lane]);
+    for (int c = 0; c < 3; ++c)
+      batch.Samples[stage][c][lane] = particle->Samples[stage][c];
   Assign(Begun, lane, particle->Begun);
   Assign(Fresh, lane, particle->Fresh);
   Assign(Landing, lane, particle->LandingStep > 0);
@@ -87,19 +87,15 @@ ParticlePtr Stepper::Unload(int lane) {
 }
 
 void Stepper::Hold(int lane, BlockRef block) {
-  Batch& batch = *Numbers;
-  batch.BlockHi[0][lane] = -1;
+  Holding& holding = Numbers->Blocks[lane];
+  holding.Cells = {};
+  Numbers->KnownCell[0][lane] = -1;
   if (block) {
     const View view = block->Component(0);
-    for (int a = 0; a < 3; ++a) {
-      batch.BlockLo[a][lane] = static_cast<double>(view.Extent.Lo[a]);
-      batch.BlockHi[a][lane] = static_cast<double>(std::max<Index>(1, view.Extent.Hi[a] - 1));
-      batch.BlockStride[a][lane] = static_cast<double>(view.Strides[a]);
-    }
-    batch.RowBytes[lane] = view.Extent.Size(1) > 1 ? view.Strides[1] : 0;
-    batch.LayerBytes[lane] = view.Extent.Size(2) > 1 ? view.Strides[2] : 0;
-    batch.BlockData[lane] = view.Data;
-    batch.LaterData[lane] = block->Later;
+    holding.Cells = CellsOf(view.Extent);
+    for (int a = 0; a < 3; ++a)
+      holding.Strides[a] = view.Extent.Size(a) > 1 ? view.Strides[a] : 0;
+    holding.Data = {view.Data, block->Later};
   }
   Held[lane] = std::move(block);
 }
@@ -120,19 +116,28 @@ Index3 Stepper::CellOf(int lane) const {
   return {along(0), along(1), along(2)};
 }
 
-void Stepper::ChangeBlock(int lane, int stage) {
+void Stepper::Enter(int lane, int stage) {
+  Batch& batch = *Numbers;
+  Holding& holding = batch.Blocks[lane];
   const Index3 cell = CellOf(lane);
-  const BlockId id = Blocks.BlockOfCell(cell) + Numbers->Leg[lane] * Blocks.Count();
-  if (BlockRef block = Find(id)) {
-    const View view = block->Component(0);
-    Numbers->Offset[lane] = view.At(cell) - view.Data;
+  if (!holding.Cells.Holds(cell)) {
+    const BlockId id = Blocks.BlockOfCell(cell) + batch.Leg[lane] * Blocks.Count();
+    BlockRef block = Find(id);
+    if (!block)
+      return WaitFor(id, lane, stage);
     Hold(lane, std::move(block));
-    return;
   }
+  holding.Offset = Dot(cell - holding.Cells.Lo, holding.Strides);
+  for (int a = 0; a < 3; ++a)
+    batch.KnownCell[a][lane] = batch.Cell[a][lane];
+}
+
+void Stepper::WaitFor(BlockId id, int lane, int stage) {
   ParticlePtr particle = Unload(lane);
   particle->Stage = stage;
   for (int earlier = 0; earlier < stage; ++earlier)
-    std::copy_n(Numbers->Samples[earlier][lane], 4, particle->Samples[earlier].data());
+    for (int c = 0; c < 3; ++c)
+      particle->Samples[earlier][c] = Numbers->Samples[earlier][c][lane];
   Blocked.emplace_back(id, std::move(particle));
   // A pathline mostly stays in a block for some legs. The last guess is fetched first.
   const Index legsLeft = static_cast<Index>(Trace.Window.Times.size()) - 2 - Numbers->Leg[lane];
@@ -167,8 +172,9 @@ void Stepper::Sample(int stage) {
   if (space.Turns() || space.Solid)
     outside |= Finder.Locate(batch, stage, Active & ~outside);
   ForEachLane(outside, [&](int lane) { Shorten(lane, stage, Reason::OutOfDomain); });
-  ForEachLane(Run.Address(Trace, batch) & Active & ~Kept[stage],
-              [&](int lane) { ChangeBlock(lane, stage); });
+  const Lanes moved = Run.FindMoved(batch) & Active & ~Kept[stage];
+  ForEachLane(moved, [&](int lane) { Enter(lane, stage); });
+  Run.Gather(Trace, batch, moved & Active);
   Run.Interpolate(Trace, batch, stage, Active & ~Kept[stage]);
   if (stage == 0 && Trace.IsSteady())
     Run.BeginStep(Trace, batch);

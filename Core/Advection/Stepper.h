@@ -43,7 +43,9 @@ private:
   Index3 CellOf(int lane) const;
 
   void Sample(int stage);
-  void ChangeBlock(int lane, int stage);
+  /// Takes a lane to the cell that it has moved into, or out to wait for that cell's block.
+  void Enter(int lane, int stage);
+  void WaitFor(BlockId id, int lane, int stage);
   void Stop(int lane, Reason why);
   void Shorten(int lane, int stage, Reason why);
   /// Gives the lanes of `accepted` that end on the section, and takes out those that crossed it.

@@ -17,6 +17,23 @@ struct Tableau {
   Row Error;
 };
 
+/// A row of a tableau without its zeros.
+struct Weights {
+  int Count = 0;
+  std::array<int, MostStages> Stages{};
+  Tableau::Row Values{};
+  double Sum = 0;
+
+  Weights() = default;
+  explicit Weights(const Tableau::Row& row) {
+    for (int stage = 0; stage < MostStages; ++stage)
+      if (row[stage] != 0) {
+        Stages[Count] = stage;
+        Sum += Values[Count++] = row[stage];
+      }
+  }
+};
+
 constexpr Tableau TableauOf(Method method) {
   if (method == Method::RungeKutta2)
     return {2, {{{}, {0.5}}}, {0, 1}, {}};
