@@ -73,10 +73,14 @@ void vtkSluiceStreamTracer::Execute(const Communicator& ranks, vtkInformationVec
   const TraceSettings settings = GetStreamSettings();
   const std::shared_ptr<BlockSource> blocks = Input->Steps().Open(ranks, step);
   const FlowRequest& wanted = Input->Wanted;
+  std::vector<Vector3> seeds = GatherSeeds(ranks, mine);
+  // No mouse can put a widget into so thin a shell.
+  if (settings.SeedsMayMiss)
+    DropOntoGlobe(seeds, *Input->Where);
   Polylines lines =
       TraceStreamlines(ranks,
                        {*Input->Where, settings, *blocks, static_cast<int>(wanted.Samples.size()),
-                        GatherSeeds(ranks, mine), threads, wanted.Progress},
+                        std::move(seeds), threads, wanted.Progress},
                        Input->GetReport());
   ranks.Together([&] { SetLines(std::move(lines), settings.Record, wanted, nullptr, output); });
 }

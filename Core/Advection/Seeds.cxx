@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 namespace sluice {
+
 std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Vector3>& mine) {
   if (ranks.Size() == 1)
     return mine;
@@ -24,6 +25,19 @@ std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Ve
           firstHolder.try_emplace({&part[at], sizeof(Vector3)}, &part).first->second == &part)
         std::memcpy(seeds.emplace_back().data(), &part[at], sizeof(Vector3));
   return seeds;
+}
+
+void DropOntoGlobe(std::vector<Vector3>& seeds, const Space& space) {
+  if (!space.Sphere)
+    return;
+  const Globe& globe = *space.Sphere;
+  const double least = space.Axes[2].Points.front();
+  const double most = space.Axes[2].Points.back();
+  for (Vector3& seed : seeds)
+    if (Vector3 place = space.Admit(globe.Locate(seed)); place[2] < least || place[2] > most) {
+      place[2] = std::clamp((1 - globe.Base) / globe.PerZ, least, most);
+      seed = globe.Place(place);
+    }
 }
 
 void RequireRoomFor(double particles, int ranks) {

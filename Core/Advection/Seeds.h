@@ -10,6 +10,9 @@ namespace sluice {
 /// since sources repeat points on the faces between pieces, or give every rank all of them.
 std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Vector3>& mine);
 
+/// On a globe, moves the seeds that lie above or below all levels to the one nearest the surface.
+void DropOntoGlobe(std::vector<Vector3>& seeds, const Space& space);
+
 /// Throws BudgetError unless each of `ranks` has the memory for its share of so many particles.
 void RequireRoomFor(double particles, int ranks);
 

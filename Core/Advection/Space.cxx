@@ -184,7 +184,6 @@ int Space::Components() const {
 }
 
 Vector3 Space::Admit(Vector3 seed) const {
-
   for (int a = 0; a < 3; ++a) {
     const double first = Axes[a].Points.front();
     const double last = Axes[a].Points.back();

@@ -276,6 +276,15 @@ def test_tracers_take_seeds_and_lengths_on_the_globe(tmp_path):
     assert_allclose(ends(tracer), [on_globe(90, 60)], atol=1e-9)
 
 
+def test_a_widgets_seeds_off_the_globes_levels_start_nearest_its_surface(world, messages):
+    reader = read(world, VectorComponents=["a", "b"], SphericalCoordinates=1, VerticalScale=6371)
+    tracer = simple.SluiceStreamTracer(Input=reader, IntegrationDirection="FORWARD", MaximumSteps=1)
+    up = on_globe(20, 30)
+    simple.SetProperties(tracer.SeedType, Point1=0.7 * up, Point2=1.2 * up, Resolution=2)
+    assert_allclose([line.points[0] for line in lines(tracer)], [up, 0.95 * up, up], atol=1e-6)
+    assert "gave no line" not in messages()
+
+
 @pytest.mark.ranks
 @pytest.mark.parametrize("kind", ["uniform", "curvilinear"])
 def test_ghost_levels_make_a_gradient_the_same_on_any_ranks(tmp_path, kind):
