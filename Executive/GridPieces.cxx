@@ -92,12 +92,7 @@ std::vector<std::pair<int, Box>> GridSurvey::Owners(bool onCells) const {
   std::vector<Patch> pieces;
   for (std::size_t rank = 0; rank < Own.size(); ++rank)
     pieces.push_back({0, PlacesOf(Own[rank], onCells), static_cast<int>(rank)});
-  const Hierarchy grid(std::move(pieces), 1, onCells);
-  std::vector<std::pair<int, Box>> owners;
-  for (std::size_t piece = 0; piece < grid.Patches().size(); ++piece)
-    for (const Box& box : grid.Unshared(piece))
-      owners.emplace_back(grid.Patches()[piece].Rank, box);
-  return owners;
+  return Hierarchy(std::move(pieces), 1, onCells).Owners();
 }
 
 GridSurvey SurveyPiece(vtkDataSet* grid) {

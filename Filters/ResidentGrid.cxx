@@ -8,21 +8,6 @@
 namespace sluice {
 namespace {
 
-/// The index of each of `points` on `axis`; none unless all are there, in order.
-std::vector<Index> IndicesOn(const Axis& axis, const std::vector<double>& points) {
-  const double tolerance = axis.Tolerance();
-  std::vector<Index> indices;
-  for (const double point : points) {
-    const auto found = std::lower_bound(axis.Points.begin(), axis.Points.end(), point - tolerance);
-    const Index index = found - axis.Points.begin();
-    if (found == axis.Points.end() || !(*found <= point + tolerance) ||
-        (!indices.empty() && index <= indices.back()))
-      return {};
-    indices.push_back(index);
-  }
-  return indices;
-}
-
 Axis Picked(Axis axis, const std::vector<Index>& indices) {
   const std::vector<double> all = std::exchange(axis.Points, {});
   for (std::size_t i = 0; i < indices.size(); ++i) {
@@ -59,7 +44,7 @@ bool ResidentGrid::Adopt(const Communicator& ranks, const GridSurvey& survey, Bl
   Grid = data.Grid;
   std::array<std::vector<Index>, 3> picks;
   for (int a = 0; a < 3; ++a) {
-    picks[a] = IndicesOn(Grid.Axes[a], survey.Axes[a]);
+    picks[a] = Grid.Axes[a].IndicesOf(survey.Axes[a]);
     for (Index i = Whole.Lo[a]; curved && i < Whole.Hi[a]; ++i)
       picks[a].push_back(i);
     if (picks[a].empty())

@@ -65,8 +65,9 @@ BlockCache::BlockCache(std::shared_ptr<const DataSet> data, CacheSettings settin
       Memory(Share.Blocks), Source(Share.Reading, Memory, Threads, Counts),
       Disk(Settings, Blocks, Share.Staging, Source, Threads, Counts) {}
 
-FieldReads BlockCache::ReadsFor(const std::vector<const Field*>& fields, Index step) const {
-  FieldReads reads(*Set, fields, step);
+FieldReads BlockCache::ReadsFor(const std::vector<const Field*>& fields, Index step,
+                                const std::optional<Box>& within) const {
+  FieldReads reads(*Set, fields, step, within);
   for (const Request& request : reads.Requests())
     for (const Slice& slice : request.Slices)
       if (const std::size_t need = static_cast<std::size_t>(ChunkBufferBytes(slice));

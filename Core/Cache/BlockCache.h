@@ -78,7 +78,8 @@ private:
   };
   static Shares Divide(const DataSet& data, std::size_t budget);
   /// Throws BudgetError if a chunk is too large.
-  FieldReads ReadsFor(const std::vector<const Field*>& fields, Index step) const;
+  FieldReads ReadsFor(const std::vector<const Field*>& fields, Index step,
+                      const std::optional<Box>& within = {}) const;
   void ReadSource(const std::vector<const Field*>& fields, Index step,
                   const std::vector<Request>& requests, const Communicator& ranks);
   bool CanStage(const std::vector<Request>& requests) const;

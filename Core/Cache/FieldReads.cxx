@@ -2,12 +2,13 @@
 
 namespace sluice {
 
-FieldReads::FieldReads(const DataSet& data, const std::vector<const Field*>& fields, Index step)
+FieldReads::FieldReads(const DataSet& data, const std::vector<const Field*>& fields, Index step,
+                       const std::optional<Box>& within)
     : Fields(fields) {
   for (const Field* field : fields) {
     FirstRequest.push_back(All.size());
     for (std::size_t term = 0; term < field->Terms.size(); ++term)
-      All.push_back({data.SlicesOf(*field, step, term), {}});
+      All.push_back({data.SlicesOf(*field, step, term, within), {}});
   }
 }
 

@@ -9,7 +9,9 @@ namespace sluice {
 /// their mean.
 class FieldReads {
 public:
-  FieldReads(const DataSet& data, const std::vector<const Field*>& fields, Index step);
+  /// All targets must lie `within`, if that is given.
+  FieldReads(const DataSet& data, const std::vector<const Field*>& fields, Index step,
+             const std::optional<Box>& within = {});
 
   std::size_t FieldCount() const { return Fields.size(); }
   const std::vector<Request>& Requests() const { return All; }

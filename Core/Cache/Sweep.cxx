@@ -88,7 +88,6 @@ Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
     Group& group = shared ? Groups[0] : Groups.emplace_back();
     const std::vector<const Field*> components = Data.ComponentsOf(*array);
     group.Arrays.push_back(*array);
-
     group.BytesPerPoint +=
         static_cast<Index>(components.size()) * SizeOf(CommonPrecision(components));
   }
@@ -107,7 +106,7 @@ void Sweep::ReadBlock(const Group& group, const Box& block, const std::vector<In
   std::vector<Request> requests;
   std::vector<std::vector<const void*>> values(group.Arrays.size());
   for (const Index step : steps) {
-    FieldReads reads = Cache.ReadsFor(fields, step);
+    FieldReads reads = Cache.ReadsFor(fields, step, block);
     for (std::size_t array = 0; array < values.size(); ++array) {
       const std::vector<const Field*> components = Data.ComponentsOf(group.Arrays[array]);
       const auto count = static_cast<Index>(components.size());

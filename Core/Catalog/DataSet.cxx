@@ -82,6 +82,17 @@ void AddSlices(const DataSet& data, const Field& field, const Index3& shift,
   }
 }
 
+/// Holds the stored points that a box of the output is read from.
+Box StoredAround(const DataSet& data, const Field& field, const Index3& shift, const Box& box) {
+  Box stored = field.Stored.Of->Mosaic.value().Whole(0);
+  for (int axis = 0; axis < (field.Flat ? 2 : 3); ++axis)
+    if (const Window& window = data.Windows[axis]; window.Turn == 0) {
+      stored.Lo[axis] = window.First + shift[axis] + box.Lo[axis] * window.Stride;
+      stored.Hi[axis] = stored.Lo[axis] + (box.Size(axis) - 1) * window.Stride + 1;
+    }
+  return stored;
+}
+
 } // namespace
 
 const Field& DataSet::GetField(const std::string& name) const {
@@ -136,11 +147,25 @@ void DataSet::CentreLongitudes(std::vector<double>& longitudes) const {
       longitude -= 360 * std::round((longitude - *CentralLongitude) / 360);
 }
 
-std::vector<Slice> DataSet::SlicesOf(const Field& field, Index step, std::size_t term) const {
+std::vector<Slice> DataSet::SlicesOf(const Field& field, Index step, std::size_t term,
+                                     const std::optional<Box>& within) const {
+  const Series& series = *field.Stored.Of;
+  const Index3& shift = field.Terms[term];
   std::vector<Slice> slices;
   const auto [first, end] = MomentsOf(*this, field, step);
-  for (const Series::Moment* moment = first; moment != end; ++moment)
-    AddSlices(*this, field, field.Terms[term], *moment, slices);
+  if (!within || !series.Mosaic) {
+    for (const Series::Moment* moment = first; moment != end; ++moment)
+      AddSlices(*this, field, shift, *moment, slices);
+    return slices;
+  }
+  for (const std::size_t met :
+       series.Mosaic->Meeting(0, StoredAround(*this, field, shift, *within))) {
+    const std::vector<std::size_t>& own =
+        series.Tiles[series.Mosaic->Patches()[met].Number].Moments;
+    for (auto place = std::lower_bound(own.begin(), own.end(), first - series.Moments.data());
+         place != own.end() && &series.Moments[*place] < end; ++place)
+      AddSlices(*this, field, shift, series.Moments[*place], slices);
+  }
   return slices;
 }
 

@@ -78,8 +78,10 @@ struct DataSet : TimeAxis {
   double UpwardFactor() const;
   /// Moves stored longitudes to where they are put out.
   void CentreLongitudes(std::vector<double>& longitudes) const;
-  /// Where one term of a step's values is. Points that no slice covers are invalid.
-  std::vector<Slice> SlicesOf(const Field& field, Index step, std::size_t term = 0) const;
+  /// Where one term of a step's values is. Points that no slice covers are invalid. Tiles
+  /// that do not reach into `within` may be left out.
+  std::vector<Slice> SlicesOf(const Field& field, Index step, std::size_t term = 0,
+                              const std::optional<Box>& within = {}) const;
   /// The files that have a step's values, each once.
   std::vector<const FileHeader*> FilesOf(Index step) const;
   /// Whether some stored chunk of `fields` holds both steps.

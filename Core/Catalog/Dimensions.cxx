@@ -93,12 +93,12 @@ Role RoleByAttributes(const Attributes& attributes) {
 }
 
 /// The variable named as the dimension is, or else one along it that is named for the same role.
-const Variable* FindCoordinate(const FileHeader& file, const std::string& dimension) {
+const Variable* FindCoordinate(const std::string& dimension, const Lists::mapped_type& along) {
   const Role role = RoleByName(PlainName(dimension));
   const Variable* stand = nullptr;
-  for (const Variable& variable : file.Variables) {
-    if (variable.Dimensions.size() != 1 || variable.Dimensions[0] != dimension ||
-        !IsNumeric(variable.Type) || variable.Count() > LongestAxis)
+  for (const Variable* list : along) {
+    const Variable& variable = *list;
+    if (variable.Count() > LongestAxis)
       continue;
     if (variable.Name == dimension)
       return &variable;
@@ -145,12 +145,10 @@ bool IsDownward(AxisKind kind, const std::string& name, const Variable& coordina
 }
 
 /// A longitude and a latitude along one dimension make it a list of places.
-bool ListsPlaces(const FileHeader& file, const std::string& dimension) {
+bool ListsPlaces(const Lists::mapped_type& along) {
   std::set<AxisKind> angles;
-  for (const Variable& variable : file.Variables)
-    if (variable.Dimensions.size() == 1 && variable.Dimensions[0] == dimension &&
-        IsNumeric(variable.Type))
-      angles.insert(AngleOf(variable));
+  for (const Variable* variable : along)
+    angles.insert(AngleOf(*variable));
   return angles.count(AxisKind::Longitude) > 0 && angles.count(AxisKind::Latitude) > 0;
 }
 
@@ -194,13 +192,28 @@ bool IsVectorName(const std::string& name) {
          IsOneOf(name, {"B", "E", "J", "U", "V"});
 }
 
+Lists ListsOf(const FileHeader& file) {
+  Lists lists;
+  for (const Variable& variable : file.Variables)
+    if (variable.Dimensions.size() == 1 && IsNumeric(variable.Type))
+      lists[variable.Dimensions[0]].push_back(&variable);
+  return lists;
+}
+
 DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension) {
+  return DescribeDimension(file, dimension, ListsOf(file));
+}
+
+DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension,
+                                const Lists& lists) {
+  const auto found = lists.find(dimension);
+  const Lists::mapped_type along = found == lists.end() ? Lists::mapped_type() : found->second;
   DimensionInfo info;
   // A section keeps its own axis, and a drifting grid its time, whatever places they also list.
-  if (RoleByName(PlainName(dimension)) > Role::Time && ListsPlaces(file, dimension))
+  if (RoleByName(PlainName(dimension)) > Role::Time && ListsPlaces(along))
     return {Role::Points};
 
-  info.Coordinate = FindCoordinate(file, dimension);
+  info.Coordinate = FindCoordinate(dimension, along);
   const std::string name = PlainName(info.Coordinate ? info.Coordinate->Name : dimension);
   if (info.Coordinate)
     info.Role = RoleByAttributes(info.Coordinate->Attrs);
@@ -218,12 +231,9 @@ DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimen
 }
 
 std::vector<Variable*> CoordinateVariables(FileHeader& file) {
-  std::set<std::string> dimensions;
-  for (const Variable& variable : file.Variables)
-    dimensions.insert(variable.Dimensions.begin(), variable.Dimensions.end());
   std::set<const Variable*> wanted;
-  for (const std::string& dimension : dimensions)
-    wanted.insert(FindCoordinate(file, dimension));
+  for (const auto& [dimension, along] : ListsOf(file))
+    wanted.insert(FindCoordinate(dimension, along));
   for (const Variable& variable : file.Variables)
     if (MayTellTime(variable)) {
       wanted.insert(&variable);

@@ -22,8 +22,15 @@ struct DimensionInfo {
   const Variable* Coordinate = nullptr;
 };
 
+/// A file's numeric variables of one dimension, by that dimension.
+using Lists = std::map<std::string, std::vector<const Variable*>>;
+Lists ListsOf(const FileHeader& file);
+
 /// Judges a dimension by its coordinate's CF attributes, and failing that by its name.
 DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension);
+/// The same, for many dimensions of one file.
+DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension,
+                                const Lists& lists);
 
 /// The part that a 1-D variable's attributes or bare name give it.
 Role RoleOfVariable(const Variable& variable);

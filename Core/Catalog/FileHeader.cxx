@@ -38,9 +38,11 @@ Index Variable::Count() const {
 }
 
 const Variable* FileHeader::Resolve(const std::string& name, const Variable& by) const {
+  if (name.empty())
+    return nullptr;
   if (StartsWith(name, "/"))
     return Find(name.substr(1));
-  for (std::string group = by.Group();; group.erase(group.rfind('/', group.size() - 2) + 1)) {
+  for (std::string group = by.Group();; group = GroupAbove(group)) {
     if (const Variable* found = Find(group + name); found || group.empty())
       return found;
   }

@@ -13,6 +13,11 @@
 
 namespace sluice {
 
+/// "a/" for "a/b/".
+inline std::string GroupAbove(const std::string& group) {
+  return group.size() < 2 ? "" : group.substr(0, group.rfind('/', group.size() - 2) + 1);
+}
+
 struct Attribute {
   NumberType Type = NumberType::Text;
   std::string Text;

@@ -11,7 +11,8 @@ namespace {
 
 class MemberFinder {
 public:
-  MemberFinder(const HeaderRef& file, const Cuts& cuts) : Header(file), Chosen(cuts) {
+  MemberFinder(const HeaderRef& file, const Cuts& cuts)
+      : Header(file), Chosen(cuts), AllLists(ListsOf(*file)) {
     for (const Variable& variable : file->Variables)
       if (const std::string bounds = variable.Attrs.TextOf("bounds"); !bounds.empty())
         Bounds.insert(file->Resolve(bounds, variable));
@@ -45,8 +46,9 @@ public:
 private:
   const DimensionInfo& Describe(const std::string& dimension) {
     const auto found = Known.find(dimension);
-    return found != Known.end() ? found->second
-                                : Known[dimension] = DescribeDimension(*Header, dimension);
+    return found != Known.end()
+               ? found->second
+               : Known[dimension] = DescribeDimension(*Header, dimension, AllLists);
   }
 
   std::optional<Member> Consider(const Variable& variable) {
@@ -150,6 +152,7 @@ private:
 
   const HeaderRef& Header;
   const Cuts& Chosen;
+  const Lists AllLists;
   std::set<const Variable*> Bounds;
   std::map<std::string, DimensionInfo> Known;
   std::map<std::pair<std::string, Index>, std::shared_ptr<const StoredAxis>> Axes;
@@ -182,6 +185,7 @@ std::string ExplainNoGrid(const FileHeader& file) {
   bool mesh = false;
   bool empty = false;
   std::string places;
+  const Lists lists = ListsOf(file);
   for (const Variable& variable : file.Variables) {
     const std::string name = Lower(variable.Name);
     mesh = mesh || variable.Attrs.TextOf("cf_role") == "mesh_topology" ||
@@ -189,7 +193,7 @@ std::string ExplainNoGrid(const FileHeader& file) {
            Contains(name, "connect");
     empty = empty || (variable.Shape.size() > 1 && variable.Count() == 0);
     for (const std::string& dimension : variable.Dimensions)
-      if (places.empty() && DescribeDimension(file, dimension).Role == Role::Points)
+      if (places.empty() && DescribeDimension(file, dimension, lists).Role == Role::Points)
         places = dimension;
   }
   if (mesh || Contains(Lower(places), "cell") ||

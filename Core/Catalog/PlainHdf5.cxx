@@ -24,7 +24,9 @@ public:
       if (variable.Shape.size() == 1 && IsNumeric(variable.Type) &&
           IsUnnamed(variable.Dimensions[0]) && RoleOfVariable(variable) <= Role::Time) {
         variable.Dimensions = {variable.Name};
-        Axes.push_back(&variable);
+        auto& byGroup = Axes[{variable.Shape[0], RoleOfVariable(variable)}];
+        byGroup.try_emplace(variable.Group(), &variable);
+        byGroup.try_emplace(Anywhere, &variable);
       }
     for (Variable& variable : Header.Variables) {
       variable.HasDefaultFill = Header.Kind == Format::NetCDF4;
@@ -47,8 +49,7 @@ private:
   const Attribute* Inherited(const Variable& variable,
                              std::initializer_list<std::string_view> names) const {
     std::vector<const Attributes*> holders{&variable.Attrs};
-    for (std::string group = variable.Group(); !group.empty();
-         group.erase(group.rfind('/', group.size() - 2) + 1))
+    for (std::string group = variable.Group(); !group.empty(); group = GroupAbove(group))
       if (Groups.count(group) > 0)
         holders.push_back(&Groups.at(group));
     holders.push_back(&Header.Attrs);
@@ -142,28 +143,43 @@ private:
     return others;
   }
 
+  /// Of those as long as dimension `d`: the one in the variable's group or the nearest above, else
+  /// any; and how near that is. Null if there is none.
+  std::pair<const Variable*, int> NearestAxis(const Variable& variable, std::size_t d,
+                                              Role role) const {
+    const auto fitting = Axes.find({variable.Shape[d], role});
+    if (fitting == Axes.end())
+      return {};
+    for (std::string group = variable.Group();; group = GroupAbove(group)) {
+      if (const auto found = fitting->second.find(group); found != fitting->second.end())
+        return {found->second, static_cast<int>(group.size())};
+      if (group.empty())
+        return {fitting->second.at(Anywhere), -1};
+    }
+  }
+
   /// Each dimension takes an axis of its length: the usual one for its place if that fits.
   bool UseAxes(Variable& variable, const std::vector<std::size_t>& open) const {
     std::set<Role> taken;
     bool spatial = false;
     for (std::size_t place = 0; place < open.size(); ++place) {
       const std::size_t d = open[open.size() - 1 - place];
-      const auto merit = [&](const Variable* axis) {
-        const Role role = RoleOfVariable(*axis);
-        const bool near = StartsWith(variable.Name, axis->Group());
-        return std::tuple(axis->Shape[0] == variable.Shape[d] && taken.count(role) == 0,
-                          role == static_cast<Role>(place), role != Role::Time, near,
-                          near ? axis->Group().size() : 0);
-      };
-      const auto best =
-          std::max_element(Axes.begin(), Axes.end(), [&](const Variable* a, const Variable* b) {
-            return merit(a) < merit(b);
-          });
-      if (best == Axes.end() || !std::get<0>(merit(*best)))
+      const Variable* best = nullptr;
+      std::tuple<bool, bool, int, std::ptrdiff_t> most;
+      for (const Role role : {Role::X, Role::Y, Role::Z, Role::Time})
+        if (const auto [axis, nearness] = NearestAxis(variable, d, role);
+            axis && taken.count(role) == 0)
+          if (const std::tuple merit(role == static_cast<Role>(place), role != Role::Time, nearness,
+                                     Header.Variables.data() - axis);
+              !best || merit > most) {
+            best = axis;
+            most = merit;
+          }
+      if (!best)
         continue;
-      variable.Dimensions[d] = (*best)->Name;
-      taken.insert(RoleOfVariable(**best));
-      spatial = spatial || RoleOfVariable(**best) != Role::Time;
+      variable.Dimensions[d] = best->Name;
+      taken.insert(RoleOfVariable(*best));
+      spatial = spatial || RoleOfVariable(*best) != Role::Time;
     }
     return spatial;
   }
@@ -180,7 +196,9 @@ private:
 
   FileHeader& Header;
   const std::map<std::string, Attributes>& Groups;
-  std::vector<const Variable*> Axes;
+  /// By length and role, the first in each group, and the first of all.
+  std::map<std::pair<Index, Role>, std::map<std::string, const Variable*>> Axes;
+  static constexpr const char* Anywhere = "*";
   std::map<std::string, Variable> Made;
 };
 

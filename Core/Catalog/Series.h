@@ -2,6 +2,7 @@
 
 #include "Core/Catalog/Decoding.h"
 #include "Core/Catalog/Members.h"
+#include "Core/Grid/Hierarchy.h"
 #include "Core/Grid/Quantity.h"
 
 namespace sluice {
@@ -17,6 +18,8 @@ struct Series : Quantity {
     Box Extent;
     /// What no earlier tile covers.
     std::vector<Box> Own;
+    /// Its places in `Moments`, ascending; only where there are several tiles.
+    std::vector<std::size_t> Moments;
   };
   /// One stored step of one part.
   struct Moment {
@@ -34,6 +37,8 @@ struct Series : Quantity {
   std::array<Axis, 3> Axes;
   std::vector<Part> Parts;
   std::vector<Tile> Tiles;
+  /// Finds them by place, where there are several that fit together. A patch's number is its tile.
+  std::optional<Hierarchy> Mosaic;
   Clock Timing = Clock::None;
   /// By time, and one per tile at most.
   std::vector<Moment> Moments;

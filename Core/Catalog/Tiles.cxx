@@ -7,14 +7,19 @@ namespace {
 /// The distinct axes that parts have along one direction, and one axis that holds them all.
 struct AxisUnion {
   std::vector<const Axis*> Distinct;
+  std::multimap<double, Index> ByFirstPoint;
+  /// The largest of any.
+  double Tolerance = 0;
 
   Index Add(const Axis& axis) {
-    const auto found = std::find_if(Distinct.begin(), Distinct.end(),
-                                    [&](const Axis* known) { return known->HasPointsOf(axis); });
-    if (found != Distinct.end())
-      return found - Distinct.begin();
+    const double first = axis.Points.front();
+    for (auto near = ByFirstPoint.lower_bound(first - Tolerance);
+         near != ByFirstPoint.end() && near->first <= first + Tolerance; ++near)
+      if (Distinct[near->second]->HasPointsOf(axis))
+        return near->second;
+    Tolerance = std::max(Tolerance, axis.Tolerance());
     Distinct.push_back(&axis);
-    return static_cast<Index>(Distinct.size()) - 1;
+    return ByFirstPoint.emplace(first, Distinct.size() - 1)->second;
   }
 
   Axis Whole() const {
@@ -25,9 +30,8 @@ struct AxisUnion {
     for (const Axis* axis : Distinct)
       points.insert(points.end(), axis->Points.begin(), axis->Points.end());
     std::sort(points.begin(), points.end());
-    const double tolerance = Tolerance();
     points.erase(std::unique(points.begin(), points.end(),
-                             [&](double a, double b) { return b - a <= tolerance; }),
+                             [&](double a, double b) { return b - a <= Tolerance; }),
                  points.end());
     whole.SetPoints(std::move(points), std::numeric_limits<float>::epsilon());
     return whole;
@@ -35,7 +39,7 @@ struct AxisUnion {
 
   /// Where `axis` starts in `whole`; -1 if other points lie between its own.
   Index PlaceIn(const Axis& whole, const Axis& axis) const {
-    const double tolerance = 2 * Tolerance();
+    const double tolerance = 2 * Tolerance;
     const auto place = [&](double point) {
       return std::lower_bound(whole.Points.begin(), whole.Points.end(), point - tolerance) -
              whole.Points.begin();
@@ -45,13 +49,6 @@ struct AxisUnion {
                    first + axis.Size() <= whole.Size()
                ? first
                : -1;
-  }
-
-  double Tolerance() const {
-    double most = 0;
-    for (const Axis* axis : Distinct)
-      most = std::max(most, axis->Tolerance());
-    return most;
   }
 };
 
@@ -98,6 +95,28 @@ bool ShareSteps(const Series& series) {
   return false;
 }
 
+/// Gives each tile its own boxes. False if one lies within another.
+bool ShareOut(Series& series) {
+  std::vector<Patch> patches;
+  for (Series::Tile& tile : series.Tiles) {
+    tile.Own = {tile.Extent};
+    patches.push_back({0, tile.Extent, 0, static_cast<Index>(patches.size())});
+  }
+  if (patches.size() == 1)
+    return true;
+  Hierarchy mosaic(std::move(patches), 1, false);
+  for (const Patch& patch : mosaic.Patches())
+    for (const std::size_t met : mosaic.Meeting(0, patch.Extent))
+      if (const Patch& earlier = mosaic.Patches()[met]; earlier.Number < patch.Number) {
+        const Box shared = Intersect(patch.Extent, earlier.Extent);
+        if (shared == patch.Extent || shared == earlier.Extent)
+          return false;
+        TakeAway(shared, series.Tiles[patch.Number].Own);
+      }
+  series.Mosaic = std::move(mosaic);
+  return true;
+}
+
 } // namespace
 
 void PlaceTiles(Series& series) {
@@ -124,19 +143,7 @@ void PlaceTiles(Series& series) {
       extent.Hi[axis] = extent.Lo[axis] + all.Distinct[ids[axis]]->Size();
     }
   }
-  for (auto tile = series.Tiles.begin(); fit && tile != series.Tiles.end(); ++tile) {
-    tile->Own = {tile->Extent};
-    for (auto earlier = series.Tiles.begin(); earlier != tile; ++earlier) {
-      const Box shared = Intersect(tile->Extent, earlier->Extent);
-      fit = fit && !(shared == tile->Extent) && !(shared == earlier->Extent);
-      if (shared.Empty())
-        continue;
-      for (const Box& box : std::exchange(tile->Own, {}))
-        for (const Box& rest : Subtract(box, shared))
-          tile->Own.push_back(rest);
-    }
-  }
-  if (!fit)
+  if (!fit || !ShareOut(series))
     NameOtherGrids(series);
 }
 

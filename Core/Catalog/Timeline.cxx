@@ -235,6 +235,8 @@ private:
 
 void OrderSteps(Series& series, std::optional<TimeUnits>& units) {
   Timeline(series, units).Build();
+  for (std::size_t i = 0; series.Mosaic && i < series.Moments.size(); ++i)
+    series.Tiles[series.Parts[series.Moments[i].Part].Tile].Moments.push_back(i);
 }
 
 } // namespace sluice

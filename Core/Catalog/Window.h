@@ -4,8 +4,6 @@
 
 namespace sluice {
 
-/// From the least to the greatest, both included.
-
 /// The stored points along one axis that are read: the i-th is `First + i * Stride`, less `Turn`
 /// once it gets there.
 struct Window {

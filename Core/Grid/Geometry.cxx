@@ -37,6 +37,20 @@ bool Axis::HasPointsOf(const Axis& other) const {
                     [&](double a, double b) { return std::abs(a - b) <= tolerance; });
 }
 
+std::vector<Index> Axis::IndicesOf(const std::vector<double>& points) const {
+  const double tolerance = Tolerance();
+  std::vector<Index> indices;
+  for (const double point : points) {
+    const auto found = std::lower_bound(Points.begin(), Points.end(), point - tolerance);
+    const Index index = found - Points.begin();
+    if (found == Points.end() || !(*found <= point + tolerance) ||
+        (!indices.empty() && index <= indices.back()))
+      return {};
+    indices.push_back(index);
+  }
+  return indices;
+}
+
 bool Axis::IsGlobal() const {
   if (Kind != AxisKind::Longitude || Size() < 3)
     return false;

@@ -36,6 +36,8 @@ struct Axis {
   /// How far off a point may be and still be the same, as when another file rounds it.
   double Tolerance() const;
   bool HasPointsOf(const Axis& other) const;
+  /// The index of each of `points`; none unless all are there, in order.
+  std::vector<Index> IndicesOf(const std::vector<double>& points) const;
   /// A longitude that goes all the way round.
   bool IsGlobal() const;
 };

@@ -127,6 +127,14 @@ std::vector<Box> Hierarchy::Unshared(std::size_t patch) const {
   return left;
 }
 
+std::vector<std::pair<int, Box>> Hierarchy::Owners() const {
+  std::vector<std::pair<int, Box>> owners;
+  for (std::size_t patch = 0; patch < All.size(); ++patch)
+    for (const Box& box : Unshared(patch))
+      owners.emplace_back(All[patch].Rank, box);
+  return owners;
+}
+
 std::vector<Box> Hierarchy::Leaves(std::size_t patch, bool asCorners) const {
   const int level = All[patch].Level;
   std::vector<Box> left = Unshared(patch);

@@ -45,7 +45,9 @@ public:
   std::vector<std::size_t> Meeting(int level, const Box& box) const;
   /// What no earlier patch of its level has of a patch.
   std::vector<Box> Unshared(std::size_t patch) const;
-  /// What no finer patch covers of that. If `asCorners`, points stand for the cells that they
+  /// Those boxes of all patches, each with its rank.
+  std::vector<std::pair<int, Box>> Owners() const;
+  /// What no finer patch covers of Unshared. If `asCorners`, points stand for the cells that they
   /// start.
   std::vector<Box> Leaves(std::size_t patch, bool asCorners = false) const;
   /// What no patch of `level` has of `box`.

@@ -69,14 +69,6 @@ void AddTime(const Lineage& lineage, CfLayout& layout) {
     AddBounds(layout, lineage.Climatology ? "climatology" : "bounds", ends);
 }
 
-bool LiesOn(const std::vector<double>& points, const Axis& axis) {
-  return std::all_of(points.begin(), points.end(), [&](double point) {
-    const auto next =
-        std::lower_bound(axis.Points.begin(), axis.Points.end(), point - axis.Tolerance());
-    return next != axis.Points.end() && *next <= point + axis.Tolerance();
-  });
-}
-
 /// One of the source's axes, as one of its files has it.
 class SourceAxis {
 public:
@@ -140,9 +132,8 @@ private:
         CoordinateValues(Info.Coordinate, Info.Coordinate ? Info.Coordinate->Count() : 0);
     if (Unturned)
       std::reverse(stored.begin(), stored.end());
-    const auto near = [&](double a, double b) {
-      return std::abs(a - b) <= Along.Tolerance() / Along.Scale;
-    };
+    const double tolerance = Along.Tolerance() / Along.Scale;
+    const auto near = [&](double a, double b) { return std::abs(a - b) <= tolerance; };
     const auto run = std::search(stored.begin(), stored.end(), values.begin(), values.end(), near);
     if (run == stored.end())
       return {};
@@ -197,7 +188,7 @@ void AddSpaceAxis(const GridForm& form, const Lineage& lineage, int axis, CfAxes
   std::optional<SourceAxis> source;
   if (data && !points.empty() && !angle &&
       ((lineage.InSourceSpace && data->Grid.Axes[axis].Measured) ||
-       LiesOn(points, data->Grid.Axes[axis])))
+       !data->Grid.Axes[axis].IndicesOf(points).empty()))
     source.emplace(*data, axis);
   const Index size = form.Extent.Size(axis);
   layout.Present[axis] = source ? !source->Along.Name.empty()

@@ -6,6 +6,7 @@
 #include <tbb/task_arena.h>
 
 #include <condition_variable>
+#include <map>
 #include <mutex>
 
 namespace sluice {
@@ -50,11 +51,14 @@ struct Loop {
 
 void ParallelFor(int threads, std::size_t count,
                  const std::function<void(std::size_t, std::size_t)>& work) {
-  if (threads <= 1)
+  if (threads <= 1 || count <= 1)
     return work(0, count);
   using Range = tbb::blocked_range<std::size_t>;
+  // Kept, since on a busy node to make one and end it takes milliseconds.
+  thread_local std::map<int, tbb::task_arena> arenas;
   // Asking for more than oneTBB has would print a warning.
-  tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {
+  threads = std::min(threads, tbb::this_task_arena::max_concurrency());
+  arenas.try_emplace(threads, threads).first->second.execute([&] {
     tbb::parallel_for(Range(0, count), [&](const Range& part) { work(part.begin(), part.end()); });
   });
 }

@@ -128,10 +128,7 @@ private:
     for (const Box& piece : PiecesOf(grid, scene.Ranks.Size()))
       patches.push_back({0, FromZero(piece), static_cast<int>(patches.size())});
     Piece = patches[scene.Ranks.Rank()].Extent;
-    const Hierarchy pieces(patches, 1, false);
-    for (std::size_t i = 0; i < pieces.Patches().size(); ++i)
-      for (const Box& box : pieces.Unshared(i))
-        Kept.Holders.emplace_back(pieces.Patches()[i].Rank, box);
+    Kept.Holders = Hierarchy(patches, 1, false).Owners();
     std::array<Quantity, 3> components;
     Velocity velocity{};
     for (int c = 0; c < vector.Components; ++c)

@@ -213,6 +213,9 @@ def test_tiles_make_one_grid(tmp_path, timed, halo):
     assert_array_equal([grid(reader, time)["a"][0] for time in times(reader)], WHOLE[:, ::-1])
     reader.Stride = [3, 2, 1]
     assert_array_equal(grid(reader, 1)["a"][0], WHOLE[1, ::-2, ::3])
+    reader.Bounds = [0.05, 2, 0, -1, 0, -1]
+    greatest = grid(simple.SluiceTemporalStatistics(Input=reader))["a_maximum"]
+    assert_array_equal(greatest[0], WHOLE.max(0)[::-2, 1::3])
 
 
 def test_a_missing_tile_is_invalid_and_warned_of(tmp_path, messages):
