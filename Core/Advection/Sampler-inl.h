@@ -8,12 +8,11 @@ namespace sluice::HWY_NAMESPACE {
 /// Asks for the rows that a lane will need next if it keeps its heading along y or z.
 HWY_INLINE void PrefetchAhead(const Batch& batch, int lane, int end) {
   const Holding& block = batch.Blocks[lane];
+  const Index last = Dot(block.Cells.Shape(), block.Strides);
   for (const int a : {1, 2}) {
-    // As a number, since it may lie outside the block.
-    const auto ahead = reinterpret_cast<std::uintptr_t>(block.Data[end]) + block.Offset +
-                       (batch.Slope[0][a][lane] > 0 ? 2 : -1) * block.Strides[a];
+    const Index ahead = block.Offset + (batch.Slope[0][a][lane] > 0 ? 2 : -1) * block.Strides[a];
     for (const Index across : {Index{0}, block.Strides[3 - a]})
-      __builtin_prefetch(reinterpret_cast<const void*>(ahead + across), 0, 2);
+      __builtin_prefetch(block.Data[end] + std::clamp<Index>(ahead + across, 0, last), 0, 2);
   }
 }
 
