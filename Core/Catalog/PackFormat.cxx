@@ -68,7 +68,9 @@ private:
     index->Path = Header.Path;
     index->Layout = Header.Attrs.TextOf("pack_layout");
     index->Checksum = Header.Attrs.TextOf("pack_tables_checksum");
-    index->SeekBytes = Header.Attrs.NumberOf("pack_seek_bytes").value_or(0);
+    // It only guides reading ahead, so a senseless one does no harm.
+    index->SeekBytes =
+        std::fmin(std::fmax(Header.Attrs.NumberOf("pack_seek_bytes").value_or(0), 0), 1e12);
     double points = 1;
     for (int a = 0; a < 3; ++a) {
       index->Blocks.GridShape[a] = Counts(Header.Attrs, "pack_points", 3)[a];

@@ -53,6 +53,12 @@ void ParallelFor(int threads, std::size_t count,
                  const std::function<void(std::size_t, std::size_t)>& work) {
   if (threads <= 1 || count <= 1)
     return work(0, count);
+#ifdef SLUICE_PLAIN_THREADS
+  // The thread sanitizer cannot see how a oneTBB that was built without it hands work over.
+  IoPool(threads).ForEach(threads, [&](std::size_t part) {
+    work(count * part / threads, count * (part + 1) / threads);
+  });
+#else
   using Range = tbb::blocked_range<std::size_t>;
   // Kept, since on a busy node to make one and end it takes milliseconds.
   thread_local std::map<int, tbb::task_arena> arenas;
@@ -61,6 +67,7 @@ void ParallelFor(int threads, std::size_t count,
   arenas.try_emplace(threads, threads).first->second.execute([&] {
     tbb::parallel_for(Range(0, count), [&](const Range& part) { work(part.begin(), part.end()); });
   });
+#endif
 }
 
 struct IoPool::Threads : boost::asio::thread_pool {

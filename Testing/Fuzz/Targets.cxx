@@ -11,6 +11,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <set>
 #include <stdexcept>
 
 namespace sluice::fuzz {
