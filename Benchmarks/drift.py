@@ -49,12 +49,12 @@ def drift() -> Iterator[Figure]:
     random = np.random.default_rng(3)
     seeds = single(random.uniform([0, -70, -800], [360, 70, -100], (10_000, 3)))
     ours = median([sluice(folder, seeds, {}, {}) for _ in range(3)])
-    yield Figure("Sluice, M steps per CPU second", rate(ours))
+    yield Figure("Sluice, M steps per CPU second", rate(ours), shown=True)
     yield Figure("Sluice, seconds", ours["seconds"])
     yield Figure("Source bytes / files", ours["source_bytes"] / size)
     lines = sluice(folder, seeds, {}, {"Record": "Lines"})
     require_agreement("Lines", lines["ends"], ours["ends"])
-    yield Figure("Sluice keeping every point, M steps per CPU second", rate(lines))
+    yield Figure("Sluice keeping every point, M steps per CPU second", rate(lines), shown=True)
     tight = sluice(folder, seeds, {"MemoryBudget": 80}, {}, warm=False)
     require_agreement("A budget of three steps", tight["ends"], ours["ends"])
     yield Figure("Budget of three steps, M steps per CPU second", rate(tight))
@@ -63,7 +63,7 @@ def drift() -> Iterator[Figure]:
         with slow(folder) as mount:
             far = sluice(mount.path, seeds, {}, {"Fetching": fetching}, ranks=4)
         require_agreement(fetching, far["ends"], ours["ends"])
-        yield Figure(f"Slow, 4 ranks, {fetching}: seconds", far["seconds"])
+        yield Figure(f"Slow, 4 ranks, {fetching}: seconds", far["seconds"], shown=True)
         yield Figure(f"Slow, 4 ranks, {fetching}: source bytes / files", far["source_bytes"] / size)
 
     if peer := parcels(sorted(folder.iterdir()), seeds, 30, spherical=True):

@@ -45,7 +45,7 @@ def write_eddies(path: Path, days: range, size: int, west: int = 0, copies: int 
 
 
 def by_files(folder: Path, scale: int) -> None:
-    for day in range(1000 * scale):
+    for day in range(500 * scale):
         write_eddies(folder / f"{day}.nc", range(day, day + 1), 16)
 
 
@@ -64,7 +64,7 @@ def by_groups(folder: Path, scale: int) -> None:
 SERIES = ["statistics", "months", "isolines", "copy", "pathlines", "streamlines"]
 WAYS: dict[str, tuple[Callable[[Path, int], None], list[str]]] = {
     "files": (by_files, SERIES),
-    "steps": (lambda to, scale: write_eddies(to / "f.nc", range(1000 * scale), 16), SERIES),
+    "steps": (lambda to, scale: write_eddies(to / "f.nc", range(500 * scale), 16), SERIES),
     "points": (
         lambda to, scale: write_eddies(to / "f.nc", range(8), round(1000 * scale**0.5)),
         SERIES,
@@ -104,7 +104,13 @@ def growth() -> Iterator[Figure]:
         yield Figure(f"{way}, {job}: MiB at 10x", large["mib"])
         # Caches and sorting make a little more than tenfold of work that is linear.
         time_ratio = large["seconds"] / small["seconds"]
-        yield Figure(f"{way}, {job}: time", time_ratio, at_most=15, worst_of="Time at 10x / at 1x")
+        if way == "variables":
+            # VTK searches all arrays by name for each that is added.
+            yield Figure(f"Time at 10x the variables, {job}", time_ratio, shown=True)
+        else:
+            yield Figure(
+                f"{way}, {job}: time", time_ratio, at_most=15, worst_of="Time at 10x / at 1x"
+            )
         ratio = large["mib"] / max(LEAST_MIB, small["mib"])
         yield Figure(f"{way}, {job}: memory", ratio, at_most=11, worst_of="Memory at 10x / at 1x")
 
@@ -146,7 +152,9 @@ def predictions() -> Iterator[Figure]:
                 start = time.perf_counter()
                 plan = json.loads(subprocess.check_output(list(map(str, command))))
                 yield Figure(f"{ranks} ranks, {job}: seconds to plan", time.perf_counter() - start)
-                seconds = {each["size"]: each["predicted_seconds"] for each in plan["sizes"]}
+                seconds = {
+                    each["compartment_size"]: each["predicted_seconds"] for each in plan["sizes"]
+                }
                 for size in sorted({plan["best"], ranks}):
                     name = f"{ranks} ranks, {job}, compartments of {size}: predicted seconds"
                     yield Figure(name, seconds[size], shown=True)

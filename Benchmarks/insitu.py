@@ -68,26 +68,34 @@ def checkpoints() -> Iterator[Figure]:
     best = min(direct.values(), key=itemgetter("seconds"))
     for name, staging in (("on its node", ""), ("by messages", 'staging.transport = "messages"')):
         result = write("sluice", f'mode = "staged"\n{staging}', 1)
-        yield Figure(f"stager {name}: seconds blocked per checkpoint", result["seconds"])
-        yield Figure("  the first, which also gets the memory", result["blocked"][0])
+        yield Figure(f"Stager {name}: seconds blocked", result["seconds"])
+        yield Figure(f"Stager {name}: the same for the first", result["blocked"][0])
         least = None if staging else 10
         yield Figure(
-            "  times less than the best of those", best["seconds"] / result["seconds"], least
+            f"Stager {name}: times less blocked",
+            best["seconds"] / result["seconds"],
+            least,
+            shown=True,
         )
-        yield Figure("  speed of the computing in between", result["sweeps"] / best["sweeps"])
+        yield Figure(
+            f"Stager {name}: speed of the computing", result["sweeps"] / best["sweeps"], shown=True
+        )
 
 
 def preload() -> Iterator[Figure]:
     """In columns, Open MPI alone writes row by row for minutes, so slabs are the peer of both."""
-    for way in ("pnetcdf", "hdf5"):
+    for way, library in (("pnetcdf", "PnetCDF"), ("hdf5", "HDF5")):
         direct = write(way)
         yield Figure(f"{way}, directly: seconds blocked per checkpoint", direct["seconds"])
         for cut in ("slabs", "columns"):
             ours = write(way, 'mode = "staged"', cut=cut)
-            yield Figure(f"under sluice run, in {cut}", ours["seconds"])
-            yield Figure("  the first, which also gets the memory", ours["blocked"][0])
-            yield Figure("  times less", direct["seconds"] / ours["seconds"], 10)
-            yield Figure("  speed of the computing in between", ours["sweeps"] / direct["sweeps"])
+            name = f"{library} in {cut}"
+            yield Figure(f"{name}: seconds blocked", ours["seconds"])
+            yield Figure(f"{name}: the same for the first", ours["blocked"][0])
+            yield Figure(f"{name}: times less blocked", direct["seconds"] / ours["seconds"], 10)
+            yield Figure(
+                f"{name}: speed of the computing", ours["sweeps"] / direct["sweeps"], shown=True
+            )
 
 
 def hand_over() -> Iterator[Figure]:
@@ -116,5 +124,10 @@ def catalyst_execute(info):
             records = json.loads(summary.read_text())["analyses"]
         require_agreement("runs", sum(record["runs"] for record in records), 2 * bool(keys))
         copies = (large["peak_bytes"] - small["peak_bytes"]) / (192 * LAYER_BYTES) - 1
-        yield Figure(f"{kind}: copies of the fields in peak memory", copies, at_most=0.05)
-        yield Figure("  seconds per step of 537 MB", large["blocked"][-1])
+        yield Figure(
+            f"{kind}: copies of the fields in peak memory",
+            copies,
+            at_most=0.05,
+            worst_of="Copies of the fields in peak memory",
+        )
+        yield Figure(f"{kind}: seconds per step of 537 MB", large["blocked"][-1])

@@ -54,8 +54,13 @@ def compare(source: Path, seeds: Array, length: float, most: float | None) -> It
             yield Figure(f"{name}, {layout}: MiB per seed", runs[layout]["bytes"] / SEEDS / 2**20)
     flow, hilbert = runs["flow"], runs["hilbert"]
     yield Figure(
-        f"{name}: flow / Hilbert, disk", flow["busy_ms"] / hilbert["busy_ms"], at_most=most
+        f"{name}: flow / Hilbert, disk",
+        flow["busy_ms"] / hilbert["busy_ms"],
+        at_most=most,
+        shown=True,
     )
+    serial = flow["busy_ms"] / runs["serial"]["busy_ms"]
+    yield Figure(f"{name}: flow / serial, disk", serial, shown=True)
     yield Figure(f"{name}: flow / Hilbert, all", flow["seconds"] / hilbert["seconds"])
 
 

@@ -74,7 +74,9 @@ def ocean() -> Iterator[Figure]:
                 ("seeks per file", result["seeks"] / len(paths), 30),
                 ("time / dd", result["seconds"] / dd, 1.3),
             ):
-                yield Figure(f"{name}: {who}, {what}", value, at_most=None if stock else most)
+                yield Figure(
+                    f"{name}: {who}, {what}", value, at_most=None if stock else most, shown=True
+                )
 
 
 def many() -> Iterator[Figure]:
@@ -103,7 +105,10 @@ def opening() -> Iterator[Figure]:
             for run, most in (("first", 4), ("indexed", 0)):
                 result = read(folder, cache, steps=False)
                 require_agreement(run, result["times"], (np.arange(count) + 0.5) * 365 / 12)
-                yield Figure(f"{name}: {run}, seconds", result["seconds"])
+                yield Figure(f"{name}: {run}, seconds", result["seconds"], shown=True)
                 yield Figure(
-                    f"{name}: {run}, opens per file", result["opens"] / count, at_most=most
+                    f"{name}: {run}, opens per file",
+                    result["opens"] / count,
+                    at_most=most,
+                    worst_of=f"Opens per file, {run}",
                 )

@@ -63,7 +63,9 @@ def statistics() -> Iterator[Figure]:
         yield Figure(f"{name}: CDO's mean, seconds", seconds)
         for what, key, limit in (("", "elapsed", most), (", written", "written", None)):
             ratio = median(run[key] for run in ours) / seconds
-            yield Figure(f"{name}: four statistics{what} / CDO's mean", ratio, at_most=limit)
+            yield Figure(
+                f"{name}: four statistics{what} / CDO's mean", ratio, at_most=limit, shown=True
+            )
 
 
 def slow_statistics() -> Iterator[Figure]:
@@ -107,7 +109,9 @@ def isosurface() -> Iterator[Figure]:
         best[who] = min(runs, key=itemgetter("elapsed"))
     ours, theirs = best["Sluice"], best["ParaView"]
     require_true_surface(ours["points"], theirs["points"])
-    yield Figure("ParaView's points / ours", len(theirs["points"]) / len(ours["points"]))
+    yield Figure(
+        "ParaView's points / ours", len(theirs["points"]) / len(ours["points"]), shown=True
+    )
     yield Figure("ParaView's best / ours", theirs["elapsed"] / ours["elapsed"], at_least=4)
 
 
@@ -148,6 +152,16 @@ def model() -> Iterator[Figure]:
                 for size, run in runs.items():
                     yield Figure(f"{name}, {job}, size {size}: seconds", run["seconds"])
                     error = abs(run["predicted_seconds"] / run["seconds"] - 1)
-                    yield Figure(f"{name}, {job}, size {size}: error", error, at_most=0.3)
+                    yield Figure(
+                        f"{name}, {job}, size {size}: error",
+                        error,
+                        at_most=0.3,
+                        worst_of="Error of the predicted time",
+                    )
                 loss = runs[chosen]["seconds"] / min(run["seconds"] for run in runs.values())
-                yield Figure(f"{name}, {job}: its choice, {chosen} / the best", loss, at_most=1.1)
+                yield Figure(
+                    f"{name}, {job}: its choice, {chosen} / the best",
+                    loss,
+                    at_most=1.1,
+                    worst_of="Time of the chosen size / of the best",
+                )

@@ -81,15 +81,17 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
     # In turns, since a shared machine's speed drifts.
     turns = [[trace(path, seeds, full, BY_TIME, threads=n) for n in (1, 2)] for _ in range(7)]
     ours, two = (median([turn[i] for turn in turns], "seconds") for i in (0, 1))
-    yield Figure("Sluice, M steps per CPU second", rate(ours))
+    yield Figure("Sluice, M steps per CPU second", rate(ours), shown=True)
     time.sleep(5)
     cold = trace(path, seeds, full, BY_TIME, threads=1, warm=False)
-    yield Figure("Sluice on memory that was idle, M steps per CPU second", rate(cold))
+    yield Figure("Sluice on memory that was idle, M steps per CPU second", rate(cold), shown=True)
     by_length = median([trace(path, seeds, full, BY_LENGTH, threads=1) for _ in range(3)])
     yield Figure("Sluice with steps of length, M steps per CPU second", rate(by_length))
     require_agreement("2 threads", ours["ends"], two["ends"])
     yield Figure(
-        "2 threads / 1", ours["seconds"] / two["seconds"], at_least=1.7 if uniform else None
+        "Speed on 2 threads / on 1",
+        ours["seconds"] / two["seconds"],
+        at_least=1.7 if uniform else None,
     )
 
     def compare(name: str, mine: Result, peer: Result, target: float | None) -> Iterator[Figure]:
@@ -97,7 +99,7 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
         inside = np.abs(ends[0] - workloads.EDGE / 2).max(axis=1) < workloads.EDGE / 2 - MARGIN
         require_agreement(name, ends[0, inside], ends[1, inside], PEER_TOLERANCE)
         yield Figure(f"{name}, M steps per CPU second", rate(peer))
-        yield Figure(f"Sluice / {name}", rate(mine) / rate(peer), at_least=target)
+        yield Figure(f"Sluice / {name}", rate(mine) / rate(peer), at_least=target, shown=True)
 
     with tempfile.TemporaryDirectory(dir=WORK) as raw:
         workloads.export_raw(path, seeds, Path(raw))
@@ -145,16 +147,18 @@ def abc_large() -> Iterator[Figure]:
             }
             ours = trace(path, seeds, reader, tracer, ranks)
         require_agreement("Out of core", ours["ends"], whole["ends"])
-        yield Figure(f"{ranks} rank(s): seconds", ours["total_seconds"])
+        yield Figure(f"{ranks} rank(s): seconds", ours["total_seconds"], shown=ranks == 1)
         yield Figure(
             f"{ranks} rank(s): peak MiB over idle, on rank 0",
             ours["added_mib"],
             at_most=budget + 64,
+            worst_of="Peak MiB over idle",
         )
         yield Figure(
             f"{ranks} rank(s): source bytes / file",
             ours["source_bytes"] / path.stat().st_size,
             at_most=1.1,
+            worst_of="Source bytes / file",
         )
 
 
@@ -188,13 +192,19 @@ def torus() -> Iterator[Figure]:
             yield Figure(f"{ranks} rank(s): {name}, seconds", result["total_seconds"])
         if ranks == 1:
             yield Figure(
-                "1 rank(s): Off / first run",
+                "Time with the disk tier off / that of the first run",
                 off["total_seconds"] / first["total_seconds"],
                 at_least=3,
             )
         yield Figure(
-            f"{ranks} rank(s): first run, source bytes / file", first["share"], at_most=1.1
+            f"{ranks} rank(s): first run, source bytes / file",
+            first["share"],
+            at_most=1.1,
+            worst_of="First run, source bytes / file",
         )
         yield Figure(
-            f"{ranks} rank(s): second run, source bytes / file", second["share"], at_most=0.01
+            f"{ranks} rank(s): second run, source bytes / file",
+            second["share"],
+            at_most=0.01,
+            worst_of="Second run, source bytes / file",
         )
