@@ -4,13 +4,14 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
 import netCDF4
 import numpy as np
 
-from Benchmarks.harness import PROGRAMS, WORK, Figure, Result, launcher, require_agreement, slow
+from Benchmarks.harness import PROGRAMS, WORK, Figure, Result, launcher, median_run, require_agreement, slow
 
 RANKS = 2
 LAYERS = 128
@@ -88,7 +89,7 @@ def preload() -> Iterator[Figure]:
         direct = write(way)
         yield Figure(f"{way}, directly: seconds blocked per checkpoint", direct["seconds"])
         for cut in ("slabs", "columns"):
-            ours = write(way, 'mode = "staged"', cut=cut)
+            ours = median_run(partial(write, way, 'mode = "staged"', cut=cut))
             name = f"{library} in {cut}"
             yield Figure(f"{name}: seconds blocked", ours["seconds"])
             yield Figure(f"{name}: the same for the first", ours["blocked"][0])

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from Benchmarks.harness import (
     Figure,
     Result,
     launcher,
+    median_run,
     require_agreement,
     run_job,
     slow,
@@ -33,6 +35,11 @@ def read(folder: Path, cache: str, steps: bool, stock: bool = False) -> Result:
             "read.py", {"folder": mount.path, "cache": cache, "read": steps, "stock": stock}, RANKS
         )
     return result | mount.counts
+
+
+def read_anew(folder: Path, stock: bool) -> Result:
+    with tempfile.TemporaryDirectory(dir=WORK) as cache:
+        return read(folder, cache, steps=True, stock=stock)
 
 
 def parallel_dd(folder: Path) -> float:
@@ -63,8 +70,8 @@ def ocean() -> Iterator[Figure]:
         yield Figure(f"{name}: MB", size / 1e6)
         yield Figure(f"{name}: dd, seconds", dd)
         for who, stock in (("Sluice", False), ("ParaView", True)):
-            with tempfile.TemporaryDirectory(dir=WORK) as cache:
-                result = read(folder, cache, steps=True, stock=stock)
+            run = partial(read_anew, folder, stock)
+            result = run() if stock else median_run(run)
             # Sluice's z points up.
             require_agreement(
                 who, np.nan_to_num(result["samples"]), expected if stock else expected[:, ::-1]
