@@ -173,12 +173,8 @@ std::vector<vtkObjectBase*> Upstream::Strangers() const {
   return strangers;
 }
 
-std::vector<std::string> Upstream::Files(const DataSet* except) const {
+std::vector<std::string> Upstream::FilesOfStrangers() const {
   std::vector<std::string> files;
-  for (const vtkSluiceReader* reader : Readers(true))
-    if (&reader->GetCache()->Data() != except)
-      for (const std::string& path : reader->GetFiles())
-        files.push_back(path);
   const auto add = [&](const vtkClientServerStream* result) {
     if (const char* name = nullptr; result && result->GetArgument(0, 0, &name) && name && *name)
       files.emplace_back(name);
@@ -192,9 +188,25 @@ std::vector<std::string> Upstream::Files(const DataSet* except) const {
     if (count == 0)
       add(Call(object, "GetFileName"));
   }
+  return files;
+}
+
+std::vector<std::string> Upstream::Files(const DataSet* except) const {
+  std::vector<std::string> files = FilesOfStrangers();
+  for (const vtkSluiceReader* reader : Readers(true))
+    if (&reader->GetCache()->Data() != except)
+      for (const std::string& path : reader->GetFiles())
+        files.push_back(path);
   std::sort(files.begin(), files.end());
   files.erase(std::unique(files.begin(), files.end()), files.end());
   return files;
+}
+
+std::string Upstream::Version() const {
+  std::string version = Text(OriginOf(FilesOfStrangers()));
+  for (const vtkSluiceReader* reader : Readers(true))
+    version += reader->GetSignature();
+  return version;
 }
 
 void Upstream::ReplaceController(vtkMultiProcessController* from,

@@ -42,6 +42,8 @@ public:
 
   /// The files that any of them reads, but for those of our reader of `except`.
   std::vector<std::string> Files(const DataSet* except = nullptr) const;
+  /// Differs once one of our readers has found its files changed, or another's have changed.
+  std::string Version() const;
 
   /// Gives `to` to each that has the controller `from`, or has one and does not tell which.
   void ReplaceController(vtkMultiProcessController* from, vtkMultiProcessController* to) const;
@@ -50,6 +52,7 @@ private:
   void Visit(vtkAlgorithm* algorithm, bool nested);
   /// The algorithms that are not ours, and the readers that those wrap.
   std::vector<vtkObjectBase*> Strangers() const;
+  std::vector<std::string> FilesOfStrangers() const;
 
   std::vector<Stage> All;
 };

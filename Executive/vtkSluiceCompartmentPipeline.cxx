@@ -55,6 +55,16 @@ void vtkSluiceCompartmentPipeline::CheckInput() {
   sluice::Upstream(Algorithm).RequireWholeSteps();
 }
 
+void vtkSluiceCompartmentPipeline::NoteResult() {
+  ResultFiles = sluice::Upstream(Algorithm).Version();
+  ResultTime.Modified();
+}
+
+bool vtkSluiceCompartmentPipeline::IsResultCurrent() {
+  return GetPipelineMTime() < ResultTime.GetMTime() &&
+         sluice::Upstream(Algorithm).Version() == ResultFiles;
+}
+
 void vtkSluiceCompartmentPipeline::Loop(const sluice::Communicator& ranks,
                                         const sluice::LoopJob& job, sluice::Report& report) {
   sluice::TimeLoop(Algorithm, ranks, ShareAskedOf(Algorithm).value_or(sluice::TimeLoop::Share()),

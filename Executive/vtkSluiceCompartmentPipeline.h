@@ -39,6 +39,12 @@ public:
   /// Collective. Leaves the pipeline as it was. Throws the same Error on all `ranks`.
   void Loop(const sluice::Communicator& ranks, const sluice::LoopJob& job, sluice::Report& report);
 
+  /// For an algorithm that keeps a result between executions: it has just made one.
+  void NoteResult();
+  /// Whether the pipeline and its files are as they were then. A reader that finds its files
+  /// changed does not count as modified, and one output must not mix two versions of them.
+  bool IsResultCurrent();
+
   /// Set by an algorithm that puts out a series: as LineageOf, for its output.
   std::function<sluice::Lineage(bool)> Describe;
   /// Set by a loop downstream: the time that it will ask for next.
@@ -52,6 +58,10 @@ protected:
   int ForwardUpstream(vtkInformation* request) override;
   void CopyDefaultInformation(vtkInformation* request, int direction, vtkInformationVector** inputs,
                               vtkInformationVector* outputs) override;
+
+private:
+  vtkTimeStamp ResultTime;
+  std::string ResultFiles;
 };
 
 #endif

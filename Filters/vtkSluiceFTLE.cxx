@@ -27,7 +27,6 @@ struct vtkSluiceFTLE::Result {
   std::optional<Globe> Sphere;
   Box Piece;
   std::vector<double> Exponents;
-  vtkTimeStamp MadeAt;
 
   void Put(const Box& box, vtkDataSet* output) {
     SetExtent(box, {}, output);
@@ -105,7 +104,7 @@ void vtkSluiceFTLE::Compute(const Communicator& ranks, vtkInformation* request) 
                               [](double value) { return std::isnan(value); })))
     Input->GetReport().Warn("FTLE is invalid everywhere: too few particles stay on valid values "
                             "within the domain. Check Bounds, or shorten the span.");
-  result->MadeAt.Modified();
+  GetLoop()->NoteResult();
   Kept = std::move(result);
 }
 
@@ -147,8 +146,8 @@ int vtkSluiceFTLE::RequestData(vtkInformation*, vtkInformationVector**,
   vtkDataSet* output = vtkDataSet::GetData(request);
   const Box asked = BoxOf(request->Get(vtkStreamingDemandDrivenPipeline::UPDATE_EXTENT()));
   const Box box = asked.Empty() ? Box() : asked;
-  const bool current = Kept && GetLoop()->GetPipelineMTime() < Kept->MadeAt.GetMTime() &&
-                       Intersect(box, Kept->Piece).Count() == box.Count();
+  const bool current =
+      Kept && GetLoop()->IsResultCurrent() && Intersect(box, Kept->Piece).Count() == box.Count();
   if (GetLoop()->GetRanks().Agree(current))
     Guard(this, [&] { Kept->Put(box, output); });
   else

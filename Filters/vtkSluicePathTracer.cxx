@@ -47,7 +47,7 @@ void vtkSluicePathTracer::Begin(const Communicator& ranks) {
   Paths = std::make_unique<Pathlines>(GetCall(ranks), *Input->Where, std::move(route), settings,
                                       static_cast<int>(Input->Wanted.Samples.size()),
                                       std::move(mine), seeds.size(), threads);
-  BegunAt.Modified();
+  GetLoop()->NoteResult();
   BegunOn = ranks.Size();
 }
 
@@ -57,8 +57,7 @@ void vtkSluicePathTracer::Execute(const Communicator& ranks, vtkInformation* req
   const auto elapsed = [&] {
     return request->Has(asked) ? Paths->GetRoute().ElapsedAt(request->Get(asked)) : 0;
   };
-  if (!ranks.Agree(Paths && BegunOn == ranks.Size() &&
-                   GetLoop()->GetPipelineMTime() < BegunAt.GetMTime() &&
+  if (!ranks.Agree(Paths && BegunOn == ranks.Size() && GetLoop()->IsResultCurrent() &&
                    Paths->CanReach(elapsed()) && Input->Resume()))
     Begin(ranks);
   Harvest harvest = ShowsParticles() ? Paths->PositionsAt(GetCall(ranks), elapsed())

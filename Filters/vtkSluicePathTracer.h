@@ -44,7 +44,6 @@ private:
   /// Kept from frame to frame while it shows particles.
   std::unique_ptr<sluice::Pathlines> Paths;
 #endif
-  vtkTimeStamp BegunAt;
   /// The ranks that it was begun with.
   int BegunOn = 0;
 

@@ -75,14 +75,13 @@ public:
                 request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()), ranks.Size());
     const int needed =
         addsGhosts || request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) < 2 ? 0 : ghosts;
-    if (!ranks.Agree(key == KeptFor && needed <= KeptGhosts &&
-                     Executive->GetPipelineMTime() < KeptAt.GetMTime())) {
+    if (!ranks.Agree(key == KeptFor && needed <= KeptGhosts && Executive->IsResultCurrent())) {
       KeptFor.clear();
       Kept = nullptr;
       Compute(ranks, Periods[number], needed);
       KeptFor = key;
       KeptGhosts = needed;
-      KeptAt.Modified();
+      Executive->NoteResult();
     }
     if (addsGhosts && ghosts > 0)
       output->ShallowCopy(WithGhosts(ranks, AsGrid(Kept), ghosts));
@@ -241,7 +240,6 @@ private:
   vtkSmartPointer<vtkDataObject> Kept;
   std::string KeptFor;
   int KeptGhosts = 0;
-  vtkTimeStamp KeptAt;
 };
 
 vtkStandardNewMacro(vtkSluiceTemporalStatistics);
