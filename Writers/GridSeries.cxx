@@ -91,7 +91,12 @@ public:
   std::vector<Journal::Mark> Open() override {
     Log.Lock(Plan.Path);
     if (Identify(Draft).Size > 0)
-      return Log.Read(Plan.Marks.size());
+      try {
+        ScanFile(Draft);
+        return Log.Read(Plan.Marks.size());
+      } catch (const InputError&) {
+        return std::vector<Journal::Mark>(Plan.Marks.size());
+      }
     std::string origin;
     try {
       origin = ScanFile(Plan.Path).Attrs.TextOf(OriginAttribute);

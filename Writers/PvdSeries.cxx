@@ -52,7 +52,8 @@ public:
     const std::vector<Journal::Mark> logged = Log.Read(Plan.Marks.size());
     std::vector<Journal::Mark> marks(logged.size());
     for (const StepFile& file : List())
-      if (file.IsMain && file.Step < marks.size())
+      if (file.IsMain && file.Step < marks.size() &&
+          (logged[file.Step] != Plan.Marks[file.Step] || IsStepWhole(Folder, file.Name)))
         marks[file.Step] = logged[file.Step];
     return marks;
   }

@@ -2,6 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/File.h"
+#include "Core/Base/Strings.h"
 #include "Core/Output/XmlText.h"
 #include "Core/Parallel/Values.h"
 #include "Executive/GridPieces.h"
@@ -15,6 +16,8 @@
 #include <vtkPartitionedDataSetCollection.h>
 #include <vtkPointSet.h>
 #include <vtkRectilinearGrid.h>
+
+#include <regex>
 
 namespace sluice {
 namespace {
@@ -215,6 +218,20 @@ void WriteStepFiles(const Communicator& ranks, vtkDataObject* data, const std::s
     WritePieces(ranks, data, folder, stem);
   else
     BlockFiles(ranks, folder, stem).Write(data);
+}
+
+bool IsStepWhole(const std::string& folder, const std::string& name) try {
+  const std::string path = folder + '/' + name;
+  const bool isList = EndsWith(name, ".vtm") || name.find(".p") != std::string::npos;
+  const Index size = std::max<Index>(0, Identify(path).Size);
+  std::string text(isList ? size : std::min<Index>(size, 16), 0);
+  File::ForReading(path).ReadSome(size - static_cast<Index>(text.size()), text.data(), text.size());
+  static const std::regex piece(R"re( (?:Source|file)="([^"]*)")re");
+  return EndsWith(Trim(text), "</VTKFile>") &&
+         std::all_of(std::sregex_iterator(text.begin(), text.end(), piece), std::sregex_iterator(),
+                     [&](const std::smatch& found) { return IsStepWhole(folder, found[1]); });
+} catch (const Error&) {
+  return false;
 }
 
 } // namespace sluice

@@ -12,4 +12,7 @@ namespace sluice {
 void WriteStepFiles(const Communicator& ranks, vtkDataObject* data, const std::string& folder,
                     const std::string& stem);
 
+/// Whether a step's own file, and all that it names, are there to their ends.
+bool IsStepWhole(const std::string& folder, const std::string& name);
+
 } // namespace sluice

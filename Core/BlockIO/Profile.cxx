@@ -76,8 +76,11 @@ std::string Profile::ToJson() const {
 }
 
 Profile Profile::Read(const std::string& path) {
-  std::string text(MiB, '\0');
+  std::string text(MiB + 1, '\0');
   text.resize(File::ForReading(path).ReadSome(0, text.data(), text.size()));
+  if (text.size() > MiB)
+    throw InputError(path, ": this is no storage profile, since it has more than 1 MiB. Make one "
+                           "with `sluice calibrate`.");
   return ParseProfile(text, path);
 }
 

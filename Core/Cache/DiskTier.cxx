@@ -189,10 +189,10 @@ void DiskTier::FetchEntry(const Task& task) {
   const Span keeping("write disk tier");
   if (Failed || !Keep(task, values, buffer.Data() + bytes)) {
     Failed = true;
-    Counts.Warn(
-        Text(Entries->Folder(),
-             ": the disk tier cannot keep more, so the rest comes straight from the source. "
-             "Free some space, raise CacheSize, or change CacheDirectory."));
+    Counts.Warn(Text(
+        Entries->Folder(),
+        ": the disk tier cannot keep more, so the rest comes straight from the source. "
+        "Unless it was just cleared, free some space, raise CacheSize, or change CacheDirectory."));
     return;
   }
   Counts.Add("disk_stores");

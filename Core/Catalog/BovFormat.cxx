@@ -89,11 +89,12 @@ public:
 
   std::vector<Index> Counts(const std::string& key, std::size_t count, double least, double most,
                             const char* fallback = nullptr) {
+    const auto given = Items.find(Lower(key));
+    const std::string text = given != Items.end() ? given->second : "";
     const std::vector<double> numbers = Numbers(key, count, fallback);
     for (const double number : numbers)
       if (number != std::floor(number) || number < least || number > most)
-        Refuse(key, Join(numbers, " "),
-               Text("whole, from ", least, " to ", static_cast<Index>(most)));
+        Refuse(key, text, Text("whole, from ", least, " to ", static_cast<Index>(most)));
     return {numbers.begin(), numbers.end()};
   }
 
@@ -157,9 +158,10 @@ void FindValues(const std::string& name, const Variable& brick, FileHeader& head
     throw InputError(header.Name, ": its DATA_FILE, ", header.Path,
                      ", is not there. Name one uncompressed file, from the header's folder.");
   header.Identity = File::ForReading(header.Path).SettledIdentity();
-  const double wanted =
-      static_cast<double>(brick.Count()) * static_cast<double>(SizeOf(brick.Type)) +
-      static_cast<double>(brick.Stored.Offset);
+  auto wanted = static_cast<double>(SizeOf(brick.Type));
+  for (const Index length : brick.Shape)
+    wanted *= static_cast<double>(length);
+  wanted += static_cast<double>(brick.Stored.Offset);
   const auto held = static_cast<double>(header.Identity.Size);
   const std::string sizes = Text(header.Name, ": it describes ", std::fixed, std::setprecision(0),
                                  wanted, " bytes, and ", header.Path, " has ", held);

@@ -212,6 +212,70 @@ def test_resume_redoes_what_other_settings_or_older_files_made(tmp_path, message
     assert "5 of the steps were written with other settings" in messages()
 
 
+def stretching(path, rate):
+    axis = np.linspace(-4, 4, 9)
+    time = {"units": "seconds since 2000-01-01"}
+    new = path.with_suffix(".new")
+    files.unsteady(new, lambda t, x, y: (rate * x, 0), range(4), axis, axis, time=time)
+    new.rename(path)
+    return path
+
+
+def means(source):
+    return simple.SluiceTemporalStatistics(Input=source, Period="Steps", PeriodSteps=2)
+
+
+def exponents(source):
+    return simple.SluiceFTLE(Input=source, Bounds=[-1, 1, -1, 1, 0, 0], Dimensions=[3, 3, 1])
+
+
+def paths(source):
+    seed = simple.PolyPointSource(Points=[1, 0, 0])
+    passed = simple.PassArrays(Input=source, PointDataArrays=["Vectors"])
+    return simple.SluicePathTracer(Input=passed, SeedSource=seed)
+
+
+@pytest.mark.parametrize(
+    ("reader", "analysis", "name", "most"),
+    [
+        (read, means, "u_average", 0.8),
+        (read, exponents, "FTLE", 0.2),
+        (read, paths, "Vectors", 0.2 * np.exp(0.6)),
+        (lambda path: simple.NetCDFReader(FileName=[str(path)]), means, "u_average", 0.8),
+    ],
+)
+def test_a_result_that_was_kept_from_an_older_file_is_not_saved(tmp_path, reader, analysis, name, most):
+    result = analysis(reader(stretching(tmp_path / "in.nc", 0.1)))
+    result.UpdatePipeline(0)
+    stretching(tmp_path / "in.nc", 0.2)
+    sluice.save_series(result, tmp_path / "out.pvd")
+    back = simple.PVDReader(FileName=str(tmp_path / "out.pvd"))
+    back.UpdatePipeline(times(back)[0])
+    assert back.PointData[name].GetRange()[1] == pytest.approx(most, rel=1e-4)
+
+
+def test_resume_redoes_steps_whose_files_are_cut_short_or_gone(tmp_path):
+    folder, path = files.wave_files(tmp_path / "in", 4), tmp_path / "out.pvd"
+    sluice.save_series(read(folder), path, RANKS)
+    whole = {file: file.read_bytes() for file in tmp_path.glob("out_steps/0*")}
+    os.truncate(max(tmp_path.glob("out_steps/000001*")), 100)
+    max(tmp_path.glob("out_steps/000003*")).unlink()
+    assert sluice.save_series(read(folder), path, RANKS, resume=True)["steps"] == 2
+    assert {file: file.read_bytes() for file in whole} == whole
+
+
+def test_resume_starts_anew_if_the_draft_is_cut_short(tmp_path):
+    folder, path = compressed_files(tmp_path / "in", 12), tmp_path / "out.nc"
+    good = (folder / "11.nc").read_bytes()
+    damage(folder / "11.nc")
+    with pytest.raises(RuntimeError, match="damaged"):
+        sluice.save_series(read(folder), path)
+    (folder / "11.nc").write_bytes(good)
+    os.truncate(tmp_path / "out.nc.part", (tmp_path / "out.nc.part").stat().st_size // 2)
+    assert sluice.save_series(read(folder), path, resume=True)["steps"] == 12
+    np.testing.assert_array_equal(variable(path), files.waves(12))
+
+
 def test_a_shorter_series_leaves_nothing_of_the_one_before(tmp_path):
     folder, path = files.wave_files(tmp_path / "in", 4), tmp_path / "out.pvd"
     sluice.save_series(read(folder), path)
