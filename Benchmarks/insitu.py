@@ -11,7 +11,16 @@ from pathlib import Path
 import netCDF4
 import numpy as np
 
-from Benchmarks.harness import PROGRAMS, WORK, Figure, Result, launcher, median_run, require_agreement, slow
+from Benchmarks.harness import (
+    PROGRAMS,
+    WORK,
+    Figure,
+    Result,
+    launcher,
+    median_run,
+    require_agreement,
+    slow,
+)
 
 RANKS = 2
 LAYERS = 128

@@ -244,7 +244,9 @@ def paths(source):
         (lambda path: simple.NetCDFReader(FileName=[str(path)]), means, "u_average", 0.8),
     ],
 )
-def test_a_result_that_was_kept_from_an_older_file_is_not_saved(tmp_path, reader, analysis, name, most):
+def test_a_result_that_was_kept_from_an_older_file_is_not_saved(
+    tmp_path, reader, analysis, name, most
+):
     result = analysis(reader(stretching(tmp_path / "in.nc", 0.1)))
     result.UpdatePipeline(0)
     stretching(tmp_path / "in.nc", 0.2)
