@@ -76,11 +76,14 @@ public:
   void Close(bool whole) override {
     if (whole && !Begun)
       DropStale();
-    if (Begun)
-      return WriteIndex();
-    Log.RemoveIfUnused();
-    std::error_code error;
-    fs::remove(Folder, error);
+    if (!Begun) {
+      Log.RemoveIfUnused();
+      std::error_code error;
+      fs::remove(Folder, error);
+    } else if (WriteIndex() < Plan.Marks.size() && whole) {
+      throw IoError(Plan.Path, ": some steps that were written are gone from ", Folder.string(),
+                    ". Resume, or write it anew.");
+    }
   }
 
 private:
@@ -105,13 +108,16 @@ private:
         fs::remove(Folder / file.Name);
   }
 
-  void WriteIndex() {
+  /// Gives how many steps it lists.
+  std::size_t WriteIndex() {
     const Stopwatch cost;
     const std::vector<Journal::Mark> marks = Log.Read(Plan.Marks.size());
     std::string content;
+    std::size_t listed = 0;
     for (const StepFile& file : List()) {
       if (!file.IsMain || file.Step >= marks.size() || marks[file.Step] != Plan.Marks[file.Step])
         continue;
+      ++listed;
       content += Text(
           "    <DataSet",
           XmlAttribute("timestep",
@@ -123,6 +129,7 @@ private:
     else
       WriteWhole(Plan.Path, VtkXmlFile("Collection", "", content));
     NextIndex = Clock.Seconds() + 50 * cost.Seconds();
+    return listed;
   }
 
   const SeriesPlan& Plan;

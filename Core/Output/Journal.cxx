@@ -32,6 +32,9 @@ std::vector<Journal::Mark> Journal::ReadWords(std::size_t count) const {
   std::string bytes(JournalHead.size() + count * sizeof(Mark), '\0');
   if (const File file = File::TryOpen(Path, O_RDONLY); file.IsOpen())
     file.ReadSome(0, bytes.data(), bytes.size());
+  else if (const int cause = errno; cause != ENOENT)
+    throw IoError(Path, ": cannot read which steps are finished: ",
+                  std::generic_category().message(cause), ".");
   if (bytes.compare(0, JournalHead.size(), JournalHead) == 0)
     std::memcpy(words.data(), &bytes[JournalHead.size()], count * sizeof(Mark));
   return words;

@@ -20,6 +20,7 @@ public:
   void Lock(const std::string& output);
 
   /// The marks of `count` steps; 0 where there is none, or the file is of another version.
+  /// Throws IoError if it cannot be read: to take that for no steps would drop finished ones.
   std::vector<Mark> Read(std::size_t count) const;
   /// What Begin was given for `layout`; 0 if nothing was.
   Mark Layout() const;

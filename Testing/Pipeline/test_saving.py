@@ -266,6 +266,20 @@ def test_resume_redoes_steps_whose_files_are_cut_short_or_gone(tmp_path):
     assert {file: file.read_bytes() for file in whole} == whole
 
 
+def test_a_step_that_is_deleted_during_the_run_fails_it(tmp_path):
+    script = f"""
+import pathlib
+for step in pathlib.Path({str(tmp_path)!r}).glob("out_steps/000000.*"):
+    step.unlink(missing_ok=True)
+output.ShallowCopy(inputs[0].VTKObject)
+"""
+    source = read(files.wave_files(tmp_path / "in", 3))
+    with pytest.raises(RuntimeError, match="steps that were written are gone"):
+        sluice.save_series(
+            simple.ProgrammableFilter(Input=source, Script=script), tmp_path / "out.pvd", RANKS
+        )
+
+
 def test_resume_starts_anew_if_the_draft_is_cut_short(tmp_path):
     folder, path = compressed_files(tmp_path / "in", 12), tmp_path / "out.nc"
     good = (folder / "11.nc").read_bytes()
