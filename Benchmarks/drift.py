@@ -10,8 +10,17 @@ import netCDF4
 import numpy as np
 
 from Benchmarks import workloads
-from Benchmarks.harness import SOURCE, WORK, Figure, Result, require_agreement, run_job, slow
-from Benchmarks.tracing import median, rate
+from Benchmarks.harness import (
+    SOURCE,
+    WORK,
+    Figure,
+    Result,
+    median,
+    require_agreement,
+    run_job,
+    slow,
+)
+from Benchmarks.tracing import rate
 from Data.flows import Array
 
 HOUR, DAY = 3600, 86_400

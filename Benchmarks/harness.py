@@ -6,10 +6,9 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -64,9 +63,9 @@ def require_agreement(what: str, ours: Any, theirs: Any, tolerance: float = 0) -
         raise SystemExit(f"{what}: the answers differ by {difference}")
 
 
-def median_run(run: Callable[[], Result]) -> Result:
-    """Of three, by their seconds: one short run says more of the machine's other guests."""
-    return sorted((run() for _ in range(3)), key=itemgetter("seconds"))[1]
+def median(results: list[Result], key: str = "cpu_seconds") -> Result:
+    """The middle run by `key`: one short run says more of the machine's other guests."""
+    return sorted(results, key=lambda result: float(result[key]))[len(results) // 2]
 
 
 def launcher(ranks: int) -> list[str]:

@@ -4,7 +4,6 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from Benchmarks.harness import (
     Figure,
     Result,
     launcher,
-    median_run,
+    median,
     require_agreement,
     slow,
 )
@@ -98,7 +97,7 @@ def preload() -> Iterator[Figure]:
         direct = write(way)
         yield Figure(f"{way}, directly: seconds blocked per checkpoint", direct["seconds"])
         for cut in ("slabs", "columns"):
-            ours = median_run(partial(write, way, 'mode = "staged"', cut=cut))
+            ours = median([write(way, 'mode = "staged"', cut=cut) for _ in range(3)], "seconds")
             name = f"{library} in {cut}"
             yield Figure(f"{name}: seconds blocked", ours["seconds"])
             yield Figure(f"{name}: the same for the first", ours["blocked"][0])

@@ -6,7 +6,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ from Benchmarks.harness import (
     Figure,
     Result,
     launcher,
-    median_run,
+    median,
     require_agreement,
     run_job,
     slow,
@@ -70,8 +69,7 @@ def ocean() -> Iterator[Figure]:
         yield Figure(f"{name}: MB", size / 1e6)
         yield Figure(f"{name}: dd, seconds", dd)
         for who, stock in (("Sluice", False), ("ParaView", True)):
-            run = partial(read_anew, folder, stock)
-            result = run() if stock else median_run(run)
+            result = median([read_anew(folder, stock) for _ in range(1 if stock else 3)], "seconds")
             # Sluice's z points up.
             require_agreement(
                 who, np.nan_to_num(result["samples"]), expected if stock else expected[:, ::-1]

@@ -11,7 +11,16 @@ from pathlib import Path
 import numpy as np
 
 from Benchmarks import workloads
-from Benchmarks.harness import SOURCE, WORK, Figure, Result, require_agreement, run_job, slow
+from Benchmarks.harness import (
+    SOURCE,
+    WORK,
+    Figure,
+    Result,
+    median,
+    require_agreement,
+    run_job,
+    slow,
+)
 from Data.flows import Array
 
 STEPS, STEP_TIME = 1000, 0.004
@@ -53,10 +62,6 @@ def trace(
         ranks,
         threads,
     )
-
-
-def median(results: list[Result], key: str = "cpu_seconds") -> Result:
-    return sorted(results, key=lambda result: float(result[key]))[len(results) // 2]
 
 
 def rate(result: Result) -> float:
