@@ -104,13 +104,9 @@ def growth() -> Iterator[Figure]:
         yield Figure(f"{way}, {job}: MiB at 10x", large["mib"])
         # Caches and sorting make a little more than tenfold of work that is linear.
         time_ratio = large["seconds"] / small["seconds"]
-        if way == "variables":
-            # VTK searches all arrays by name for each that is added.
-            yield Figure(f"Time at 10x the variables, {job}", time_ratio, shown=True)
-        else:
-            yield Figure(
-                f"{way}, {job}: time", time_ratio, at_most=15, worst_of="Time at 10x / at 1x"
-            )
+        # Variables have a row of their own, so that their miss hides no other.
+        row = "Time at 10x the variables / at 1x" if way == "variables" else "Time at 10x / at 1x"
+        yield Figure(f"{way}, {job}: time", time_ratio, at_most=15, worst_of=row)
         ratio = large["mib"] / max(LEAST_MIB, small["mib"])
         yield Figure(f"{way}, {job}: memory", ratio, at_most=11, worst_of="Memory at 10x / at 1x")
 

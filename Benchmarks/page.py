@@ -44,8 +44,8 @@ def plot(rows: list[tuple[str, Figure]]) -> None:
     axes.axvline(1, color="black", linewidth=1)
     axes.set_xscale("log")
     axes.minorticks_off()
-    axes.set_xticks([0.7, 1, 1.5, 2, 4, 8], ["0.7", "target", "1.5", "2", "4", "8 or more"])
-    axes.set(xlim=(0.7, 8.5), xlabel="Times better than the target, for the worst figure of each")
+    axes.set_xticks([0.5, 1, 1.5, 2, 4, 8], ["0.5", "target", "1.5", "2", "4", "8 or more"])
+    axes.set(xlim=(0.4, 8.5), xlabel="Times better than the target, for the worst figure of each")
     axes.invert_yaxis()
     picture.savefig(DOCS / "images/targets.png", dpi=110)
 
