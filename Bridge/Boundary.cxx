@@ -1,7 +1,6 @@
 #include "Bridge/Boundary.h"
 
 #include "Core/Base/Error.h"
-#include "Core/Base/EventLog.h"
 
 #include "Bridge/ErrorCapture.h"
 #include "Bridge/ScriptErrors.h"
@@ -69,6 +68,10 @@ Communicator RanksOf(vtkMultiProcessController* controller) {
   return comm == MPI_COMM_NULL ? Communicator() : Communicator(comm);
 }
 
+Communicator GlobalRanks() {
+  return RanksOf(vtkMultiProcessController::GetGlobalController());
+}
+
 Communicator RanksThatMeet(const std::string& purpose) {
   // Where the others keep staying away, a loop over many steps must not wait long for each.
   constexpr double longest = 3;
@@ -78,30 +81,6 @@ Communicator RanksThatMeet(const std::string& purpose) {
   const bool met = comm != MPI_COMM_NULL && Rendezvous(comm, StoreKey::Of(purpose).Low, patience);
   patience = met ? longest : std::max(shortest, patience / 3);
   return met ? Communicator(comm) : Communicator();
-}
-
-std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures,
-                       const std::vector<std::string>& warnings) {
-  std::string mine;
-  for (const std::string& warning : warnings)
-    mine += warning + '\0';
-  Report all;
-  for (const std::string& theirs : ranks.Gather(mine)) {
-    std::istringstream each(theirs);
-    for (std::string warning; std::getline(each, warning, '\0');)
-      all.Warn(warning);
-  }
-  const std::string path = EventLogPath();
-  const std::vector<std::string> events =
-      ranks.Gather(path.empty() ? "" : SerializeEvents(ranks.Rank()));
-  try {
-    if (ranks.Rank() == 0 && !path.empty())
-      WriteEventLog(path, events);
-  } catch (const IoError& error) {
-    all.Warn(Text("SLUICE_TRACE: ", error.what()));
-  }
-  ShowWarnings(algorithm, all.TakeWarnings());
-  return SummarizeRanks(ranks.AllGather(Serialize(figures)));
 }
 
 } // namespace sluice

@@ -2,8 +2,6 @@
 
 // What every VTK class of ours needs to call Core: errors, ranks and reports.
 
-#include "Core/Base/Report.h"
-
 #include "Core/Parallel/Communicator.h"
 #include "SluiceBridgeModule.h"
 
@@ -26,15 +24,11 @@ SLUICEBRIDGE_EXPORT vtkAlgorithm* SkipPostFilters(vtkAlgorithm* algorithm);
 
 /// Collective. `controller` may be null.
 SLUICEBRIDGE_EXPORT Communicator RanksOf(vtkMultiProcessController* controller);
+/// Collective: those of the global controller.
+SLUICEBRIDGE_EXPORT Communicator GlobalRanks();
 
 /// All ranks of the global controller, if they all call this with the same `purpose` at about the
 /// same time; and else this rank alone. Not collective.
 SLUICEBRIDGE_EXPORT Communicator RanksThatMeet(const std::string& purpose);
-
-/// Collective: shows each distinct warning once, writes the event log if one is asked for, and
-/// gives the JSON of `sluice.report`.
-SLUICEBRIDGE_EXPORT std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks,
-                                           const Figures& figures,
-                                           const std::vector<std::string>& warnings);
 
 } // namespace sluice

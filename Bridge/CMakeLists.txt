@@ -1,4 +1,5 @@
 vtk_module_add_module(Sluice::Bridge
+  CLASSES vtkSluiceAlgorithm
   SOURCES Arrays.cxx Boundary.cxx CallByName.cxx ErrorCapture.cxx FailedOutputs.cxx GridPieces.cxx NewGrid.cxx
           Pieces.cxx Repartition.cxx RunRecord.cxx ScriptErrors.cxx)
 sluice_finish_module(Bridge)

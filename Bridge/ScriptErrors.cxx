@@ -49,7 +49,7 @@ void RecordError(const std::string& message) {
   auto* ranks = vtkMultiProcessController::GetGlobalController();
   RunsScript = !ranks || ranks->GetLocalProcessId() == 0;
   std::vector<std::string>& errors = RecordedErrors();
-  if (std::count(errors.begin(), errors.end(), Trim(message)) == 0)
+  if (!IsIn(Trim(message), errors))
     errors.push_back(Trim(message));
 }
 

@@ -3,7 +3,6 @@
 #include "Core/Catalog/Catalog.h"
 #include "Core/Catalog/Places.h"
 #include "Core/Catalog/Scan.h"
-#include "Core/Formats/Formats.h"
 
 #include <nlohmann/json.hpp>
 

@@ -59,7 +59,7 @@ void JobCommand::AddReaderOptions(const char* boundsOption) {
   Add("--grid", choice.Grid, "One of those that `sluice info` lists [the one with most arrays]");
   Options.add_option("--indices", Reading.Indices, "Where to cut other dimensions, as member=3");
   Add("--land-mask", choice.LandMask, "Auto, None, or a variable that is 0 on land");
-  AddBounds(boundsOption, Bounds, "The part of the grid to read");
+  AddBounds(boundsOption, choice.Bounds, "The part of the grid to read");
   Options
       .add_option("--time-range", TimeRange,
                   "The first and last time to read, as dates or time values")
@@ -139,8 +139,6 @@ void JobCommand::Open(const Communicator& ranks, FileSource& files) {
   Selection& choice = Reading.Choice;
   for (const std::string& name : Variables)
     Reading.ArrayStatus[name] = true;
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    choice.Bounds[axis] = RangeOf("Bounds", &Bounds[2 * axis]);
   for (const char* word : {"Auto", "None"})
     choice.LandMask = choice.LandMask == Lower(word) ? word : choice.LandMask;
   Reading.Cache.MemoryBudget = BudgetMiB * MiB;
@@ -149,17 +147,15 @@ void JobCommand::Open(const Communicator& ranks, FileSource& files) {
   // A job must not mix two versions of a file.
   ++files.Holds;
   if (const std::vector<std::string>& read = files.Cache()->Data().Selected;
-      !Needed.empty() && std::count(read.begin(), read.end(), Needed) == 0) {
+      !Needed.empty() && !IsIn(Needed, read)) {
     Reading.ArrayStatus[Needed] = true;
     ranks.RunCollectively([&] { files.Update(Reading, NAN); });
   }
   if (!TimeRange.empty()) {
     // Only the files tell what a date's time value is.
     const DataSet& data = files.Cache()->Data();
-    choice.TimeRange =
-        RangeOf("TimeRange", std::array{TimeOf(TimeRange[0], data),
-                                        EndOfRange(TimeRange[1], TimeOf(TimeRange[1], data), data)}
-                                 .data());
+    choice.TimeRange = {TimeOf(TimeRange[0], data),
+                        EndOfRange(TimeRange[1], TimeOf(TimeRange[1], data), data)};
     ranks.RunCollectively([&] { files.Update(Reading, NAN); });
   }
 }
@@ -194,11 +190,8 @@ std::string JobCommand::WithOptionNames(const std::string& message) const {
 
 void JobCommand::PrintWarnings(const Communicator& ranks,
                                const std::vector<std::string>& mine) const {
-  std::set<std::string> told;
-  for (const std::vector<std::string>& theirs : AllGatherValues(ranks, mine))
-    for (const std::string& warning : theirs)
-      if (ranks.Rank() == 0 && told.insert(warning).second)
-        std::cerr << "sluice: warning: " + WithOptionNames(warning) + '\n';
+  for (const std::string& warning : DistinctOnFirstRank(ranks, mine))
+    std::cerr << "sluice: warning: " + WithOptionNames(warning) + '\n';
 }
 
 void JobCommand::Execute(const Communicator& ranks) {

@@ -60,7 +60,6 @@ private:
 
   ReaderSettings Reading;
   std::vector<std::string> Variables;
-  std::array<double, 6> Bounds{0, -1, 0, -1, 0, -1};
   std::vector<std::string> TimeRange;
   std::size_t BudgetMiB = 0;
   std::size_t CacheMiB = 0;

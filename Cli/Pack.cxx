@@ -73,12 +73,10 @@ DataSet SelectForPack(const std::vector<HeaderRef>& files, const PackOptions& op
   DataSet data = catalog.Select(selection);
   // The vector is packed whole, or not at all.
   const std::vector<const Field*> named = data.FieldsOf(data.Selected);
-  const auto isNamed = [&](const Field* field) {
-    return std::count(named.begin(), named.end(), field) > 0;
-  };
+  const auto isNamed = [&](const Field* field) { return IsIn(field, named); };
   if (data.HasVector() && (data.Selected.empty() || data.Selected.back() != VectorName))
     if (const std::vector<const Field*> vector = data.FieldsOf({VectorName});
-        !options.Vector.empty() || std::all_of(vector.begin(), vector.end(), isNamed)) {
+        !options.Vector.empty() || AllOf(vector, isNamed)) {
       selection.Arrays->emplace_back(VectorName);
       data = catalog.Select(selection);
     }
@@ -86,8 +84,7 @@ DataSet SelectForPack(const std::vector<HeaderRef>& files, const PackOptions& op
   std::vector<std::string> others;
   for (const SeriesRef& series : catalog.Arrays())
     if (options.Arrays.empty() && !IsLonLat(*series) &&
-        std::none_of(packed.begin(), packed.end(),
-                     [&](const Field* field) { return field->Stored.Of->Name == series->Name; }))
+        !AnyOf(packed, [&](const Field* field) { return field->Stored.Of->Name == series->Name; }))
       others.push_back(series->Name);
   if (!others.empty())
     data.Warnings.push_back(Text("Left out, as on another grid: ", Join(others),

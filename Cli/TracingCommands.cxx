@@ -28,7 +28,7 @@ protected:
     Add("--maximum-error", Path.Trace.MaximumError, "Of a step that adapts");
     AddChoice("--invalid-values", Path.Trace.Invalid, {"stop", "zero"},
               "What a particle does at land");
-    Options.add_option("--periodic", Periodic,
+    Options.add_option("--periodic", Request.Periodic,
                        "1 for each of x, y and z that wraps around [0 0 0]");
     Options.add_option("--periods", Request.Periods, "Their periods [found from the data]");
     AddSwitch("map-factor", Request.MapFactor, "Use true distances on a map projection");
@@ -36,7 +36,6 @@ protected:
 
   FieldRequest RequestFor(const std::function<void(double)>& progress) const {
     FieldRequest request = Request;
-    request.Periodic = {Periodic[0] != 0, Periodic[1] != 0, Periodic[2] != 0};
     request.Progress = progress;
     return request;
   }
@@ -49,7 +48,6 @@ protected:
   std::string StartTime;
   std::string EndTime;
   std::string TimeUnit;
-  std::array<int, 3> Periodic{};
   FieldRequest Request;
   PathSettings Path;
 };
@@ -84,7 +82,8 @@ public:
     Add("--initial-step-length", trace.InitialStep, "The first step");
     Add("--minimum-step-length", trace.MinimumStep, "The shortest");
     Add("--maximum-step-length", trace.MaximumStep, "The longest");
-    Options.add_option("--maximum-streamline-length", MaximumLength, "[the size of the domain]");
+    Options.add_option("--maximum-streamline-length", trace.MaximumLength,
+                       "[the size of the domain]");
     Options.add_option("--maximum-time", trace.MaximumTime, "[no limit]");
     Add("--maximum-steps", trace.MaximumSteps, "Of each line");
     Add("--terminal-speed", trace.TerminalSpeed, "A slower line ends");
@@ -98,10 +97,7 @@ private:
   void Run(FileJob job) override {
     const Communicator& ranks = job.Ranks;
     SeedTable seeds;
-    ranks.RunCollectively([&] {
-      if (ranks.Rank() == 0)
-        seeds = ReadSeeds(SeedPath, job.Data(), job.Cache().GetReport());
-    });
+    ranks.RunOnFirstRank([&] { seeds = ReadSeeds(SeedPath, job.Data(), job.Cache().GetReport()); });
     BroadcastValues(ranks, seeds.Time);
     if (!seeds.Time.empty() && !StartTime.empty() &&
         TimeOf(seeds.Time, job.Data()) != TimeOf(StartTime, job.Data()))
@@ -119,9 +115,7 @@ private:
     job.SaveResults(job.TimelessResult(), [&](Index, const std::function<void(double)>& progress) {
       if (Steady) {
         FileFieldSource field(job.Files, RequestFor(progress), {});
-        TraceSettings settings = Path.Trace;
-        settings.MaximumLength = MaximumLength;
-        return TraceStreamlines(ranks, field, job.Data().StepAt(times.Start), settings,
+        return TraceStreamlines(ranks, field, job.Data().StepAt(times.Start), Path.Trace,
                                 seeds.Points);
       }
       FileFieldSource field(job.Files, RequestFor(progress));
@@ -132,7 +126,6 @@ private:
 
   std::string SeedPath;
   bool Steady = false;
-  double MaximumLength = 0;
 };
 
 class FtleCommand : public TracingCommand {

@@ -223,9 +223,9 @@ InvalidValueKeeper::~InvalidValueKeeper() {
 }
 
 bool MayLoseInvalidValues(const Upstream& upstream) {
-  return std::any_of(
-      upstream.Stages().begin(), upstream.Stages().end(),
-      [](const Upstream::Stage& stage) { return !stage.Nested && SearchFor(stage.Algorithm); });
+  return AnyOf(upstream.Stages(), [](const Upstream::Stage& stage) {
+    return !stage.Nested && SearchFor(stage.Algorithm);
+  });
 }
 
 bool HasLostInvalidValues(const Upstream& upstream) {

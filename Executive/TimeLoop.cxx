@@ -5,7 +5,6 @@
 #include "Core/Base/ProgressBar.h"
 #include "Core/Cache/Sweep.h"
 #include "Core/Parallel/DeferredFailure.h"
-#include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Values.h"
 #include "Executive/Declarations.h"
 #include "Executive/KnownAlgorithms.h"
@@ -133,10 +132,7 @@ Figures TimeLoop::ReadSoFar() const {
 void TimeLoop::Run() {
   const std::vector<int> nodes = NodesOf(Ranks);
   Forecast plan{};
-  Ranks.RunCollectively([&] {
-    if (Ranks.Rank() == 0)
-      plan = Plan(nodes);
-  });
+  Ranks.RunOnFirstRank([&] { plan = Plan(nodes); });
   BroadcastValues(Ranks, plan.Size, plan.Seconds);
   const Compartments teams(Ranks, nodes, plan.Size, Job.Spare);
   const Figures before = ReadSoFar();

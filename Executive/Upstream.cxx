@@ -23,8 +23,7 @@ vtkSluiceCompartmentPipeline* LoopOf(vtkAlgorithm* algorithm) {
 
 std::vector<vtkObjectBase*> WithInnerReaders(vtkAlgorithm* algorithm) {
   std::vector<vtkObjectBase*> objects;
-  for (vtkObjectBase* object = algorithm;
-       object && std::count(objects.begin(), objects.end(), object) == 0;) {
+  for (vtkObjectBase* object = algorithm; object && !IsIn(object, objects);) {
     const vtkClientServerStream* inner = CallByName(objects.emplace_back(object), "GetReader");
     if (!inner || !inner->GetArgument(0, 0, &object))
       break;
@@ -37,8 +36,7 @@ Upstream::Upstream(vtkAlgorithm* last) {
 }
 
 void Upstream::Visit(vtkAlgorithm* algorithm, bool nested) {
-  const auto known = std::find_if(All.begin(), All.end(),
-                                  [&](const Stage& stage) { return stage.Algorithm == algorithm; });
+  const auto known = FindIf(All, [&](const Stage& stage) { return stage.Algorithm == algorithm; });
   if (!algorithm || (known != All.end() && (nested || !known->Nested)))
     return;
   (known != All.end() ? *known : All.emplace_back()) = {algorithm, nested};
@@ -57,8 +55,7 @@ std::vector<vtkSluiceReader*> Upstream::Readers(bool nested) const {
 }
 
 bool Upstream::HasLoop() const {
-  return std::any_of(All.begin(), All.end(),
-                     [](const Stage& stage) { return LoopOf(stage.Algorithm) != nullptr; });
+  return AnyOf(All, [](const Stage& stage) { return LoopOf(stage.Algorithm) != nullptr; });
 }
 
 vtkObjectBase* Upstream::Find(const std::function<bool(const AlgorithmTraits&)>& matches) const {

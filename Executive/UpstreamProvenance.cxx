@@ -2,11 +2,9 @@
 
 #include "Bridge/CallByName.h"
 #include "Core/Base/Bytes.h"
-#include "Core/Cache/BlockCache.h"
 #include "Core/Storage/Store.h"
 #include "Executive/KnownAlgorithms.h"
 #include "Executive/Upstream.h"
-#include "Executive/vtkSluiceCompartmentPipeline.h"
 #include "Readers/vtkSluiceReader.h"
 
 #include <vtkInformation.h>

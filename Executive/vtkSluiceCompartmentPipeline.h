@@ -8,8 +8,7 @@
  * After Nouanesengsy et al., "Optimizing File Access Patterns through the Spatio-Temporal
  * Pipeline".
  */
-#ifndef vtkSluiceCompartmentPipeline_h
-#define vtkSluiceCompartmentPipeline_h
+#pragma once
 
 #include "Core/Base/Report.h"
 #include "Core/Output/Provenance.h"
@@ -22,8 +21,6 @@ class SLUICEEXECUTIVE_EXPORT vtkSluiceCompartmentPipeline : public vtkPVComposit
 public:
   static vtkSluiceCompartmentPipeline* New();
   vtkTypeMacro(vtkSluiceCompartmentPipeline, vtkPVCompositeDataPipeline);
-  vtkSluiceCompartmentPipeline(const vtkSluiceCompartmentPipeline&) = delete;
-  void operator=(const vtkSluiceCompartmentPipeline&) = delete;
 
   /// Collective: those that are executing the algorithm together. That is all of the global
   /// controller's, unless the request is not for one piece each.
@@ -51,9 +48,6 @@ public:
   std::optional<double> NextTime;
 
 protected:
-  vtkSluiceCompartmentPipeline() = default;
-  ~vtkSluiceCompartmentPipeline() override = default;
-
   using vtkPVCompositeDataPipeline::ForwardUpstream;
   int ForwardUpstream(vtkInformation* request) override;
   void CopyDefaultInformation(vtkInformation* request, int direction, vtkInformationVector** inputs,
@@ -63,5 +57,3 @@ private:
   vtkTimeStamp ResultTime;
   std::string ResultFiles;
 };
-
-#endif

@@ -4,30 +4,28 @@
  *
  * It is what `sluice.time_compartments` drives. All methods but the getters are collective.
  */
-#ifndef vtkSluiceTeam_h
-#define vtkSluiceTeam_h
+#pragma once
 
+#include "Core/Parallel/StepScheduler.h"
 #include "SluiceExecutiveModule.h"
 
-#include <vtkObject.h>
+#include <vtkAlgorithm.h>
+#include <vtkMultiProcessController.h>
+#include <vtkSmartPointer.h>
 
 #include <memory>
-
-class vtkAlgorithm;
 
 class SLUICEEXECUTIVE_EXPORT vtkSluiceTeam : public vtkObject {
 public:
   static vtkSluiceTeam* New();
   vtkTypeMacro(vtkSluiceTeam, vtkObject);
-  vtkSluiceTeam(const vtkSluiceTeam&) = delete;
-  void operator=(const vtkSluiceTeam&) = delete;
 
   vtkSetMacro(Size, int);
   /// Replaces the global controller with the compartment's, until Dissolve.
   void Form();
   void Dissolve();
 
-  void SetSource(vtkAlgorithm* source);
+  void SetSource(vtkAlgorithm* source) { Source = source; }
   /// Starts to deal the source's steps, once all compartments have left those before.
   void Deal();
   /// In one compartment: takes its next step. After the last, waits for the other compartments.
@@ -36,17 +34,15 @@ public:
   /// This compartment's number, their count, and the step that it has taken or -1.
   vtkGetVector3Macro(Standing, int);
 
-protected:
-  vtkSluiceTeam();
-  ~vtkSluiceTeam() override;
-
 private:
   void CloseDeal();
 
   int Size = 1;
   int Standing[3] = {0, 1, -1};
-  struct State;
-  std::unique_ptr<State> Self;
+  vtkSmartPointer<vtkMultiProcessController> World;
+  vtkSmartPointer<vtkMultiProcessController> Own;
+  std::optional<sluice::Compartments> Teams;
+  vtkSmartPointer<vtkAlgorithm> Source;
+  std::vector<double> Times;
+  std::optional<sluice::StepScheduler> Steps;
 };
-
-#endif

@@ -47,7 +47,7 @@ void MergeGrids(const Compartments& teams, const std::vector<int>& busy,
     for (const int number : busy)
       for (const Move& move : repartition.MovesFrom(teams.Members[number], onCells))
         moves.push_back(move);
-    MergeMoves(teams.All, moves, own ? &*own : nullptr, held, leaf.Arrays.back(), wanted);
+    leaf.Arrays.back().Merge(teams.All, moves, own ? &*own : nullptr, held, wanted);
   }
   accumulator = std::move(merged);
 }
@@ -68,7 +68,7 @@ void MergePeers(const Compartments& teams, TemporalAccumulator& accumulator) {
           std::vector<Move> moves;
           for (std::size_t to = 0; to + reach < order.size(); to += 2 * reach)
             moves.push_back({order[to + reach], order[to], all});
-          MergeMoves(peers, moves, &sums, all, sums, all);
+          sums.Merge(peers, moves, &sums, all, all);
         }
   });
   if (accumulator.Mesh && teams.Number != 0)

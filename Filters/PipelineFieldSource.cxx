@@ -110,9 +110,7 @@ void PipelineFieldSource::ChooseArrays(const Communicator& ranks, const Frame& f
   if (Request.Vector.empty() || Request.Vector == VectorName)
     Request.Vector = vectors.size() == 1 ? vectors[0] : VectorName;
   // Of statistics, only the mean is a flow.
-  const auto has = [&](const std::string& name) {
-    return std::count(vectors.begin(), vectors.end(), name) > 0;
-  };
+  const auto has = [&](const std::string& name) { return IsIn(name, vectors); };
   if (const std::string mean = Text(VectorName, "_average");
       Request.Vector == VectorName && !has(VectorName) && has(mean))
     Request.Vector = mean;
@@ -154,8 +152,7 @@ void PipelineFieldSource::MakeDomain() {
 
   const auto hasUnits = [](const Axis& axis) { return !axis.Units.empty(); };
   if (!Places->IsKnown() && Origin &&
-      (Origin->Grid.Curvilinear ||
-       std::any_of(Origin->Grid.Axes.begin(), Origin->Grid.Axes.end(), hasUnits)))
+      (Origin->Grid.Curvilinear || AnyOf(Origin->Grid.Axes, hasUnits)))
     Counts.Warn(Text("The input's points are no longer those of ", Name,
                      ", so their units are lost. Taking them to be Cartesian, and ", Request.Vector,
                      " to be in their units per unit of the times."));

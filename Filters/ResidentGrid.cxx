@@ -2,9 +2,7 @@
 
 #include "Core/Advection/Evaluators/Evaluator.h"
 #include "Core/Base/Error.h"
-#include "Core/Jobs/FileFieldSource.h"
-
-#include <cfloat>
+#include "Core/Cache/BlockCache.h"
 
 namespace sluice {
 namespace {
@@ -52,7 +50,7 @@ bool ResidentGrid::Adopt(const Communicator& ranks, const GridSurvey& survey, Bl
       return false;
     Grid.Axes[a] = Picked(Grid.Axes[a], picks[a]);
   }
-  const ColumnLonLat all = LonLatOf(origin, data.StepAt(time), ranks);
+  const ColumnLonLat all = origin.ReadLonLat(data.StepAt(time), ranks);
   for (std::size_t which = 0; which < 2 && !all[0].empty(); ++which)
     for (const Index j : picks[1])
       for (const Index i : picks[0])

@@ -147,16 +147,15 @@ void TemporalAccumulator::Add(vtkDataObject* step, double time, double weight,
   Moved = CompareSteps(Prints, Time, prints, time, rule) || Moved;
   for (std::size_t i = 0; i < leaves.size(); ++i)
     for (ArrayStatistics& sums : Leaves[i].Arrays)
-      sums.Values.Add({{AsReals(ArrayOf(leaves[i], sums.Of))->GetVoidPointer(0), weight}});
+      sums.Add({{AsReals(ArrayOf(leaves[i], sums.Of))->GetVoidPointer(0), weight}});
 }
 
-vtkSmartPointer<vtkDataObject> TemporalAccumulator::Finish(const AccumulationRule& rule) {
+vtkSmartPointer<vtkDataObject> TemporalAccumulator::Finish() {
   for (Leaf& leaf : Leaves)
-    for (ArrayStatistics& each : leaf.Arrays) {
-      const ArrayStatistics sums = std::move(each);
+    for (ArrayStatistics& sums : leaf.Arrays) {
       vtkDataSetAttributes* arrays = PlaceOf(leaf.Mesh, sums.Of);
-      for (const Statistic statistic : rule.Wanted)
-        AddArray(sums.Finish(statistic, FlagsOf(arrays)), arrays);
+      for (const DataArray& result : ArrayStatistics(std::move(sums)).Finish(FlagsOf(arrays)))
+        AddArray(result, arrays);
     }
   Leaves.clear();
   return Mesh;

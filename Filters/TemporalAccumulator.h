@@ -24,7 +24,7 @@ struct TemporalAccumulator {
   /// Throws InputError if the mesh or its arrays are not those of the first step.
   void Add(vtkDataObject* step, double time, double weight, const AccumulationRule& rule);
   /// Gives the mesh with the results, and frees the sums.
-  vtkSmartPointer<vtkDataObject> Finish(const AccumulationRule& rule);
+  vtkSmartPointer<vtkDataObject> Finish();
 
   /// Null before the first step. It owns the leaves' meshes.
   vtkSmartPointer<vtkDataObject> Mesh;

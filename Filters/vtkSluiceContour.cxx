@@ -2,9 +2,7 @@
 
 #include "Bridge/Arrays.h"
 #include "Bridge/Boundary.h"
-#include "Bridge/FailedOutputs.h"
 #include "Bridge/Pieces.h"
-#include "Bridge/RunRecord.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Jobs/Contour.h"
@@ -15,7 +13,6 @@
 #include <vtkCellData.h>
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
-#include <vtkMultiProcessController.h>
 #include <vtkObjectFactory.h>
 #include <vtkPolyData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
@@ -37,23 +34,6 @@ void CarryCellData(vtkDataSet* grid, const std::vector<Index>& cells, vtkPolyDat
 
 vtkStandardNewMacro(vtkSluiceContour);
 
-void vtkSluiceContour::AddValue(double value) {
-  Values.push_back(value);
-  Modified();
-}
-
-void vtkSluiceContour::ClearValues() {
-  Values.clear();
-  Modified();
-}
-
-void vtkSluiceContour::CollectReport() {
-  Guard(this, [&] {
-    Report =
-        PublishRun(this, RanksOf(vtkMultiProcessController::GetGlobalController()), LastRun, {});
-  });
-}
-
 int vtkSluiceContour::FillInputPortInformation(int /*port*/, vtkInformation* information) {
   DeclareBlockInput(information);
   DeclareWorkload(information, ContourWorkload);
@@ -65,17 +45,15 @@ int vtkSluiceContour::RequestUpdateExtent(vtkInformation*, vtkInformationVector*
                                           vtkInformationVector*) {
   // Gradients must agree where pieces meet.
   AskForGhostLevels(inputs[0]->GetInformationObject(0),
-                    (ComputeNormals ? 1 : 0) + Upstream(GetInputAlgorithm(0, 0)).GhostLevels());
+                    (Settings.Normals ? 1 : 0) + Upstream(GetInputAlgorithm(0, 0)).GhostLevels());
   return 1;
 }
 
 void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
   using Pipeline = vtkStreamingDemandDrivenPipeline;
-  const char* name = GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_NAME());
-  const ContourSettings settings{name ? name : "", Values, ComputeNormals != 0,
-                                 ComputeScalars != 0};
-  settings.Validate();
-  if (Values.empty() && request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0)
+  Settings.Array = GetArrayName();
+  Settings.Validate();
+  if (Settings.Levels.empty() && request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0)
     ShowWarnings(this, {"Isosurfaces has no value, so the output is empty."});
   vtkPolyData* output = vtkPolyData::GetData(request);
   // A pipeline may run this filter on any ranks.
@@ -85,14 +63,10 @@ void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
   vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
   if (reader && reader->GetCache() && reader->IsOnDemand()) {
     const vtkSluiceReader::Supply supply = reader->GetSupply();
-    const auto tell = [this](double share) {
-      UpdateProgress(share);
-      if (AbortExecute.exchange(0) != 0)
-        throw Aborted();
-    };
     SetPiece(ContourInSlabs(*supply.Cache, supply.Step,
                             request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
-                            request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()), settings, tell),
+                            request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()), Settings,
+                            [this](double share) { Tell(share); }),
              output);
   } else if (data->GetNumberOfPoints() > 0) {
     if (!AsGrid(data))
@@ -102,7 +76,7 @@ void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
     const Piece grid = PieceOf(data);
     const bool hasCellData = data->GetCellData()->GetNumberOfArrays() > (grid.Flags(true) ? 1 : 0);
     std::vector<Index> cells;
-    SetPiece(sluice::Contour(grid, Enclose(grid.Extent, extent ? BoxOf(extent) : Box()), settings,
+    SetPiece(sluice::Contour(grid, Enclose(grid.Extent, extent ? BoxOf(extent) : Box()), Settings,
                              hasCellData ? &cells : nullptr),
              output);
     if (!cells.empty())
@@ -113,25 +87,10 @@ void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
 int vtkSluiceContour::RequestData(vtkInformation*, vtkInformationVector** inputs,
                                   vtkInformationVector* outputs) {
   const Span span("contour");
-  ActivityLog log(Activity::Compute);
-  NoteOutcome(this, Guard(this, [&] {
-                Contour(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(0));
-              }));
-  LastRun.clear();
-  const vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
-  if (const std::shared_ptr<BlockCache> cache = reader ? reader->GetCache() : nullptr) {
-    cache->EndRun();
-    ShowWarnings(this, cache->GetReport().TakeWarnings());
-    LastRun = cache->GetReport().TakeFigures();
-  }
-  LastRun["seconds"] = span.Seconds();
-  KeepRecord(this, {LastRun, log.SoFar()});
+  ActivityLog clock(Activity::Compute);
+  Attempt([&] { Contour(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(0)); });
+  Report report;
+  vtkSluiceReader::EndRunOf(this, report);
+  Publish(report, clock);
   return 1;
-}
-
-int vtkSluiceContour::ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,
-                                           vtkInformationVector* outputs, int port,
-                                           vtkMTimeType* time) {
-  WatchWriters(this);
-  return Superclass::ComputePipelineMTime(request, inputs, outputs, port, time);
 }

@@ -2,9 +2,7 @@
 
 #include "Bridge/Arrays.h"
 #include "Bridge/Boundary.h"
-#include "Bridge/NewGrid.h"
 #include "Bridge/Pieces.h"
-#include "Core/Cache/BlockCache.h"
 #include "Core/Jobs/Tracing.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
 #include "Readers/vtkSluiceReader.h"
@@ -17,35 +15,26 @@ using namespace sluice;
 
 vtkStandardNewMacro(vtkSluiceFTLE);
 
-vtkSluiceFTLE::vtkSluiceFTLE() {
+vtkSluiceFTLE::vtkSluiceFTLE() : vtkSluiceTimeTracer("vtkDataSet") {
   vtkSluiceFTLE::SetNumberOfInputPorts(1);
   GetLoop()->Describe = [this](bool) {
     Provenance provenance;
     provenance.Source = GetLoop()->GetProvenance(false).Source;
     // A filter in between may have moved the points.
     provenance.InSourceSpace = vtkSluiceReader::Feeding(this) != nullptr;
-    DescribeFtle(TimeUnit, provenance);
+    DescribeFtle(Times.Unit, provenance);
     return provenance;
   };
 }
 
-vtkSluiceFTLE::~vtkSluiceFTLE() = default;
-
-std::array<Index, 3> vtkSluiceFTLE::GetShape() {
+Index3 vtkSluiceFTLE::GetShape() {
   const vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
   const int* extent =
       GetInputInformation(0, 0)->Get(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT());
   const Index3 grid = reader && reader->GetCache() ? reader->GetCache()->Data().Grid.Shape()
                       : extent                     ? BoxOf(extent).Shape()
                                                    : Index3();
-  return LatticeShape(grid, GetLattice());
-}
-
-LatticeRequest vtkSluiceFTLE::GetLattice() const {
-  LatticeRequest lattice;
-  std::copy_n(Dimensions, 3, lattice.Dimensions.begin());
-  std::copy_n(Bounds, 6, lattice.Bounds.begin());
-  return lattice;
+  return LatticeShape(grid, Lattice);
 }
 
 void vtkSluiceFTLE::Compute(const Communicator& ranks, vtkInformation* request) {
@@ -53,9 +42,8 @@ void vtkSluiceFTLE::Compute(const Communicator& ranks, vtkInformation* request) 
   Kept.reset();
   const TimeSchedule schedule = OpenInput(ranks);
   const Box asked = BoxOf(request->Get(vtkStreamingDemandDrivenPipeline::UPDATE_EXTENT()));
-  Kept =
-      std::make_unique<Piece>(ComputeFtle(ranks, *Input, schedule, GetPathSettings(), GetLattice(),
-                                          GetShape(), Grow(asked, margin, {{}, GetShape()})));
+  Kept = ComputeFtle(ranks, *Input, schedule, Settings, Lattice, GetShape(),
+                     Grow(asked, margin, {{}, GetShape()}));
   GetLoop()->NoteResult();
 }
 
@@ -72,19 +60,10 @@ void vtkSluiceFTLE::PutOut(const Box& box, vtkDataSet* output) const {
   SetPiece(piece, output);
 }
 
-int vtkSluiceFTLE::FillOutputPortInformation(int /*port*/, vtkInformation* information) {
-  information->Set(vtkDataObject::DATA_TYPE_NAME(), "vtkDataSet");
-  return 1;
-}
-
 int vtkSluiceFTLE::RequestDataObject(vtkInformation*, vtkInformationVector**,
-                                     vtkInformationVector* outputs) {
+                                     vtkInformationVector*) {
   const std::shared_ptr<const DataSet> source = GetLoop()->GetProvenance(false).Source;
-  const int type = source && source->Grid.Sphere ? VTK_STRUCTURED_GRID : VTK_IMAGE_DATA;
-  vtkInformation* information = outputs->GetInformationObject(0);
-  if (vtkDataObject* output = vtkDataObject::GetData(information);
-      !output || output->GetDataObjectType() != type)
-    information->Set(vtkDataObject::DATA_OBJECT(), NewGrid(type));
+  SetOutputType(source && source->Grid.Sphere ? VTK_STRUCTURED_GRID : VTK_IMAGE_DATA);
   return 1;
 }
 

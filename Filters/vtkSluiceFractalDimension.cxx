@@ -3,8 +3,6 @@
 #include "Bridge/Arrays.h"
 #include "Bridge/Boundary.h"
 #include "Bridge/CallByName.h"
-#include "Bridge/FailedOutputs.h"
-#include "Bridge/RunRecord.h"
 #include "Core/Analysis/BoxCounting.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Cache/Slabs.h"
@@ -17,7 +15,6 @@
 
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
-#include <vtkMultiProcessController.h>
 #include <vtkObjectFactory.h>
 #include <vtkTable.h>
 #include <vtkUniformGridAMR.h>
@@ -25,26 +22,6 @@
 using namespace sluice;
 
 namespace {
-
-std::vector<BoxCount> CountOnDemand(const Communicator& ranks, vtkAlgorithm* filter,
-                                    vtkSluiceReader& reader, const std::string& name,
-                                    const BoxCountSettings& settings) {
-  const Box whole = reader.GetCache()->Data().Grid.Extent();
-  const auto cells = [&](const CellVisitor& take) {
-    const vtkSluiceReader::Supply supply = reader.GetSupply();
-    const std::vector<Box> slabs =
-        CutSlabs(supply.Cache->Data(), supply.Cache->Budget(), 0, ranks.Rank(), ranks.Size());
-    for (std::size_t i = 0; i < slabs.size(); ++i) {
-      const Piece slab = ReadBox(*supply.Cache, supply.Step, slabs[i]);
-      const View values = ScalarsOf(slab, name).Component(slabs[i]);
-      take(0, CellsOf(slabs[i]), {values});
-      filter->UpdateProgress(static_cast<double>(i + 1) / static_cast<double>(slabs.size()));
-      if (filter->AbortExecute.exchange(0) != 0)
-        throw Aborted();
-    }
-  };
-  return CountBoxes(ranks, Hierarchy({{0, whole}}, 1, false), cells, settings);
-}
 
 /// By default ParaView's reader of AMR loads only the coarsest level, which would pass for all.
 void RequireAllLevels(const Upstream& upstream) {
@@ -89,16 +66,6 @@ void SetCounts(const std::vector<BoxCount>& counts, bool withRows, vtkTable* tab
 
 vtkStandardNewMacro(vtkSluiceFractalDimension);
 
-void vtkSluiceFractalDimension::AddValue(double value) {
-  Values.push_back(value);
-  Modified();
-}
-
-void vtkSluiceFractalDimension::ClearValues() {
-  Values.clear();
-  Modified();
-}
-
 int vtkSluiceFractalDimension::FillInputPortInformation(int /*port*/, vtkInformation* information) {
   DeclareBlockInput(information);
   // Else the pipeline would run us once per block of a composite.
@@ -113,52 +80,44 @@ int vtkSluiceFractalDimension::RequestUpdateExtent(vtkInformation*, vtkInformati
   return 1;
 }
 
+std::vector<BoxCount> vtkSluiceFractalDimension::Count(const Communicator& ranks) {
+  ranks.RunCollectively([&] {
+    const Upstream upstream(GetInputAlgorithm(0, 0));
+    upstream.RequireWholeSteps();
+    RequireAllLevels(upstream);
+  });
+  vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
+  if (!reader || !reader->GetCache() || !reader->IsOnDemand()) {
+    const int place = GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_ASSOCIATION());
+    const auto data = InputWithInvalidValues(this, [&] { return Communicator(ranks); });
+    const PatchInput input(ranks, data, GetArrayName(),
+                           place == vtkDataObject::FIELD_ASSOCIATION_CELLS);
+    return CountBoxes(ranks, *input.Grid, input.Values, Settings);
+  }
+  const auto cells = [&](const CellVisitor& take) {
+    const vtkSluiceReader::Supply supply = reader->GetSupply();
+    const std::vector<Box> slabs =
+        CutSlabs(supply.Cache->Data(), supply.Cache->Budget(), 0, ranks.Rank(), ranks.Size());
+    for (std::size_t i = 0; i < slabs.size(); ++i) {
+      const Piece slab = ReadBox(*supply.Cache, supply.Step, slabs[i]);
+      take(0, CellsOf(slabs[i]), {ScalarsOf(slab, GetArrayName()).Component(slabs[i])});
+      Tell(static_cast<double>(i + 1) / static_cast<double>(slabs.size()));
+    }
+  };
+  return CountBoxes(ranks, Hierarchy({{0, reader->GetCache()->Data().Grid.Extent()}}, 1, false),
+                    cells, Settings);
+}
+
 int vtkSluiceFractalDimension::RequestData(vtkInformation*, vtkInformationVector**,
                                            vtkInformationVector* outputs) {
   const Span span("count boxes");
-  ActivityLog log(Activity::Compute);
-  const Communicator ranks = RanksOf(vtkMultiProcessController::GetGlobalController());
-  vtkInformation* array = GetInputArrayInformation(0);
-  const char* chosen = array->Get(vtkDataObject::FIELD_NAME());
-  const std::string name = chosen ? chosen : "";
-  const bool onCells =
-      array->Get(vtkDataObject::FIELD_ASSOCIATION()) == vtkDataObject::FIELD_ASSOCIATION_CELLS;
-  const BoxCountSettings settings{Values, {Regions[0], Regions[1], Regions[2]}};
-  vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
-  const std::shared_ptr<BlockCache> cache = reader ? reader->GetCache() : nullptr;
-  vtkTable* output = vtkTable::GetData(outputs);
-  const bool counted = Guard(this, [&] {
-    ranks.RunCollectively([&] {
-      const Upstream upstream(GetInputAlgorithm(0, 0));
-      upstream.RequireWholeSteps();
-      RequireAllLevels(upstream);
-    });
-    if (cache && reader->IsOnDemand())
-      return SetCounts(CountOnDemand(ranks, this, *reader, name, settings), ranks.Rank() == 0,
-                       output);
-    const auto data = InputWithInvalidValues(this, [&] { return Communicator(ranks); });
-    const PatchInput input(ranks, data, name, onCells);
-    SetCounts(CountBoxes(ranks, *input.Grid, input.Values, settings), ranks.Rank() == 0, output);
-  });
-  NoteOutcome(this, counted);
-  sluice::Report report;
-  if (Values.empty())
+  ActivityLog clock(Activity::Compute);
+  const Communicator ranks = GlobalRanks();
+  Attempt([&] { SetCounts(Count(ranks), ranks.Rank() == 0, vtkTable::GetData(outputs)); });
+  Report report;
+  if (Settings.Isovalues.empty())
     report.Warn("Isosurfaces has no value, so the table is empty.");
-  if (cache) {
-    cache->EndRun();
-    report.Absorb(cache->GetReport());
-  }
-  report.Set("seconds", span.Seconds());
-  KeepRecord(this, {report.Peek(), log.SoFar()});
-  Guard(this,
-        [&] { Report = PublishRun(this, ranks, report.TakeFigures(), report.TakeWarnings()); });
+  vtkSluiceReader::EndRunOf(this, report);
+  Publish(report, clock, &ranks);
   return 1;
-}
-
-int vtkSluiceFractalDimension::ComputePipelineMTime(vtkInformation* request,
-                                                    vtkInformationVector** inputs,
-                                                    vtkInformationVector* outputs, int port,
-                                                    vtkMTimeType* time) {
-  WatchWriters(this);
-  return Superclass::ComputePipelineMTime(request, inputs, outputs, port, time);
 }

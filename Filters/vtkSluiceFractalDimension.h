@@ -5,36 +5,22 @@
  * Behind a vtkSluiceReader that loads on demand, it reads the grid a part at a time.
  * Plugin/Fractal.xml and docs/reference.md describe the properties.
  */
-#ifndef vtkSluiceFractalDimension_h
-#define vtkSluiceFractalDimension_h
+#pragma once
 
+#include "Bridge/vtkSluiceAlgorithm.h"
+#include "Core/Analysis/BoxCounting.h"
 #include "SluiceFiltersModule.h"
 
-#include <vtkTableAlgorithm.h>
-
-#include <string>
-#include <vector>
-
-class SLUICEFILTERS_EXPORT vtkSluiceFractalDimension : public vtkTableAlgorithm {
+class SLUICEFILTERS_EXPORT vtkSluiceFractalDimension : public vtkSluiceAlgorithm {
 public:
   static vtkSluiceFractalDimension* New();
-  vtkTypeMacro(vtkSluiceFractalDimension, vtkTableAlgorithm);
-  vtkSluiceFractalDimension(const vtkSluiceFractalDimension&) = delete;
-  void operator=(const vtkSluiceFractalDimension&) = delete;
+  vtkTypeMacro(vtkSluiceFractalDimension, vtkSluiceAlgorithm);
 
-  void AddValue(double value);
-  void ClearValues();
-  vtkSetVector3Macro(Regions, int);
-
-  /// The figures of the last run, as JSON.
-  const char* GetReport() { return Report.c_str(); }
-
-  int ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,
-                           vtkInformationVector* outputs, int port, vtkMTimeType* time) override;
+  sluiceListMacro(Value, Values, double, Settings.Isovalues);
+  sluiceSet3Macro(Regions, int, Settings.Regions);
 
 protected:
-  vtkSluiceFractalDimension() = default;
-  ~vtkSluiceFractalDimension() override = default;
+  vtkSluiceFractalDimension() : vtkSluiceAlgorithm("vtkTable") {}
 
   int FillInputPortInformation(int port, vtkInformation* information) override;
   int RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
@@ -43,9 +29,7 @@ protected:
                   vtkInformationVector* outputs) override;
 
 private:
-  std::vector<double> Values;
-  int Regions[3] = {1, 1, 1};
-  std::string Report;
-};
+  std::vector<sluice::BoxCount> Count(const sluice::Communicator& ranks);
 
-#endif
+  sluice::BoxCountSettings Settings;
+};

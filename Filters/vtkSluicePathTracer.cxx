@@ -2,7 +2,6 @@
 
 #include "Bridge/Arrays.h"
 #include "Bridge/Pieces.h"
-#include "Core/Jobs/Tracing.h"
 #include "Executive/Borrowing.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
 
@@ -14,13 +13,6 @@
 using namespace sluice;
 
 vtkStandardNewMacro(vtkSluicePathTracer);
-
-vtkSluicePathTracer::vtkSluicePathTracer() = default;
-vtkSluicePathTracer::~vtkSluicePathTracer() = default;
-
-bool vtkSluicePathTracer::ShowsParticles() const {
-  return static_cast<Recording>(Record) == Recording::Particles;
-}
 
 void vtkSluicePathTracer::Begin(const Communicator& ranks) {
   Paths.reset();
@@ -35,9 +27,7 @@ void vtkSluicePathTracer::Begin(const Communicator& ranks) {
   if (ranks.Size() == 1 &&
       GetOutputInformation(0)->Get(vtkStreamingDemandDrivenPipeline::UPDATE_PIECE_NUMBER()) > 0)
     seeds.clear();
-  PathSettings settings = GetPathSettings();
-  settings.ReleaseEvery = ReleaseEvery;
-  Paths = std::make_unique<PathlineJob>(ranks, *Input, std::move(schedule), settings, seeds);
+  Paths.emplace(ranks, *Input, std::move(schedule), Settings, seeds);
   GetLoop()->NoteResult();
   BegunOn = ranks.Size();
 }
@@ -72,7 +62,9 @@ int vtkSluicePathTracer::RequestInformation(vtkInformation*, vtkInformationVecto
     DropTimes(output);
   } else if (!inputs[0]->GetInformationObject(0)->Has(Pipeline::TIME_RANGE())) {
     // A steady flow has no steps of its own to play.
-    output->Set(Pipeline::TIME_RANGE(), GetSteadySpan().data(), 2);
+    const auto given = [](double time) { return std::abs(time) < EndOfData ? time : 0; };
+    const auto [least, most] = std::minmax({given(Times.Start), given(Times.End)});
+    output->Set(Pipeline::TIME_RANGE(), std::array{least, most}.data(), 2);
   }
   return 1;
 }

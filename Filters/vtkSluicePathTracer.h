@@ -4,50 +4,33 @@
  *
  * The second input gives the seeds, as they are at the start.
  */
-#ifndef vtkSluicePathTracer_h
-#define vtkSluicePathTracer_h
+#pragma once
 
 #include "vtkSluiceTimeTracer.h"
 
 class vtkPolyData;
 
-#ifndef __VTK_WRAP__
-namespace sluice {
-class PathlineJob;
-}
-#endif
-
 class SLUICEFILTERS_EXPORT vtkSluicePathTracer : public vtkSluiceTimeTracer {
 public:
   static vtkSluicePathTracer* New();
   vtkTypeMacro(vtkSluicePathTracer, vtkSluiceTimeTracer);
-  vtkSluicePathTracer(const vtkSluicePathTracer&) = delete;
-  void operator=(const vtkSluicePathTracer&) = delete;
 
-  vtkSetMacro(ReleaseEvery, int);
+  sluiceSetMacro(ReleaseEvery, int, Settings.ReleaseEvery);
 
 protected:
-  vtkSluicePathTracer();
-  ~vtkSluicePathTracer() override;
-
-  int RequestInformation(vtkInformation*, vtkInformationVector**,
+  int RequestInformation(vtkInformation*, vtkInformationVector** inputs,
                          vtkInformationVector* outputs) override;
-  int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
+  int RequestData(vtkInformation*, vtkInformationVector** inputs,
+                  vtkInformationVector* outputs) override;
 
 private:
-#ifndef __VTK_WRAP__
-  bool ShowsParticles() const;
+  bool ShowsParticles() const { return Settings.Trace.Record == sluice::Recording::Particles; }
   /// Collective: sets `Input` and `Paths`.
   void Begin(const sluice::Communicator& ranks);
   void Execute(const sluice::Communicator& ranks, vtkInformation* request, vtkPolyData* output);
 
   /// Kept from frame to frame while it shows particles.
-  std::unique_ptr<sluice::PathlineJob> Paths;
-#endif
+  std::optional<sluice::PathlineJob> Paths;
   /// The ranks that it was begun with.
   int BegunOn = 0;
-
-  int ReleaseEvery = 0;
 };
-
-#endif

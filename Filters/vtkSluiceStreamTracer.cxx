@@ -10,7 +10,6 @@
 
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
-#include <vtkMultiProcessController.h>
 #include <vtkObjectFactory.h>
 #include <vtkPolyData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
@@ -18,22 +17,6 @@
 using namespace sluice;
 
 vtkStandardNewMacro(vtkSluiceStreamTracer);
-
-TraceSettings vtkSluiceStreamTracer::GetStreamSettings() const {
-  TraceSettings settings = GetSettings();
-  settings.Way = static_cast<Direction>(IntegrationDirection);
-  settings.Unit = static_cast<StepUnit>(IntegrationStepUnit);
-  settings.InitialStep = InitialStepLength;
-  settings.MinimumStep = MinimumStepLength;
-  settings.MaximumStep = MaximumStepLength;
-  settings.MaximumSteps = MaximumSteps;
-  settings.MaximumLength = MaximumStreamlineLength;
-  settings.MaximumTime = MaximumTime;
-  settings.TerminalSpeed = TerminalSpeed;
-  settings.SeedsMayMiss = SeedsMayMiss != 0;
-  settings.Vorticity = ComputeVorticity != 0;
-  return settings;
-}
 
 Index vtkSluiceStreamTracer::OpenInput(vtkInformation* input) {
   if (vtkSluiceReader* reader = vtkSluiceReader::Feeding(this)) {
@@ -47,17 +30,6 @@ Index vtkSluiceStreamTracer::OpenInput(vtkInformation* input) {
       });
   vtkInformationDoubleKey* time = vtkStreamingDemandDrivenPipeline::UPDATE_TIME_STEP();
   return input->Has(time) ? Input->Clock.StepAt(input->Get(time)) : 0;
-}
-
-void vtkSluiceStreamTracer::Execute(const Communicator& ranks, vtkInformationVector** inputs,
-                                    vtkPolyData* output) {
-  Index step = 0;
-  std::vector<Vector3> mine;
-  ranks.RunCollectively([&] {
-    step = OpenInput(inputs[0]->GetInformationObject(0));
-    mine = PointsOf(vtkDataObject::GetData(inputs[1]));
-  });
-  SetPiece(TraceStreamlines(ranks, *Input, step, GetStreamSettings(), mine), output);
 }
 
 int vtkSluiceStreamTracer::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
@@ -76,9 +48,17 @@ int vtkSluiceStreamTracer::RequestUpdateExtent(vtkInformation*, vtkInformationVe
 
 int vtkSluiceStreamTracer::RequestData(vtkInformation*, vtkInformationVector** inputs,
                                        vtkInformationVector* outputs) {
-  vtkPolyData* output = vtkPolyData::GetData(outputs);
-  const Communicator ranks = RanksOf(vtkMultiProcessController::GetGlobalController());
-  Run(ranks, [&] { Execute(ranks, inputs, output); });
+  const Communicator ranks = GlobalRanks();
+  Run(ranks, [&] {
+    Index step = 0;
+    std::vector<Vector3> mine;
+    ranks.RunCollectively([&] {
+      step = OpenInput(inputs[0]->GetInformationObject(0));
+      mine = PointsOf(vtkDataObject::GetData(inputs[1]));
+    });
+    SetPiece(TraceStreamlines(ranks, *Input, step, Settings.Trace, mine),
+             vtkPolyData::GetData(outputs));
+  });
   Input.reset();
   return 1;
 }

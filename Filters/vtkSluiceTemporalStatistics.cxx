@@ -2,9 +2,7 @@
 
 #include "Bridge/Arrays.h"
 #include "Bridge/Boundary.h"
-#include "Bridge/FailedOutputs.h"
 #include "Bridge/Repartition.h"
-#include "Bridge/RunRecord.h"
 #include "Core/Base/Bytes.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Jobs/FileAccumulator.h"
@@ -53,7 +51,7 @@ public:
     Refusal = nullptr;
     Warned = false;
     try {
-      Periods = FindPeriods(Input, GetSettings().Periods);
+      Periods = FindPeriods(Input, Filter.Settings.Periods);
     } catch (const Error&) {
       // ParaView sets the properties one by one, and asks in between.
       Refusal = std::current_exception();
@@ -111,20 +109,11 @@ public:
 
   /// The filter owns it. A second owner would keep the two alive for ever.
   vtkSluiceCompartmentPipeline* Executive = vtkSluiceCompartmentPipeline::New();
-  std::string Json = SummarizeRanks({});
 
 private:
   Provenance Describe(bool withOrigins) {
     return ProvenanceOfPeriods(withOrigins ? Executive->GetProvenance(true) : Input, Periods,
-                               Filter.Climatology != 0);
-  }
-
-  StatisticsSettings GetSettings() const {
-    return {{static_cast<PeriodKind>(Filter.Period), Filter.PeriodSteps, Filter.Climatology != 0,
-             static_cast<sluice::Weighting>(Filter.Weighting), Filter.DropIncomplete != 0},
-            {Filter.ComputeAverage != 0, Filter.ComputeMinimum != 0, Filter.ComputeMaximum != 0,
-             Filter.ComputeStandardDeviation != 0, Filter.ComputeSum != 0,
-             Filter.ComputeCount != 0}};
+                               Filter.Settings.Periods.Climatology);
   }
 
   /// The cache of the reader right upstream, if the period is better read from there. Collective.
@@ -142,7 +131,7 @@ private:
   void AccumulateSteps(const Communicator& ranks, const sluice::Period& period, int ghosts,
                        Report& report) {
     AccumulationRule rule;
-    ranks.RunCollectively([&] { rule = GetSettings().RuleFor(period, Input.Direct); });
+    ranks.RunCollectively([&] { rule = Filter.Settings.RuleFor(period, Input.Direct); });
     TemporalAccumulator accumulator;
     const Recycling recycling;
     LoopJob job{{}, {}, Filter.CompartmentSize, Leftover::Rest, ghosts, StatisticsWorkload};
@@ -181,7 +170,7 @@ private:
     if (accumulator.Moved)
       WarnOfMovingGrid(*Input.Source, report);
     const Span span("finish statistics");
-    ranks.RunCollectively([&] { Kept = accumulator.Finish(rule); });
+    ranks.RunCollectively([&] { Kept = accumulator.Finish(); });
   }
 
   void Compute(const Communicator& ranks, const sluice::Period& period, int ghosts) {
@@ -191,9 +180,7 @@ private:
       WarnOfIncomplete(Periods, report);
     DeferredFailure failure;
     failure.Guard([&] { AccumulateSteps(ranks, period, ghosts, report); });
-    report.Add("seconds", clock.Seconds());
-    KeepRecord(&Filter, {report.Peek(), clock.SoFar()});
-    Json = PublishRun(&Filter, ranks, report.TakeFigures(), report.TakeWarnings());
+    Filter.Publish(report, clock, &ranks);
     failure.Rethrow();
     BroadcastValues(ranks, Indices);
     ShareBlocks(ranks);
@@ -231,15 +218,22 @@ private:
 
 vtkStandardNewMacro(vtkSluiceTemporalStatistics);
 
-vtkSluiceTemporalStatistics::vtkSluiceTemporalStatistics() : Self(std::make_unique<State>(*this)) {
+vtkSluiceTemporalStatistics::vtkSluiceTemporalStatistics()
+    : vtkSluiceAlgorithm("vtkDataObject"), Self(std::make_unique<State>(*this)) {
   SetExecutive(Self->Executive);
   Self->Executive->Delete();
 }
 
 vtkSluiceTemporalStatistics::~vtkSluiceTemporalStatistics() = default;
 
-const char* vtkSluiceTemporalStatistics::GetReport() {
-  return Self->Json.c_str();
+int vtkSluiceTemporalStatistics::RequestDataObject(vtkInformation*, vtkInformationVector**,
+                                                   vtkInformationVector*) {
+  vtkDataObject* input = GetInputDataObject(0, 0);
+  if (vtkDataObject* output = vtkDataObject::GetData(GetOutputInformation(0));
+      input && !(output && output->IsA(input->GetClassName())))
+    GetOutputInformation(0)->Set(vtkDataObject::DATA_OBJECT(),
+                                 vtk::TakeSmartPointer(input->NewInstance()));
+  return input ? 1 : 0;
 }
 
 int vtkSluiceTemporalStatistics::RequestInformation(vtkInformation*, vtkInformationVector**,
@@ -251,14 +245,6 @@ int vtkSluiceTemporalStatistics::RequestInformation(vtkInformation*, vtkInformat
 int vtkSluiceTemporalStatistics::RequestData(vtkInformation*, vtkInformationVector**,
                                              vtkInformationVector* outputs) {
   vtkDataObject* output = vtkDataObject::GetData(outputs);
-  NoteOutcome(this, Guard(this, [&] { Self->Execute(outputs->GetInformationObject(0), output); }));
+  Attempt([&] { Self->Execute(outputs->GetInformationObject(0), output); });
   return 1;
-}
-
-int vtkSluiceTemporalStatistics::ComputePipelineMTime(vtkInformation* request,
-                                                      vtkInformationVector** inputs,
-                                                      vtkInformationVector* outputs, int port,
-                                                      vtkMTimeType* time) {
-  WatchWriters(this);
-  return Superclass::ComputePipelineMTime(request, inputs, outputs, port, time);
 }

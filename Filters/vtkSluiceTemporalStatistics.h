@@ -5,65 +5,44 @@
  * It computes the period that is asked for, and keeps that one result.
  * Plugin/TimeSeries.xml and docs/reference.md describe the properties.
  */
-#ifndef vtkSluiceTemporalStatistics_h
-#define vtkSluiceTemporalStatistics_h
+#pragma once
 
+#include "Bridge/vtkSluiceAlgorithm.h"
+#include "Core/Jobs/Statistics.h"
 #include "SluiceFiltersModule.h"
 
-#include <vtkPassInputTypeAlgorithm.h>
-
-#include <memory>
-
-class SLUICEFILTERS_EXPORT vtkSluiceTemporalStatistics : public vtkPassInputTypeAlgorithm {
+class SLUICEFILTERS_EXPORT vtkSluiceTemporalStatistics : public vtkSluiceAlgorithm {
 public:
   static vtkSluiceTemporalStatistics* New();
-  vtkTypeMacro(vtkSluiceTemporalStatistics, vtkPassInputTypeAlgorithm);
-  vtkSluiceTemporalStatistics(const vtkSluiceTemporalStatistics&) = delete;
-  void operator=(const vtkSluiceTemporalStatistics&) = delete;
+  vtkTypeMacro(vtkSluiceTemporalStatistics, vtkSluiceAlgorithm);
 
-  vtkSetMacro(ComputeAverage, int);
-  vtkSetMacro(ComputeMinimum, int);
-  vtkSetMacro(ComputeMaximum, int);
-  vtkSetMacro(ComputeStandardDeviation, int);
-  vtkSetMacro(ComputeSum, int);
-  vtkSetMacro(ComputeCount, int);
-  vtkSetMacro(Period, int);
-  vtkSetMacro(PeriodSteps, int);
-  vtkSetMacro(Climatology, int);
-  vtkSetMacro(Weighting, int);
-  vtkSetMacro(DropIncomplete, int);
+  sluiceSetMacro(ComputeAverage, int, Settings.Computed[0]);
+  sluiceSetMacro(ComputeMinimum, int, Settings.Computed[1]);
+  sluiceSetMacro(ComputeMaximum, int, Settings.Computed[2]);
+  sluiceSetMacro(ComputeStandardDeviation, int, Settings.Computed[3]);
+  sluiceSetMacro(ComputeSum, int, Settings.Computed[4]);
+  sluiceSetMacro(ComputeCount, int, Settings.Computed[5]);
+  sluiceSetMacro(Period, int, Settings.Periods.Kind);
+  sluiceSetMacro(PeriodSteps, int, Settings.Periods.Length);
+  sluiceSetMacro(Climatology, int, Settings.Periods.Climatology);
+  sluiceSetMacro(Weighting, int, Settings.Periods.Weights);
+  sluiceSetMacro(DropIncomplete, int, Settings.Periods.DropIncomplete);
   vtkSetMacro(CompartmentSize, int);
-
-  /// The figures of the last run, as JSON.
-  const char* GetReport();
-
-  int ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,
-                           vtkInformationVector* outputs, int port, vtkMTimeType* time) override;
 
 protected:
   vtkSluiceTemporalStatistics();
   ~vtkSluiceTemporalStatistics() override;
 
-  int RequestInformation(vtkInformation*, vtkInformationVector**,
+  int RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
+  int RequestInformation(vtkInformation*, vtkInformationVector** inputs,
                          vtkInformationVector* outputs) override;
-  int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
+  int RequestData(vtkInformation*, vtkInformationVector** inputs,
+                  vtkInformationVector* outputs) override;
 
 private:
   class State;
 
-  int ComputeAverage = 1;
-  int ComputeMinimum = 1;
-  int ComputeMaximum = 1;
-  int ComputeStandardDeviation = 1;
-  int ComputeSum = 0;
-  int ComputeCount = 0;
-  int Period = 0;
-  int PeriodSteps = 1;
-  int Climatology = 0;
-  int Weighting = 2;
-  int DropIncomplete = 0;
+  sluice::StatisticsSettings Settings;
   int CompartmentSize = 0;
   std::unique_ptr<State> Self;
 };
-
-#endif

@@ -13,7 +13,7 @@
 
 using namespace sluice;
 
-vtkSluiceTimeTracer::vtkSluiceTimeTracer() {
+vtkSluiceTimeTracer::vtkSluiceTimeTracer(const char* outputClass) : vtkSluiceTracer(outputClass) {
   vtkNew<vtkSluiceCompartmentPipeline> loop;
   loop->Describe = [this](bool) {
     Provenance provenance = GetLoop()->GetProvenance(false);
@@ -23,18 +23,8 @@ vtkSluiceTimeTracer::vtkSluiceTimeTracer() {
   vtkSluiceTimeTracer::SetExecutive(loop);
 }
 
-void vtkSluiceTimeTracer::SetTimeUnit(const char* unit) {
-  TimeUnit = unit ? unit : "";
-  Modified();
-}
-
 vtkSluiceCompartmentPipeline* vtkSluiceTimeTracer::GetLoop() {
   return vtkSluiceCompartmentPipeline::SafeDownCast(GetExecutive());
-}
-
-Range vtkSluiceTimeTracer::GetSteadySpan() const {
-  const auto given = [](double time) { return std::abs(time) < EndOfData ? time : 0; };
-  return {std::min(given(StartTime), given(EndTime)), std::max(given(StartTime), given(EndTime))};
 }
 
 void vtkSluiceTimeTracer::DropTimes(vtkInformation* output) {
@@ -76,9 +66,5 @@ TimeSchedule vtkSluiceTimeTracer::OpenInput(const Communicator& ranks) {
       throw InputError("The input changes with time, and lists no steps. Give it some, as with "
                        "Generate Time Steps or Temporal Interpolator.");
   });
-  return ScheduleSteps(ranks, *Input, {StartTime, EndTime, TimeUnit});
-}
-
-PathSettings vtkSluiceTimeTracer::GetPathSettings() const {
-  return {GetSettings(), TimeStep, 0, static_cast<sluice::Fetching>(Fetching)};
+  return ScheduleSteps(ranks, *Input, Times);
 }

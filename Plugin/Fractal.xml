@@ -38,8 +38,7 @@
         </ArrayRangeDomain>
         <Documentation>The values whose level sets are measured.</Documentation>
       </DoubleVectorProperty>
-      <IntVectorProperty name="Regions" label="Regions" command="SetRegions"
-        number_of_elements="3" default_values="1 1 1">
+      <IntVectorProperty name="Regions" command="SetRegions" number_of_elements="3" default_values="1 1 1">
         <IntRangeDomain name="range" min="1 1 1"/>
         <Documentation>Cuts the domain into this many parts along each axis, for a row each.</Documentation>
       </IntVectorProperty>

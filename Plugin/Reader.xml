@@ -5,7 +5,7 @@
         Reads series of gridded NetCDF, HDF5 and raw files. x is longitude, y latitude, and z points up. Values are unpacked,
         and invalid ones are NaN. Sluice's filters fetch from it only the blocks that they need.
       </Documentation>
-      <StringVectorProperty name="FileNames" label="File Names" command="AddFileName"
+      <StringVectorProperty name="FileNames" command="AddFileName"
         clean_command="ClearFileNames" repeat_command="1" number_of_elements="0"
         number_of_elements_per_command="1" animateable="0" panel_visibility="never">
         <FileListDomain name="files"/>
@@ -30,7 +30,7 @@
         </ArraySelectionDomain>
         <Documentation>The variables to load. Vectors is the assembled vector.</Documentation>
       </StringVectorProperty>
-      <StringVectorProperty name="VectorComponents" label="Vector Components" command="AddVectorComponent"
+      <StringVectorProperty name="VectorComponents" command="AddVectorComponent"
         clean_command="ClearVectorComponents" repeat_command="1" number_of_elements="0"
         number_of_elements_per_command="1" panel_visibility="advanced" panel_widget="sluice_components">
         <Hints>
@@ -38,7 +38,7 @@
         </Hints>
         <Documentation>The two or three variables that make Vectors, along x, y and z. By default they are found by their names.</Documentation>
       </StringVectorProperty>
-      <IntVectorProperty name="VectorBasis" label="Vector Basis" command="SetVectorBasis"
+      <IntVectorProperty name="VectorBasis" command="SetVectorBasis"
         number_of_elements="1" default_values="2" panel_visibility="advanced">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Grid"/>
@@ -48,7 +48,7 @@
         <Documentation>Whether the components lie along the grid's own axes, or east and north. Auto goes by their names.</Documentation>
       </IntVectorProperty>
       <StringVectorProperty name="GridInfo" command="GetGridNames" information_only="1" si_class="vtkSIDataArrayProperty"/>
-      <StringVectorProperty name="Grid" label="Grid" command="SetGrid" number_of_elements="1" default_values="Auto">
+      <StringVectorProperty name="Grid" command="SetGrid" number_of_elements="1" default_values="Auto">
         <StringListDomain name="list">
           <RequiredProperties>
             <Property name="GridInfo" function="StringInfo"/>
@@ -59,7 +59,7 @@
         </Hints>
         <Documentation>Which grid, for files with several. Auto takes the one that holds most of the selected arrays.</Documentation>
       </StringVectorProperty>
-      <StringVectorProperty name="Indices" label="Indices" command="AddIndex"
+      <StringVectorProperty name="Indices" command="AddIndex"
         clean_command="ClearIndices" repeat_command="1" number_of_elements="0"
         number_of_elements_per_command="1" panel_visibility="advanced">
         <Hints>
@@ -67,29 +67,29 @@
         </Hints>
         <Documentation>Where to cut ensemble and other extra dimensions, as member=3. The default is 0 on each.</Documentation>
       </StringVectorProperty>
-      <StringVectorProperty name="LandMask" label="Land Mask" command="SetLandMask"
+      <StringVectorProperty name="LandMask" command="SetLandMask"
         number_of_elements="1" default_values="Auto" panel_visibility="advanced">
         <Documentation>Makes land invalid. Auto takes the model's own mask, where the files have one. None takes no mask. Or name a variable that is 0 on land.</Documentation>
       </StringVectorProperty>
-      <DoubleVectorProperty name="Bounds" label="Bounds" command="SetBounds"
+      <DoubleVectorProperty name="Bounds" command="SetBounds"
         number_of_elements="6" default_values="0 -1 0 -1 0 -1" panel_visibility="advanced" panel_widget="sluice_automatic">
         <Hints>
           <Automatic from="Bounds" labels="All x;All y;All z"/>
         </Hints>
         <Documentation>Reads only the points in this box, in the flat coordinates after Vertical Scale. In scripts 0, -1 is all of an axis.</Documentation>
       </DoubleVectorProperty>
-      <DoubleVectorProperty name="TimeRange" label="Time Range" command="SetTimeRange"
+      <DoubleVectorProperty name="TimeRange" command="SetTimeRange"
         number_of_elements="2" default_values="0 -1" panel_widget="sluice_times">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="3"/>
         </Hints>
         <Documentation>Lists only the steps between these time values. In scripts 0, -1 is all.</Documentation>
       </DoubleVectorProperty>
-      <IntVectorProperty name="Stride" label="Stride" command="SetStride"
+      <IntVectorProperty name="Stride" command="SetStride"
         number_of_elements="3" default_values="1 1 1" panel_visibility="advanced">
         <Documentation>Reads every n-th point along x, y and z.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="SphericalCoordinates" label="Spherical Coordinates" command="SetSphericalCoordinates"
+      <IntVectorProperty name="SphericalCoordinates" command="SetSphericalCoordinates"
         number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
         <Hints>
@@ -97,15 +97,13 @@
         </Hints>
         <Documentation>Draws the grid on a globe of radius 1. Tracers take seeds and give lines there.</Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="VerticalScale" label="Vertical Scale" command="SetVerticalScale"
-        number_of_elements="1" default_values="1">
+      <DoubleVectorProperty name="VerticalScale" command="SetVerticalScale" number_of_elements="1" default_values="1">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="1"/>
         </Hints>
         <Documentation>Stretches z. Tracers take seeds and give lines in the stretched space.</Documentation>
       </DoubleVectorProperty>
-      <IntVectorProperty name="Loading" label="Loading" command="SetLoading"
-        number_of_elements="1" default_values="2">
+      <IntVectorProperty name="Loading" command="SetLoading" number_of_elements="1" default_values="2">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Full"/>
           <Entry value="1" text="On Demand"/>
@@ -113,7 +111,7 @@
         </EnumerationDomain>
         <Documentation>On Demand puts out only an outline, and lets Sluice's filters fetch blocks. Auto does so when a step exceeds the memory budget of all ranks.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="MemoryBudget" label="Memory Budget" command="SetMemoryBudget"
+      <IntVectorProperty name="MemoryBudget" command="SetMemoryBudget"
         number_of_elements="1" default_values="0" panel_widget="sluice_automatic">
         <IntRangeDomain name="range" min="0"/>
         <Hints>
@@ -121,8 +119,7 @@
         </Hints>
         <Documentation>MiB per rank for blocks and I/O buffers. Auto, or 0, shares out a quarter of the node's memory.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="DiskCache" label="Disk Cache" command="SetDiskCache"
-        number_of_elements="1" default_values="3">
+      <IntVectorProperty name="DiskCache" command="SetDiskCache" number_of_elements="1" default_values="3">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Off"/>
           <Entry value="1" text="On"/>
@@ -131,7 +128,7 @@
         </EnumerationDomain>
         <Documentation>On keeps what was fetched on local disk. Stage All copies the step there first. Auto keeps it if the source is compressed or slower than that disk.</Documentation>
       </IntVectorProperty>
-      <StringVectorProperty name="CacheDirectory" label="Cache Directory" command="SetCacheDirectory"
+      <StringVectorProperty name="CacheDirectory" command="SetCacheDirectory"
         number_of_elements="1" default_values="" panel_visibility="advanced">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="DiskCache" values="1 2 3"/>
@@ -139,7 +136,7 @@
         </Hints>
         <Documentation>A folder on the server's local disk. If empty, SLUICE_CACHE_DIR or else /var/tmp.</Documentation>
       </StringVectorProperty>
-      <IntVectorProperty name="CacheSize" label="Cache Size" command="SetCacheSize"
+      <IntVectorProperty name="CacheSize" command="SetCacheSize"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
         <Hints>
@@ -147,7 +144,7 @@
         </Hints>
         <Documentation>MiB that the disk tier may hold. 0 is a quarter of the free space.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="BlockSize" label="Block Size" command="SetBlockSize"
+      <IntVectorProperty name="BlockSize" command="SetBlockSize"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
         <Documentation>Cells per block edge; 0 is automatic. It changes speed, never results.</Documentation>

@@ -27,12 +27,11 @@
         </ArrayListDomain>
         <Documentation>The scalar to contour.</Documentation>
       </StringVectorProperty>
-      <IntVectorProperty name="ComputeNormals" label="Compute Normals" command="SetComputeNormals"
-        number_of_elements="1" default_values="1">
+      <IntVectorProperty name="ComputeNormals" command="SetComputeNormals" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>Add normals, from the gradient of the valid values.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="ComputeScalars" label="Compute Scalars" command="SetComputeScalars"
+      <IntVectorProperty name="ComputeScalars" command="SetComputeScalars"
         number_of_elements="1" default_values="1" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>Add the contoured scalar.</Documentation>
@@ -86,16 +85,14 @@
         </EnumerationDomain>
         <Documentation>What makes one output step. DJF takes the December before.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="PeriodSteps" label="Period Steps" command="SetPeriodSteps"
-        number_of_elements="1" default_values="1">
+      <IntVectorProperty name="PeriodSteps" command="SetPeriodSteps" number_of_elements="1" default_values="1">
         <IntRangeDomain name="range" min="1"/>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Period" value="5"/>
         </Hints>
         <Documentation>The steps in each run.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="Climatology" label="Climatology" command="SetClimatology"
-        number_of_elements="1" default_values="0">
+      <IntVectorProperty name="Climatology" command="SetClimatology" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Period" values="2 3 4"/>
@@ -110,45 +107,41 @@
         </EnumerationDomain>
         <Documentation>How much each step counts in the average and the standard deviation. Auto goes by the time that it stands for, to which a gap adds nothing.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="DropIncomplete" label="Drop Incomplete" command="SetDropIncomplete"
-        number_of_elements="1" default_values="0">
+      <IntVectorProperty name="DropIncomplete" command="SetDropIncomplete" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Period" values="1 2 3 4 5"/>
         </Hints>
         <Documentation>Leave out the periods that the data covers only in part.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="ComputeAverage" label="Compute Average" command="SetComputeAverage"
-        number_of_elements="1" default_values="1">
+      <IntVectorProperty name="ComputeAverage" command="SetComputeAverage" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>Add X_average.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="ComputeMinimum" label="Compute Minimum" command="SetComputeMinimum"
-        number_of_elements="1" default_values="1">
+      <IntVectorProperty name="ComputeMinimum" command="SetComputeMinimum" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>Add X_minimum.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="ComputeMaximum" label="Compute Maximum" command="SetComputeMaximum"
-        number_of_elements="1" default_values="1">
+      <IntVectorProperty name="ComputeMaximum" command="SetComputeMaximum" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>Add X_maximum.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="ComputeStandardDeviation" label="Compute Standard Deviation" command="SetComputeStandardDeviation"
+      <IntVectorProperty name="ComputeStandardDeviation" command="SetComputeStandardDeviation"
         number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>Add X_stddev, divided by n.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="ComputeSum" label="Compute Sum" command="SetComputeSum"
+      <IntVectorProperty name="ComputeSum" command="SetComputeSum"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>Add X_sum, which is never weighted.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="ComputeCount" label="Compute Count" command="SetComputeCount"
+      <IntVectorProperty name="ComputeCount" command="SetComputeCount"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>Add X_count, the number of valid samples.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="CompartmentSize" label="Compartment Size" command="SetCompartmentSize"
+      <IntVectorProperty name="CompartmentSize" command="SetCompartmentSize"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
         <Documentation>Ranks that work on one step together. 0 leaves it to the cost model.</Documentation>
@@ -192,8 +185,7 @@
       <StringVectorProperty name="Prefix" command="SetPrefix" number_of_elements="1" default_values="">
         <Documentation>Text to show before the date.</Documentation>
       </StringVectorProperty>
-      <IntVectorProperty name="TimeOfDay" label="Time Of Day" command="SetTimeOfDay"
-        number_of_elements="1" default_values="0">
+      <IntVectorProperty name="TimeOfDay" command="SetTimeOfDay" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
         <Documentation>Show hours, minutes and seconds too.</Documentation>
       </IntVectorProperty>
@@ -222,13 +214,11 @@
       <StringVectorProperty name="FileName" command="SetFileName" number_of_elements="1" panel_visibility="never">
         <Documentation>It ends in .pvd, .nc or .h5. NAME.spvd writes NAME.pvd.</Documentation>
       </StringVectorProperty>
-      <IntVectorProperty name="Resume" label="Resume" command="SetResume"
-        number_of_elements="1" default_values="0">
+      <IntVectorProperty name="Resume" command="SetResume" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
         <Documentation>Keep the steps that an earlier run with these settings has finished.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="CompartmentSize" label="Compartment Size" command="SetCompartmentSize"
-        number_of_elements="1" default_values="0">
+      <IntVectorProperty name="CompartmentSize" command="SetCompartmentSize" number_of_elements="1" default_values="0">
         <IntRangeDomain name="range" min="0"/>
         <Documentation>Ranks that work on one step together. 0 leaves it to the cost model.</Documentation>
       </IntVectorProperty>

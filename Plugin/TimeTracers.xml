@@ -16,13 +16,11 @@
         <TimeStepsInformationHelper/>
       </DoubleVectorProperty>
       @Time@
-      <IntVectorProperty name="ReleaseEvery" label="Release Every" command="SetReleaseEvery"
-        number_of_elements="1" default_values="0">
+      <IntVectorProperty name="ReleaseEvery" command="SetReleaseEvery" number_of_elements="1" default_values="0">
         <IntRangeDomain name="range" min="0"/>
         <Documentation>Release the seeds again at every n-th step of the data. 0 releases them once.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="Record" label="Record" command="SetRecord"
-        number_of_elements="1" default_values="0">
+      <IntVectorProperty name="Record" command="SetRecord" number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Lines"/>
           <Entry value="1" text="End Points"/>
@@ -61,14 +59,14 @@
         How fast neighbouring particles part between two times. Its ridges are barriers to transport.
       </Documentation>
       @Time@
-      <IntVectorProperty name="Dimensions" label="Dimensions" command="SetDimensions"
+      <IntVectorProperty name="Dimensions" command="SetDimensions"
         number_of_elements="3" default_values="0 0 0" panel_widget="sluice_automatic">
         <Hints>
           <Automatic from="Dimensions" labels="Auto x;Auto y;Auto z"/>
         </Hints>
         <Documentation>The lattice's points along each axis. Auto, or 0, is the input's.</Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="Bounds" label="Bounds" command="SetBounds"
+      <DoubleVectorProperty name="Bounds" command="SetBounds"
         number_of_elements="6" default_values="0 -1 0 -1 0 -1" panel_widget="sluice_automatic">
         <Hints>
           <Automatic from="Bounds" labels="All x;All y;All z"/>

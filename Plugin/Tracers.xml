@@ -27,7 +27,7 @@
         number_of_elements="1" panel_visibility="never"/>
     </SourceProxy>
     <SourceProxy name="StreamTracerBase" class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="TracerBase">
-      <IntVectorProperty name="IntegrationDirection" label="Integration Direction" command="SetIntegrationDirection"
+      <IntVectorProperty name="IntegrationDirection" command="SetIntegrationDirection"
         number_of_elements="1" default_values="2">
         <EnumerationDomain name="enum">
           <Entry value="0" text="FORWARD"/>
@@ -37,7 +37,7 @@
         <Documentation>Which way to go from each seed.</Documentation>
       </IntVectorProperty>
       @Integration@
-      <IntVectorProperty name="IntegrationStepUnit" label="Integration Step Unit" command="SetIntegrationStepUnit"
+      <IntVectorProperty name="IntegrationStepUnit" command="SetIntegrationStepUnit"
         number_of_elements="1" default_values="2" panel_visibility="advanced">
         <EnumerationDomain name="enum">
           <Entry value="1" text="Length"/>
@@ -46,47 +46,45 @@
         </EnumerationDomain>
         <Documentation>The unit of the three step lengths.</Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="InitialStepLength" label="Initial Step Length" command="SetInitialStepLength"
+      <DoubleVectorProperty name="InitialStepLength" command="SetInitialStepLength"
         number_of_elements="1" default_values="0.2" panel_visibility="advanced">
         <Documentation>The first step, and every step of the fixed-step integrators.</Documentation>
       </DoubleVectorProperty>
-      <DoubleVectorProperty name="MinimumStepLength" label="Minimum Step Length" command="SetMinimumStepLength"
+      <DoubleVectorProperty name="MinimumStepLength" command="SetMinimumStepLength"
         number_of_elements="1" default_values="0.01" panel_visibility="advanced">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
         </Hints>
         <Documentation>The smallest adaptive step.</Documentation>
       </DoubleVectorProperty>
-      <DoubleVectorProperty name="MaximumStepLength" label="Maximum Step Length" command="SetMaximumStepLength"
+      <DoubleVectorProperty name="MaximumStepLength" command="SetMaximumStepLength"
         number_of_elements="1" default_values="0.5" panel_visibility="advanced">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
         </Hints>
         <Documentation>The largest adaptive step.</Documentation>
       </DoubleVectorProperty>
-      <DoubleVectorProperty name="MaximumStreamlineLength" label="Maximum Streamline Length" command="SetMaximumStreamlineLength"
+      <DoubleVectorProperty name="MaximumStreamlineLength" command="SetMaximumStreamlineLength"
         number_of_elements="1" default_values="0" panel_widget="sluice_automatic">
         <Hints>
           <Automatic from="LongestSide" labels="Auto"/>
         </Hints>
         <Documentation>A line ends at this length, in the reader's coordinates. Auto, or 0, is the domain's longest side.</Documentation>
       </DoubleVectorProperty>
-      <DoubleVectorProperty name="MaximumTime" label="Maximum Time" command="SetMaximumTime"
-        number_of_elements="1" default_values="0">
+      <DoubleVectorProperty name="MaximumTime" command="SetMaximumTime" number_of_elements="1" default_values="0">
         <DoubleRangeDomain name="range" min="0"/>
         <Documentation>A line ends after this much integration time. 0 is no limit.</Documentation>
       </DoubleVectorProperty>
-      <IntVectorProperty name="MaximumSteps" label="Maximum Steps" command="SetMaximumSteps"
+      <IntVectorProperty name="MaximumSteps" command="SetMaximumSteps"
         number_of_elements="1" default_values="2000" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
         <Documentation>A line ends after this many steps.</Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="TerminalSpeed" label="Terminal Speed" command="SetTerminalSpeed"
+      <DoubleVectorProperty name="TerminalSpeed" command="SetTerminalSpeed"
         number_of_elements="1" default_values="1e-12" panel_visibility="advanced">
         <Documentation>A line ends where the vector is no longer than this.</Documentation>
       </DoubleVectorProperty>
-      <IntVectorProperty name="Record" label="Record" command="SetRecord"
-        number_of_elements="1" default_values="0">
+      <IntVectorProperty name="Record" command="SetRecord" number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Lines"/>
           <Entry value="1" text="End Points"/>
@@ -95,7 +93,7 @@
         <Documentation>Put out whole lines, where each ends, or where it crosses a plane.</Documentation>
       </IntVectorProperty>
       @Recording@
-      <IntVectorProperty name="ComputeVorticity" label="Compute Vorticity" command="SetComputeVorticity"
+      <IntVectorProperty name="ComputeVorticity" command="SetComputeVorticity"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>Adds Vorticity, AngularVelocity and Rotation.</Documentation>

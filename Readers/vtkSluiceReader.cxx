@@ -8,7 +8,6 @@
 #include "Core/Base/EventLog.h"
 #include "Core/Formats/Formats.h"
 
-#include "Bridge/NewGrid.h"
 #include "Bridge/Pieces.h"
 #include "Core/Jobs/FileSource.h"
 #include "Core/Jobs/ReadPiece.h"
@@ -50,222 +49,104 @@ std::size_t NonNegative(const char* property, int value) {
 
 } // namespace
 
-struct vtkSluiceReader::State {
-  ReaderSettings Settings;
-  FileSource Data{RanksThatMeet};
-  /// The files and settings could be used when the pipeline last asked.
-  bool Valid = false;
-  /// Why not, and whether that is to be said only once data is asked for.
-  std::exception_ptr Refusal;
-  bool Untold = false;
-  /// The output that the pipeline was promised.
-  bool OnDemand = false;
-  int DataType = VTK_IMAGE_DATA;
-  std::shared_ptr<const DataSet> Promised;
-  /// Why a step cannot be loaded whole; on demand, until the user is told.
-  std::string Notice;
-
-  double Time = -std::numeric_limits<double>::infinity();
-  ColumnPlaces Places;
-  vtkNew<vtkStringArray> GridNames;
-  std::array<int, 4> Traits{};
-  /// The values last put out, with what keeps them alive and what they came through.
-  std::vector<FieldView> Loaded;
-  vtkNew<vtkPointData> LoadedArrays;
-  std::weak_ptr<BlockCache> LoadedFrom;
-
-  Figures LastRun;
-  std::string Report;
-
-  void DropLoaded() {
-    Loaded.clear();
-    LoadedArrays->Initialize();
-  }
-};
-
 vtkStandardNewMacro(vtkSluiceReader);
 
-vtkSluiceReader::vtkSluiceReader() : Self(std::make_unique<State>()) {
+vtkSluiceReader::vtkSluiceReader() : vtkSluiceAlgorithm("vtkDataSet"), Data(RanksThatMeet) {
   SetNumberOfInputPorts(0);
 }
 
-vtkSluiceReader::~vtkSluiceReader() = default;
+void vtkSluiceReader::DropLoaded() {
+  Loaded.clear();
+  LoadedArrays->Initialize();
+}
 
 int vtkSluiceReader::CanReadFile(const char* name) {
   return name && SeemsReadable(name) ? 1 : 0;
 }
 
-void vtkSluiceReader::AddFileName(const char* name) {
-  if (name && *name)
-    Self->Settings.FileNames.emplace_back(name);
-  Modified();
-}
-
-void vtkSluiceReader::ClearFileNames() {
-  Self->Settings.FileNames.clear();
-  Modified();
-}
-
 void vtkSluiceReader::Reload() {
-  Self->Data.Forget();
+  Data.Forget();
   Modified();
-}
-
-int vtkSluiceReader::GetNumberOfPointArrays() {
-  return static_cast<int>(Self->Data.Arrays().size());
 }
 
 const char* vtkSluiceReader::GetPointArrayName(int index) {
-  return index >= 0 && index < GetNumberOfPointArrays() ? Self->Data.Arrays()[index].c_str()
-                                                        : nullptr;
+  return index >= 0 && index < GetNumberOfPointArrays() ? Data.Arrays()[index].c_str() : nullptr;
 }
 
 int vtkSluiceReader::GetPointArrayStatus(const char* name) {
   // ParaView takes this for the default. After an error it must not be "none", which would hide it.
-  if (!name || !Self->Data.Cache())
-    return name && Self->Data.IsOnMainGrid(name) ? 1 : 0;
-  const std::vector<std::string>& selected = Self->Data.Cache()->Data().Selected;
-  return std::count(selected.begin(), selected.end(), name) > 0 ? 1 : 0;
+  if (!name || !Data.Cache())
+    return name && Data.IsOnMainGrid(name) ? 1 : 0;
+  const std::vector<std::string>& selected = Data.Cache()->Data().Selected;
+  return IsIn(name, selected) ? 1 : 0;
 }
 
 void vtkSluiceReader::SetPointArrayStatus(const char* name, int status) {
   if (name)
-    Self->Settings.ArrayStatus[name] = status != 0;
-  Modified();
-}
-
-void vtkSluiceReader::ClearPointArrayStatus() {
-  Self->Settings.ArrayStatus.clear();
-  Modified();
-}
-
-void vtkSluiceReader::AddVectorComponent(const char* name) {
-  if (name && *name)
-    Self->Settings.VectorComponents.emplace_back(name);
-  Modified();
-}
-
-void vtkSluiceReader::ClearVectorComponents() {
-  Self->Settings.VectorComponents.clear();
-  Modified();
-}
-
-void vtkSluiceReader::AddIndex(const char* entry) {
-  if (entry && *entry)
-    Self->Settings.Indices.emplace_back(entry);
-  Modified();
-}
-
-void vtkSluiceReader::ClearIndices() {
-  Self->Settings.Indices.clear();
-  Modified();
-}
-
-void vtkSluiceReader::SetGrid(const char* name) {
-  Self->Settings.Choice.Grid = name ? name : "";
-  Modified();
-}
-
-void vtkSluiceReader::SetLandMask(const char* name) {
-  Self->Settings.Choice.LandMask = name ? name : "";
+    Settings.ArrayStatus[name] = status != 0;
   Modified();
 }
 
 vtkStringArray* vtkSluiceReader::GetGridNames() {
-  Self->GridNames->Reset();
-  Self->GridNames->InsertNextValue("Auto");
-  for (const std::string& name : Self->Data.GridNames())
-    Self->GridNames->InsertNextValue(name);
-  return Self->GridNames;
-}
-
-int* vtkSluiceReader::GetTraits() {
-  Self->Traits = Self->Data.Traits();
-  return Self->Traits.data();
-}
-
-void vtkSluiceReader::SetCacheDirectory(const char* path) {
-  Self->Settings.Cache.Directory = path ? path : "";
-  Modified();
-}
-
-void vtkSluiceReader::CollectReport() {
-  Guard(this, [&] {
-    Self->Report = PublishRun(this, RanksOf(vtkMultiProcessController::GetGlobalController()),
-                              Self->LastRun, {});
-  });
-}
-
-const char* vtkSluiceReader::GetReport() {
-  return Self->Report.c_str();
+  GridNames->Reset();
+  GridNames->InsertNextValue("Auto");
+  for (const std::string& name : Data.GridNames())
+    GridNames->InsertNextValue(name);
+  return GridNames;
 }
 
 void vtkSluiceReader::Open() {
-  ReaderSettings& settings = Self->Settings;
-  if (DiskCache < 0 || DiskCache > static_cast<int>(DiskMode::Auto) || Loading < FULL ||
-      Loading > AUTO)
-    throw InputError("DiskCache is ", DiskCache, " and Loading is ", Loading,
+  CacheSettings& cache = Settings.Cache;
+  if (cache.Disk < DiskMode::Off || cache.Disk > DiskMode::Auto || Loading < FULL || Loading > AUTO)
+    throw InputError("DiskCache is ", static_cast<int>(cache.Disk), " and Loading is ", Loading,
                      ". Make each one of its listed values.");
-  Selection& choice = settings.Choice;
-  choice.VectorBasis = static_cast<Basis>(VectorBasis);
-  choice.Bounds = {RangeOf("Bounds", Bounds), RangeOf("Bounds", Bounds + 2),
-                   RangeOf("Bounds", Bounds + 4)};
-  choice.TimeRange = RangeOf("TimeRange", TimeRange);
-  choice.Stride = {Stride[0], Stride[1], Stride[2]};
-  choice.VerticalScale = VerticalScale;
-  choice.Spherical = SphericalCoordinates != 0;
-  settings.Cache.MemoryBudget = NonNegative("MemoryBudget", MemoryBudget) * MiB;
-  settings.Cache.DiskCapacity = static_cast<Index>(NonNegative("CacheSize", CacheSize) * MiB);
-  settings.Cache.BlockSize = static_cast<Index>(NonNegative("BlockSize", BlockSize));
-  settings.Cache.Disk = static_cast<DiskMode>(DiskCache);
-  Self->Data.Update(settings, Self->Time);
+  cache.MemoryBudget = NonNegative("MemoryBudget", MemoryBudget) * MiB;
+  cache.DiskCapacity = static_cast<Index>(NonNegative("CacheSize", CacheSize) * MiB);
+  cache.BlockSize = static_cast<Index>(NonNegative("BlockSize", BlockSize));
+  Data.Update(Settings, Time);
 }
 
 void vtkSluiceReader::ChooseLoading() {
-  const BlockCache& cache = *Self->Data.Cache();
+  const BlockCache& cache = *Data.Cache();
   const DataSet& data = cache.Data();
   const double stepMiB = StepBytesOf(data) / MiB;
   const double budgetMiB = static_cast<double>(cache.Budget()) * RankCount() / MiB;
   const bool fits = stepMiB <= budgetMiB;
-  Self->OnDemand = Loading == ON_DEMAND || (Loading == AUTO && !fits);
-  Self->DataType = Self->OnDemand ? VTK_POLY_DATA : DataTypeOf(MeshKindOf(data.Grid));
-  Self->Notice =
-      fits || Loading == ON_DEMAND
-          ? ""
-          : Text(data.Name, ": one step of the selected arrays has ",
-                 static_cast<Index>(std::ceil(stepMiB)),
-                 " MiB, and the MemoryBudget of all ranks together is ",
-                 static_cast<Index>(budgetMiB), " MiB. ",
-                 Self->OnDemand ? "Loading on demand: Sluice's filters work, and others see only "
-                                  "an outline. To load it whole, "
-                                : "Set Loading to \"On Demand\" for Sluice's filters, or else ",
-                 "select fewer PointArrays, raise MemoryBudget or use more ranks.");
+  OnDemand = Loading == ON_DEMAND || (Loading == AUTO && !fits);
+  DataType = OnDemand ? VTK_POLY_DATA : DataTypeOf(MeshKindOf(data.Grid));
+  Notice = fits || Loading == ON_DEMAND
+               ? ""
+               : Text(data.Name, ": one step of the selected arrays has ",
+                      static_cast<Index>(std::ceil(stepMiB)),
+                      " MiB, and the MemoryBudget of all ranks together is ",
+                      static_cast<Index>(budgetMiB), " MiB. ",
+                      OnDemand ? "Loading on demand: Sluice's filters work, and others see only "
+                                 "an outline. To load it whole, "
+                               : "Set Loading to \"On Demand\" for Sluice's filters, or else ",
+                      "select fewer PointArrays, raise MemoryBudget or use more ranks.");
 }
 
 int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**,
-                                       vtkInformationVector* outputs) {
-  Self->Valid = false;
-  Self->Refusal = nullptr;
-  Self->Untold = false;
+                                       vtkInformationVector*) {
+  Valid = false;
+  Refusal = nullptr;
+  Untold = false;
   Guard(this, [&] {
     try {
       Open();
       ChooseLoading();
-      Self->Valid = true;
+      Valid = true;
     } catch (const Error& error) {
-      Self->Refusal = std::current_exception();
+      Refusal = std::current_exception();
       // ParaView sets the properties one by one, and asks in between. If the files themselves are
       // good, or none is named yet, a later property may still mend this.
-      Self->Untold = dynamic_cast<const InputError*>(&error) &&
-                     (!Self->Data.Arrays().empty() || Self->Settings.FileNames.empty());
-      if (!Self->Untold)
+      Untold = dynamic_cast<const InputError*>(&error) &&
+               (!Data.Arrays().empty() || Settings.FileNames.empty());
+      if (!Untold)
         throw;
     }
   });
-  vtkInformation* information = outputs->GetInformationObject(0);
-  vtkDataObject* output = vtkDataObject::GetData(information);
-  if (!output || output->GetDataObjectType() != Self->DataType)
-    information->Set(vtkDataObject::DATA_OBJECT(), NewGrid(Self->DataType));
+  SetOutputType(DataType);
   return 1;
 }
 
@@ -278,16 +159,16 @@ int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**,
            CAN_PRODUCE_SUB_EXTENT(), CAN_HANDLE_PIECE_REQUEST()})
     information->Remove(key);
   // Every rank runs the reader, even with nothing to put out: each needs its cache.
-  information->Set(Self->DataType == VTK_POLY_DATA || !Self->Valid ? CAN_HANDLE_PIECE_REQUEST()
-                                                                   : CAN_PRODUCE_SUB_EXTENT(),
+  information->Set(DataType == VTK_POLY_DATA || !Valid ? CAN_HANDLE_PIECE_REQUEST()
+                                                       : CAN_PRODUCE_SUB_EXTENT(),
                    1);
-  if (!Self->Valid || !Self->Data.Cache())
+  if (!Valid || !Data.Cache())
     return 1;
-  Self->Promised = Self->Data.Cache()->SharedData();
-  const DataSet& data = *Self->Promised;
-  if (!Self->OnDemand)
+  Promised = Data.Cache()->SharedData();
+  const DataSet& data = *Promised;
+  if (!OnDemand)
     information->Set(Pipeline::WHOLE_EXTENT(), ExtentOf(data.Grid.Extent()).data(), 6);
-  if (Self->DataType == VTK_IMAGE_DATA) {
+  if (DataType == VTK_IMAGE_DATA) {
     const MeshDescriptor image = MeshOf(data.Grid);
     information->Set(vtkDataObject::ORIGIN(), image.Origin.data(), 3);
     information->Set(vtkDataObject::SPACING(), image.Spacing.data(), 3);
@@ -303,12 +184,12 @@ int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**,
 
 /// The files may have changed since the pipeline was told what they have.
 void vtkSluiceReader::RequirePromised() const {
-  const DataSet& data = Self->Data.Cache()->Data();
-  const DataSet* promised = Self->Promised.get();
+  const DataSet& data = Data.Cache()->Data();
+  const DataSet* promised = Promised.get();
   if (promised == &data || !promised)
     return;
-  if (!Self->OnDemand && (data.Grid.Shape() != promised->Grid.Shape() ||
-                          DataTypeOf(MeshKindOf(data.Grid)) != Self->DataType))
+  if (!OnDemand && (data.Grid.Shape() != promised->Grid.Shape() ||
+                    DataTypeOf(MeshKindOf(data.Grid)) != DataType))
     throw InputError(data.Name, ": the file has changed, and has another grid now. Reload it.");
   if (!std::includes(data.Times.begin(), data.Times.end(), promised->Times.begin(),
                      promised->Times.end()))
@@ -316,11 +197,11 @@ void vtkSluiceReader::RequirePromised() const {
 }
 
 void vtkSluiceReader::Hold(const Communicator& ranks, const std::vector<double>& times) {
-  FileSource& files = Self->Data;
+  FileSource& files = Data;
   if (files.Holds == 0) {
     const DataSet* data = files.Cache() ? &files.Cache()->Data() : nullptr;
     bool current = data != nullptr;
-    if (data && !times.empty() && std::all_of(times.begin(), times.end(), [&](double time) {
+    if (data && !times.empty() && AllOf(times, [&](double time) {
           return !std::isnan(time) &&
                  std::binary_search(data->Times.begin(), data->Times.end(), time);
         }))
@@ -338,16 +219,12 @@ void vtkSluiceReader::Hold(const Communicator& ranks, const std::vector<double>&
   ++files.Holds;
 }
 
-void vtkSluiceReader::Release() {
-  --Self->Data.Holds;
-}
-
 void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index step) {
-  if (IsFirstRank() && !Self->Notice.empty())
-    ShowWarnings(this, {std::exchange(Self->Notice, "")});
-  SetPiece(OutlineOf(*Self->Data.Cache(), step, Self->Places,
-                     request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0),
-           output);
+  if (IsFirstRank() && !Notice.empty())
+    ShowWarnings(this, {std::exchange(Notice, "")});
+  SetPiece(
+      OutlineOf(*Data.Cache(), step, Places, request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0),
+      output);
   // VTK would make the range of lengths NaN, and then warn as it sends the array to the client.
   for (int i = 0; i < output->GetPointData()->GetNumberOfArrays(); ++i)
     for (auto* key : {vtkDataArray::L2_NORM_RANGE(), vtkDataArray::L2_NORM_FINITE_RANGE()})
@@ -356,33 +233,33 @@ void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index
 }
 
 void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
-  const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
+  const std::shared_ptr<BlockCache> cache = Data.Cache();
   const DataSet& data = cache->Data();
-  const Index step = data.StepAt(Self->Time);
+  const Index step = data.StepAt(Time);
   if (!data.Times.empty())
     output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), data.Times[step]);
-  if (Self->LoadedFrom.lock() != cache)
-    Self->Places = {};
-  Self->LoadedFrom = cache;
-  if (Self->OnDemand)
+  if (LoadedFrom.lock() != cache)
+    Places = {};
+  LoadedFrom = cache;
+  if (OnDemand)
     return Outline(request, output, step);
-  if (!Self->Notice.empty())
-    throw BudgetError(Self->Notice);
+  if (!Notice.empty())
+    throw BudgetError(Notice);
 
   const bool split = request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1;
   const Communicator ranks =
-      split ? RanksThatMeet(Text(step, ' ', Self->Data.Signature())) : Communicator();
+      split ? RanksThatMeet(Text(step, ' ', Data.Signature())) : Communicator();
   const Box box = Intersect(BoxOf(request->Get(Pipeline::UPDATE_EXTENT())), data.Grid.Extent());
   std::vector<FieldView> places;
-  SetPiece(ReadPiece(*cache, step, box, ranks, Self->Places, &places), output);
+  SetPiece(ReadPiece(*cache, step, box, ranks, Places, &places), output);
   if (auto* stretched = vtkRectilinearGrid::SafeDownCast(output)) {
     stretched->GetXCoordinates()->SetName(data.Grid.Axes[0].Name.c_str());
     stretched->GetYCoordinates()->SetName(data.Grid.Axes[1].Name.c_str());
     stretched->GetZCoordinates()->SetName(data.Grid.Axes[2].Name.c_str());
   }
   if (!vtkStructuredGrid::SafeDownCast(output)) {
-    Self->Loaded = std::move(places);
-    Self->LoadedArrays->ShallowCopy(output->GetPointData());
+    Loaded = std::move(places);
+    LoadedArrays->ShallowCopy(output->GetPointData());
   }
 }
 
@@ -390,35 +267,34 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
                                  vtkInformationVector* outputs) {
   vtkInformation* request = outputs->GetInformationObject(0);
   vtkDataSet* output = vtkDataSet::GetData(request);
-  Self->DropLoaded();
-  Self->Time = request->Has(Pipeline::UPDATE_TIME_STEP())
-                   ? request->Get(Pipeline::UPDATE_TIME_STEP())
-                   : -std::numeric_limits<double>::infinity();
-  if (Self->Untold)
+  DropLoaded();
+  Time = request->Has(Pipeline::UPDATE_TIME_STEP()) ? request->Get(Pipeline::UPDATE_TIME_STEP())
+                                                    : -INFINITY;
+  if (Untold)
     Guard(this, [&] { RequireValid(); });
-  if (!Self->Valid) {
+  if (!Valid) {
     NoteOutcome(this, false);
     return 1;
   }
   ActivityLog run(Activity::Compute);
-  const bool loaded = Guard(this, [&] {
+  Attempt([&] {
     const Span span("load step");
     Open();
     // Not before now, when all properties are set.
     if (IsFirstRank())
-      ShowWarnings(this, Self->Data.TakeWarnings());
+      ShowWarnings(this, Data.TakeWarnings());
     RequirePromised();
-    Self->Data.Cache()->GetReport().TakeFigures();
+    Data.Cache()->GetReport().TakeFigures();
     Load(request, output);
   });
-  NoteOutcome(this, loaded);
-  if (const std::shared_ptr<BlockCache> cache = Self->Data.Cache()) {
+  if (const std::shared_ptr<BlockCache> cache = Data.Cache()) {
     cache->EndRun();
     ShowWarnings(this, cache->GetReport().TakeWarnings());
     // They stay in the cache's report too, as part of what the next filter's result cost.
-    Self->LastRun = cache->GetReport().Peek();
-    Self->LastRun["seconds"] = run.Seconds();
-    KeepRecord(this, {Self->LastRun, run.SoFar()});
+    Report report;
+    for (const auto& [name, value] : cache->GetReport().Peek())
+      report.Set(name.c_str(), value);
+    Publish(report, run);
   }
   if (RankCount() == 1 && !EventLogPath().empty())
     CollectReport();
@@ -428,60 +304,41 @@ int vtkSluiceReader::RequestData(vtkInformation*, vtkInformationVector**,
 vtkSluiceReader::Supply vtkSluiceReader::GetSupply() {
   Open();
   RequirePromised();
-  const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
-  if (!Self->OnDemand && !Self->Notice.empty())
-    throw BudgetError(Self->Notice);
-  if (Self->LoadedFrom.lock() != cache)
-    Self->DropLoaded();
-  return {Self->Data, cache, cache->Data().StepAt(Self->Time), Self->Loaded};
+  const std::shared_ptr<BlockCache> cache = Data.Cache();
+  if (!OnDemand && !Notice.empty())
+    throw BudgetError(Notice);
+  if (LoadedFrom.lock() != cache)
+    DropLoaded();
+  return {Data, cache, cache->Data().StepAt(Time), Loaded};
 }
 
 const FileSource& vtkSluiceReader::GetSeries() {
-  if (Self->Data.Holds == 0 && !Self->Data.IsCurrent())
-    Self->Data.Forget();
+  if (Data.Holds == 0 && !Data.IsCurrent())
+    Data.Forget();
   Open();
   RequirePromised();
-  const std::shared_ptr<BlockCache> cache = Self->Data.Cache();
+  const std::shared_ptr<BlockCache> cache = Data.Cache();
   cache->GetReport().TakeFigures();
-  for (const std::string& warning : Self->Data.TakeWarnings())
+  for (const std::string& warning : Data.TakeWarnings())
     cache->GetReport().Warn(warning);
-  return Self->Data;
-}
-
-std::shared_ptr<BlockCache> vtkSluiceReader::GetCache() const {
-  return Self->Valid ? Self->Data.Cache() : nullptr;
-}
-
-std::shared_ptr<const DataSet> vtkSluiceReader::GetWhole() const {
-  return Self->Data.Whole(Self->Settings);
+  return Data;
 }
 
 void vtkSluiceReader::RequireValid() const {
-  if (Self->Refusal)
-    std::rethrow_exception(Self->Refusal);
+  if (Refusal)
+    std::rethrow_exception(Refusal);
   if (!GetCache())
-    throw InputError(Join(Self->Settings.FileNames), ": the files could not be read. Reload them.");
-}
-
-const std::string& vtkSluiceReader::GetSignature() const {
-  return Self->Data.Signature();
-}
-
-bool vtkSluiceReader::IsOnDemand() const {
-  return Self->OnDemand;
-}
-
-std::vector<std::string> vtkSluiceReader::GetFiles() const {
-  return Self->Data.Paths();
+    throw InputError(Join(Settings.FileNames), ": the files could not be read. Reload them.");
 }
 
 vtkSluiceReader* vtkSluiceReader::Feeding(vtkAlgorithm* filter) {
   return SafeDownCast(SkipPostFilters(filter->GetInputAlgorithm(0, 0)));
 }
 
-int vtkSluiceReader::ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,
-                                          vtkInformationVector* outputs, int port,
-                                          vtkMTimeType* time) {
-  WatchWriters(this);
-  return Superclass::ComputePipelineMTime(request, inputs, outputs, port, time);
+void vtkSluiceReader::EndRunOf(vtkAlgorithm* filter, Report& report) {
+  const vtkSluiceReader* reader = Feeding(filter);
+  if (const std::shared_ptr<BlockCache> cache = reader ? reader->GetCache() : nullptr) {
+    cache->EndRun();
+    report.Absorb(cache->GetReport());
+  }
 }

@@ -4,83 +4,57 @@
  *
  * Plugin/Reader.xml and docs/reference.md describe the properties.
  */
-#ifndef vtkSluiceReader_h
-#define vtkSluiceReader_h
+#pragma once
 
+#include "Bridge/vtkSluiceAlgorithm.h"
+#include "Core/Jobs/ColumnPlaces.h"
+#include "Core/Jobs/FileSource.h"
 #include "SluiceReadersModule.h"
 
-#include <vtkDataSetAlgorithm.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkStringArray.h>
 
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <vector>
+class vtkDataSet;
 
-class vtkStringArray;
-
-#ifndef __VTK_WRAP__
-namespace sluice {
-class BlockCache;
-class Communicator;
-struct DataSet;
-struct FieldView;
-class FileSource;
-} // namespace sluice
-#endif
-
-class SLUICEREADERS_EXPORT vtkSluiceReader : public vtkDataSetAlgorithm {
+class SLUICEREADERS_EXPORT vtkSluiceReader : public vtkSluiceAlgorithm {
 public:
   static vtkSluiceReader* New();
-  vtkTypeMacro(vtkSluiceReader, vtkDataSetAlgorithm);
-  vtkSluiceReader(const vtkSluiceReader&) = delete;
-  void operator=(const vtkSluiceReader&) = delete;
-
-  enum LoadingModes { FULL, ON_DEMAND, AUTO };
+  vtkTypeMacro(vtkSluiceReader, vtkSluiceAlgorithm);
 
   /// For File > Open. It refuses only what has no extension and no data of ours.
   static int CanReadFile(const char* name);
-  void AddFileName(const char* name);
-  void ClearFileNames();
+  sluiceListMacro(FileName, FileNames, const char*, Settings.FileNames);
   /// Scans the files again.
   void Reload();
 
-  int GetNumberOfPointArrays();
+  int GetNumberOfPointArrays() { return static_cast<int>(Data.Arrays().size()); }
   const char* GetPointArrayName(int index);
   int GetPointArrayStatus(const char* name);
   /// Once any status is set, arrays that have none are off.
   void SetPointArrayStatus(const char* name, int status);
-  void ClearPointArrayStatus();
-
-  void AddVectorComponent(const char* name);
-  void ClearVectorComponents();
-
-  void AddIndex(const char* entry);
-  void ClearIndices();
-
-  void SetLandMask(const char* name);
-
-  void SetGrid(const char* name);
+  void ClearPointArrayStatus() { Assign(Settings.ArrayStatus, decltype(Settings.ArrayStatus)()); }
   /// "Auto", then the grids' names.
   vtkStringArray* GetGridNames();
   /// Whether the files have several grids, several levels, longitudes and latitudes, and time.
-  int* GetTraits() VTK_SIZEHINT(4);
+  int* GetTraits() VTK_SIZEHINT(4) { return (Traits = Data.Traits()).data(); }
 
-  vtkSetMacro(VectorBasis, int);
-  vtkSetVector6Macro(Bounds, double);
-  vtkSetVector2Macro(TimeRange, double);
-  vtkSetVector3Macro(Stride, int);
-  vtkSetMacro(SphericalCoordinates, int);
-  vtkSetMacro(VerticalScale, double);
+  sluiceListMacro(VectorComponent, VectorComponents, const char*, Settings.VectorComponents);
+  sluiceListMacro(Index, Indices, const char*, Settings.Indices);
+  sluiceSetMacro(LandMask, const char*, Settings.Choice.LandMask);
+  sluiceSetMacro(Grid, const char*, Settings.Choice.Grid);
+  sluiceSetMacro(VectorBasis, int, Settings.Choice.VectorBasis);
+  sluiceSet6Macro(Bounds, double, Settings.Choice.Bounds);
+  sluiceSet2Macro(TimeRange, double, Settings.Choice.TimeRange);
+  sluiceSet3Macro(Stride, int, Settings.Choice.Stride);
+  sluiceSetMacro(SphericalCoordinates, int, Settings.Choice.Spherical);
+  sluiceSetMacro(VerticalScale, double, Settings.Choice.VerticalScale);
   vtkSetMacro(Loading, int);
   vtkSetMacro(MemoryBudget, int);
-  vtkSetMacro(DiskCache, int);
   vtkSetMacro(CacheSize, int);
   vtkSetMacro(BlockSize, int);
-  void SetCacheDirectory(const char* path);
-
-  /// Collective: gathers the figures of the last run for GetReport, which gives them as JSON.
-  void CollectReport();
-  const char* GetReport();
+  sluiceSetMacro(DiskCache, int, Settings.Cache.Disk);
+  sluiceSetMacro(CacheDirectory, const char*, Settings.Cache.Directory);
 
 #ifndef __VTK_WRAP__
   /// What a filter gets from the reader.
@@ -88,7 +62,7 @@ public:
     const sluice::FileSource& Files;
     std::shared_ptr<sluice::BlockCache> Cache;
     /// The step last put out, and those of its values that this rank has in memory.
-    std::int64_t Step;
+    sluice::Index Step;
     std::vector<sluice::FieldView> Loaded;
   };
   /// Looks at the files again first, so that nothing stale is served. Throws sluice::Error.
@@ -96,63 +70,85 @@ public:
   /// For a filter that reads any steps itself, and does not run the reader: it looks at all files,
   /// and the reader's warnings go to the cache's report.
   const sluice::FileSource& GetSeries();
-
   /// Collective. Makes all ranks see the files as they are now, by those of the steps at `times`,
   /// or by all if those are no times of its own. Until Release, a change is then an error: a run
   /// through time must not mix two versions of a file. Throws the same sluice::Error on all ranks,
   /// and then holds nothing.
   void Hold(const sluice::Communicator& ranks, const std::vector<double>& times);
-  void Release();
+  void Release() {
+    --Data.Holds;
+  }
 
   /// As the pipeline last found things. Null if the files or the settings were of no use.
-  std::shared_ptr<sluice::BlockCache> GetCache() const;
+  std::shared_ptr<sluice::BlockCache> GetCache() const {
+    return Valid ? Data.Cache() : nullptr;
+  }
   /// Throws the sluice::Error that says why, if they were.
   void RequireValid() const;
   /// As FileSource::Whole.
-  std::shared_ptr<const sluice::DataSet> GetWhole() const;
+  std::shared_ptr<const sluice::DataSet> GetWhole() const {
+    return Data.Whole(Settings);
+  }
   /// Equal on ranks that have found the same in the files.
-  const std::string& GetSignature() const;
-  bool IsOnDemand() const;
-  std::vector<std::string> GetFiles() const;
+  const std::string& GetSignature() const {
+    return Data.Signature();
+  }
+  bool IsOnDemand() const {
+    return OnDemand;
+  }
+  std::vector<std::string> GetFiles() const {
+    return Data.Paths();
+  }
 
   /// The reader that feeds `filter`'s first input, or null if another algorithm does.
   static vtkSluiceReader* Feeding(vtkAlgorithm* filter);
+  /// If there is one, closes its files, and moves its figures and warnings to `report`.
+  static void EndRunOf(vtkAlgorithm* filter, sluice::Report& report);
 #endif
-
-  int ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,
-                           vtkInformationVector* outputs, int port, vtkMTimeType* time) override;
 
 protected:
   vtkSluiceReader();
-  ~vtkSluiceReader() override;
 
-  int RequestDataObject(vtkInformation*, vtkInformationVector**,
-                        vtkInformationVector* outputs) override;
-  int RequestInformation(vtkInformation*, vtkInformationVector**,
+  int RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
+  int RequestInformation(vtkInformation*, vtkInformationVector** inputs,
                          vtkInformationVector* outputs) override;
-  int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override;
+  int RequestData(vtkInformation*, vtkInformationVector** inputs,
+                  vtkInformationVector* outputs) override;
 
 private:
+  enum LoadingModes { FULL, ON_DEMAND, AUTO };
+
   void Open();
   void ChooseLoading();
   void RequirePromised() const;
-  void Outline(vtkInformation* request, vtkDataSet* output, std::int64_t step);
+  void Outline(vtkInformation* request, vtkDataSet* output, sluice::Index step);
   void Load(vtkInformation* request, vtkDataSet* output);
+  void DropLoaded();
 
-  int VectorBasis = 2;
-  double Bounds[6] = {0, -1, 0, -1, 0, -1};
-  double TimeRange[2] = {0, -1};
-  int Stride[3] = {1, 1, 1};
-  int SphericalCoordinates = 0;
-  double VerticalScale = 1;
+  sluice::ReaderSettings Settings;
   int Loading = AUTO;
   int MemoryBudget = 0;
-  int DiskCache = 3;
   int CacheSize = 0;
   int BlockSize = 0;
 
-  struct State;
-  std::unique_ptr<State> Self;
+  sluice::FileSource Data;
+  /// The files and settings could be used when the pipeline last asked.
+  bool Valid = false;
+  /// Why not, and whether that is to be said only once data is asked for.
+  std::exception_ptr Refusal;
+  bool Untold = false;
+  /// The output that the pipeline was promised.
+  bool OnDemand = false;
+  int DataType = VTK_IMAGE_DATA;
+  std::shared_ptr<const sluice::DataSet> Promised;
+  /// Why a step cannot be loaded whole; on demand, until the user is told.
+  std::string Notice;
+  double Time = -INFINITY;
+  sluice::ColumnPlaces Places;
+  vtkNew<vtkStringArray> GridNames;
+  std::array<int, 4> Traits{};
+  /// The values last put out, with what keeps them alive and what they came through.
+  std::vector<sluice::FieldView> Loaded;
+  vtkNew<vtkPointData> LoadedArrays;
+  std::weak_ptr<sluice::BlockCache> LoadedFrom;
 };
-
-#endif

@@ -2,7 +2,6 @@
 
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
-#include "Core/Base/File.h"
 #include "Core/Output/XmlText.h"
 #include "Core/Parallel/Values.h"
 #include "Writers/PieceFile.h"
@@ -27,9 +26,7 @@ public:
   void Write(vtkDataObject* root) {
     Ranks.RunCollectively([&] { Walk(root, "", true); });
     Files = AllGatherValues(Ranks, Written);
-    Ranks.RunCollectively([&] {
-      if (Ranks.Rank() != 0)
-        return;
+    Ranks.RunOnFirstRank([&] {
       std::map<std::string, std::vector<std::string>> listed;
       for (const auto& theirs : Files)
         for (const auto& [place, name] : theirs)

@@ -2,7 +2,6 @@
 
 #include "Bridge/Boundary.h"
 #include "Bridge/Pieces.h"
-#include "Bridge/RunRecord.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/ProgressBar.h"
 #include "Core/Jobs/SaveSeries.h"
@@ -67,7 +66,7 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
 
 vtkStandardNewMacro(vtkSluiceSeriesWriter);
 
-vtkSluiceSeriesWriter::vtkSluiceSeriesWriter() : Report(SummarizeRanks({})) {
+vtkSluiceSeriesWriter::vtkSluiceSeriesWriter() : vtkSluiceAlgorithm("") {
   SetNumberOfOutputPorts(0);
   SetExecutive(vtkSmartPointer<vtkSluiceCompartmentPipeline>::New());
 }
@@ -93,9 +92,6 @@ int vtkSluiceSeriesWriter::RequestData(vtkInformation*, vtkInformationVector**,
         throw;
     }
   });
-  report.Add("seconds", clock.Seconds());
-  KeepRecord(SkipPostFilters(GetInputAlgorithm(0, 0)), {report.Peek(), clock.SoFar(), true});
-  Guard(this,
-        [&] { Report = PublishRun(this, ranks, report.TakeFigures(), report.TakeWarnings()); });
+  Publish(report, clock, &ranks);
   return 1;
 }

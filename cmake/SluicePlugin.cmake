@@ -1,7 +1,7 @@
 option(SLUICE_QT "Build the dock panel, the widgets and the icons" "${PARAVIEW_USE_QT}")
 
 function(sluice_finish_module name)
-  vtk_module_link(Sluice::${name} PRIVATE Sluice::Core SluiceWarnings)
+  vtk_module_link(Sluice::${name} PUBLIC Sluice::Core PRIVATE SluiceWarnings)
   set_target_properties(${name} PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 

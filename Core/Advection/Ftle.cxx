@@ -123,7 +123,7 @@ private:
       // Of thousands of ranks, few want any of these.
       Box around;
       for (const Line& line : advected.Lines)
-        around = Enclose(around, {PointOf(line.Id / 2), PointOf(line.Id / 2) - Index3{-1, -1, -1}});
+        around = Enclose(around, {PointOf(line.Id / 2), PointOf(line.Id / 2) + Index3{1, 1, 1}});
       std::vector<int> near;
       for (int rank = 0; rank < ranks.Size(); ++rank)
         if (!Intersect(wanted[rank], around).Empty())

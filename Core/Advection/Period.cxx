@@ -1,6 +1,5 @@
 #include "Core/Advection/Period.h"
 
-#include "Core/Advection/Evaluators/Evaluator.h"
 #include "Core/Base/Error.h"
 #include "Core/Parallel/DeferredFailure.h"
 #include "Core/Parallel/Threads.h"

@@ -1,6 +1,5 @@
 #include "Core/Advection/Seeds.h"
 
-#include "Core/Advection/Evaluators/Evaluator.h"
 #include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 #include "Core/Parallel/Resources.h"

@@ -36,7 +36,8 @@ struct TraceSettings {
   double MaximumError = 1e-6;
 
   Index MaximumSteps = 2000;
-  double MaximumLength = 1;
+  /// The job of streamlines takes 0 for the size of the domain.
+  double MaximumLength = 0;
   /// 0 means no limit.
   double MaximumTime = 0;
   double TerminalSpeed = 1e-12;

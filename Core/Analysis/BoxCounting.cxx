@@ -1,7 +1,6 @@
 #include "Core/Analysis/BoxCounting.h"
 
 #include "Core/Base/Error.h"
-#include "Core/Parallel/Values.h"
 
 #include <list>
 
@@ -16,7 +15,7 @@ using CrossingTaker = std::function<void(const Index3&, const std::vector<std::u
 void FindCrossings(const Box& cells, const Index3& reach, const std::vector<View>& sources,
                    double isovalue, const CrossingTaker& take) {
   enum Side : std::uint8_t { Below = 1, Above = 2, Invalid = 4 };
-  Box plane{cells.Lo, cells.Hi - (Index3{} - reach)};
+  Box plane{cells.Lo, cells.Hi + reach};
   const Index width = plane.Size(0);
   std::vector<double> values(width);
   const auto classify = [&](Index k, std::vector<std::uint8_t>& sides) {

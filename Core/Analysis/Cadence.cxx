@@ -32,7 +32,7 @@ double Shortest(const std::vector<double>& intervals) {
 bool IsGap(double interval, const std::vector<double>& before, const std::vector<double>& after) {
   const auto isOther = [&](double each) { return !AreAlike(each, interval); };
   const auto repeats = [&](const std::vector<double>& side) {
-    return std::find_if(side.begin(), side.end(), isOther) - side.begin();
+    return FindIf(side, isOther) - side.begin();
   };
   const double usual = std::max(Shortest(before), Shortest(after));
   // Three in a row are a new pace.
@@ -126,8 +126,7 @@ double Cadence::IntervalBeside(Index step, int side) const {
 
 std::vector<double> Cadence::WeightsOf(const std::vector<Index>& steps) const {
   const bool stated =
-      (Months > 0 && !Even) ||
-      std::all_of(steps.begin(), steps.end(), [&](Index step) { return HasBounds(step); });
+      (Months > 0 && !Even) || AllOf(steps, [&](Index step) { return HasBounds(step); });
   std::vector<double> weights;
   for (const Index step : steps)
     weights.push_back(stated ? DurationOf(step)

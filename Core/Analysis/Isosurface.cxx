@@ -1,6 +1,6 @@
 #include "Core/Analysis/Isosurface.h"
 
-#include "Core/Analysis/SimdLoops.h"
+#include "Core/Analysis/ClassifyRow.h"
 #include "Core/Base/Error.h"
 #include "Core/Parallel/Threads.h"
 

@@ -1,10 +1,18 @@
 #pragma once
 
-#include <algorithm>
+#include "Core/Base/Ranges.h"
+
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <vector>
+
+/// Lists the members of a struct that ToBytes and FromBytes take.
+#define SLUICE_SERIALIZE(...)                                                                      \
+  template <typename Archive>                                                                      \
+  void serialize(Archive& archive) {                                                               \
+    archive(__VA_ARGS__);                                                                          \
+  }
 
 namespace sluice {
 
@@ -30,6 +38,10 @@ inline Index Dot(const Index3& a, const Index3& b) {
 
 inline Index3 operator-(const Index3& a, const Index3& b) {
   return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+
+inline Index3 operator+(const Index3& a, const Index3& b) {
+  return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
 }
 
 inline Vector3 operator+(const Vector3& a, const Vector3& b) {
@@ -86,11 +98,7 @@ struct Box {
     const auto along = [&](int axis) { return index[axis] >= Lo[axis] && index[axis] < Hi[axis]; };
     return along(0) && along(1) && along(2);
   }
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Lo, Hi);
-  }
+  SLUICE_SERIALIZE(Lo, Hi);
 };
 
 inline Box Intersect(Box a, const Box& b) {
@@ -172,10 +180,15 @@ inline Box CellsOf(Box points) {
   return points;
 }
 
+/// The first layer of a box, moved to z = 0.
+inline Box ColumnsOf(const Box& box) {
+  return box.Empty() ? Box() : Box{{box.Lo[0], box.Lo[1], 0}, {box.Hi[0], box.Hi[1], 1}};
+}
+
 /// `box` with `layers` more indices on each side, as far as `whole` has them.
 inline Box Grow(const Box& box, Index layers, const Box& whole) {
   const Index3 reach{layers, layers, layers};
-  return box.Empty() ? box : Intersect({box.Lo - reach, box.Hi - (Index3{} - reach)}, whole);
+  return box.Empty() ? box : Intersect({box.Lo - reach, box.Hi + reach}, whole);
 }
 
 } // namespace sluice

@@ -2,7 +2,6 @@
 
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
-#include "Core/Base/File.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "Core/Base/Box.h"
+
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -17,6 +19,7 @@ struct FileIdentity {
     return Size == other.Size && ModifiedNs == other.ModifiedNs && ChangedNs == other.ChangedNs;
   }
   bool operator!=(const FileIdentity& other) const { return !(*this == other); }
+  SLUICE_SERIALIZE(Size, ModifiedNs, ChangedNs);
 };
 
 /// The identity of `path`; its size is -1 if there is no such file.

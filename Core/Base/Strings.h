@@ -1,6 +1,7 @@
 #pragma once
 
-#include <algorithm>
+#include "Core/Base/Ranges.h"
+
 #include <charconv>
 #include <initializer_list>
 #include <iterator>

@@ -25,7 +25,7 @@ void ForEachLayer(const Sizes& start, const Sizes& count, Visit visit) {
   const std::size_t leading = start.size() - std::min<std::size_t>(3, start.size());
   Sizes index(start.size());
   std::copy_n(start.begin(), leading, index.begin());
-  for (bool more = std::count(count.begin(), count.end(), 0) == 0; more;) {
+  for (bool more = !IsIn(0, count); more;) {
     visit(index);
     more = false;
     for (std::size_t d = leading; d-- > 0 && !more;)

@@ -15,11 +15,7 @@ public:
     bool Decoded;
     /// Null for another rank's.
     void* Values = nullptr;
-
-    template <typename Archive>
-    void serialize(Archive& archive) {
-      archive(Place.File, Place.Variable, Place.Start, Place.Count, Type, Decoded);
-    }
+    SLUICE_SERIALIZE(Place.File, Place.Variable, Place.Start, Place.Count, Type, Decoded);
   };
 
   /// Collective: all ranks' blocks, in rank order.

@@ -1,9 +1,9 @@
+#include "Core/Base/Bytes.h"
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/BlockList.h"
 #include "Core/BlockIO/CollectiveWrite.h"
 #include "Core/BlockIO/NewFiles.h"
-#include "Core/Formats/HeaderBytes.h"
 #include "Core/Parallel/Resources.h"
 
 #include <filesystem>
@@ -30,10 +30,8 @@ FileDefinitions GatherDefinitions(const Communicator& ranks, const FileDefinitio
     for (const auto& [file, variables] : theirs)
       for (const VariableDefinition& variable : variables) {
         std::vector<VariableDefinition>& known = all[file];
-        const auto same =
-            std::find_if(known.begin(), known.end(), [&](const VariableDefinition& each) {
-              return each.Name == variable.Name;
-            });
+        const auto same = FindIf(
+            known, [&](const VariableDefinition& each) { return each.Name == variable.Name; });
         if (same == known.end())
           known.push_back(variable);
         else if (ToBytes(*same) != ToBytes(variable))

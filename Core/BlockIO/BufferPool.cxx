@@ -1,15 +1,12 @@
 #include "Core/BlockIO/BufferPool.h"
 
-#include <algorithm>
-
 namespace sluice {
 
 BufferPool::Loan BufferPool::Borrow(std::size_t size) {
   std::unique_lock lock(Lock);
   Returned.wait(lock, [&] { return Lent == 0 || Lent + size <= Capacity; });
-  const auto fitting = std::find_if(Idle.begin(), Idle.end(), [&](const Buffer& idle) {
-    return idle.Size() >= size && idle.Size() <= 2 * size;
-  });
+  const auto fitting = FindIf(
+      Idle, [&](const Buffer& idle) { return idle.Size() >= size && idle.Size() <= 2 * size; });
   Buffer buffer;
   if (fitting != Idle.end()) {
     buffer = std::move(*fitting);

@@ -49,8 +49,7 @@ std::optional<MemoryTier::Slot> MemoryTier::Book(std::size_t bytes, Effort effor
   Buffer values;
   std::unique_lock lock(Lock);
   // One spare goes either way, so that those of other sizes do not pile up.
-  const auto fitting = std::find_if(Spare.begin(), Spare.end(),
-                                    [&](const Buffer& spare) { return spare.Size() == bytes; });
+  const auto fitting = FindIf(Spare, [&](const Buffer& spare) { return spare.Size() == bytes; });
   if (fitting != Spare.end())
     std::swap(*fitting, Spare.back());
   for (bool first = true; !Spare.empty() && (first || Used + Cost(bytes) > Limit); first = false) {

@@ -13,13 +13,12 @@ public:
   NewNetCdf(std::string name, const std::string& draft, const FileHeader& plan, bool asHdf5)
       : Name(std::move(name)), Plan(plan), IsHdf5(asHdf5) {
     // Older programs cannot read CDF-5, so it is used only where it must be.
-    const bool wide =
-        std::any_of(plan.Variables.begin(), plan.Variables.end(), [&](const Variable& each) {
-          const bool records = !each.Dimensions.empty() && IsUnlimited(each.Dimensions[0]);
-          return TypeFor(each.Type) > NC_DOUBLE ||
-                 BytesOf({each.Shape.begin() + (records ? 1 : 0), each.Shape.end()}, each.Type) >=
-                     0xFFFF'FFF0;
-        });
+    const bool wide = AnyOf(plan.Variables, [&](const Variable& each) {
+      const bool records = !each.Dimensions.empty() && IsUnlimited(each.Dimensions[0]);
+      return TypeFor(each.Type) > NC_DOUBLE ||
+             BytesOf({each.Shape.begin() + (records ? 1 : 0), each.Shape.end()}, each.Type) >=
+                 0xFFFF'FFF0;
+    });
     Check(nc_create(draft.c_str(),
                     IsHdf5 ? NC_NETCDF4
                     : wide ? NC_64BIT_DATA
@@ -60,7 +59,7 @@ private:
   /// HDF5 has an unlimited dimension only in chunks, which we do not write.
   bool IsUnlimited(const std::string& dimension) const {
     const std::vector<std::string>& names = Plan.UnlimitedDimensions;
-    return !IsHdf5 && std::count(names.begin(), names.end(), dimension) > 0;
+    return !IsHdf5 && IsIn(dimension, names);
   }
 
   int Define(const Variable& variable) {

@@ -23,11 +23,7 @@ struct Want {
   std::size_t Target;
   Box Extent;
   int Rank;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Request, Target, Extent, Rank);
-  }
+  SLUICE_SERIALIZE(Request, Target, Extent, Rank);
 };
 
 std::vector<Want> WantsOf(const std::vector<Request>& requests, int rank);

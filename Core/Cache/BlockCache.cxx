@@ -8,8 +8,6 @@
 #include "Core/Cache/LoadedField.h"
 #include "Core/Parallel/Resources.h"
 
-#include <cstring>
-
 namespace sluice {
 namespace {
 
@@ -35,7 +33,7 @@ Blocking ChooseBlocking(const DataSet& data, Index edge, std::size_t capacity) {
   constexpr Index wantedBlocks = 16;
   constexpr Index vectorBytes = 3 * sizeof(float);
   const Index3 shape = data.Grid.Shape();
-  edge = std::count(shape.begin(), shape.end(), 1) > 0 ? 128 : 32;
+  edge = IsIn(1, shape) ? 128 : 32;
   while (edge > 4 &&
          cut(edge).PointsOf(0).Count() * vectorBytes * wantedBlocks > static_cast<Index>(capacity))
     edge /= 2;
@@ -94,8 +92,7 @@ bool BlockCache::Keeps(const std::vector<Request>& requests) {
 
 bool BlockCache::ReadAside(const std::vector<Request>& requests, const Communicator& ranks) {
   const bool wantsNothing =
-      std::all_of(requests.begin(), requests.end(),
-                  [](const Request& request) { return request.Targets.empty(); });
+      AllOf(requests, [](const Request& request) { return request.Targets.empty(); });
   if (ranks.Agree(wantsNothing))
     return false;
   bool fromSource = true;
@@ -109,62 +106,45 @@ bool BlockCache::ReadAside(const std::vector<Request>& requests, const Communica
   return fromSource;
 }
 
-std::array<std::vector<double>, 2> BlockCache::ReadLonLat(Index step, const Box& box,
-                                                          const Communicator& ranks) {
-  const Box layer{{box.Lo[0], box.Lo[1], 0}, {box.Hi[0], box.Hi[1], 1}};
-  std::array<std::vector<double>, 2> lonLat;
+std::vector<std::vector<double>> BlockCache::ReadFields(const std::vector<const Field*>& fields,
+                                                        Index step, const Box& box,
+                                                        const Communicator& ranks) {
+  std::vector<std::vector<double>> values(fields.size());
   std::optional<FieldReads> reads;
   ranks.RunCollectively([&] {
-    reads = ReadsFor({&Set->LonLat.at(0), &Set->LonLat.at(1)}, step);
-    for (const std::size_t which : {0, 1}) {
-      lonLat[which].resize(layer.Count());
-      reads->Add(which, View::Dense(layer, lonLat[which].data(), Precision::Double));
+    reads = ReadsFor(fields, step);
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      const Box own = fields[i]->Flat ? ColumnsOf(box) : box;
+      values[i].resize(own.Count());
+      reads->Add(i, View::Dense(own, values[i].data(), Precision::Double));
     }
   });
   ReadAside(reads->Requests(), ranks);
+  reads->Finish();
+  return values;
+}
+
+std::array<std::vector<double>, 2> BlockCache::ReadLonLat(Index step, const Communicator& ranks) {
+  if (Set->LonLat.empty())
+    return {};
+  auto read = ReadFields({&Set->LonLat[0], &Set->LonLat[1]}, step, Set->Grid.Extent(), ranks);
+  std::array lonLat{std::move(read[0]), std::move(read[1])};
+  Set->TidyLonLat(ColumnsOf(Set->Grid.Extent()), lonLat);
   return lonLat;
 }
 
 std::vector<Vector3> BlockCache::ReadPoints(Index step, const Box& box, const Communicator& ranks) {
+  const auto stored = ReadFields(Set->Coordinates(), step, box, ranks);
   std::vector<Vector3> points;
-  std::array<std::vector<double>, 3> stored;
-  std::array<Box, 3> layers{box, box, box};
-  std::optional<FieldReads> reads;
-  ranks.RunCollectively([&] {
-    points.resize(box.Count());
-    reads = ReadsFor(Set->Coordinates(), step);
-    for (std::size_t axis = 0, field = 0; axis < 3; ++axis)
-      if (const std::optional<Field>& coordinate = Set->Points[axis]) {
-        if (coordinate->Flat && !box.Empty())
-          layers[axis] = {{box.Lo[0], box.Lo[1], 0}, {box.Hi[0], box.Hi[1], 1}};
-        stored[axis].resize(layers[axis].Count());
-        reads->Add(field++, View::Dense(layers[axis], stored[axis].data(), Precision::Double));
-      }
-  });
-  ReadAside(reads->Requests(), ranks);
-  ForEachIndex(box, [&](const Index3& at) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const Axis& along = Set->Grid.Axes[axis];
-      const std::optional<Field>& coordinate = Set->Points[axis];
-      points[box.PlaceOf(at)][axis] =
-          !coordinate ? along.Points[at[axis]]
-                      : along.Scale * stored[axis][layers[axis].PlaceOf(
-                                          {at[0], at[1], coordinate->Flat ? 0 : at[2]})];
-    }
-  });
+  ranks.RunCollectively([&] { points.resize(box.Count()); });
+  for (std::size_t axis = 0, field = 0; axis < 3; ++axis) {
+    const Axis& along = Set->Grid.Axes[axis];
+    const std::vector<double>* own = Set->Points[axis] ? &stored[field++] : nullptr;
+    for (Index i = 0; i < box.Count(); ++i)
+      points[i][axis] =
+          own ? along.Scale * (*own)[i % own->size()] : along.Points[box.IndexAt(i)[axis]];
+  }
   return points;
-}
-
-bool BlockCache::LonLatDiffers(Index step, Index first, const Box& box,
-                               std::array<std::vector<double>, 2>& atFirst) {
-  if (atFirst[0].empty())
-    atFirst = ReadLonLat(first, box);
-  const auto now = ReadLonLat(step, box);
-  const auto differ = [&](std::size_t which) {
-    return std::memcmp(now[which].data(), atFirst[which].data(),
-                       now[which].size() * sizeof(double)) != 0;
-  };
-  return differ(0) || differ(1);
 }
 
 void BlockCache::Read(Index step, const std::vector<FieldView>& targets,

@@ -39,17 +39,13 @@ public:
   /// Collective: fills the targets of requests from any steps, and reads nothing ahead. True if
   /// that took the source. Throws the same Error on all ranks.
   bool ReadAside(const std::vector<Request>& requests, const Communicator& ranks);
-  /// Collective: the longitudes and the latitudes of the columns of `box` at a step. Needs LonLat.
-  std::array<std::vector<double>, 2> ReadLonLat(Index step, const Box& box,
-                                                const Communicator& ranks = {});
-
+  /// Collective: the values of each field on `box`, or on its columns if the field is flat.
+  std::vector<std::vector<double>> ReadFields(const std::vector<const Field*>& fields, Index step,
+                                              const Box& box, const Communicator& ranks = {});
+  /// Collective: those of all columns, as the reader puts them out. Empty if the grid has none.
+  std::array<std::vector<double>, 2> ReadLonLat(Index step, const Communicator& ranks = {});
   /// Collective: the points of `box` of a structured grid at a step.
   std::vector<Vector3> ReadPoints(Index step, const Box& box, const Communicator& ranks = {});
-
-  /// Whether the longitudes and latitudes at `step` differ in any bit from those at `first`, which
-  /// it keeps in `atFirst` from call to call. On this rank alone.
-  bool LonLatDiffers(Index step, Index first, const Box& box,
-                     std::array<std::vector<double>, 2>& atFirst);
 
   /// Says which step will be read after the next one, or that none will, in place of a guess.
   void Expect(std::optional<Index> step) { Promise = step.value_or(-1); }

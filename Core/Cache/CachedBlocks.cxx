@@ -173,7 +173,7 @@ CachedBlocks::BlockClaim::BlockClaim(CachedBlocks& owner, BlockId group, BlockId
     : Owner(owner), Claim(group, block) {
   std::unique_lock lock(Owner.Lock);
   Owner.LoadEnded.wait(lock, [&] {
-    return std::none_of(Owner.Loading.begin(), Owner.Loading.end(), [&](const auto& other) {
+    return !AnyOf(Owner.Loading, [&](const auto& other) {
       return other.first == group &&
              (other.second == block || other.second == WholeGroup || block == WholeGroup);
     });

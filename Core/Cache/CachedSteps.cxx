@@ -7,33 +7,23 @@
 
 namespace sluice {
 
+namespace {
+
+/// A nest moves as a whole, so one row tells.
+Box TellingPart(const Geometry& grid) {
+  const Index3 shape = grid.Shape();
+  return grid.Structured ? grid.Extent()
+                         : Box{{0, shape[1] / 2, 0}, {shape[0], shape[1] / 2 + 1, 1}};
+}
+
+} // namespace
+
 CachedSteps::CachedSteps(BlockCache& cache, std::vector<const Field*> fields, const Flags3& wraps,
                          Index firstStep, std::vector<FieldView> loaded,
                          std::function<void(double)> progress)
     : Cache(cache), Fields(std::move(fields)), Wraps(wraps), FirstStep(firstStep),
-      Loaded(std::move(loaded)), Progress(std::move(progress)) {}
-
-void CachedSteps::RequireSameGrid(Index step) {
-  const DataSet& data = Cache.Data();
-  if (data.HasLonLatOf(step, FirstStep))
-    return;
-  if (data.Grid.Structured) {
-    if (FirstPoints.empty())
-      FirstPoints = Cache.ReadPoints(FirstStep, data.Grid.Extent());
-    if (Cache.ReadPoints(step, data.Grid.Extent()) != FirstPoints)
-      RefuseMovingGrid(step);
-    return;
-  }
-  // A nest moves as a whole, so one row tells.
-  const Index3 shape = data.Grid.Shape();
-  const Box row{{0, shape[1] / 2, 0}, {shape[0], shape[1] / 2 + 1, 1}};
-  if (FirstRow[0].empty())
-    FirstRow = Cache.ReadLonLat(FirstStep, row);
-  const auto now = Cache.ReadLonLat(step, row);
-  for (std::size_t i = 0; i < now[0].size(); ++i)
-    if (Norm(Globe::Up(now[0][i], now[1][i]) - Globe::Up(FirstRow[0][i], FirstRow[1][i])) > 1e-6)
-      RefuseMovingGrid(step);
-}
+      Loaded(std::move(loaded)), Progress(std::move(progress)),
+      Motion(cache, firstStep, TellingPart(cache.Data().Grid), 1e-6 / RadiansPerDegree) {}
 
 void CachedSteps::RefuseMovingGrid(Index step) const {
   const DataSet& data = Cache.Data();
@@ -47,8 +37,8 @@ void CachedSteps::RefuseMovingGrid(Index step) const {
 std::shared_ptr<BlockSource> CachedSteps::Open(const Communicator& ranks, Index step) {
   std::shared_ptr<BlockSource> blocks;
   ranks.RunCollectively([&] {
-    if (step % ranks.Size() == ranks.Rank())
-      RequireSameGrid(step);
+    if (step % ranks.Size() == ranks.Rank() && Motion.HasMovedAt(step))
+      RefuseMovingGrid(step);
     Cache.Stage(Fields, step, Progress);
     blocks = Cache.Open(Fields, step, Wraps, step == FirstStep ? Loaded : std::vector<FieldView>());
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Cache/BlockCache.h"
+#include "Core/Cache/GridMotion.h"
 #include "Core/Model/StepSource.h"
 
 namespace sluice {
@@ -21,7 +21,6 @@ public:
                                           const std::vector<Order>& orders) override;
 
 private:
-  void RequireSameGrid(Index step);
   [[noreturn]] void RefuseMovingGrid(Index step) const;
 
   BlockCache& Cache;
@@ -30,9 +29,7 @@ private:
   const Index FirstStep;
   const std::vector<FieldView> Loaded;
   const std::function<void(double)> Progress;
-  /// The grid's middle row at that step, once it is needed.
-  std::array<std::vector<double>, 2> FirstRow;
-  std::vector<Vector3> FirstPoints;
+  GridMotion Motion;
 };
 
 } // namespace sluice

@@ -6,7 +6,6 @@
 
 #include <sys/stat.h>
 
-#include <set>
 #include <thread>
 
 namespace sluice {
@@ -170,7 +169,7 @@ bool DiskTier::FetchAll(const std::vector<const Task*>& tasks) {
         fetched = true;
       }
     });
-    if (std::count(done.begin(), done.end(), 0) == 0)
+    if (!IsIn(0, done))
       break;
   }
   return fetched;

@@ -1,16 +1,11 @@
 #include "Core/Cache/FieldReads.h"
-
 #include "Core/Catalog/Projection.h"
 
 namespace sluice {
 namespace {
 
-Box LayersOf(const Mask& mask, Box box) {
-  if (mask.Flat) {
-    box.Lo[2] = 0;
-    box.Hi[2] = 1;
-  }
-  return box;
+Box LayersOf(const Mask& mask, const Box& box) {
+  return mask.Flat ? ColumnsOf(box) : box;
 }
 
 /// The mask's numbers on a layer of the grid that mean water: above the first, up to the second.

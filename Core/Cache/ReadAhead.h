@@ -22,8 +22,7 @@ public:
   Index Step() const { return Expected; }
   /// Whether it reads chunks that other steps need too.
   bool ServesOtherSteps() const {
-    return std::any_of(Work.begin(), Work.end(),
-                       [](const auto& item) { return item.first->Steps() > 1; });
+    return AnyOf(Work, [](const auto& item) { return item.first->Steps() > 1; });
   }
 
 private:

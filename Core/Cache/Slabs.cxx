@@ -45,7 +45,7 @@ std::vector<Box> CutSlabs(const DataSet& data, std::size_t budget, Index margin,
                       ".");
   std::vector<Box> slabs = Tile(cells, best);
   for (Box& slab : slabs)
-    slab = Intersect({slab.Lo, slab.Hi - Index3{-1, -1, -1}}, whole);
+    slab = Intersect({slab.Lo, slab.Hi + Index3{1, 1, 1}}, whole);
   return slabs;
 }
 

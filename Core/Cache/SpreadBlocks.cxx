@@ -2,8 +2,6 @@
 
 #include "Core/Base/Bytes.h"
 
-#include <cstring>
-
 namespace sluice {
 namespace {
 

@@ -56,10 +56,10 @@ bool Sweep::Suits(const DataSet& data) {
   const bool moves = data.Grid.Structured && !data.HasLonLatOf(0, data.StepAt(INFINITY));
   if (fields.empty() || moves || (data.Grid.Sphere && data.Selected.back() == VectorName))
     return false;
-  return std::all_of(fields.begin(), fields.end(), [](const Field* field) {
+  return AllOf(fields, [](const Field* field) {
     const std::vector<Series::Part>& parts = field->Stored.Of->Parts;
     return field->Terms.size() == 1 && !parts[0].Source->Stored.Gathered &&
-           std::none_of(parts.begin(), parts.end(), [](const Series::Part& part) {
+           !AnyOf(parts, [](const Series::Part& part) {
              const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
              return !chunk.empty() && part.Map.Time >= 0 &&
                     std::min(chunk[part.Map.Time], part.Source->Shape[part.Map.Time]) > 1;
@@ -84,7 +84,7 @@ std::vector<Index> Sweep::LotsOf(Index steps, int compartments) {
 }
 
 Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
-    : Cache(cache), Data(cache.Data()), FirstStep(step),
+    : Cache(cache), Data(cache.Data()),
       Share(ShareOf(LatticeOf(Data, *Data.FieldsOf(Data.Selected)[0], step), Data.Grid.Extent(),
                     rank, ranks)),
       // Some wait for storage while others compute.
@@ -170,20 +170,6 @@ std::size_t Sweep::Read(const std::vector<Index>& steps, const Use& use) {
     Cache.Counts.Add("source_fetches",
                      static_cast<double>(count * Data.FieldsOf(Data.Selected).size()));
   return count;
-}
-
-bool Sweep::Moves(const std::vector<Index>& steps) {
-  if (!Data.Grid.Curvilinear || Share.Empty() || Share.Lo[2] > 0)
-    return false;
-  Index checked = FirstStep;
-  for (const Index step : steps) {
-    if (Data.HasLonLatOf(step, checked))
-      continue;
-    if (Cache.LonLatDiffers(step, FirstStep, Share, FirstLonLat))
-      return true;
-    checked = step;
-  }
-  return false;
 }
 
 } // namespace sluice

@@ -33,10 +33,6 @@ public:
   /// `steps` as the budget allows. Gives that number. Throws Error.
   std::size_t Read(const std::vector<Index>& steps, const Use& use);
 
-  /// Whether at any of `steps` a curvilinear grid's columns are not where they were at the first
-  /// step. Throws Error.
-  bool Moves(const std::vector<Index>& steps);
-
 private:
   /// Arrays that have fields in common, and so are read together.
   struct Group {
@@ -49,14 +45,12 @@ private:
 
   BlockCache& Cache;
   const DataSet& Data;
-  const Index FirstStep;
   Box Share;
   std::vector<Group> Groups;
   /// Of the largest block at one step.
   Index BlockBytes = 1;
   /// One for each thread that works on a block.
   std::vector<Buffer> Scratch;
-  std::array<std::vector<double>, 2> FirstLonLat;
 };
 
 } // namespace sluice

@@ -23,8 +23,8 @@ void Unwrap(std::vector<double>& longitudes) {
 
 /// Doubles that were once floats are only as exact as floats.
 double RoundingOf(const std::vector<double>& values) {
-  const bool floats = std::all_of(values.begin(), values.end(),
-                                  [](double value) { return static_cast<float>(value) == value; });
+  const bool floats =
+      AllOf(values, [](double value) { return static_cast<float>(value) == value; });
   return floats ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
 }
 

@@ -146,8 +146,7 @@ std::vector<std::string> Catalog::ArrayNames() const {
   for (const ArrayGrid& grid : AllGrids)
     for (const SeriesRef& series : grid.Arrays)
       names.push_back(series->Name);
-  if (std::any_of(AllGrids.begin(), AllGrids.end(),
-                  [](const ArrayGrid& grid) { return grid.VectorMerit.first > 0; }))
+  if (AnyOf(AllGrids, [](const ArrayGrid& grid) { return grid.VectorMerit.first > 0; }))
     names.emplace_back(VectorName);
   return names;
 }
@@ -164,7 +163,7 @@ const ArrayGrid& Catalog::ChooseGrid(const Selection& selection) const {
   if (!selection.Arrays)
     return AllGrids[0];
   const std::vector<std::string>& wanted = *selection.Arrays;
-  const bool vector = std::count(wanted.begin(), wanted.end(), VectorName) > 0;
+  const bool vector = IsIn(VectorName, wanted);
   // The main grid's vector is the one that was offered, wherever another is likelier.
   const Component& offered = AllGrids[0].Vector[0];
   const auto merit = [&](const ArrayGrid& grid) {
@@ -183,7 +182,7 @@ const ArrayGrid& Catalog::ChooseGrid(const Selection& selection) const {
 DataSet Catalog::Select(const Selection& selection) const {
   const std::vector<std::string> known = ArrayNames();
   for (const std::string& name : selection.Arrays.value_or(std::vector<std::string>()))
-    if (std::count(known.begin(), known.end(), name) == 0)
+    if (!IsIn(name, known))
       throw InputError(
           Title,
           name == VectorName

@@ -11,9 +11,7 @@ namespace sluice {
 namespace {
 
 std::string ListFields(const DataSet& data) {
-  std::vector<std::string> names;
-  for (const Field& field : data.Fields)
-    names.push_back(field.Name);
+  std::vector<std::string> names = NamesOf(data.Fields);
   return Join(names);
 }
 
@@ -155,7 +153,7 @@ std::vector<const Field*> DataSet::FieldsOf(const std::vector<std::string>& arra
   std::vector<const Field*> fields;
   for (const std::string& array : arrays)
     for (const Field* field : ComponentsOf(array))
-      if (field && std::count(fields.begin(), fields.end(), field) == 0)
+      if (field && !IsIn(field, fields))
         fields.push_back(field);
   return fields;
 }
@@ -273,8 +271,7 @@ bool DataSet::ShareChunks(const std::vector<const Field*>& fields, Index a, Inde
 
 bool DataSet::IsCurrent(Index step) const {
   const std::vector<const FileHeader*> files = FilesOf(step);
-  return std::all_of(files.begin(), files.end(),
-                     [](const FileHeader* file) { return file->IsCurrent(); });
+  return AllOf(files, [](const FileHeader* file) { return file->IsCurrent(); });
 }
 
 Index Field::Footprint() const {
@@ -289,9 +286,8 @@ Index Field::Footprint() const {
 }
 
 Precision CommonPrecision(const std::vector<const Field*>& fields) {
-  const bool wide = std::any_of(fields.begin(), fields.end(), [](const Field* field) {
-    return field && field->Type == Precision::Double;
-  });
+  const bool wide =
+      AnyOf(fields, [](const Field* field) { return field && field->Type == Precision::Double; });
   return wide ? Precision::Double : Precision::Single;
 }
 

@@ -68,9 +68,9 @@ struct Selection {
   /// Empty means the one that holds most of the arrays.
   std::string Grid;
   Basis VectorBasis = Basis::Auto;
-  /// Along x, y and z, in the output's flat coordinates; and of time. Nothing means all.
-  std::array<std::optional<Range>, 3> Bounds;
-  std::optional<Range> TimeRange;
+  /// The ends along x, y and z, in the output's flat coordinates; and of time. 0, -1 means all.
+  std::array<double, 6> Bounds{0, -1, 0, -1, 0, -1};
+  Range TimeRange{0, -1};
   Index3 Stride{1, 1, 1};
   double VerticalScale = 1;
   bool Spherical = false;

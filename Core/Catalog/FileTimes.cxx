@@ -27,7 +27,7 @@ std::vector<double> TimeValues(const Variable& variable, Index count) {
 }
 
 bool HasAny(const std::vector<double>& values) {
-  return std::any_of(values.begin(), values.end(), [](double value) { return !std::isnan(value); });
+  return AnyOf(values, [](double value) { return !std::isnan(value); });
 }
 
 /// The part of a variable at one index of its dimension `d`.
@@ -134,12 +134,11 @@ private:
     };
     const bool packed = (text.empty() || Contains(Lower(text), "yyyymmdd")) &&
                         Lower(variable.BaseName()) == "date" &&
-                        (Dimension.empty() || Dimension == variable.Name) &&
-                        std::all_of(values.begin(), values.end(), isDay);
+                        (Dimension.empty() || Dimension == variable.Name) && AllOf(values, isDay);
     if (calendar && (packed || Contains(text, "as %Y%m%d")))
       return UsePackedDates(values, *calendar);
     const auto units = calendar ? TimeUnits::Parse(text, *calendar) : std::nullopt;
-    const bool inRange = units && std::all_of(values.begin(), values.end(), [&](double value) {
+    const bool inRange = units && AllOf(values, [&](double value) {
                            return std::isnan(value) || units->InstantOf(value);
                          });
     if (!inRange && Contains(text, " since ") && Lower(variable.Attrs.TextOf("calendar")) != "none")
@@ -158,8 +157,7 @@ private:
   }
 
   bool UseInstants(const std::vector<std::optional<Instant>>& instants, Calendar calendar) {
-    const auto first = std::find_if(instants.begin(), instants.end(),
-                                    [](const auto& instant) { return instant.has_value(); });
+    const auto first = FindIf(instants, [](const auto& instant) { return instant.has_value(); });
     if (first == instants.end())
       return false;
     if (!Times.Units)
@@ -211,10 +209,9 @@ private:
   /// When the forecast was made, plus how far ahead it looks.
   void UseForecast() {
     const auto find = [&](auto wanted) {
-      const auto found =
-          std::find_if(Header.Variables.begin(), Header.Variables.end(), [&](const Variable& each) {
-            return !each.Values.empty() && each.Shape.size() <= 1 && wanted(each);
-          });
+      const auto found = FindIf(Header.Variables, [&](const Variable& each) {
+        return !each.Values.empty() && each.Shape.size() <= 1 && wanted(each);
+      });
       return found == Header.Variables.end() ? nullptr : &*found;
     };
     const Variable* made = find([&](const Variable& each) { return IsReference(each); });
@@ -222,9 +219,7 @@ private:
       return each.Attrs.TextOf("standard_name") == "forecast_period" &&
              UnitFactor(each.Attrs.TextOf("units"), "s");
     });
-    const auto isCandidate = [&](const Variable* each) {
-      return std::count(Candidates.begin(), Candidates.end(), each) > 0;
-    };
+    const auto isCandidate = [&](const Variable* each) { return IsIn(each, Candidates); };
     const auto calendar = made ? CalendarOf(*made) : std::nullopt;
     const auto units =
         calendar ? TimeUnits::Parse(made->Attrs.TextOf("units"), *calendar) : std::nullopt;
@@ -295,7 +290,7 @@ std::optional<Calendar> CalendarOf(const FileHeader& file, const Variable& time)
     const double leapMonth = attributes.NumberOf("leap_month").value_or(2);
     const auto within = [](double number, double most) { return number >= 1 && number <= most; };
     if (lengths.size() != 12 || !within(leapMonth, 12) || !(std::abs(leapYear) < MostYears) ||
-        !std::all_of(lengths.begin(), lengths.end(), [&](double days) { return within(days, 63); }))
+        !AllOf(lengths, [&](double days) { return within(days, 63); }))
       return std::nullopt;
     Calendar calendar = Calendar::Explicit;
     std::copy(lengths.begin(), lengths.end(), calendar.MonthLengths.begin());

@@ -32,8 +32,7 @@ public:
             added.Start[run] = i;
       }
     const bool hasSteps =
-        std::any_of(members.begin(), members.end(),
-                    [](const FileVariable& member) { return member.Map.Time >= 0; });
+        AnyOf(members, [](const FileVariable& member) { return member.Map.Time >= 0; });
     std::vector<const FileVariable*> lonLat;
     for (const FileVariable& member : members)
       if (member.Map.Axes[2] < 0 && AngleOf(*member.Source) != AxisKind::Plain)
@@ -204,8 +203,7 @@ private:
       const int nearness = StartsWith(member.Source->Name, angle->Source->Group())
                                ? static_cast<int>(angle->Source->Group().size()) + 1
                                : 0;
-      const std::tuple merit(std::any_of(listed.begin(), listed.end(), isListed),
-                             angle->Source == member.Source,
+      const std::tuple merit(AnyOf(listed, isListed), angle->Source == member.Source,
                              angle->Source->HalfCells == member.Source->HalfCells, nearness,
                              !IsOneOf(Lower(name.substr(0, 1)), {"u", "v"}));
       const std::size_t which = AngleOf(*angle->Source) == AxisKind::Longitude ? 0 : 1;

@@ -71,9 +71,7 @@ Components NamedVector(const std::vector<SeriesRef>& arrays,
             series->Name == name || component.Name() == name)
           found.push_back(component);
     if (found.size() == before) {
-      std::vector<std::string> known;
-      for (const SeriesRef& series : arrays)
-        known.push_back(series->Name);
+      std::vector<std::string> known = NamesOf(arrays);
       throw InputError(arrays[0]->Parts[0].File->Name, ": no gridded variable \"", name,
                        "\". Choose from: ", Join(known), ".");
     }
@@ -100,9 +98,8 @@ void SetVector(ArrayGrid& grid, const std::vector<SeriesRef>& arrays,
     if (!grid.Has(series->Name) && ShiftsBetween(series->Axes, grid.Axes))
       near.push_back(series);
   const auto [vector, score] = named ? std::pair(*named, 1) : GuessVector(near, grid.Axes);
-  const bool reachable = std::all_of(vector.begin(), vector.end(), [&](const Component& each) {
-    return !each.Of || std::count(near.begin(), near.end(), each.Of) > 0;
-  });
+  const bool reachable =
+      AllOf(vector, [&](const Component& each) { return !each.Of || IsIn(each.Of, near); });
   if (score > 0 && reachable) {
     grid.Vector = vector;
     grid.VectorMerit = {score, PlaceMerit(vector, grid)};
@@ -118,7 +115,7 @@ void AddCentres(std::vector<ArrayGrid>& grids, const std::vector<SeriesRef>& arr
     if (!u || !v)
       continue;
     ArrayGrid centres{"", {v->Axes[0], u->Axes[1], u->Axes[2]}};
-    if (std::none_of(grids.begin(), grids.end(), [&](const ArrayGrid& grid) {
+    if (!AnyOf(grids, [&](const ArrayGrid& grid) {
           return ShiftsBetween(grid.Axes, centres.Axes) == Shifts(1);
         })) {
       SetVector(centres, arrays, named);
@@ -159,8 +156,7 @@ std::string Component::Name() const {
 }
 
 bool ArrayGrid::Has(const std::string& name) const {
-  return std::any_of(Arrays.begin(), Arrays.end(),
-                     [&](const SeriesRef& series) { return series->Name == name; });
+  return AnyOf(Arrays, [&](const SeriesRef& series) { return series->Name == name; });
 }
 
 SeriesRef ArrayGrid::Lead() const {
@@ -189,7 +185,7 @@ std::vector<ArrayGrid> FindGrids(const std::vector<SeriesRef>& arrays,
   std::vector<ArrayGrid> grids;
   for (const SeriesRef& series : arrays) {
     const ArrayGrid own{"", series->Axes, TagOf(*series)};
-    const auto same = std::find_if(grids.begin(), grids.end(), [&](const ArrayGrid& grid) {
+    const auto same = FindIf(grids, [&](const ArrayGrid& grid) {
       return grid.Tag == own.Tag && HasSameAxes(grid.Axes, own.Axes);
     });
     (same == grids.end() ? grids.emplace_back(own) : *same).Arrays.push_back(series);

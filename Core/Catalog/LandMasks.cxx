@@ -95,7 +95,7 @@ std::vector<Index> CountedLevels(const Series& mask, const MaskTarget& target) {
   const auto hasAll = [&] {
     const std::vector<double> counts =
         ReadPlane(part, {{}, {part.Axes[0]->Output.Size(), part.Axes[1]->Output.Size(), 1}});
-    return std::none_of(counts.begin(), counts.end(), [&](double count) { return count > size; });
+    return !AnyOf(counts, [&](double count) { return count > size; });
   };
   if (target.Level && levels.empty())
     return {*target.Level};
@@ -214,7 +214,7 @@ public:
     }
     for (const Index3& term : own.empty() ? Shifts() : field.Terms)
       for (Mask& mask : field.Walls.emplace_back(own)) {
-        mask.Shift = mask.Shift - (Index3{} - Index3{term[0], term[1], mask.Flat ? 0 : term[2]});
+        mask.Shift = mask.Shift + Index3{term[0], term[1], mask.Flat ? 0 : term[2]};
         mask.LevelShift = term[2];
       }
     const SeriesRef lead = Source.Lead();
@@ -265,7 +265,7 @@ private:
   }
 
   bool IsRead(const Series& series) const {
-    return std::any_of(Data.Selected.begin(), Data.Selected.end(), [&](const std::string& name) {
+    return AnyOf(Data.Selected, [&](const std::string& name) {
       return name == series.Name ||
              (name == VectorName &&
               std::count(Data.Vector.begin(), Data.Vector.end(), series.Name));

@@ -42,7 +42,7 @@ bool IsLike(const Axis& a, const Axis& b) {
 
 bool NamesCoordinate(const Series& series, const std::string& coordinate) {
   const std::vector<std::string> names = Words(series.Parts[0].Source->Attrs.TextOf("coordinates"));
-  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+  return AnyOf(names, [&](const std::string& name) {
     return WithoutGroups(name) == WithoutGroups(coordinate);
   });
 }
@@ -147,7 +147,7 @@ private:
   /// Whether the variables name true places that axes in degrees only stand for.
   bool AxesAreNominal() const {
     const std::array<Axis, 3>& axes = Data.Grid.Axes;
-    if (std::none_of(Files.Arrays().begin(), Files.Arrays().end(), [&](const SeriesRef& series) {
+    if (!AnyOf(Files.Arrays(), [&](const SeriesRef& series) {
           return NamesCoordinate(*series, Data.LonLat[0].Name);
         }))
       return false;
@@ -180,12 +180,11 @@ private:
                each.PlaceOf(part.Source->Dimensions[part.Map.Axes[a]]) >= 0;
       };
       const bool bare = Lower(each.BaseName()) == std::string(1, "xyz"[axis]);
-      const bool named = std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-        return WithoutGroups(name) == each.BaseName();
-      });
+      const bool named = AnyOf(
+          names, [&](const std::string& name) { return WithoutGroups(name) == each.BaseName(); });
       if (each.Shape.size() > 1 && (named || (bare && !part.Axes[axis]->Output.Measured)) &&
           IsNumeric(each.Type) && isAlong(0) + isAlong(1) + isAlong(2) > 1 &&
-          std::all_of(each.Dimensions.begin(), each.Dimensions.end(), isShared) &&
+          AllOf(each.Dimensions, isShared) &&
           (bare || RoleOfVariable(each) == static_cast<Role>(axis)) &&
           AngleOf(each) == AxisKind::Plain && (!found || each.Group() == part.Source->Group()))
         found = &each;

@@ -1,11 +1,11 @@
 #include "Core/Catalog/Scan.h"
 
+#include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Catalog/Conventions/Conventions.h"
 #include "Core/Formats/FileList.h"
 #include "Core/Formats/Formats.h"
-#include "Core/Formats/HeaderBytes.h"
 #include "Core/Parallel/Threads.h"
 
 namespace sluice {

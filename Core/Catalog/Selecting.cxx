@@ -14,6 +14,16 @@
 namespace sluice {
 namespace {
 
+/// Nothing for 0, -1, which stands for all.
+std::optional<Range> RangeOf(const char* setting, const double* ends) {
+  if (ends[0] == 0 && ends[1] == -1)
+    return std::nullopt;
+  if (!(ends[0] <= ends[1]))
+    throw InputError(setting, " has ", ends[0], " to ", ends[1],
+                     ". Put the lesser first, or give 0, -1 for all.");
+  return Range{ends[0], ends[1]};
+}
+
 Field FieldOf(const Component& component) {
   Field field{*component.Of, component.Of->Type, component};
   field.Name = component.Name();
@@ -107,7 +117,7 @@ private:
       Data.Selected.emplace_back(VectorName);
     for (const std::string& name : Data.Selected)
       for (const Field* field : Data.ComponentsOf(name))
-        if (field && std::count(Used.begin(), Used.end(), field->Stored.Of) == 0)
+        if (field && !IsIn(field->Stored.Of, Used))
           Used.push_back(field->Stored.Of);
     if (Used.empty())
       Used = {Data.GetField(Data.Fields.at(0).Name).Stored.Of};
@@ -162,7 +172,7 @@ private:
   }
 
   void KeepTimes(const std::vector<double>& all) {
-    const std::optional<Range>& range = Wanted.TimeRange;
+    const std::optional<Range> range = RangeOf("TimeRange", Wanted.TimeRange.data());
     for (const double time : all)
       if (!range || ((time >= (*range)[0] || IsSameTime(time, (*range)[0])) &&
                      (time <= (*range)[1] || IsSameTime(time, (*range)[1])))) {
@@ -233,25 +243,27 @@ private:
 
   void CutGrid() {
     Geometry& grid = Data.Grid;
-    const bool byLonLat = grid.Curvilinear && (Wanted.Bounds[0] || Wanted.Bounds[1]);
+    const std::array bounds{RangeOf("Bounds", &Wanted.Bounds[0]),
+                            RangeOf("Bounds", &Wanted.Bounds[2]),
+                            RangeOf("Bounds", &Wanted.Bounds[4])};
+    const bool byLonLat = grid.Curvilinear && (bounds[0] || bounds[1]);
     const auto readLonLat = [&](const Box& box) {
       std::array lonLat{ReadStoredLonLat(Data, grid.Axes, 0, box),
                         ReadStoredLonLat(Data, grid.Axes, 1, box)};
       DropPlaceholders(box, lonLat);
       return lonLat;
     };
-    const auto flat =
-        byLonLat ? SubsetsByLonLat(grid.Shape(), readLonLat, Wanted.Bounds[0], Wanted.Bounds[1])
-                 : std::array<AxisSubset, 2>();
-    if (const auto& x = Wanted.Bounds[0]; byLonLat && x && (*x)[1] - (*x)[0] <= 360)
+    const auto flat = byLonLat ? SubsetsByLonLat(grid.Shape(), readLonLat, bounds[0], bounds[1])
+                               : std::array<AxisSubset, 2>();
+    if (const auto& x = bounds[0]; byLonLat && x && (*x)[1] - (*x)[0] <= 360)
       Data.CentralLongitude = ((*x)[0] + (*x)[1]) / 2;
     for (int axis = 0; axis < 3; ++axis) {
       Axis& along = grid.Axes[axis];
-      if (Data.Points[axis] && Wanted.Bounds[axis])
+      if (Data.Points[axis] && bounds[axis])
         throw InputError(Data.Name, ": each point has its own ", "xyz"[axis],
                          ", so Bounds cannot cut along that. Use Stride, or Extract Subset.");
       const AxisSubset subset =
-          byLonLat && axis < 2 ? flat[axis] : AxisSubset::Over(along, Wanted.Bounds[axis]);
+          byLonLat && axis < 2 ? flat[axis] : AxisSubset::Over(along, bounds[axis]);
       if (subset.Count <= 0)
         throw InputError(Data.Name, ": no point lies within the Bounds.",
                          byLonLat && axis < 2
@@ -332,9 +344,7 @@ private:
   }
 
   const Shifts& TermsOf(const std::string& name) const {
-    return std::find_if(Data.Fields.begin(), Data.Fields.end(),
-                        [&](const Field& field) { return field.Name == name; })
-        ->Terms;
+    return FindIf(Data.Fields, [&](const Field& field) { return field.Name == name; })->Terms;
   }
 
   const Catalog& Files;

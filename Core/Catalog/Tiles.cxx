@@ -63,8 +63,7 @@ void NameOtherGrids(Series& series) {
   const auto usual =
       static_cast<std::size_t>(std::max_element(votes.begin(), votes.end()) - votes.begin());
   const Series::Part& model =
-      *std::find_if(series.Parts.begin(), series.Parts.end(),
-                    [&](const Series::Part& part) { return part.Tile == usual; });
+      *FindIf(series.Parts, [&](const Series::Part& part) { return part.Tile == usual; });
   for (int axis = 0; axis < 3; ++axis)
     series.Axes[axis] = model.Axes[axis]->Output;
   for (const Series::Part& part : series.Parts)

@@ -21,8 +21,7 @@ public:
   }
 
   void Build() {
-    const auto dated =
-        std::find_if(Timed.begin(), Timed.end(), [&](std::size_t i) { return TimesOf(i).Units; });
+    const auto dated = FindIf(Timed, [&](std::size_t i) { return TimesOf(i).Units; });
     if (dated != Timed.end()) {
       UseDates(*dated);
     } else if (!UseNumbers() && !UseNames()) {

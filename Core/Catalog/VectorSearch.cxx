@@ -50,7 +50,7 @@ std::vector<Triple> Spellings(const std::string& name, const std::vector<Triple>
 /// On a grid with a radius, components are named for its axes, as B_R, B_phi and B_Z are.
 std::vector<Triple> AxisMarkers(const std::array<Axis, 3>& axes) {
   std::vector<Triple> markers;
-  if (std::none_of(axes.begin(), axes.end(), std::mem_fn(&Axis::IsRadius)))
+  if (!AnyOf(axes, std::mem_fn(&Axis::IsRadius)))
     return markers;
   // An axisymmetric grid lacks the angle, and its vector need not.
   for (const char* angle : {"phi", "theta", "t", "p"})

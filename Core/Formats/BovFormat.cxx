@@ -8,9 +8,9 @@
 #include "Core/Formats/PlainHdf5.h"
 
 #include <boost/locale/encoding_utf.hpp>
-
 #include <charconv>
 #include <cmath>
+
 #include <filesystem>
 #include <iomanip>
 

@@ -170,7 +170,7 @@ private:
   /// Without fill, PnetCDF ends a file with the last variable that was written. A copy that is cut
   /// short ends anywhere, so hardly ever just there.
   bool EndsWithAVariable(Index record, Index recordSize) const {
-    return std::any_of(Header.Variables.begin(), Header.Variables.end(), [&](const Variable& each) {
+    return AnyOf(Header.Variables, [&](const Variable& each) {
       const bool inRecords = !each.Shape.empty() && each.Shape[0] == 0;
       if (inRecords && record < 0)
         return false;

@@ -143,8 +143,7 @@ bool IsDownward(AxisKind kind, const std::string& name, const Variable& coordina
   const bool depth =
       HasWord(name, DepthWords) || coordinate.Attrs.TextOf("standard_name") == "depth" ||
       HasWord(Lower(coordinate.Attrs.TextOf("long_name")).substr(0, 100), DepthWords);
-  return depth && std::any_of(coordinate.Values.begin(), coordinate.Values.end(),
-                              [](double value) { return value > 0; });
+  return depth && AnyOf(coordinate.Values, [](double value) { return value > 0; });
 }
 
 /// A longitude and a latitude along one dimension make it a list of places.
@@ -167,11 +166,9 @@ bool MayTellTime(const Variable& variable) {
 
 /// One of dates on a grid, as of each pixel's observation, is a field like any other.
 bool IsOnGrid(const FileHeader& file, const Variable& variable, const Lists& lists) {
-  return variable.Shape.size() == 2 &&
-         std::any_of(variable.Dimensions.begin(), variable.Dimensions.end(),
-                     [&](const std::string& each) {
-                       return DescribeDimension(file, each, lists).Role <= Role::Z;
-                     });
+  return variable.Shape.size() == 2 && AnyOf(variable.Dimensions, [&](const std::string& each) {
+           return DescribeDimension(file, each, lists).Role <= Role::Z;
+         });
 }
 
 } // namespace
@@ -223,8 +220,7 @@ bool IsTimeTable(const Variable& variable) {
 void RequireWritten(const FileHeader& file, Index count, const std::string& what) {
   constexpr Index harmless = Index{1} << 17;
   if (count > std::max(harmless, file.Identity.Size) &&
-      std::none_of(file.Variables.begin(), file.Variables.end(),
-                   [](const Variable& variable) { return variable.Stored.Elsewhere; }))
+      !AnyOf(file.Variables, [](const Variable& variable) { return variable.Stored.Elsewhere; }))
     throw InputError(file.Name, ": it declares ", count, ' ', what, " and has only ",
                      file.Identity.Size,
                      " bytes, so they were never written. Write it with the sizes that it has.");

@@ -76,8 +76,7 @@ struct DimensionMap {
   /// Whether only one index of a dimension is read.
   bool IsCut(std::size_t dimension) const {
     const auto d = static_cast<int>(dimension);
-    return std::count(Axes.begin(), Axes.end(), d) == 0 && d != Time && d != Component &&
-           d != Merged && d != Run;
+    return !IsIn(d, Axes) && d != Time && d != Component && d != Merged && d != Run;
   }
 
   /// A grid has at least two axes.

@@ -71,8 +71,7 @@ const Variable* FileHeader::Resolve(const std::string& name, const Variable& by)
 
 bool FileHeader::IsCurrent() const {
   return Identify(Path) == Identity && (Name == Path || Identify(Name) == NameIdentity) &&
-         std::all_of(Linked.begin(), Linked.end(),
-                     [](const auto& linked) { return Identify(linked.first) == linked.second; });
+         AllOf(Linked, [](const auto& linked) { return Identify(linked.first) == linked.second; });
 }
 
 const Variable* FileHeader::Find(const std::string& name) const {

@@ -23,6 +23,7 @@ struct Attribute {
   NumberType Type = NumberType::Text;
   std::string Text;
   std::vector<double> Numbers;
+  SLUICE_SERIALIZE(Type, Text, Numbers);
 };
 
 inline Attribute TextAttribute(std::string text) {
@@ -63,6 +64,7 @@ struct ChunkPlace {
   Index Size = 0;
   /// HDF5's mask of the filters that were skipped.
   unsigned Skipped = 0;
+  SLUICE_SERIALIZE(Offset, Size, Skipped);
 };
 
 /// Ends the name of the variable that has a gathered one's values.
@@ -76,6 +78,7 @@ struct Gathering {
   std::size_t Count = 0;
   /// Each entry's row-major index in those dimensions.
   std::shared_ptr<std::vector<Index>> List;
+  SLUICE_SERIALIZE(Stored, First, Count, List);
 };
 
 /// Where a variable's bytes are.
@@ -103,6 +106,8 @@ struct Storage {
   std::optional<Gathering> Gathered;
   /// Its path in an HDF5 file, if that is not its name.
   std::string Dataset;
+  SLUICE_SERIALIZE(Offset, Strides, BigEndian, ChunkShape, NeedsLibrary, Shuffled, Compressed,
+                   CodecName, Elsewhere, Chunks, InPack, Gathered, Dataset);
 };
 
 struct Variable {
@@ -138,12 +143,17 @@ struct Variable {
   /// The chunks along each dimension, and in all.
   Index ChunksAlong(std::size_t d) const { return CeilDiv(Shape[d], Stored.ChunkShape[d]); }
   Index ChunkCount() const;
+  SLUICE_SERIALIZE(Name, Dimensions, Shape, Type, Attrs.Items, Values, Texts, HasDefaultFill,
+                   GroupTime, NameInSeries, HalfCells, Notes, Stored);
 };
 
 /// Those values of FileHeader::FormatName that the rest of the code asks for.
 constexpr const char* NetCdf4Format = "NetCDF-4";
 constexpr const char* Hdf5Format = "HDF5";
 constexpr const char* PackFormat = "Sluice pack";
+
+/// In the key of each header in the store. Raise it when a scan's result or these structs change.
+constexpr int IndexVersion = 4;
 
 /// All that we need to know of a file, in the terms of NetCDF's data model.
 struct FileHeader {
@@ -172,6 +182,8 @@ struct FileHeader {
   /// A variable that an attribute of `by` names: by its path, or in the nearest group above.
   const Variable* Resolve(const std::string& name, const Variable& by) const;
   bool IsCurrent() const;
+  SLUICE_SERIALIZE(Name, NameIdentity, Path, Identity, PreferredBytes, FormatName, Notes,
+                   Attrs.Items, UnlimitedDimensions, Variables, Pack, Linked);
 };
 
 using HeaderRef = std::shared_ptr<const FileHeader>;

@@ -58,9 +58,9 @@ FileHeader ScanFile(const std::string& path) {
 }
 
 bool IsDataExtension(const std::string& extension) {
-  return std::any_of(AllFormats.begin(), AllFormats.end(), [&](const Format* format) {
+  return AnyOf(AllFormats, [&](const Format* format) {
     const std::vector<std::string> own = Words(format->Extensions);
-    return std::count(own.begin(), own.end(), extension) > 0;
+    return IsIn(extension, own);
   });
 }
 
@@ -74,7 +74,7 @@ bool SeemsReadable(const std::string& fileOrFolder) {
     if (!std::filesystem::is_directory(fileOrFolder))
       return std::filesystem::path(fileOrFolder).has_extension() || hasData(files[0]);
     constexpr std::ptrdiff_t worthOpening = 32;
-    return !std::all_of(files.begin(), files.end(), std::mem_fn(&ListedFile::Optional)) ||
+    return !AllOf(files, std::mem_fn(&ListedFile::Optional)) ||
            std::any_of(files.begin(),
                        files.begin() + std::min(worthOpening, files.end() - files.begin()),
                        hasData);

@@ -1,6 +1,5 @@
 #include "Core/Formats/Hdf5Pages.h"
 
-#include "Core/Base/Error.h"
 #include "Core/Formats/Formats.h"
 
 #if H5_VERSION_GE(1, 13, 0)

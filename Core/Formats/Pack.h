@@ -58,6 +58,8 @@ struct Packed {
   Box PlacesOver(const Box& points) const;
   /// The bytes from the start of a block's record to a value that it has.
   Index Within(BlockId block, const std::vector<Index>& index) const;
+  SLUICE_SERIALIZE(Blocks, Ordered, Dimensions, Components, First, ValueBytes, ValuesOffset,
+                   ChecksumsOffset, MissingSteps);
 };
 
 /// Reads bytes of a file at an offset.
@@ -93,6 +95,7 @@ public:
               const ByteReader& read) const;
   /// Reads a step's checksums now, which lie near the other tables.
   void Prepare(const Packed& variable, Index step, const ByteReader& read) const;
+  SLUICE_SERIALIZE(Path, Layout, Blocks, Round, SeekBytes, SlotsOffset, GraphOffset, Checksum);
 
 private:
   using Checksums = std::shared_ptr<const std::vector<std::uint64_t>>;

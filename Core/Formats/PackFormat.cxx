@@ -3,8 +3,6 @@
 #include "Core/Base/Error.h"
 #include "Core/Formats/Formats.h"
 
-#include <cstring>
-
 namespace sluice {
 namespace {
 
@@ -47,8 +45,7 @@ private:
                             std::size_t size) const {
     const Attribute* found = attributes.Find(name);
     const auto isCount = [](double number) { return number >= 0 && number < 0x1p31; };
-    Require(found && (size == 0 || found->Numbers.size() == size) &&
-                std::all_of(found->Numbers.begin(), found->Numbers.end(), isCount),
+    Require(found && (size == 0 || found->Numbers.size() == size) && AllOf(found->Numbers, isCount),
             Text("the attribute ", name, " is missing or wrong"));
     return {found->Numbers.begin(), found->Numbers.end()};
   }

@@ -32,7 +32,7 @@ public:
       variable.HasDefaultFill = Header.FormatName == NetCdf4Format;
       NoteStep(variable);
       if (variable.Shape.size() < 2 || !IsNumeric(variable.Type) ||
-          !std::all_of(variable.Dimensions.begin(), variable.Dimensions.end(), IsUnnamed))
+          !AllOf(variable.Dimensions, IsUnnamed))
         continue;
       if (UseOpenPmd(variable))
         continue;
@@ -99,8 +99,7 @@ private:
     const Attribute* found = Inherited(variable, {"axislabels"});
     std::vector<std::string> labels = Words(found ? Trim(found->Text) : "");
     const std::size_t rank = variable.Shape.size();
-    if (labels.size() != rank ||
-        !std::all_of(labels.begin(), labels.end(), [](const std::string& label) {
+    if (labels.size() != rank || !AllOf(labels, [](const std::string& label) {
           return IsOneOf(label, {"x", "y", "z"});
         }))
       return false;

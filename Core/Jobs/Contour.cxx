@@ -108,7 +108,7 @@ void AddSurfaces(const Piece& grid, int dimensions, const ContourSettings& setti
 } // namespace
 
 void ContourSettings::Validate() const {
-  if (!std::all_of(Levels.begin(), Levels.end(), [](double level) { return std::isfinite(level); }))
+  if (!AllOf(Levels, [](double level) { return std::isfinite(level); }))
     throw InputError("Isosurfaces has ", Join(Levels), ". Make each a finite number.");
 }
 

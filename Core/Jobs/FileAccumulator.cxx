@@ -31,6 +31,12 @@ void FileAccumulator::Add(const Compartments& teams, std::vector<Index> steps,
       for (std::size_t i = 0; !alone && i < Results.size(); ++i)
         Own.emplace_back(Results[i].Of, Share->Count(), Rule);
     });
+  const Geometry& grid = Cache.Data().Grid;
+  if (!Motion)
+    Motion.emplace(Cache, FirstStep,
+                   grid.Structured || (grid.Curvilinear && Share->Lo[2] == 0) ? *Share : Box());
+  for (const Index step : steps)
+    Moved = Moved || Motion->HasMovedAt(step);
   if (Blocks)
     AddBlocks(alone ? Results : Own, std::move(steps), std::move(weights));
   else
@@ -40,31 +46,23 @@ void FileAccumulator::Add(const Compartments& teams, std::vector<Index> steps,
 void FileAccumulator::AddWholeSteps(const Communicator& ranks, std::vector<ArrayStatistics>& arrays,
                                     const std::vector<Index>& steps,
                                     const std::vector<double>& weights) {
-  const DataSet& data = Cache.Data();
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const bool mayMove = data.Grid.HasExplicitPoints() && !data.HasLonLatOf(steps[i], FirstStep);
-    if (mayMove && !FirstPoints)
-      FirstPoints = ReadPiece(Cache, FirstStep, *Share, ranks, Columns).Points;
     Cache.Expect(i + 1 < steps.size() ? std::optional(steps[i + 1]) : std::nullopt);
     const Piece step = ReadPiece(Cache, steps[i], *Share, ranks, Columns);
-    Moved = Moved || (mayMove && std::memcmp(step.Points->Data(), FirstPoints->Data(),
-                                             FirstPoints->Bytes) != 0);
     for (ArrayStatistics& sums : arrays)
-      sums.Values.Add({{step.Find(sums.Of.Name)->Data(), weights[i]}});
+      sums.Add({{step.Find(sums.Of.Name)->Data(), weights[i]}});
   }
   Cache.GuessAgain();
 }
 
 void FileAccumulator::AddBlocks(std::vector<ArrayStatistics>& arrays, std::vector<Index> steps,
                                 std::vector<double> weights) {
-  Moved = Moved || Blocks->Moves(steps);
   const Box& held = *Share;
   const auto add = [&](const std::string& name, const Box& block,
                        const std::vector<const void*>& values) {
     ArrayStatistics& sums =
-        *std::find_if(arrays.begin(), arrays.end(),
-                      [&](const ArrayStatistics& each) { return each.Of.Name == name; });
-    std::vector<Accumulator::Sample> samples;
+        *FindIf(arrays, [&](const ArrayStatistics& each) { return each.Of.Name == name; });
+    std::vector<Sample> samples;
     for (std::size_t i = 0; i < values.size(); ++i)
       samples.push_back({values[i], weights[i]});
     const Index components = sums.Of.Components;
@@ -74,15 +72,15 @@ void FileAccumulator::AddBlocks(std::vector<ArrayStatistics>& arrays, std::vecto
       for (auto at = static_cast<Index>(row); at < static_cast<Index>(end); ++at) {
         const Index3 first{block.Lo[0], block.Lo[1] + at % block.Size(1),
                            block.Lo[2] + at / block.Size(1)};
-        sums.Values.AddPart(samples, block.PlaceOf(first) * components,
-                            held.PlaceOf(first) * components, block.Size(0) * components);
+        sums.AddPart(samples, block.PlaceOf(first) * components, held.PlaceOf(first) * components,
+                     block.Size(0) * components);
       }
     });
   };
   while (!steps.empty()) {
     const auto count = static_cast<Index>(Blocks->Read(steps, add));
     for (ArrayStatistics& sums : arrays)
-      sums.Values.EndParts();
+      sums.EndParts();
     steps.erase(steps.begin(), steps.begin() + count);
     weights.erase(weights.begin(), weights.begin() + count);
   }
@@ -107,7 +105,7 @@ void FileAccumulator::Merge(const Compartments& teams) {
   for (std::size_t i = 0; i < Results.size(); ++i) {
     const std::optional<ArrayStatistics> own =
         Own.empty() ? std::nullopt : std::optional(std::move(Own[i]));
-    MergeMoves(ranks, moves, own ? &*own : nullptr, held, Results[i], Extent);
+    Results[i].Merge(ranks, moves, own ? &*own : nullptr, held, Extent);
   }
 }
 

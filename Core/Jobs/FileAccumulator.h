@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Analysis/ArrayStatistics.h"
+#include "Core/Cache/GridMotion.h"
 #include "Core/Cache/Sweep.h"
 #include "Core/Jobs/ColumnPlaces.h"
 #include "Core/Parallel/Compartments.h"
@@ -43,7 +44,7 @@ private:
   std::vector<ArrayStatistics> Own;
   std::optional<Sweep> Blocks;
   ColumnPlaces Columns;
-  std::optional<DataArray> FirstPoints;
+  std::optional<GridMotion> Motion;
 };
 
 } // namespace sluice

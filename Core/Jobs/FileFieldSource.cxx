@@ -37,15 +37,6 @@ void RequireMap(const DataSet& data, bool mapFactor) {
                      "the map as flat, set MapFactor to 0 and VectorBasis to Grid.");
 }
 
-ColumnLonLat LonLatOf(BlockCache& cache, Index step, const Communicator& ranks) {
-  const DataSet& data = cache.Data();
-  if (data.LonLat.empty())
-    return {};
-  ColumnLonLat lonLat = cache.ReadLonLat(step, data.Grid.Extent(), ranks);
-  data.TidyLonLat({{}, {data.Grid.Shape()[0], data.Grid.Shape()[1], 1}}, lonLat);
-  return lonLat;
-}
-
 FileFieldSource::FileFieldSource(const FileSource& files, FieldRequest request)
     : FileFieldSource(files, std::move(request), {}) {
   FindUsableSteps();
@@ -74,8 +65,7 @@ void FileFieldSource::FindUsableSteps() {
   const DataSet& data = Cache->Data();
   const std::vector<const Field*> vector = data.FieldsOf({VectorName});
   for (Index step = 0; step < static_cast<Index>(data.Times.size()); ++step)
-    if (std::all_of(vector.begin(), vector.end(),
-                    [&](const Field* field) { return data.Has(*field, step); }))
+    if (AllOf(vector, [&](const Field* field) { return data.Has(*field, step); }))
       UsableSteps.push_back(step);
   if (UsableSteps.size() < data.Times.size())
     GetReport().Warn(Text(Name, ": the files lack the vector at ",
@@ -86,7 +76,7 @@ void FileFieldSource::FindUsableSteps() {
     const auto within = [&](double time) {
       return data.Times.empty() || (time > data.Times.front() && time < data.Times.back());
     };
-    if (own.size() > 1 && std::any_of(own.begin(), own.end(), [&](double time) {
+    if (own.size() > 1 && AnyOf(own, [&](double time) {
           return within(time) &&
                  (data.Times.empty() || !IsSameTime(data.Times[data.StepAt(time)], time));
         }))
@@ -103,7 +93,7 @@ void FileFieldSource::Prepare(const Communicator& ranks, Index step) {
     throw IoError(
         Name,
         ": the ranks see different versions of the files. Reload them once they are complete.");
-  const ColumnLonLat lonLat = LonLatOf(*Cache, step, ranks);
+  const ColumnLonLat lonLat = Cache->ReadLonLat(step, ranks);
   std::vector<Vector3> points = data.Grid.Structured
                                     ? Cache->ReadPoints(step, data.Grid.Extent(), ranks)
                                     : std::vector<Vector3>();

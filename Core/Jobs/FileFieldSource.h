@@ -38,8 +38,4 @@ private:
   std::optional<CachedSteps> Blocks;
 };
 
-/// Collective: the columns of a data set at a step, at the longitudes that the reader puts out.
-/// Empty if it has none.
-ColumnLonLat LonLatOf(BlockCache& cache, Index step, const Communicator& ranks);
-
 } // namespace sluice

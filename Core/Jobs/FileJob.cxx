@@ -18,9 +18,7 @@ std::vector<Index> LotsOfSteps(const DataSet& data, const std::vector<Index>& st
 Compartments FileJob::Split(const std::vector<Index>& steps, Workload work) const {
   const std::vector<int> nodes = NodesOf(Ranks);
   int size = std::min(CompartmentSize, Ranks.Size());
-  Ranks.RunCollectively([&] {
-    if (Ranks.Rank() > 0)
-      return;
+  Ranks.RunOnFirstRank([&] {
     Machine machine = MachineOf(nodes);
     machine.Budget = Cache().Budget();
     work.Data = &Data();

@@ -6,15 +6,6 @@
 
 namespace sluice {
 
-std::optional<Range> RangeOf(const char* setting, const double* ends) {
-  if (ends[0] == 0 && ends[1] == -1)
-    return std::nullopt;
-  if (!(ends[0] <= ends[1]))
-    throw InputError(setting, " has ", ends[0], " to ", ends[1],
-                     ". Put the lesser first, or give 0, -1 for all.");
-  return Range{ends[0], ends[1]};
-}
-
 void FileSource::Forget() {
   Headers.clear();
   Files.reset();
@@ -66,8 +57,8 @@ std::array<int, 4> FileSource::Traits() const {
 std::shared_ptr<const DataSet> FileSource::Whole(const ReaderSettings& settings) const {
   Selection choice = settings.Choice;
   choice.Arrays = WantedArrays(settings);
-  choice.Bounds = {};
-  choice.TimeRange.reset();
+  choice.Bounds = Selection().Bounds;
+  choice.TimeRange = Selection().TimeRange;
   choice.Stride = {1, 1, 1};
   try {
     return Files ? std::make_shared<const DataSet>(Files->Select(choice)) : nullptr;
@@ -84,7 +75,7 @@ FileSource::WantedArrays(const ReaderSettings& settings) const {
   for (const auto& [given, selected] : settings.ArrayStatus) {
     const std::string name = given.substr(given.rfind('/', 0) + 1);
     // ParaView keeps the selection when the files change; what is left of it is no mistake.
-    if (std::count(Offered.begin(), Offered.end(), name) == 0 && EverOffered.count(name) > 0)
+    if (!IsIn(name, Offered) && EverOffered.count(name) > 0)
       stale = stale || selected;
     else if (selected)
       wanted.push_back(name);

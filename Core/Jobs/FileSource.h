@@ -18,10 +18,6 @@ struct ReaderSettings {
   CacheSettings Cache;
 };
 
-/// The range that a setting gives by its two `ends`; nothing for 0, -1, which stands for all.
-/// Throws InputError that names the setting.
-std::optional<Range> RangeOf(const char* setting, const double* ends);
-
 /// Files that are scanned, understood as one data set, and ready to give its blocks. An update
 /// redoes only as much as a change of the files or of the settings calls for.
 class FileSource {

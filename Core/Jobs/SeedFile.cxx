@@ -146,13 +146,12 @@ private:
   /// Sets the `Columns`. False if the first row has numbers, and no headings.
   bool ReadHeadings(const std::vector<std::string>& first) {
     const auto isNumber = [&](const std::string& field) { return NumberIn(field).has_value(); };
-    const bool hasHeadings = !std::all_of(first.begin(), first.end(), isNumber);
+    const bool hasHeadings = !AllOf(first, isNumber);
     std::vector<std::string> headings = hasHeadings ? first : Split(Comment);
     const auto isX = [](const std::string& heading) {
       return ColumnNamed(heading) == SeedColumn::X;
     };
-    if (!hasHeadings &&
-        (headings.size() != first.size() || std::none_of(headings.begin(), headings.end(), isX))) {
+    if (!hasHeadings && (headings.size() != first.size() || !AnyOf(headings, isX))) {
       if (first.size() < 2 || first.size() > 3)
         throw Mistake("with no headings, a row is x, y and perhaps z, and this has ", first.size(),
                       " numbers.");
@@ -169,9 +168,7 @@ private:
     return hasHeadings;
   }
 
-  bool Has(SeedColumn column) const {
-    return std::count(Columns.begin(), Columns.end(), column) > 0;
-  }
+  bool Has(SeedColumn column) const { return IsIn(column, Columns); }
 
   void AddColumn(const std::string& heading) {
     const SeedColumn column = ColumnNamed(heading);

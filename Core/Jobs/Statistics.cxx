@@ -54,8 +54,7 @@ Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationR
   ranks.RunCollectively([&] {
     for (const std::string& name : names) {
       const DataArray& values = *piece.Find(name);
-      arrays.emplace_back(values, values.Tuples, rule)
-          .Values.Add({{values.Data(), period.Weights[0]}});
+      arrays.emplace_back(values, values.Tuples, rule).Add({{values.Data(), period.Weights[0]}});
       piece.Remove(name);
     }
   });
@@ -66,11 +65,9 @@ Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationR
     WarnOfMovingGrid(job.Data(), job.Cache().GetReport());
 
   ranks.RunCollectively([&] {
-    for (ArrayStatistics& each : arrays) {
-      const ArrayStatistics sums = std::move(each);
-      for (const Statistic statistic : rule.Wanted)
-        piece.Arrays.push_back(sums.Finish(statistic, nullptr));
-    }
+    for (ArrayStatistics& sums : arrays)
+      for (const DataArray& result : ArrayStatistics(std::move(sums)).Finish())
+        piece.Arrays.push_back(result);
   });
   piece.FieldData.clear();
   if (!period.Date.empty())
@@ -82,8 +79,7 @@ Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationR
 } // namespace
 
 AccumulationRule StatisticsSettings::RuleFor(const Period& period, bool direct) const {
-  const bool weighted = std::any_of(period.Weights.begin(), period.Weights.end(),
-                                    [](double weight) { return weight != 1; });
+  const bool weighted = AnyOf(period.Weights, [](double weight) { return weight != 1; });
   AccumulationRule rule{{}, weighted, ThreadsPerRank(), direct};
   for (std::size_t i = 0; i < Computed.size(); ++i)
     if (Computed[i])

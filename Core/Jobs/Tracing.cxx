@@ -217,8 +217,7 @@ Piece ComputeFtle(const Communicator& ranks, FieldSource& field, const TimeSched
   FtleJob job{*field.Domain, schedule, settings, {}, wanted, ThreadsOf(ranks)};
   ranks.RunCollectively([&] { job.Axes = LatticeAxes(*field.Domain, shape, lattice); });
   const std::vector<double> exponents = ComputeFtle(CallOf(ranks, field), job);
-  if (ranks.Agree(std::all_of(exponents.begin(), exponents.end(),
-                              [](double value) { return std::isnan(value); })))
+  if (ranks.Agree(AllOf(exponents, [](double value) { return std::isnan(value); })))
     field.GetReport().Warn("FTLE is invalid everywhere: too few particles stay on valid values "
                            "within the domain. Check Bounds, or shorten the span.");
   Piece piece;

@@ -209,7 +209,7 @@ std::vector<PackArray> ArraysToPack(const DataSet& data, bool moving) {
         done.push_back(field.Stored.Of.get());
   const auto add = [&](const Field& one, bool beside) {
     const Series* series = one.Stored.Of.get();
-    if (std::count(done.begin(), done.end(), series) > 0)
+    if (IsIn(series, done))
       return;
     done.push_back(series);
     const bool timed = !one.Constant && !data.Times.empty();

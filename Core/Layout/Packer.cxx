@@ -5,8 +5,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/BlockIO/SharedWrite.h"
-#include "Core/Cache/BlockCache.h"
-#include "Core/Formats/HeaderBytes.h"
+#include "Core/Cache/GridMotion.h"
 #include "Core/Layout/ExitSurvey.h"
 #include "Core/Layout/PackFile.h"
 #include "Core/Parallel/Resources.h"
@@ -49,26 +48,18 @@ public:
       throw InputError(Data.Name, ": each point has its own x and y, which a pack cannot hold.");
     const bool moving = IsMoving();
     const std::vector<PackArray> arrays = ArraysToPack(Data, moving);
-    Ranks.RunCollectively([&] {
-      if (Ranks.Rank() == 0)
-        RequireRoom(arrays);
-    });
+    Ranks.RunOnFirstRank([&] { RequireRoom(arrays); });
     Placing.Graph.resize(Placing.Blocks.Count());
     if (hasVector)
       Survey(moving);
     std::vector<Packed> places;
-    Ranks.RunCollectively([&] {
-      if (Ranks.Rank() > 0)
-        return;
+    Ranks.RunOnFirstRank([&] {
       Arrange(arrays[0], hasVector);
       places = CreatePack(Job.Path, Job.Draft, Job.Data, arrays, Placing);
     });
     BroadcastValues(Ranks, places, Placing.Slots);
     Ranks.RunCollectively([&] { Write(arrays, places); });
-    Ranks.RunCollectively([&] {
-      if (Ranks.Rank() == 0)
-        Finish();
-    });
+    Ranks.RunOnFirstRank([&] { Finish(); });
     Summary.Warnings = Cache.GetReport().TakeWarnings();
     return Summary;
   }
@@ -99,10 +90,9 @@ private:
   bool IsMoving() {
     bool moves = false;
     Ranks.RunCollectively([&] {
-      ColumnLonLat first;
+      GridMotion motion(Cache, 0, Data.Grid.Extent());
       for (Index step = Ranks.Rank(); step < StepCount() && !moves; step += Ranks.Size())
-        moves =
-            !Data.HasLonLatOf(step, 0) && Cache.LonLatDiffers(step, 0, Data.Grid.Extent(), first);
+        moves = motion.HasMovedAt(step);
     });
     return !Ranks.Agree(!moves);
   }
@@ -167,11 +157,7 @@ private:
 
   FlowDomain DomainAt(Index step) {
     const std::vector<const Field*> vector = Data.ComponentsOf(VectorName);
-    ColumnLonLat lonLat;
-    if (!Data.LonLat.empty()) {
-      lonLat = Cache.ReadLonLat(step, Data.Grid.Extent());
-      Data.TidyLonLat({{}, {Data.Grid.Shape()[0], Data.Grid.Shape()[1], 1}}, lonLat);
-    }
+    const ColumnLonLat lonLat = Cache.ReadLonLat(step);
     try {
       return DomainOf(Data.Grid, lonLat, {vector[0], vector[1], vector[2]},
                       {Data.VectorIsTurned, Data.BasisIsGuessed}, true, Cache.GetReport());

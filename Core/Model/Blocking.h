@@ -45,6 +45,7 @@ struct Blocking {
     }
     return box;
   }
+  SLUICE_SERIALIZE(GridShape, Edge, Wraps);
 };
 
 } // namespace sluice

@@ -16,11 +16,7 @@ struct ArrayDescriptor {
   int Components = 1;
   /// Empty if they are not known.
   std::string Units;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Name, OnCells, Type, Components, Units);
-  }
+  SLUICE_SERIALIZE(Name, OnCells, Type, Components, Units);
 };
 
 /// An array with its values, the components of each tuple side by side. Copies share the values.
@@ -55,9 +51,7 @@ struct DataArray : ArrayDescriptor {
   /// The same, with the tuples counted along x.
   View Component(int component) const { return Component({{}, {Tuples, 1, 1}}, component); }
 
-  bool HasRole(const std::string& role) const {
-    return std::count(Roles.begin(), Roles.end(), role) > 0;
-  }
+  bool HasRole(const std::string& role) const { return IsIn(role, Roles); }
   /// The array itself if it has that type, and else a copy. `type` is real or int32.
   DataArray As(NumberType type) const;
   DataArray AsReals() const { return As(NumberTypeOf(PrecisionFor(Type))); }

@@ -18,15 +18,14 @@ GridSurvey Survey(const Communicator& ranks, const Piece& mine) {
     if (array.Type != NumberType::Text && !mine.Extent.Empty())
       own.Arrays.push_back(array);
   const std::vector<GridSurvey> pieces = AllGatherValues(ranks, own);
-  const auto full = std::find_if(pieces.begin(), pieces.end(),
-                                 [](const GridSurvey& piece) { return !piece.Own[0].Empty(); });
+  const auto full = FindIf(pieces, [](const GridSurvey& piece) { return !piece.Own[0].Empty(); });
   GridSurvey whole = full != pieces.end() ? *full : pieces[0];
   whole.Extent = {};
   whole.Own.clear();
   for (const GridSurvey& piece : pieces) {
     whole.Extent = Enclose(whole.Extent, whole.Own.emplace_back(piece.Own[0]));
     for (const ArrayDescriptor& form : piece.Arrays)
-      if (std::none_of(whole.Arrays.begin(), whole.Arrays.end(), [&](const ArrayDescriptor& known) {
+      if (!AnyOf(whole.Arrays, [&](const ArrayDescriptor& known) {
             return known.Name == form.Name && known.OnCells == form.OnCells;
           }))
         whole.Arrays.push_back(form);

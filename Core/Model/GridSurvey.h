@@ -20,12 +20,7 @@ struct GridSurvey : MeshDescriptor {
   }
   /// Boxes with no overlap that cover the points or cells, each with a rank that has it.
   std::vector<std::pair<int, Box>> Owners(bool onCells) const;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    MeshDescriptor::serialize(archive);
-    archive(Own, PointType, Arrays);
-  }
+  SLUICE_SERIALIZE(static_cast<MeshDescriptor&>(*this), Own, PointType, Arrays);
 };
 
 /// Collective.

@@ -104,7 +104,7 @@ std::vector<std::size_t> Hierarchy::Meeting(int level, const Box& box) const {
         found.push_back(i);
   };
   const Index3 one{1, 1, 1};
-  const Box tiles{tiling.TileOf(near.Lo) - one, tiling.TileOf(near.Hi - one) - (Index3{} - one)};
+  const Box tiles{tiling.TileOf(near.Lo) - one, tiling.TileOf(near.Hi - one) + one};
   if (static_cast<double>(tiles.Size(0)) * static_cast<double>(tiles.Size(1)) *
           static_cast<double>(tiles.Size(2)) >
       static_cast<double>(tiling.Members.size()))

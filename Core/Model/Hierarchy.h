@@ -16,11 +16,7 @@ struct Patch {
   int Rank = 0;
   /// Among that rank's.
   Index Number = 0;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Level, Extent, Rank, Number);
-  }
+  SLUICE_SERIALIZE(Level, Extent, Rank, Number);
 };
 
 /// The patches of a grid on all ranks. They may overlap, and leave holes. Index `i` of one level

@@ -12,11 +12,7 @@ struct PatchCut {
   NumberType Type;
 
   Index Bytes() const { return Extent.Count() * SizeOf(Type); }
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Number, Extent, Type);
-  }
+  SLUICE_SERIALIZE(Number, Extent, Type);
 };
 
 struct Delivery {
@@ -40,7 +36,7 @@ void PlanDeliveries(const Hierarchy& grid, const LevelSamples& want, std::vector
       continue;
     const Index3 one{1, 1, 1};
     const Box reach{IndexOn(grid, level, box.Lo, want.Level),
-                    IndexOn(grid, level, box.Hi - one, want.Level) - (Index3{} - one)};
+                    IndexOn(grid, level, box.Hi - one, want.Level) + one};
     const std::vector<std::size_t> holders = grid.Meeting(level, reach);
     for (auto holder = holders.rbegin(); holder != holders.rend(); ++holder) {
       const Patch& patch = grid.Patches()[*holder];

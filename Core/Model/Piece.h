@@ -25,11 +25,7 @@ struct MeshDescriptor {
   bool IsRotated() const { return Direction != MeshDescriptor().Direction; }
   /// The same grid on a part of its points.
   MeshDescriptor Cut(const Box& box) const;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Kind, Extent, Axes, Origin, Spacing, Direction);
-  }
+  SLUICE_SERIALIZE(Kind, Extent, Axes, Origin, Spacing, Direction);
 };
 
 /// Cells that are given by lists of their points.

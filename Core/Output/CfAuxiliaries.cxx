@@ -48,7 +48,7 @@ public:
       const Index k = Picks[2][layer];
       box = Intersect(box, {{box.Lo[0], box.Lo[1], k}, {box.Hi[0], box.Hi[1], k + 1}});
       const Variable* source = slice.File->Find(Copy.Source);
-      if (source && !box.Empty() && std::count(done.begin(), done.end(), box) == 0)
+      if (source && !box.Empty() && !IsIn(box, done))
         ReadPart(slice, *source, done.emplace_back(box), values);
     }
     return values;
@@ -211,7 +211,7 @@ std::string AuxiliaryPlanner::Add(const Field& anchor, const Variable* source, U
     return NameForNetCdf(array.Name) == name;
   };
   // An axis is there already, and so is a variable that is saved as an array.
-  if (Layout.Header.Find(name) || std::any_of(Form.Arrays.begin(), Form.Arrays.end(), isNamesake))
+  if (Layout.Header.Find(name) || AnyOf(Form.Arrays, isNamesake))
     return use == Use::Coordinate ? "" : name;
   if (!Shape(part, *source, use, copy))
     return "";
@@ -285,8 +285,7 @@ std::string AuxiliaryPlanner::AddCut(const Field& anchor, std::size_t dimension)
 void AuxiliaryPlanner::AddFor(const Field* field, Variable& variable) {
   std::vector<std::string> coordinates = Words(Axes.Auxiliaries);
   const auto list = [&](const std::string& name) {
-    if (!name.empty() && std::count(coordinates.begin(), coordinates.end(), name) == 0 &&
-        std::count(Axes.Names.begin(), Axes.Names.end(), name) == 0)
+    if (!name.empty() && !IsIn(name, coordinates) && !IsIn(name, Axes.Names))
       coordinates.push_back(name);
   };
   const DataSet* data = History.Source.get();

@@ -220,8 +220,7 @@ void AddSpaceAxis(const GridForm& form, const Provenance& provenance, int axis, 
   if (source)
     layout.Picks[axis] = source->Along.IndicesOf(points);
   const bool cells =
-      size > 1 && std::any_of(form.Arrays.begin(), form.Arrays.end(),
-                              [](const ArrayDescriptor& array) { return array.OnCells; });
+      size > 1 && AnyOf(form.Arrays, [](const ArrayDescriptor& array) { return array.OnCells; });
   for (const int onCells : {0, 1}) {
     const bool centred = onCells == 1 && cells;
     axes.Dimensions[onCells].push_back(centred ? name + "_cell" : name);
@@ -251,7 +250,7 @@ std::vector<double> ReversedRows(const std::vector<double>& values, Index rows) 
 }
 
 std::vector<double> ReadLonLat(const DataSet& data, int which, const Box& box) {
-  const Box layer{{box.Lo[0], box.Lo[1], 0}, {box.Hi[0], box.Hi[1], 1}};
+  const Box layer = ColumnsOf(box);
   std::vector<double> lonLat(layer.Count());
   FieldReads reads(data, {&data.LonLat[which]}, 0);
   reads.Add(0, View::Dense(layer, lonLat.data(), Precision::Double));

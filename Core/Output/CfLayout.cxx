@@ -1,6 +1,6 @@
 #include "Core/Output/CfLayout.h"
 
-#include "Core/Analysis/Accumulator.h"
+#include "Core/Analysis/Reducer.h"
 #include "Core/Base/Error.h"
 #include "Core/Catalog/Projection.h"
 #include "Core/Output/CfAuxiliaries.h"
@@ -28,7 +28,7 @@ Descent DescentOf(const ArrayDescriptor& array, const Provenance& provenance) {
   Descent descent;
   for (std::string name = array.Name; provenance.Source && !provenance.Changes.Has(name);) {
     const std::vector<std::string>& known = provenance.Source->Selected;
-    if (std::count(known.begin(), known.end(), name) > 0) {
+    if (IsIn(name, known)) {
       descent.Fields = provenance.Source->ComponentsOf(name);
       descent.IsVector = name == VectorName;
       descent.Suffix = array.Name.substr(name.size());
@@ -124,15 +124,12 @@ private:
       const auto isTwin = [&](const ArrayDescriptor& other) {
         return other.Name == field->Stored.Of->Name + descent.Suffix;
       };
-      return !field || std::any_of(Form.Arrays.begin(), Form.Arrays.end(), isTwin)
-                 ? ""
-                 : field->Name + descent.Suffix;
+      return !field || AnyOf(Form.Arrays, isTwin) ? "" : field->Name + descent.Suffix;
     }
     const auto isPointTwin = [&](const ArrayDescriptor& other) {
       return !other.OnCells && other.Name == array.Name;
     };
-    const bool twin =
-        array.OnCells && std::any_of(Form.Arrays.begin(), Form.Arrays.end(), isPointTwin);
+    const bool twin = array.OnCells && AnyOf(Form.Arrays, isPointTwin);
     return array.Name + (twin ? "_cell" : "") + SuffixOfComponent(component, array.Components);
   }
 
@@ -202,8 +199,7 @@ void AddMapping(const FileVariable& from, Variable& variable, std::vector<Variab
     return;
   const std::string name = NameForNetCdf(mapping->BaseName());
   variable.Attrs.Items["grid_mapping"] = TextAttribute(name);
-  if (std::any_of(mappings.begin(), mappings.end(),
-                  [&](const Variable& each) { return each.Name == name; }))
+  if (AnyOf(mappings, [&](const Variable& each) { return each.Name == name; }))
     return;
   Variable& copy = mappings.emplace_back(Variable{name, {}, {}, NumberType::Int32});
   copy.Values = {0};

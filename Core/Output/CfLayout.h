@@ -28,11 +28,7 @@ struct CfLayout {
     std::string Name;
     /// For invalid values.
     double Fill;
-
-    template <typename Archive>
-    void serialize(Archive& archive) {
-      archive(Array, Component, Name, Fill);
-    }
+    SLUICE_SERIALIZE(Array, Component, Name, Fill);
   };
 
   /// A variable that is copied from the source, because it describes the grid.
@@ -45,11 +41,7 @@ struct CfLayout {
     bool Timed = false;
     /// The size of a last dimension of bounds.
     Index Corners = 1;
-
-    template <typename Archive>
-    void serialize(Archive& archive) {
-      archive(Name, Source, Anchor, Along, Timed, Corners);
-    }
+    SLUICE_SERIALIZE(Name, Source, Anchor, Along, Timed, Corners);
   };
 
   /// Its coordinates have their `Values`.

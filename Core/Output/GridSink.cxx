@@ -4,7 +4,6 @@
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/NewFiles.h"
 #include "Core/Formats/Formats.h"
-#include "Core/Formats/HeaderBytes.h"
 #include "Core/Model/GridSurvey.h"
 #include "Core/Output/CfAuxiliaries.h"
 #include "Core/Output/GridFile.h"
@@ -132,9 +131,7 @@ public:
     BroadcastValues(teams.All, form.Extent, form.Axes, form.OnSourceColumns, form.Arrays, Print);
     CfLayout layout;
     FileHeader header;
-    teams.All.RunCollectively([&] {
-      if (teams.All.Rank() != 0)
-        return;
+    teams.All.RunOnFirstRank([&] {
       layout = LayOut(Plan.Path, form, Plan.Steps);
       header = Prepare(std::exchange(layout.Header, {}));
     });
@@ -186,9 +183,8 @@ private:
   /// The file has one time axis, so it cannot keep steps that the input has lost. `isDraft`: the
   /// journal tells which of its steps are finished.
   void RequireNoLoss(const FileHeader& saved, bool isDraft) const {
-    const auto clock =
-        std::find_if(saved.Variables.begin(), saved.Variables.end(),
-                     [](const Variable& each) { return each.Attrs.TextOf("axis") == "T"; });
+    const auto clock = FindIf(
+        saved.Variables, [](const Variable& each) { return each.Attrs.TextOf("axis") == "T"; });
     if (!Plan.Resume || clock == saved.Variables.end() || !saved.Attrs.Find(OriginAttribute))
       return;
     const std::vector<double>& times = clock->Values;

@@ -69,9 +69,7 @@ public:
   }
 
   void Begin(const Compartments& teams, const StepData&) override {
-    teams.All.RunCollectively([&] {
-      if (teams.All.Rank() != 0)
-        return;
+    teams.All.RunOnFirstRank([&] {
       for (std::size_t number = 0; number < Logged.size(); ++number)
         Logged[number] = Reserved.count(number) > 0 ? Logged[number] : 0;
       Log.Begin(Replaces ? Log.Layout() : Plan.Recipe, Logged);
@@ -194,8 +192,7 @@ private:
       else
         Replaces = true;
     }
-    if (Beyond.empty() ||
-        (SameRecipe && std::count(marks.begin(), marks.end(), SeriesPlan::Stale) == 0))
+    if (Beyond.empty() || (SameRecipe && !IsIn(SeriesPlan::Stale, marks)))
       return;
     // They would not match the steps that are made now. Other settings may have moved the times.
     if (SameRecipe || listed.size() > marks.size())

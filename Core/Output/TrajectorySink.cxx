@@ -5,7 +5,6 @@
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/NewFiles.h"
-#include "Core/Formats/HeaderBytes.h"
 #include "Core/Output/GridFile.h"
 #include "Core/Output/Sink.h"
 #include "Core/Parallel/Resources.h"
@@ -29,10 +28,7 @@ struct Track {
   bool operator<(const Track& other) const {
     return std::tie(Seed, Release, Backward) < std::tie(other.Seed, other.Release, other.Backward);
   }
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Seed, Release, Backward, Ending, First, Length);
-  }
+  SLUICE_SERIALIZE(Seed, Release, Backward, Ending, First, Length);
 };
 
 /// Joins the cells of each line, which is split where it wraps around an axis.
@@ -110,9 +106,7 @@ public:
 
     const std::vector<TrackColumn> columns = ColumnsOf(data.Mine);
     FileHeader header;
-    ranks.RunCollectively([&] {
-      if (ranks.Rank() > 0)
-        return;
+    ranks.RunOnFirstRank([&] {
       header = CreateNetCdf(Plan.Path, Draft.emplace(Plan.Path).Path(),
                             HeaderOf(columns, all, longest), IsHdf5Name(Plan.Path));
       header.Name = Plan.Path;
@@ -167,7 +161,7 @@ private:
       if (array.OnCells || IsOneOf(array.Name, {"Time", "IntegrationTime"}))
         continue;
       const auto isIt = [&](const Field& field) { return field.Name == array.Name; };
-      const auto field = std::find_if(Data.Fields.begin(), Data.Fields.end(), isIt);
+      const auto field = FindIf(Data.Fields, isIt);
       const std::string name = NameForNetCdf(array.Name);
       const bool taken = IsOneOf(name, {"lon", "lat", "x", "y", "z", "time", "trajectory", "seed",
                                         "status", "release_time"});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "Core/Base/Ranges.h"
+
 #include <mpi.h>
 
 #include <cstdint>
@@ -62,6 +64,10 @@ public:
 
   /// Collective. Runs `work`; if it throws on any rank, throws the lowest such rank's error on all.
   void RunCollectively(const std::function<void()>& work) const;
+  /// Collective. The same for work that only rank 0 does.
+  void RunOnFirstRank(const std::function<void()>& work) const {
+    RunCollectively(Rank() == 0 ? work : [] {});
+  }
 
 private:
   std::vector<std::string> Collect(const std::string& mine, bool everywhere) const;

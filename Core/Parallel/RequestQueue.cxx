@@ -2,7 +2,6 @@
 
 #include "Core/Base/Error.h"
 
-#include <algorithm>
 #include <thread>
 
 namespace sluice {
@@ -47,9 +46,8 @@ bool RequestQueue::Receive() {
     }
   } else if (message) {
     const std::lock_guard lock(Lock);
-    const auto asked = std::find_if(Pending.begin(), Pending.end(), [&](const Question* each) {
-      return each->Rank == message->From;
-    });
+    const auto asked =
+        FindIf(Pending, [&](const Question* each) { return each->Rank == message->From; });
     (*asked)->Answer = std::move(message->Bytes);
     Pending.erase(asked);
     Answered.notify_all();

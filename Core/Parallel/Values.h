@@ -26,4 +26,18 @@ void BroadcastValues(const Communicator& ranks, Values&... values) {
     FromBytes(ranks.Broadcast(ranks.Rank() == 0 ? ToBytes(values...) : ""), values...);
 }
 
+/// On rank 0, each distinct text of any rank once, in the order of the ranks. Elsewhere, none.
+inline std::vector<std::string> DistinctOnFirstRank(const Communicator& ranks,
+                                                    const std::vector<std::string>& mine) {
+  std::vector<std::string> all;
+  for (const std::string& bytes : ranks.Gather(ToBytes(mine))) {
+    std::vector<std::string> theirs;
+    FromBytes(bytes, theirs);
+    for (const std::string& text : theirs)
+      if (!IsIn(text, all))
+        all.push_back(text);
+  }
+  return all;
+}
+
 } // namespace sluice

@@ -2,7 +2,6 @@
 
 #include "Core/Parallel/DeferredFailure.h"
 
-#include <algorithm>
 #include <array>
 #include <deque>
 #include <list>

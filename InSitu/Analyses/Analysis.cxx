@@ -29,7 +29,7 @@ void Analysis::TakeField(Keys& keys, const char* synonym) {
 void Analysis::TakeFields(Keys& keys) {
   for (const char* key : {"field", "fields"})
     for (const std::string& name : keys.Texts(key))
-      if (std::count(Fields.begin(), Fields.end(), name) == 0)
+      if (!IsIn(name, Fields))
         Fields.push_back(name);
 }
 

@@ -10,11 +10,7 @@ namespace sluice::insitu {
 struct StepTime {
   Index Step = 0;
   double Time = 0;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Step, Time);
-  }
+  SLUICE_SERIALIZE(Step, Time);
 };
 
 /// What is done with a simulation's steps. All ranks make one from its settings, but only those

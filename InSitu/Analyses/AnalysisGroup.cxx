@@ -44,9 +44,7 @@ void AnalysisGroup::Prepare(std::size_t task) {
     return;
   const StepTime start = *work.Start;
   Index shift = Shifts[task];
-  Ranks.RunCollectively([&] {
-    if (Ranks.Rank() > 0)
-      return;
+  Ranks.RunOnFirstRank([&] {
     work.Claim();
     const Index every = Tasks[task].Every;
     if (const History earlier = work.Earlier(); CountsAnew(earlier, start.Step, start.Time))

@@ -14,11 +14,7 @@ struct Record {
   double Seconds = 0;
   /// The first; a task that does not write is off from then on.
   std::string Failure;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Runs, Skipped, CopiedBytes, Seconds, Failure);
-  }
+  SLUICE_SERIALIZE(Runs, Skipped, CopiedBytes, Seconds, Failure);
 };
 
 /// By the task's place in the settings.

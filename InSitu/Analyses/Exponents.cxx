@@ -68,11 +68,7 @@ struct WindowNotes {
   std::vector<double> Times;
   Axes Points;
   ArrayDescriptor Vector;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Numbers, Times, Points, Vector);
-  }
+  SLUICE_SERIALIZE(Numbers, Times, Points, Vector);
 };
 
 class Exponents : public Analysis {
@@ -198,9 +194,7 @@ private:
     const Communicator& ranks = scene.Ranks;
     WindowNotes old;
     bool hasEarlier = false;
-    ranks.RunCollectively([&] {
-      if (ranks.Rank() > 0)
-        return;
+    ranks.RunOnFirstRank([&] {
       const History history = Earlier();
       hasEarlier = !history.empty() && history.begin()->first < from;
       for (const Index step : Saved.Steps())

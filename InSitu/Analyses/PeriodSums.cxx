@@ -22,21 +22,23 @@ std::vector<View> ComponentsOf(const Snapshot& data) {
   return all;
 }
 
-Precision PrecisionOf(NumberType type) {
-  return type == NumberType::Float32 ? Precision::Single : Precision::Double;
+/// For one component of a field.
+ArrayStatistics SumsFor(ArrayDescriptor field, Index count, const AccumulationRule& rule) {
+  field.Type = NumberTypeOf(PrecisionFor(field.Type));
+  field.Components = 1;
+  ArrayStatistics sums(std::move(field), count, rule);
+  // Adding nothing sets them to zero, which a checkpoint may need before the first sample.
+  sums.Add({});
+  return sums;
 }
 
-NumberType RealTypeFor(NumberType type) {
-  return type == NumberType::Float32 ? type : NumberType::Float64;
-}
-
-void Accumulate(const View& samples, double weight, Accumulator& sums) {
+void Accumulate(const View& samples, double weight, const ArrayStatistics& sums) {
   constexpr Index most = 1024;
   std::array<double, most> row;
   const Box& box = samples.Extent;
-  const NumberType type = RealTypeFor(samples.Type);
+  const NumberType type = sums.Of.Type;
   const bool asItIs = type == samples.Type && samples.Strides[0] == SizeOf(type);
-  std::vector<Accumulator::Sample> sample(1);
+  std::vector<Sample> sample(1);
   ForEachRow(box, [&](Index3 at) {
     for (Index count = 0; at[0] < box.Hi[0]; at[0] += count) {
       count = std::min(most, box.Hi[0] - at[0]);
@@ -46,25 +48,20 @@ void Accumulate(const View& samples, double weight, Accumulator& sums) {
       sums.AddPart(sample, 0, box.PlaceOf(at), count);
     }
   });
-  sums.EndParts();
 }
 
 } // namespace
 
-PeriodSums::PeriodSums(const Snapshot& data, std::vector<Statistic> wanted, bool weighted)
-    : Wanted(std::move(wanted)), Fingerprint(FingerprintOfAll(data)), Forms(data.Form.Fields),
-      Weighted(weighted) {
+PeriodSums::PeriodSums(const Snapshot& data, AccumulationRule rule)
+    : Rule(std::move(rule)), Fingerprint(FingerprintOfAll(data)), Forms(data.Form.Fields) {
   const Snapshot bare = data.Select({});
   const Packing packing(bare);
   Mesh = Buffer(packing.Bytes());
   packing.WriteTo(Mesh.Data());
-  for (const View& component : ComponentsOf(data)) {
-    const Precision type = PrecisionOf(component.Type);
-    // Adding nothing sets them to zero, which a checkpoint may need before the first sample.
-    Sums.emplace_back(Accumulator::SizesFor(Wanted, weighted, type), type, component.Extent.Count(),
-                      1)
-        .Add({});
-  }
+  for (const Part& part : data.Parts)
+    for (const ArrayDescriptor& field : Forms)
+      for (int c = 0; c < field.Components; ++c)
+        Sums.push_back(SumsFor(field, part.Places(field.OnCells).Count(), Rule));
 }
 
 bool PeriodSums::Fits(const Snapshot& data) const {
@@ -109,13 +106,13 @@ Snapshot PeriodSums::State() {
         state.Parts[i].Fields.push_back(Array::Interleaved(
             state.Parts[i].Places(field.OnCells), memoryOf(i * width + component), type, 1));
     };
-    const auto sizes = Accumulator::SizesFor(Wanted, Weighted, PrecisionOf(field.Type));
+    const std::vector<Plane> sizes = SumsFor(field, 0, Rule).State();
     for (int c = 0; c < field.Components; ++c, ++component) {
       // Only the size of the numbers matters to a checkpoint.
       for (std::size_t sum = 0; sum < sizes.size(); ++sum)
-        if (sizes[sum] > 0)
-          add(sizes[sum] == 4 ? NumberType::Int32 : NumberType::Int64,
-              [&](std::size_t i) { return Sums[i].Data()[sum]; });
+        if (sizes[sum].Bytes > 0)
+          add(sizes[sum].Bytes == 4 ? NumberType::Int32 : NumberType::Int64,
+              [&](std::size_t i) { return Sums[i].State()[sum].Data; });
       for (const auto& held : Held)
         add(field.Type, [&](std::size_t i) { return held.second.Values[i].Data; });
     }
@@ -123,31 +120,22 @@ Snapshot PeriodSums::State() {
   return state;
 }
 
-Snapshot PeriodSums::Results(Scratch& scratch) const {
+Snapshot PeriodSums::Results(std::vector<DataArray>& values) {
   Snapshot results = Unpack(Mesh.Data());
-  const auto typeOf = [](const ArrayDescriptor& field, Statistic statistic) {
-    return statistic == Statistic::Count ? NumberType::Int32
-           : statistic == Statistic::Sum ? NumberType::Float64
-                                         : RealTypeFor(field.Type);
-  };
   for (const ArrayDescriptor& field : Forms)
-    for (const Statistic statistic : Wanted)
-      results.Form.Fields.push_back({field.Name + SuffixOf(statistic), field.OnCells,
-                                     typeOf(field, statistic), field.Components,
-                                     statistic == Statistic::Count ? "1" : field.Units});
+    for (const DataArray& result : SumsFor(field, 0, Rule).Finish())
+      results.Form.Fields.emplace_back(result).Components = field.Components;
   auto sums = Sums.begin();
   for (Part& part : results.Parts)
-    for (const ArrayDescriptor& field : Forms) {
-      for (const Statistic statistic : Wanted) {
-        Array& array = part.Fields.emplace_back();
-        for (int c = 0; c < field.Components; ++c) {
-          array.Components.push_back(
-              scratch.New(part.Places(field.OnCells), typeOf(field, statistic), 1)[0]);
-          sums[c].Finish(statistic, array[c].Data);
-        }
+    for (const ArrayDescriptor& field : Forms)
+      for (std::size_t c = 0, first = part.Fields.size(); static_cast<int>(c) < field.Components;
+           ++c) {
+        const std::vector<DataArray> own = sums++->Finish();
+        part.Fields.resize(first + own.size());
+        for (std::size_t i = 0; i < own.size(); ++i)
+          part.Fields[first + i].Components.push_back(
+              values.emplace_back(own[i]).Component(part.Places(field.OnCells)));
       }
-      sums += field.Components;
-    }
   return results;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Analysis/Accumulator.h"
+#include "Core/Analysis/ArrayStatistics.h"
 #include "InSitu/Data/Snapshot.h"
 
 #include <map>
@@ -11,7 +11,7 @@ namespace sluice::insitu {
 class PeriodSums {
 public:
   /// On the mesh of `data`, with no step yet.
-  PeriodSums(const Snapshot& data, std::vector<Statistic> wanted, bool weighted);
+  PeriodSums(const Snapshot& data, AccumulationRule rule);
 
   /// Whether it has the same parts and fields.
   bool Fits(const Snapshot& data) const;
@@ -24,7 +24,8 @@ public:
 
   /// The memory of the sums and the copies, as fields.
   Snapshot State();
-  Snapshot Results(Scratch& scratch) const;
+  /// They point into `values`.
+  Snapshot Results(std::vector<DataArray>& values);
 
 private:
   struct StepCopy {
@@ -33,14 +34,13 @@ private:
     std::vector<View> Values;
   };
 
-  const std::vector<Statistic> Wanted;
+  const AccumulationRule Rule;
   const std::string Fingerprint;
   const std::vector<ArrayDescriptor> Forms;
-  const bool Weighted;
   /// The step with no field, packed.
   Buffer Mesh;
   /// By part, field and component.
-  std::vector<Accumulator> Sums;
+  std::vector<ArrayStatistics> Sums;
   std::map<std::size_t, StepCopy> Held;
   /// The last that was released, since new memory is slow to fill.
   StepCopy Spare;

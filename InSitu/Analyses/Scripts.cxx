@@ -1,7 +1,5 @@
 // Catalyst scripts. ParaView is in a module of its own, which is loaded only when one is due.
 
-#include "Core/Base/File.h"
-#include "Core/Base/Strings.h"
 #include "InSitu/Analyses/Analysis.h"
 #include "InSitu/Catalyst/Module.h"
 

@@ -23,11 +23,7 @@ struct CountedStep {
   bool StartsPeriod = false;
   /// Tells whether a restart repeats its values.
   double Digest = 0;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Step, Time, StartsPeriod, Digest);
-  }
+  SLUICE_SERIALIZE(Step, Time, StartsPeriod, Digest);
 };
 
 /// What a checkpoint has beside the sums.
@@ -37,11 +33,7 @@ struct StatisticsNotes {
   std::vector<CountedStep> Counted;
   /// The run ended here, and was not killed.
   bool Ended = false;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Settings, Counted, Ended);
-  }
+  SLUICE_SERIALIZE(Settings, Counted, Ended);
 };
 
 /// Collective: a sum that changes with the size, sign or place of any value, and but for rounding
@@ -105,7 +97,7 @@ public:
       throw keys.Mistake("period", "needs dates. Give time_units at the top of the file, as "
                                    "\"days since 2000-01-01\".");
     Weighted = keys.Choice("weighting", {"Auto", "Equal"}) != 1 &&
-               Accumulator::SizesFor(Wanted, true, Precision::Double)[Accumulator::Weights] > 0;
+               (IsIn(Statistic::Average, Wanted) || IsIn(Statistic::Deviation, Wanted));
     Steps = &Files.emplace(Output, units, Rule.Kind != PeriodKind::All);
     Notes.Settings = ToBytes(Wanted, Weighted, Rule.Kind, Rule.Length);
   }
@@ -150,7 +142,7 @@ public:
     First = step.StartsPeriod ? number : First;
     ranks.RunCollectively([&] {
       if (step.StartsPeriod)
-        Sums.emplace(data, Wanted, Weighted);
+        Sums.emplace(data, AccumulationRule{Wanted, Weighted});
       else if (!Sums->Fits(data))
         throw InputError("The mesh or its fields have changed, or parts have moved to other ranks. "
                          "Statistics need a mesh that stays through each period.");
@@ -207,12 +199,12 @@ private:
 
   void WritePeriod(const Communicator& ranks) {
     const TimeSpan span{Notes.Counted[First].Time, Notes.Counted.back().Time};
-    Scratch scratch;
+    std::vector<DataArray> values;
     Snapshot results;
     ranks.RunCollectively([&] {
       for (std::size_t number = First; number < Notes.Counted.size(); ++number)
         Sums->Release(number, Weights.Of(number));
-      results = Sums->Results(scratch);
+      results = Sums->Results(values);
     });
     results.Step = Notes.Counted[First].Step;
     results.Time = (span[0] + span[1]) / 2;
@@ -264,8 +256,8 @@ private:
       return Saved.DropFrom(ranks, INT64_MIN);
     if (old.Settings != Notes.Settings)
       throw Refusal("That run had other statistics, periods or weighting.");
-    const auto repeated = std::find_if(old.Counted.begin(), old.Counted.end(),
-                                       [&](const CountedStep& each) { return each.Step >= from; });
+    const auto repeated =
+        FindIf(old.Counted, [&](const CountedStep& each) { return each.Step >= from; });
     const Index last = old.Counted.back().Step;
     if (!old.Ended && data.Step > last + Saved.Stride)
       Tell(ranks,
@@ -292,7 +284,7 @@ private:
   bool LoadSums(const Communicator& ranks, const Snapshot& data) {
     const std::size_t count = Notes.Counted.size();
     ranks.RunCollectively([&] {
-      Sums.emplace(data, Wanted, Weighted);
+      Sums.emplace(data, AccumulationRule{Wanted, Weighted});
       for (std::size_t number = First; Weighted && number < count; ++number)
         if (number == 0 || number + StepWeights::Delay >= count)
           Sums->Hold(number, data);

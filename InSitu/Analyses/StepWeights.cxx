@@ -1,7 +1,6 @@
 #include "InSitu/Analyses/StepWeights.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace sluice::insitu {
 

@@ -2,7 +2,6 @@
 
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/EventLog.h"
-#include "Core/Base/File.h"
 #include "Core/Base/Strings.h"
 #include "Core/Parallel/Values.h"
 

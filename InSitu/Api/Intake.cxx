@@ -247,7 +247,7 @@ Snapshot Intake::Finish(const Communicator& ranks) {
   Entries.erase(std::remove_if(Entries.begin(), Entries.end(), isEmpty), Entries.end());
   // The first part that has cells sets the form, since one with none need not name their fields.
   const auto hasCells = [](const Entry& entry) { return !entry.Content.Cells.Empty(); };
-  const auto full = std::find_if(Entries.begin(), Entries.end(), hasCells);
+  const auto full = FindIf(Entries, hasCells);
   const int turn = full != Entries.end() ? 0 : Entries.empty() ? 2 : 1;
   const auto first = static_cast<Index>(ranks.Least(turn * ranks.Size() + ranks.Rank()));
   if (first >= 2 * ranks.Size())

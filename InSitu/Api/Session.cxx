@@ -11,7 +11,7 @@ Session::Session(const std::string& path, MPI_Comm job) : Job(job), Team(Job) {
   Job.RunCollectively([&] { Wanted = ParseSettings(keys); });
   const std::vector<Task>& tasks = Wanted.Tasks;
   std::optional<Roles> roles;
-  if (std::any_of(tasks.begin(), tasks.end(), [](const Task& task) { return task.Staged; }))
+  if (AnyOf(tasks, [](const Task& task) { return task.Staged; }))
     roles.emplace(NodesOf(Job), Wanted.Staging);
   const bool stages = roles && roles->IsStager(Job.Rank());
   Team = Job.Split(stages ? 1 : 0);

@@ -14,8 +14,7 @@ namespace sluice::insitu {
 namespace {
 
 bool StartsWithAny(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(),
-                     [&](std::string_view start) { return StartsWith(text, start); });
+  return AnyOf(starts, [&](std::string_view start) { return StartsWith(text, start); });
 }
 
 /// Whether a call runs a pipeline or is a collective operation itself.

@@ -1,6 +1,5 @@
 #include "InSitu/Catalyst/VtkScene.h"
 
-#include "Core/Base/Error.h"
 #include "InSitu/Data/Cells.h"
 
 #include <vtkAMRBox.h>
@@ -202,7 +201,7 @@ void VtkScene::MakeCells() {
 VtkScene::VtkScene(Scene& scene, bool centres, std::optional<Index> ghostLevels)
     : Source(scene), Form(scene.Data.Form) {
   const auto isOnCells = [](const ArrayDescriptor& field) { return field.OnCells; };
-  const bool onCells = std::any_of(Form.Fields.begin(), Form.Fields.end(), isOnCells);
+  const bool onCells = AnyOf(Form.Fields, isOnCells);
   const bool centred = centres && Form.IsAllOnCells();
   if (Form.Unstructured) {
     MakeCells();

@@ -24,11 +24,7 @@ struct PackedArray {
       array.Components[c] = View::Dense(Extent, data + c * Extent.Count() * SizeOf(Type), Type);
     return array;
   }
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Extent, Type, Width, Interleaved);
-  }
+  SLUICE_SERIALIZE(Extent, Type, Width, Interleaved);
 };
 
 constexpr Index Aligned(Index bytes) {

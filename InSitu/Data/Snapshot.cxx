@@ -62,7 +62,7 @@ const std::uint8_t* Part::Ghosts(bool onCells) const {
 Snapshot Snapshot::Select(const std::vector<std::string>& fields) const {
   Snapshot some = *this;
   for (auto field = static_cast<Index>(Form.Fields.size()); field-- > 0;)
-    if (std::count(fields.begin(), fields.end(), Form.Fields[field].Name) == 0) {
+    if (!IsIn(Form.Fields[field].Name, fields)) {
       some.Form.Fields.erase(some.Form.Fields.begin() + field);
       for (Part& part : some.Parts)
         part.Fields.erase(part.Fields.begin() + field);

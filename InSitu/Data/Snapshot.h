@@ -24,17 +24,12 @@ struct MeshForm {
   bool IsPlainGrid() const { return !Unstructured && Refinement == 0; }
   bool IsAllOnCells() const {
     return !Fields.empty() &&
-           std::all_of(Fields.begin(), Fields.end(),
-                       [](const ArrayDescriptor& field) { return field.OnCells; });
+           AllOf(Fields, [](const ArrayDescriptor& field) { return field.OnCells; });
   }
   Vector3 SpacingOn(int level) const;
   /// Its place in `Fields`. Throws InputError.
   std::size_t Find(const std::string& field) const;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Unstructured, Dimensions, Refinement, Stretched, Origin, Spacing, Fields);
-  }
+  SLUICE_SERIALIZE(Unstructured, Dimensions, Refinement, Stretched, Origin, Spacing, Fields);
 };
 
 /// The components of one array, all on one box.
@@ -78,10 +73,7 @@ struct Part {
   /// A byte per point or cell that is not 0 for a ghost; null if there is none.
   const std::uint8_t* Ghosts(bool onCells) const;
   /// Without the arrays.
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Level, Points, Cells, Coordinates, Shape, Base);
-  }
+  SLUICE_SERIALIZE(Level, Points, Cells, Coordinates, Shape, Base);
 };
 
 struct Snapshot {

@@ -1,6 +1,5 @@
 #include "Core/Base/DraftFile.h"
 #include "Core/BlockIO/NewFiles.h"
-#include "Core/Formats/HeaderBytes.h"
 #include "Core/Output/GridFile.h"
 #include "Core/Parallel/Values.h"
 #include "InSitu/Output/StepWriter.h"
@@ -42,10 +41,7 @@ void WriteCfStep(Scene& scene, const std::string& path, const Units& units,
 
   std::optional<DraftFile> draft;
   FileHeader header;
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() > 0)
-      return;
-
+  ranks.RunOnFirstRank([&] {
     header = CreateNetCdf(path, draft.emplace(path).Path(), layout.Header, IsHdf5Name(path));
     header.Name = path;
     for (Variable& variable : header.Variables)

@@ -34,11 +34,7 @@ struct SavedPart {
   Index Offset = 0;
   /// By field.
   std::vector<std::uint64_t> Checksums;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Shape, Fingerprint, Rank, Offset, Checksums);
-  }
+  SLUICE_SERIALIZE(Shape, Fingerprint, Rank, Offset, Checksums);
 };
 
 Index FieldBytes(const Part& part, const ArrayDescriptor& field) {
@@ -179,9 +175,7 @@ void Checkpoints::Save(const Communicator& ranks, const Snapshot& state, const s
 
   std::optional<DraftFile> pending;
   std::string draft;
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() > 0)
-      return;
+  ranks.RunOnFirstRank([&] {
     MakeFolder(Folder);
     draft = pending.emplace(PathOf(state.Step)).Path();
     File(draft, O_WRONLY | O_CREAT | O_EXCL, 0666).Write(0, header.data(), header.size());
@@ -234,8 +228,7 @@ bool Checkpoints::Load(const Communicator& ranks, Index step, const Snapshot& st
   ranks.RunCollectively([&] {
     const CheckpointFile file(PathOf(step));
     fits = ToBytes(file.Form) == ToBytes(state.Form) &&
-           std::all_of(state.Parts.begin(), state.Parts.end(),
-                       [&](const Part& part) { return file.Fill(part, ranks.Rank()); });
+           AllOf(state.Parts, [&](const Part& part) { return file.Fill(part, ranks.Rank()); });
   });
   return ranks.Agree(fits);
 }

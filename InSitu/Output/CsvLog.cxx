@@ -50,9 +50,7 @@ void CsvLog::Reopen(const std::string& text) {
 }
 
 void CsvLog::Add(const Scene& scene, const std::vector<std::string>& rows) {
-  scene.Ranks.RunCollectively([&] {
-    if (scene.Ranks.Rank() > 0)
-      return;
+  scene.Ranks.RunOnFirstRank([&] {
     const std::string start = Text(scene.Data.Step, ',', ExactText(scene.Data.Time), ',');
     std::string text;
     for (const std::string& row : rows)

@@ -16,7 +16,7 @@ std::string TakeOutput(Keys& keys, const std::string& key,
   if (!name)
     return "";
   const std::filesystem::path path(*name);
-  if (std::count(endings.begin(), endings.end(), Lower(path.extension())) == 0)
+  if (!IsIn(Lower(path.extension()), endings))
     throw keys.Mistake(key, "is \"", *name, "\". End it in ", Join(endings, " or "), ".");
   if (Contains(path.parent_path().string(), StepMark))
     throw keys.Mistake(key, "has {step} in a folder's name. Put it in the file's.");

@@ -1,7 +1,6 @@
 #include "InSitu/Output/StepWriter.h"
 
 #include "Core/Base/DraftFile.h"
-#include "Core/Base/File.h"
 #include "Core/Base/Strings.h"
 #include "Core/Formats/Formats.h"
 #include "Core/Output/XmlText.h"
@@ -114,9 +113,7 @@ void StepWriter::DropStale(const Communicator& ranks, std::optional<Index> writt
   const Index from = Numbered ? *Stale : INT64_MIN;
   // First, so that a failure does not take this run's later steps for stale.
   Stale.reset();
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() > 0)
-      return;
+  ranks.RunOnFirstRank([&] {
     for (const auto& [step, time] : CfSteps(from))
       if (!asCf || step != written)
         RemoveFile(NameFor(StepText(step)));
@@ -156,9 +153,7 @@ void StepWriter::WriteForVtk(Scene& scene, Index& copied) {
   const Index step = scene.Data.Step;
   if (!IsForVtk && !std::exchange(HasTold, true))
     Tell(ranks, Text(Output, ": AMR and unstructured data go to ", ListPath, " instead."));
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() > 0)
-      return;
+  ranks.RunOnFirstRank([&] {
     if (!Listed)
       Listed = ReadList(true);
     MakeFolder(Folder);
@@ -169,9 +164,7 @@ void StepWriter::WriteForVtk(Scene& scene, Index& copied) {
     }
   });
   const std::string name = WriteVtkStep(scene, Folder, StepText(step), copied);
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() > 0)
-      return;
+  ranks.RunOnFirstRank([&] {
     (*Listed)[step] = Text("    <DataSet", XmlAttribute("timestep", ExactText(scene.Data.Time)),
                            XmlAttribute("part", "0"),
                            XmlAttribute("file", WithoutGroups(Folder) + "/" + name), "/>\n");

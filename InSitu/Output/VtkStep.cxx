@@ -1,7 +1,6 @@
 // VTK's XML files of a snapshot, written without VTK so that a simulation need not load it.
 
 #include "Core/Base/DraftFile.h"
-#include "Core/Base/File.h"
 #include "Core/Output/VtkXml.h"
 #include "Core/Output/XmlText.h"
 #include "Core/Parallel/Values.h"
@@ -113,9 +112,7 @@ MainFile WritePieces(Scene& scene, const std::string& folder, const std::string&
                      Index& copied) {
   const Communicator& ranks = scene.Ranks;
   const Snapshot& data = scene.Data;
-  const auto any = [&](const auto& test) {
-    return !ranks.Agree(std::none_of(data.Parts.begin(), data.Parts.end(), test));
-  };
+  const auto any = [&](const auto& test) { return !ranks.Agree(!AnyOf(data.Parts, test)); };
   // The pieces of a parallel file must have the same arrays.
   const std::array flagged{any([](const Part& part) { return part.Ghosts(false); }),
                            any([](const Part& part) { return part.Ghosts(true); })};
@@ -198,10 +195,7 @@ std::string WriteVtkStep(Scene& scene, const std::string& folder, const std::str
   const MeshForm& form = scene.Data.Form;
   const auto write = form.Unstructured ? WritePieces : form.IsPlainGrid() ? WriteGrid : WriteLevels;
   const MainFile main = write(scene, folder, stem, copied);
-  scene.Ranks.RunCollectively([&] {
-    if (scene.Ranks.Rank() == 0)
-      WriteWhole(folder + "/" + main.first, main.second);
-  });
+  scene.Ranks.RunOnFirstRank([&] { WriteWhole(folder + "/" + main.first, main.second); });
   return main.first;
 }
 

@@ -1,7 +1,5 @@
 #include "InSitu/Settings/Settings.h"
 
-#include "Core/Base/File.h"
-
 namespace sluice::insitu {
 namespace {
 
@@ -90,9 +88,7 @@ Task ParseTask(Keys keys, const Units& units, bool staged) {
 
 Keys ReadKeys(const Communicator& ranks, const std::string& path) {
   std::string text;
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() > 0)
-      return;
+  ranks.RunOnFirstRank([&] {
     const File file = File::ForReading(path);
     if (file.Identity().Size > static_cast<Index>(MiB))
       throw InputError(path, ": the file is over 1 MiB, and so holds no settings.");

@@ -69,7 +69,7 @@ void Post::Discard(int rank, Index bytes) {
 }
 
 bool Post::IsDone() {
-  if (!std::all_of(Requests.begin(), Requests.end(), IsComplete))
+  if (!AllOf(Requests, IsComplete))
     return false;
   Requests.clear();
   Kept.clear();

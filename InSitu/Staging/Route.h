@@ -37,11 +37,7 @@ struct Notice {
   std::vector<std::size_t> Due;
   /// Where the simulation has started or gone back to since the last notice.
   std::optional<StepTime> Start;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Slots, Due, Start);
-  }
+  SLUICE_SERIALIZE(Slots, Due, Start);
 };
 
 /// The answer to each notice, once the stager is done with it.
@@ -50,11 +46,7 @@ struct Receipt {
   std::string Failure;
   /// In the last.
   Records Done;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Failure, Done);
-  }
+  SLUICE_SERIALIZE(Failure, Done);
 };
 
 /// Messages under way, and the memory that they come from.

@@ -81,7 +81,7 @@ std::byte* SharedBuffer::Reserve(const Slot& slot) {
   const auto holds = [&](const auto& each) {
     return each.first.Offset <= slot.Offset && end <= each.first.Offset + each.first.Bytes;
   };
-  auto found = std::find_if(Mapped.begin(), Mapped.end(), holds);
+  auto found = FindIf(Mapped, holds);
   if (found == Mapped.end()) {
     const auto overlaps = [&](const auto& each) {
       return each.first.Offset < end && slot.Offset < each.first.Offset + each.first.Bytes;

@@ -15,11 +15,7 @@ namespace sluice::insitu {
 struct Slot {
   Index Offset = 0;
   Index Bytes = 0;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Offset, Bytes);
-  }
+  SLUICE_SERIALIZE(Offset, Bytes);
 };
 
 /// How another process finds a buffer.
@@ -29,11 +25,7 @@ struct BufferAddress {
 
   /// A closed file if this process cannot reach it.
   File Open() const;
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(Path, Inode);
-  }
+  SLUICE_SERIALIZE(Path, Inode);
 };
 
 /// Slots of some buffers, one after the other in this process's memory. Throws Error.

@@ -255,9 +255,7 @@ void Gatherer::Hand(const Key& key, const Gathering& field) try {
 void Gatherer::ReadBack(const FileHeader& file, const Variable& variable) {
   const std::vector<std::string>& unlimited = file.UnlimitedDimensions;
   const std::size_t rank = variable.Shape.size();
-  Written written{variable,
-                  !variable.Dimensions.empty() &&
-                      std::count(unlimited.begin(), unlimited.end(), variable.Dimensions[0]) > 0,
+  Written written{variable, !variable.Dimensions.empty() && IsIn(variable.Dimensions[0], unlimited),
                   NumberType::Float64};
   const std::size_t cut = rank > 1 && written.HasRecords ? 1 : 0;
   const Communicator& ranks = Workers.Ranks;
@@ -271,7 +269,7 @@ void Gatherer::ReadBack(const FileHeader& file, const Variable& variable) {
     }
     std::vector<double> numbers;
     ranks.RunCollectively([&] {
-      if (std::count(slab.Count.begin(), slab.Count.end(), 0) > 0)
+      if (IsIn(0, slab.Count))
         return;
       numbers = ReadNumbers(file, variable, slab.Start, slab.Count);
       slab.Data = reinterpret_cast<const std::byte*>(numbers.data());

@@ -60,20 +60,12 @@ private:
       bool Dropped;
       bool Early;
       std::vector<Box> Boxes;
-
-      template <typename Archive>
-      void serialize(Archive& archive) {
-        archive(Which, Form, Dropped, Early, Boxes);
-      }
+      SLUICE_SERIALIZE(Which, Form, Dropped, Early, Boxes);
     };
     std::vector<OfField> Fields;
     std::map<std::string, std::map<Index, double>> Numbers;
     std::vector<std::string> Warnings;
-
-    template <typename Archive>
-    void serialize(Archive& archive) {
-      archive(Fields, Numbers, Warnings);
-    }
+    SLUICE_SERIALIZE(Fields, Numbers, Warnings);
   };
 
   void Exchange(bool closing);

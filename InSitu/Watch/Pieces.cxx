@@ -98,7 +98,7 @@ WrittenBox Decoded(const View& given, const Variable& about, NumberType type) {
   ForEachRow(box, [&](const Index3& first) {
     if (asItIs) {
       given.ReadRow(first, box.Size(0), row.data());
-      asItIs = std::none_of(row.begin(), row.end(), isInvalid);
+      asItIs = !AnyOf(row, isInvalid);
     }
   });
   if (asItIs)

@@ -19,11 +19,7 @@ struct Shaping {
 
   /// Throws InputError if it is no field.
   static Shaping Of(const Written& written, const RunSettings& run);
-
-  template <typename Archive>
-  void serialize(Archive& archive) {
-    archive(HasRecords, Dimensions, Shape, BlockLayers);
-  }
+  SLUICE_SERIALIZE(HasRecords, Dimensions, Shape, BlockLayers);
 };
 
 /// Some numbers of one record.

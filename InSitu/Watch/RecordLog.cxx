@@ -1,7 +1,6 @@
 #include "InSitu/Watch/RecordLog.h"
 
 #include "Core/Base/DraftFile.h"
-#include "Core/Base/File.h"
 #include "Core/Storage/Store.h"
 #include "InSitu/Output/Destination.h"
 

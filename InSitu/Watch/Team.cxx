@@ -28,7 +28,7 @@ std::vector<std::size_t> Team::TasksOf(const std::string& field) {
   std::vector<std::size_t> tasks;
   for (std::size_t i = 0; i < settings.Tasks.size(); ++i)
     if (const std::vector<std::string> names = VariablesOf(settings.Tasks[i], settings.Run);
-        std::count(names.begin(), names.end(), field) > 0)
+        IsIn(field, names))
       tasks.push_back(i);
   return tasks;
 }
@@ -185,7 +185,7 @@ void Team::Take(const Snapshot& data) {
     };
     if (task.Work->Fields == std::vector{field}) {
       alone.push_back(i);
-    } else if (!std::all_of(names.begin(), names.end(), isThere)) {
+    } else if (!AllOf(names, isThere)) {
       later.insert(i);
     } else {
       try {

@@ -1,12 +1,11 @@
-<IntVectorProperty name="InvalidValues" label="Invalid Values" command="SetInvalidValues"
-  number_of_elements="1" default_values="0">
+<IntVectorProperty name="InvalidValues" command="SetInvalidValues" number_of_elements="1" default_values="0">
   <EnumerationDomain name="enum">
     <Entry value="0" text="Stop"/>
     <Entry value="1" text="Zero"/>
   </EnumerationDomain>
   <Documentation>In a cell with an invalid corner, stop, or take that corner as zero: a no-slip coast.</Documentation>
 </IntVectorProperty>
-<IntVectorProperty name="IntegratorType" label="Integrator Type" command="SetIntegratorType"
+<IntVectorProperty name="IntegratorType" command="SetIntegratorType"
   number_of_elements="1" default_values="2" panel_visibility="advanced">
   <EnumerationDomain name="enum">
     <Entry value="0" text="Runge-Kutta 2"/>
@@ -15,22 +14,22 @@
   </EnumerationDomain>
   <Documentation>Runge-Kutta 4-5 adapts its step to the error.</Documentation>
 </IntVectorProperty>
-<DoubleVectorProperty name="MaximumError" label="Maximum Error" command="SetMaximumError"
+<DoubleVectorProperty name="MaximumError" command="SetMaximumError"
   number_of_elements="1" default_values="1e-6" panel_visibility="advanced">
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IntegratorType" value="2"/>
   </Hints>
   <Documentation>The error allowed in one adaptive step.</Documentation>
 </DoubleVectorProperty>
-<IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic"
+<IntVectorProperty name="Periodic" command="SetPeriodic"
   number_of_elements="3" default_values="0 0 0" panel_visibility="advanced" panel_widget="sluice_axes">
   <Documentation>The axes that wrap around. A global longitude always does.</Documentation>
 </IntVectorProperty>
-<DoubleVectorProperty name="Periods" label="Periods" command="SetPeriods"
+<DoubleVectorProperty name="Periods" command="SetPeriods"
   number_of_elements="3" default_values="0 0 0" panel_visibility="advanced">
   <Documentation>The period along each periodic axis. 0 tells it from the data.</Documentation>
 </DoubleVectorProperty>
-<IntVectorProperty name="MapFactor" label="Map Factor" command="SetMapFactor"
+<IntVectorProperty name="MapFactor" command="SetMapFactor"
   number_of_elements="1" default_values="1" panel_visibility="advanced">
   <BooleanDomain name="bool"/>
   <Documentation>On a projected grid, particles cover true distances. Off, the map counts as flat.</Documentation>

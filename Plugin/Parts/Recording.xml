@@ -1,4 +1,4 @@
-<IntVectorProperty name="RecordEvery" label="Record Every" command="SetRecordEvery"
+<IntVectorProperty name="RecordEvery" command="SetRecordEvery"
   number_of_elements="1" default_values="1" panel_visibility="advanced">
   <IntRangeDomain name="range" min="1"/>
   <Hints>
@@ -6,22 +6,19 @@
   </Hints>
   <Documentation>Keep every n-th point of a line, and the last.</Documentation>
 </IntVectorProperty>
-<DoubleVectorProperty name="PunctureOrigin" label="Puncture Origin" command="SetPunctureOrigin"
-  number_of_elements="3" default_values="0 0 0">
+<DoubleVectorProperty name="PunctureOrigin" command="SetPunctureOrigin" number_of_elements="3" default_values="0 0 0">
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
   </Hints>
   <Documentation>A point of the section's plane.</Documentation>
 </DoubleVectorProperty>
-<DoubleVectorProperty name="PunctureNormal" label="Puncture Normal" command="SetPunctureNormal"
-  number_of_elements="3" default_values="0 1 0">
+<DoubleVectorProperty name="PunctureNormal" command="SetPunctureNormal" number_of_elements="3" default_values="0 1 0">
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
   </Hints>
   <Documentation>The normal of the section's plane.</Documentation>
 </DoubleVectorProperty>
-<IntVectorProperty name="PunctureDirection" label="Puncture Direction" command="SetPunctureDirection"
-  number_of_elements="1" default_values="0">
+<IntVectorProperty name="PunctureDirection" command="SetPunctureDirection" number_of_elements="1" default_values="0">
   <EnumerationDomain name="enum">
     <Entry value="0" text="Along Normal"/>
     <Entry value="1" text="Against Normal"/>
@@ -32,7 +29,7 @@
   </Hints>
   <Documentation>Which way the vector must point through the plane.</Documentation>
 </IntVectorProperty>
-<StringVectorProperty name="SampleArrays" label="Sample Arrays" command="AddSampleArray"
+<StringVectorProperty name="SampleArrays" command="AddSampleArray"
   clean_command="ClearSampleArrays" repeat_command="1" number_of_elements="0"
   number_of_elements_per_command="1" panel_widget="sluice_variables">
   <Hints>

@@ -1,20 +1,19 @@
-<DoubleVectorProperty name="StartTime" label="Start Time" command="SetStartTime"
+<DoubleVectorProperty name="StartTime" command="SetStartTime"
   number_of_elements="1" default_values="-1e30" panel_widget="sluice_times">
   <Documentation>A time value of the input. In scripts -1e30 is its first, and 1e30 its last.</Documentation>
 </DoubleVectorProperty>
-<DoubleVectorProperty name="EndTime" label="End Time" command="SetEndTime"
+<DoubleVectorProperty name="EndTime" command="SetEndTime"
   number_of_elements="1" default_values="1e30" panel_widget="sluice_times">
   <Documentation>As Start Time. If it is the earlier, particles go backward.</Documentation>
 </DoubleVectorProperty>
-<DoubleVectorProperty name="TimeStep" label="Time Step" command="SetTimeStep"
-  number_of_elements="1" default_values="0">
+<DoubleVectorProperty name="TimeStep" command="SetTimeStep" number_of_elements="1" default_values="0">
   <Documentation>The duration of a step: in seconds, if the data has units. 0 adapts it.</Documentation>
 </DoubleVectorProperty>
-<StringVectorProperty name="TimeUnit" label="Time Unit" command="SetTimeUnit"
+<StringVectorProperty name="TimeUnit" command="SetTimeUnit"
   number_of_elements="1" default_values="" panel_visibility="advanced">
   <Documentation>The unit of the time values, such as "hours", for files that do not tell it.</Documentation>
 </StringVectorProperty>
-<IntVectorProperty name="Fetching" label="Fetching" command="SetFetching"
+<IntVectorProperty name="Fetching" command="SetFetching"
   number_of_elements="1" default_values="0" panel_visibility="advanced">
   <EnumerationDomain name="enum">
     <Entry value="0" text="Auto"/>

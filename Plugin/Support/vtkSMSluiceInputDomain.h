@@ -6,8 +6,7 @@
  * the types listed, and with "0" it never does. `needs="time"` asks for time steps, and
  * `needs="date"` for a Date.
  */
-#ifndef vtkSMSluiceInputDomain_h
-#define vtkSMSluiceInputDomain_h
+#pragma once
 
 #include "SluiceSupportModule.h"
 
@@ -19,20 +18,13 @@ class SLUICESUPPORT_EXPORT vtkSMSluiceInputDomain : public vtkSMDataTypeDomain {
 public:
   static vtkSMSluiceInputDomain* New();
   vtkTypeMacro(vtkSMSluiceInputDomain, vtkSMDataTypeDomain);
-  vtkSMSluiceInputDomain(const vtkSMSluiceInputDomain&) = delete;
-  void operator=(const vtkSMSluiceInputDomain&) = delete;
 
   int IsInDomain(vtkSMProperty* property) override;
 
 protected:
-  vtkSMSluiceInputDomain() = default;
-  ~vtkSMSluiceInputDomain() override = default;
-
   int ReadXMLAttributes(vtkSMProperty* property, vtkPVXMLElement* element) override;
 
 private:
   int OnDemand = 1;
   std::string Needs;
 };
-
-#endif

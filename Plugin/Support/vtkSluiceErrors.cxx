@@ -8,8 +8,6 @@
 #include <vtkObjectFactory.h>
 #include <vtkProcessModule.h>
 
-#include <set>
-
 vtkStandardNewMacro(vtkSluiceErrors);
 
 void vtkSluiceErrors::Take() {
@@ -17,9 +15,6 @@ void vtkSluiceErrors::Take() {
       vtkProcessModule::GetSymmetricMPIMode() ? nullptr
                                               : vtkMultiProcessController::GetGlobalController());
   Messages->Reset();
-  std::set<std::string> seen;
-  for (const auto& theirs : sluice::AllGatherValues(ranks, sluice::TakeErrors()))
-    for (const std::string& message : theirs)
-      if (seen.insert(message).second)
-        Messages->InsertNextValue(message);
+  for (const std::string& message : sluice::DistinctOnFirstRank(ranks, sluice::TakeErrors()))
+    Messages->InsertNextValue(message);
 }

@@ -2,8 +2,7 @@
  * @class vtkSluiceErrors
  * @brief Hands the errors of all ranks to `sluice.take_errors`.
  */
-#ifndef vtkSluiceErrors_h
-#define vtkSluiceErrors_h
+#pragma once
 
 #include "SluiceSupportModule.h"
 
@@ -14,19 +13,11 @@ class SLUICESUPPORT_EXPORT vtkSluiceErrors : public vtkObject {
 public:
   static vtkSluiceErrors* New();
   vtkTypeMacro(vtkSluiceErrors, vtkObject);
-  vtkSluiceErrors(const vtkSluiceErrors&) = delete;
-  void operator=(const vtkSluiceErrors&) = delete;
 
   /// Collective, but for a symmetric script, where each rank takes its own.
   void Take();
   vtkStringArray* GetMessages() { return Messages; }
 
-protected:
-  vtkSluiceErrors() = default;
-  ~vtkSluiceErrors() override = default;
-
 private:
   vtkNew<vtkStringArray> Messages;
 };
-
-#endif

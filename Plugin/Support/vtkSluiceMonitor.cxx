@@ -6,12 +6,10 @@
 #include "Core/Base/Strings.h"
 #include "Core/Cache/BlockCache.h"
 #include "Core/Cache/NodeCaches.h"
-#include "Core/Planning/CostModel.h"
 #include "Core/Planning/Profile.h"
 #include "Executive/Upstream.h"
 #include "Readers/vtkSluiceReader.h"
 
-#include <vtkMultiProcessController.h>
 #include <vtkObjectFactory.h>
 
 using namespace sluice;
@@ -54,10 +52,7 @@ RunSetting SettingOf(vtkAlgorithm* algorithm, const RunRecord& run) {
 std::string RunOf(const Communicator& ranks, vtkAlgorithm* algorithm) {
   const RunRecord mine = RecordOf(algorithm) ? *RecordOf(algorithm) : RunRecord();
   RunSetting setting;
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() == 0)
-      setting = SettingOf(algorithm, mine);
-  });
+  ranks.RunOnFirstRank([&] { setting = SettingOf(algorithm, mine); });
   return SummarizeRun(ranks, mine, setting);
 }
 
@@ -68,7 +63,7 @@ vtkStandardNewMacro(vtkSluiceMonitor);
 void vtkSluiceMonitor::Collect() {
   Findings = "{}";
   Guard(this, [&] {
-    const Communicator ranks = RanksOf(vtkMultiProcessController::GetGlobalController());
+    const Communicator ranks = GlobalRanks();
     const std::string caches = SummarizeCaches(ranks, CacheSettingsOf(Source));
     vtkAlgorithm* algorithm = LastToRun(ranks, Source);
     Findings =
@@ -78,7 +73,5 @@ void vtkSluiceMonitor::Collect() {
 }
 
 void vtkSluiceMonitor::ClearCache() {
-  Guard(this, [&] {
-    ClearCaches(RanksOf(vtkMultiProcessController::GetGlobalController()), CacheSettingsOf(Source));
-  });
+  Guard(this, [&] { ClearCaches(GlobalRanks(), CacheSettingsOf(Source)); });
 }

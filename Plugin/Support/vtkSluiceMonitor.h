@@ -4,8 +4,7 @@
  *
  * Collect and ClearCache are collective.
  */
-#ifndef vtkSluiceMonitor_h
-#define vtkSluiceMonitor_h
+#pragma once
 
 #include "SluiceSupportModule.h"
 
@@ -18,8 +17,6 @@ class SLUICESUPPORT_EXPORT vtkSluiceMonitor : public vtkObject {
 public:
   static vtkSluiceMonitor* New();
   vtkTypeMacro(vtkSluiceMonitor, vtkObject);
-  vtkSluiceMonitor(const vtkSluiceMonitor&) = delete;
-  void operator=(const vtkSluiceMonitor&) = delete;
 
   /// May be null.
   void SetSource(vtkAlgorithm* source) { Source = source; }
@@ -31,13 +28,7 @@ public:
   /// JSON, on the first rank.
   const char* GetFindings() { return Findings.c_str(); }
 
-protected:
-  vtkSluiceMonitor() = default;
-  ~vtkSluiceMonitor() override = default;
-
 private:
   vtkWeakPointer<vtkAlgorithm> Source;
   std::string Findings = "{}";
 };
-
-#endif

@@ -4,8 +4,7 @@
  *
  * It runs on the client, since only proxies can list their settings.
  */
-#ifndef vtkSluiceRecipeHelper_h
-#define vtkSluiceRecipeHelper_h
+#pragma once
 
 #include "SluiceSupportModule.h"
 
@@ -15,14 +14,6 @@ class SLUICESUPPORT_EXPORT vtkSluiceRecipeHelper : public vtkSMProxyInitializati
 public:
   static vtkSluiceRecipeHelper* New();
   vtkTypeMacro(vtkSluiceRecipeHelper, vtkSMProxyInitializationHelper);
-  vtkSluiceRecipeHelper(const vtkSluiceRecipeHelper&) = delete;
-  void operator=(const vtkSluiceRecipeHelper&) = delete;
 
   void PostInitializeProxy(vtkSMProxy* writer, vtkPVXMLElement*, vtkMTimeType) override;
-
-protected:
-  vtkSluiceRecipeHelper() = default;
-  ~vtkSluiceRecipeHelper() override = default;
 };
-
-#endif

@@ -2,8 +2,7 @@
  * @class vtkSluiceSurvey
  * @brief Tells the GUI's widgets what a source offers, without running it.
  */
-#ifndef vtkSluiceSurvey_h
-#define vtkSluiceSurvey_h
+#pragma once
 
 #include "SluiceSupportModule.h"
 
@@ -17,8 +16,6 @@ class SLUICESUPPORT_EXPORT vtkSluiceSurvey : public vtkObject {
 public:
   static vtkSluiceSurvey* New();
   vtkTypeMacro(vtkSluiceSurvey, vtkObject);
-  vtkSluiceSurvey(const vtkSluiceSurvey&) = delete;
-  void operator=(const vtkSluiceSurvey&) = delete;
 
   /// For a reader: tell of all that its files have, whatever its Bounds, TimeRange and Stride.
   vtkSetMacro(Whole, int);
@@ -37,10 +34,6 @@ public:
   vtkDoubleArray* GetBounds() { return Bounds; }
   vtkGetMacro(MemoryBudget, int);
 
-protected:
-  vtkSluiceSurvey() = default;
-  ~vtkSluiceSurvey() override = default;
-
 private:
   int Whole = 0;
   int MemoryBudget = 0;
@@ -50,5 +43,3 @@ private:
   vtkNew<vtkStringArray> Dates;
   vtkNew<vtkStringArray> Variables;
 };
-
-#endif

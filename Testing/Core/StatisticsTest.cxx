@@ -27,7 +27,7 @@ TEST(Statistics, SamplesSplitAnywhereAndMergedGiveTheTwoPassResults) {
                                 true};
     ArrayStatistics early({"a"}, size, rule);
     ArrayStatistics late({"a"}, size, rule);
-    late.Values.Add({});
+    late.Add({});
     std::vector<std::vector<double>> samples(steps, std::vector<double>(size));
     std::vector<double> weights;
     for (Index step = 0; step < steps; ++step) {
@@ -35,12 +35,14 @@ TEST(Statistics, SamplesSplitAnywhereAndMergedGiveTheTwoPassResults) {
       for (double& value : samples[step])
         value = Pick(0, 3) == 0 ? NAN : 1e8 + static_cast<double>(Pick(-50, 50));
       weights.push_back(static_cast<double>(Pick(1, 31)));
-      (step < split ? early : late).Values.Add({{samples[step].data(), weights[step]}});
+      (step < split ? early : late).Add({{samples[step].data(), weights[step]}});
     }
-    early.Values.Merge(late.Values.Data(), 0, 0, size);
+    const Box all{{}, {size, 1, 1}};
+    early.Merge(Communicator(), {{0, 0, all}}, &late, all, all);
+    const std::vector<DataArray> results = early.Finish();
 
     const auto result = [&](Statistic statistic, Index i) {
-      return early.Finish(statistic, nullptr).As(NumberType::Float64).Data<double>()[i];
+      return results[static_cast<int>(statistic)].As(NumberType::Float64).Data<double>()[i];
     };
     for (Index i = 0; i < size; ++i) {
       double count = 0, weight = 0, sum = 0, mean = 0, squares = 0, least = NAN, most = NAN;

@@ -10,7 +10,7 @@ namespace sluice {
 namespace {
 
 void RequireNoPolarAxes(const Geometry& grid, const Velocity& velocity) {
-  const bool radius = std::any_of(grid.Axes.begin(), grid.Axes.end(), std::mem_fn(&Axis::IsRadius));
+  const bool radius = AnyOf(grid.Axes, std::mem_fn(&Axis::IsRadius));
   for (int a = 0; a < 3; ++a)
     if (const Axis& axis = grid.Axes[a];
         axis.IsAngle() && axis.Size() > 1 &&
@@ -22,9 +22,9 @@ void RequireNoPolarAxes(const Geometry& grid, const Velocity& velocity) {
 
 } // namespace
 
-std::shared_ptr<const SphereGrid> ColumnsOf(const Geometry& grid, const ColumnLonLat& lonLat,
-                                            const Velocity& velocity, VectorBasis basis,
-                                            Report& report) {
+std::shared_ptr<const SphereGrid> SphereGridOf(const Geometry& grid, const ColumnLonLat& lonLat,
+                                               const Velocity& velocity, VectorBasis basis,
+                                               Report& report) {
   const Index3 shape = grid.Shape();
   if (shape[0] < 2 || shape[1] < 2 || !velocity[0] || !velocity[1])
     throw InputError("The grid has ", shape[0], " by ", shape[1],
@@ -61,9 +61,8 @@ bool TakeAxes(const std::array<std::vector<double>, 3>& axes, Geometry& grid) {
         std::adjacent_find(points.begin(), points.end(), isOutOfOrder) != points.end())
       return false;
   for (int a = 0; a < 3; ++a) {
-    const bool single = std::all_of(axes[a].begin(), axes[a].end(), [](double point) {
-      return point == static_cast<float>(point);
-    });
+    const bool single =
+        AllOf(axes[a], [](double point) { return point == static_cast<float>(point); });
     grid.Axes[a].SetPoints(axes[a], single ? FLT_EPSILON : DBL_EPSILON);
     grid.Axes[a].Measured = true;
   }

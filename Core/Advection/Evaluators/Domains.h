@@ -27,9 +27,9 @@ FlowDomain DomainOnColumns(Geometry grid, const ColumnLonLat& lonLat, const Velo
 FlowDomain DomainOnMap(const Geometry& grid, const ColumnLonLat& lonLat, const Velocity& velocity,
                        VectorBasis basis, bool mapFactor, Report& report);
 /// What both need: the columns on the unit sphere. Warns if the vector's basis is a guess.
-std::shared_ptr<const SphereGrid> ColumnsOf(const Geometry& grid, const ColumnLonLat& lonLat,
-                                            const Velocity& velocity, VectorBasis basis,
-                                            Report& report);
+std::shared_ptr<const SphereGrid> SphereGridOf(const Geometry& grid, const ColumnLonLat& lonLat,
+                                               const Velocity& velocity, VectorBasis basis,
+                                               Report& report);
 
 /// For Cartesian points on `shape`, x fastest. `units` has the axes' names and units. An axis of
 /// the grid that is `periodic` is closed if one cell is missing. Throws InputError.

@@ -1,7 +1,5 @@
 #include "Core/Advection/Evaluators/Evaluator.h"
 
-#include "Core/Advection/Evaluators/Poles.h"
-
 namespace sluice {
 
 Vector3 ProbeOf(const FlowDomain& domain, const Batch& batch, int lane) {

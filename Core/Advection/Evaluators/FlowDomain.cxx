@@ -1,7 +1,6 @@
 #include "Core/Advection/Evaluators/FlowDomain.h"
 
 #include "Core/Advection/Evaluators/Evaluator.h"
-#include "Core/Advection/Evaluators/Poles.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Model/Units.h"

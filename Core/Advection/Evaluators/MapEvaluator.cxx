@@ -81,7 +81,7 @@ FlowDomain DomainOnMap(const Geometry& grid, const ColumnLonLat& lonLat, const V
   if (!basis.EastNorth && (section || (domain.Geographic && !basis.Guessed)))
     return domain;
   const std::shared_ptr<const SphereGrid> columns =
-      ColumnsOf(grid, lonLat, velocity, basis, report);
+      SphereGridOf(grid, lonLat, velocity, basis, report);
   const bool scales = mapFactor && !domain.Geographic;
   std::vector<BasisTransform> transforms;
   std::vector<std::array<double, 2>> factors;

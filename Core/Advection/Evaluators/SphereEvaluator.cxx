@@ -122,7 +122,7 @@ double WestOf(const Range& longitudes) {
 FlowDomain DomainOnColumns(Geometry grid, const ColumnLonLat& lonLat, const Velocity& velocity,
                            VectorBasis basis, Report& report) {
   const std::shared_ptr<const SphereGrid> columns =
-      ColumnsOf(grid, lonLat, velocity, basis, report);
+      SphereGridOf(grid, lonLat, velocity, basis, report);
   const Index3 shape = grid.Shape();
   std::array<Range, 2> limits{{{NAN, NAN}, {NAN, NAN}}};
   for (std::size_t at = 0; at < lonLat[0].size(); ++at)

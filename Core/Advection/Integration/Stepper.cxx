@@ -3,8 +3,6 @@
 #include "Core/Advection/Evaluators/Poles.h"
 #include "Core/Advection/Integration/Termination.h"
 
-#include <cstring>
-
 namespace sluice {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "Core/Advection/Recording/Recorder.h"
 
-#include "Core/Advection/Evaluators/Evaluator.h"
-
 #include <cstring>
 #include <limits>
 

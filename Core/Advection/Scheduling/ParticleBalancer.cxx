@@ -1,6 +1,5 @@
 #include "Core/Advection/Scheduling/ParticleBalancer.h"
 
-#include "Core/Advection/Evaluators/Evaluator.h"
 #include "Core/Advection/Scheduling/ParticleMessage.h"
 #include "Core/Advection/Seeds.h"
 #include "Core/Base/EventLog.h"

@@ -1,7 +1,5 @@
 #include "Core/Advection/Scheduling/ParticleMessage.h"
 
-#include <cstring>
-
 namespace sluice {
 
 static_assert(std::is_trivially_copyable_v<Particle>);

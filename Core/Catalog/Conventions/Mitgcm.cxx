@@ -18,8 +18,8 @@ void RewriteMitgcm(FileHeader& file) {
     if (!mitgcm || variable.Shape.size() < 2)
       continue;
     const auto has = [&](std::initializer_list<std::string_view> names) {
-      return std::any_of(variable.Dimensions.begin(), variable.Dimensions.end(),
-                         [&](const std::string& each) { return IsOneOf(each, names); });
+      return AnyOf(variable.Dimensions,
+                   [&](const std::string& each) { return IsOneOf(each, names); });
     };
     variable.HalfCells = {has({"XG", "Xp1", "i_g"}) ? -1 : 0, has({"YG", "Yp1", "j_g"}) ? -1 : 0};
     const std::string name = Lower(variable.Name);

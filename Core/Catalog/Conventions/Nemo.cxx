@@ -40,9 +40,9 @@ void DescribeNemoVariable(Variable& variable, const std::string& point) {
       {"vomecrty", "sea_water_y_velocity"},
       {"vovecrtz", "upward_sea_water_velocity"}};
   const std::string& name = variable.Name;
-  const bool levels =
-      std::any_of(variable.Dimensions.begin(), variable.Dimensions.end(),
-                  [](const std::string& each) { return IsNemoLevel(each) || each == "z"; });
+  const bool levels = AnyOf(variable.Dimensions, [](const std::string& each) {
+    return IsNemoLevel(each) || each == "z";
+  });
   if (velocities.count(name) > 0)
     variable.Attrs.SetDefault("standard_name", velocities.at(name));
   variable.Attrs.SetDefault("coordinates", Text("glam", point, " gphi", point));

@@ -90,8 +90,7 @@ void PlaceRomsTiles(std::vector<HeaderRef>& files) {
   for (HeaderRef& file : files)
     if (const std::vector<double> partition = file->Attrs.NumbersOf("partition");
         partition.size() == 4 && !file->Pack &&
-        std::all_of(partition.begin(), partition.end(),
-                    [](double number) { return number >= 0 && number < LongestAxis; })) {
+        AllOf(partition, [](double number) { return number >= 0 && number < LongestAxis; })) {
       tiles.push_back({&file, partition, DimensionsOf(*file)});
       lastTwo.emplace(partition[2], partition[3]);
     }

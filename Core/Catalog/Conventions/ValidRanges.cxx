@@ -30,7 +30,7 @@ std::vector<double> SampleOf(const FileHeader& file, const Variable& variable,
     for (std::size_t d = 0; d < count.size(); ++d)
       start.push_back((variable.Shape[d] - count[d]) * quarters / 4);
     for (const double number : ReadNumbers(file, variable, start, count))
-      if (!decoding.IsMarked(number) && std::count(flags.begin(), flags.end(), number) == 0)
+      if (!decoding.IsMarked(number) && !IsIn(number, flags))
         sample.push_back(number);
     if (count == variable.Shape || sample.size() >= 1000)
       break;
@@ -74,7 +74,7 @@ void MendValidRange(const FileHeader& file, Variable& variable) {
       !(decoding.Lowest < 0 && std::isfinite(decoding.Lowest)) &&
       ((decoding.Highest > span[1] && decoding.Highest <= span[1] - span[0]) ||
        (decoding.Highest < 0 && decoding.Highest >= span[0] && decoding.Lowest >= 0));
-  const bool integers = std::all_of(RangeAttributes.begin(), RangeAttributes.end(), [&](auto name) {
+  const bool integers = AllOf(RangeAttributes, [&](auto name) {
     return items.count(name) == 0 || IsInteger(items[name].Type);
   });
   if (IsInteger(variable.Type) && packed && integers &&
@@ -102,8 +102,7 @@ void MendValidRanges(FileHeader& file) {
   for (Variable& variable : file.Variables)
     if (IsNumeric(variable.Type) && variable.Shape.size() > 1 && variable.Count() > 0 &&
         !variable.Stored.InPack && !variable.Stored.Gathered &&
-        std::any_of(RangeAttributes.begin(), RangeAttributes.end(),
-                    [&](const char* name) { return variable.Attrs.Find(name); }))
+        AnyOf(RangeAttributes, [&](const char* name) { return variable.Attrs.Find(name); }))
       MendValidRange(file, variable);
 }
 

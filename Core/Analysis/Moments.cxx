@@ -1,12 +1,14 @@
-#include "Core/Analysis/SimdLoops.h"
+// The count, mean, deviation, extremes and sum in one pass. The weighted mean and sum of squares
+// are updated and merged as in Chan, Golub and LeVeque, "Algorithms for Computing the Sample
+// Variance".
+
+#include "Core/Analysis/Reducer.h"
 
 #include <cmath>
-#include <cstring>
-#include <limits>
 
-// Most loops are plain C++ that the compiler vectorizes; Highway builds them once per CPU type.
+// Highway builds what follows once per CPU type.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "Core/Analysis/SimdLoops.cxx"
+#define HWY_TARGET_INCLUDE "Core/Analysis/Moments.cxx"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -15,18 +17,14 @@ namespace sluice::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// An accumulator's parts from one value on.
+/// The running sums from one value on, in the order of `SumBytes`.
 template <typename Value>
 struct Typed {
-  HWY_INLINE Typed(const Accumulator::Parts& parts, Index first)
-      : Counts(At<std::int32_t>(parts[Accumulator::Counts], first)),
-        Weights(At<double>(parts[Accumulator::Weights], first)),
-        Means(At<double>(parts[Accumulator::Means], first)),
-        Squares(At<double>(parts[Accumulator::Squares], first)),
-        Least(At<Value>(parts[Accumulator::Least], first)),
-        Greatest(At<Value>(parts[Accumulator::Greatest], first)),
-        Sums(At<double>(parts[Accumulator::Sums], first)) {}
-
+  HWY_INLINE Typed(Reducer::Sums sums, Index first)
+      : Counts(At<std::int32_t>(sums[0], first)), Weights(At<double>(sums[1], first)),
+        Means(At<double>(sums[2], first)), Squares(At<double>(sums[3], first)),
+        Least(At<Value>(sums[4], first)), Greatest(At<Value>(sums[5], first)),
+        Sums(At<double>(sums[6], first)) {}
   template <typename Number>
   static HWY_INLINE Number* At(std::byte* part, Index first) {
     return part ? reinterpret_cast<Number*>(part) + first : nullptr;
@@ -74,9 +72,9 @@ HWY_INLINE void Narrow(Tag tag, hn::Vec<Tag> values, Number* to) {
 /// Adds all samples to one vector of values. Offsets are taken from the mean so far, or from a
 /// sample if there is none, so their squares are never much larger than the spread.
 template <bool Weighted, typename Tag, typename Value>
-HWY_INLINE void AddLanes(Tag tag, const Typed<Value>& to, const Accumulator::Sample* first,
-                         const Accumulator::Sample* last, Index from, Index at) {
-  const auto sampleOf = [&](const Accumulator::Sample* each) HWY_ATTR {
+HWY_INLINE void AddLanes(Tag tag, const Typed<Value>& to, const Sample* first, const Sample* last,
+                         Index from, Index at) {
+  const auto sampleOf = [&](const Sample* each) HWY_ATTR {
     return Widen(tag, static_cast<const Value*>(each->Values) + from + at);
   };
   const auto zero = hn::Zero(tag);
@@ -134,12 +132,12 @@ HWY_INLINE void AddLanes(Tag tag, const Typed<Value>& to, const Accumulator::Sam
 }
 
 template <bool Weighted, typename Value>
-HWY_NOINLINE void AddRun(const Typed<Value> to, const std::vector<Accumulator::Sample>& samples,
-                         Index from, Index end) {
+HWY_NOINLINE void AddRun(const Typed<Value> to, const std::vector<Sample>& samples, Index from,
+                         Index end) {
   const hn::ScalableTag<double> tag;
   Index at = 0;
-  const Accumulator::Sample* first = samples.data();
-  const Accumulator::Sample* last = first + samples.size();
+  const Sample* first = samples.data();
+  const Sample* last = first + samples.size();
   for (const auto lanes = static_cast<Index>(hn::Lanes(tag)); at + lanes <= end; at += lanes) {
     // The CPU follows only a few streams by itself.
     for (const auto* each = first; at % (64 / sizeof(Value)) == 0 && each != last; ++each)
@@ -151,39 +149,48 @@ HWY_NOINLINE void AddRun(const Typed<Value> to, const std::vector<Accumulator::S
     AddLanes<Weighted>(hn::CappedTag<double, 1>(), to, first, last, from, at);
 }
 
-template <typename Work>
-HWY_INLINE void WithType(Precision type, Work work) {
-  if (type == Precision::Single)
-    work(float{});
-  else
-    work(double{});
-}
+template <typename Value>
+class Moments : public Reducer {
+public:
+  Moments(const ArrayDescriptor& array, const AccumulationRule& rule) : Wanted(rule.Wanted) {
+    const auto bytesFor = [&](Statistic statistic, Index bytes) {
+      return IsIn(statistic, Wanted) ? bytes : 0;
+    };
+    const Index squares = bytesFor(Statistic::Deviation, sizeof(double));
+    const Index means = std::max(squares, bytesFor(Statistic::Average, sizeof(double)));
+    SumBytes = {sizeof(std::int32_t),
+                rule.Weighted ? means : 0,
+                means,
+                squares,
+                bytesFor(Statistic::Minimum, sizeof(Value)),
+                bytesFor(Statistic::Maximum, sizeof(Value)),
+                bytesFor(Statistic::Sum, sizeof(double))};
+    for (const Statistic statistic : Wanted) {
+      const bool counts = statistic == Statistic::Count;
+      Results.push_back({array.Name + SuffixOf(statistic), array.OnCells,
+                         counts                        ? NumberType::Int32
+                         : statistic == Statistic::Sum ? NumberType::Float64
+                                                       : array.Type,
+                         array.Components, counts ? "1" : array.Units});
+    }
+  }
 
-void AddAny(const Accumulator::Parts& parts, Precision type,
-            const std::vector<Accumulator::Sample>& samples, Index from, Index to, Index count,
-            bool fresh) {
-  // What is emptied must still be in the cache when it is added to.
-  constexpr Index piece = 2048;
-  WithType(type, [&](auto zero) HWY_ATTR {
-    using Parts = Typed<decltype(zero)>;
+  void Add(Sums sums, const std::vector<Sample>& samples, Index from, Index to, Index count,
+           bool fresh) const override {
+    // What is emptied must still be in the cache when it is added to.
+    constexpr Index piece = 2048;
     for (Index at = 0; at < count; at += piece) {
-      const Parts here(parts, to + at);
+      const Typed<Value> here(sums, to + at);
       const Index size = std::min(piece, count - at);
       if (fresh)
         here.Empty(size);
-      if (here.Weights)
-        AddRun<true>(here, samples, from + at, size);
-      else
-        AddRun<false>(here, samples, from + at, size);
+      (here.Weights ? AddRun<true, Value> : AddRun<false, Value>)(here, samples, from + at, size);
     }
-  });
-}
+  }
 
-void MergeAny(const Accumulator::Parts& into, const Accumulator::Parts& other, Precision type,
-              Index from, Index to, Index count) {
-  WithType(type, [&](auto zero) HWY_ATTR {
-    const Typed<decltype(zero)> a(into, to);
-    const Typed<decltype(zero)> b(other, from);
+  void Merge(Sums sums, Sums other, Index from, Index to, Index count) const override {
+    const Typed<Value> a(sums, to);
+    const Typed<Value> b(other, from);
     for (Index i = 0; a.Means && i < count; ++i) {
       const double share = b.Counts[i] > 0 ? b.WeightOf(i) / (a.WeightOf(i) + b.WeightOf(i)) : 0;
       const double offset = b.Means[i] - a.Means[i];
@@ -202,23 +209,20 @@ void MergeAny(const Accumulator::Parts& into, const Accumulator::Parts& other, P
       a.Least[i] = b.Least[i] < a.Least[i] ? b.Least[i] : a.Least[i];
     for (Index i = 0; a.Greatest && i < count; ++i)
       a.Greatest[i] = b.Greatest[i] > a.Greatest[i] ? b.Greatest[i] : a.Greatest[i];
-  });
-}
+  }
 
-void FinishAny(const Accumulator::Parts& parts, Precision type, Statistic statistic, void* results,
-               Index begin, Index end) {
-  WithType(type, [&](auto zero) HWY_ATTR {
-    using Value = decltype(zero);
-    const Typed<Value> from(parts, 0);
-    const auto put = [&](auto* out, auto result) HWY_ATTR {
+  /// A value with no sample is NaN.
+  void Finish(Sums sums, std::size_t result, void* results, Index begin, Index end) const override {
+    const Typed<Value> from(sums, 0);
+    const auto put = [&](auto* out, auto valueAt) HWY_ATTR {
       using Result = std::remove_pointer_t<decltype(out)>;
       for (Index i = begin; i < end; ++i) {
-        const auto value = static_cast<Result>(result(i));
+        const auto value = static_cast<Result>(valueAt(i));
         out[i] = from.Counts[i] > 0 ? value : std::numeric_limits<Result>::quiet_NaN();
       }
     };
     auto* values = static_cast<Value*>(results);
-    switch (statistic) {
+    switch (Wanted[result]) {
     case Statistic::Average:
       return put(values, [&](Index i) HWY_ATTR { return from.Means[i]; });
     case Statistic::Minimum:
@@ -235,41 +239,18 @@ void FinishAny(const Accumulator::Parts& parts, Precision type, Statistic statis
       std::copy(from.Counts + begin, from.Counts + end,
                 static_cast<std::int32_t*>(results) + begin);
     }
-  });
-}
+  }
 
-void ClassifyAny(const void* values, Precision type, Index count, double level,
-                 std::uint64_t* above, std::uint64_t* valid) {
-  WithType(type, [&](auto zero) HWY_ATTR {
-    using Value = decltype(zero);
-    const auto* row = static_cast<const Value*>(values);
-    auto least = static_cast<Value>(level);
-    least = least < level ? std::nextafter(least, std::numeric_limits<Value>::infinity()) : least;
-    const hn::CappedTag<Value, 8> tag;
-    const auto lanes = static_cast<Index>(hn::Lanes(tag));
-    const auto bits = [&](auto mask) HWY_ATTR {
-      std::uint8_t bytes[8] = {};
-      hn::StoreMaskBits(tag, mask, bytes);
-      return static_cast<std::uint64_t>(bytes[0]);
-    };
-    for (Index first = 0; first < count; first += 64) {
-      const Index size = std::min<Index>(64, count - first);
-      std::uint64_t high = 0;
-      std::uint64_t finite = 0;
-      Index i = 0;
-      for (; i + lanes <= size; i += lanes) {
-        const auto some = hn::LoadU(tag, row + first + i);
-        high |= bits(hn::Ge(some, hn::Set(tag, least))) << i;
-        finite |= bits(hn::IsFinite(some)) << i;
-      }
-      for (; i < size; ++i) {
-        high |= static_cast<std::uint64_t>(row[first + i] >= least) << i;
-        finite |= static_cast<std::uint64_t>(std::isfinite(row[first + i])) << i;
-      }
-      above[first / 64] = high;
-      valid[first / 64] = finite;
-    }
-  });
+private:
+  const std::vector<Statistic> Wanted;
+};
+
+void NewMoments(const ArrayDescriptor& array, const AccumulationRule& rule,
+                std::unique_ptr<Reducer>& made) {
+  if (array.Type == NumberType::Float32)
+    made = std::make_unique<Moments<float>>(array, rule);
+  else
+    made = std::make_unique<Moments<double>>(array, rule);
 }
 
 } // namespace sluice::HWY_NAMESPACE
@@ -278,30 +259,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice {
 
-HWY_EXPORT(AddAny);
-HWY_EXPORT(MergeAny);
-HWY_EXPORT(FinishAny);
-HWY_EXPORT(ClassifyAny);
+HWY_EXPORT(NewMoments);
 
-void AddSamples(const Accumulator::Parts& parts, Precision type,
-                const std::vector<Accumulator::Sample>& samples, Index from, Index to, Index count,
-                bool fresh) {
-  HWY_DYNAMIC_DISPATCH(AddAny)(parts, type, samples, from, to, count, fresh);
-}
-
-void MergeParts(const Accumulator::Parts& into, const Accumulator::Parts& other, Precision type,
-                Index from, Index to, Index count) {
-  HWY_DYNAMIC_DISPATCH(MergeAny)(into, other, type, from, to, count);
-}
-
-void FinishParts(const Accumulator::Parts& parts, Precision type, Statistic statistic,
-                 void* results, Index begin, Index end) {
-  HWY_DYNAMIC_DISPATCH(FinishAny)(parts, type, statistic, results, begin, end);
-}
-
-void ClassifyRow(const void* values, Precision type, Index count, double level,
-                 std::uint64_t* above, std::uint64_t* valid) {
-  HWY_DYNAMIC_DISPATCH(ClassifyAny)(values, type, count, level, above, valid);
+std::unique_ptr<Reducer> MakeMoments(const ArrayDescriptor& array, const AccumulationRule& rule) {
+  std::unique_ptr<Reducer> made;
+  HWY_DYNAMIC_DISPATCH(NewMoments)(array, rule, made);
+  return made;
 }
 
 } // namespace sluice

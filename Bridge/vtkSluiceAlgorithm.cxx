@@ -1,0 +1,92 @@
+#include "vtkSluiceAlgorithm.h"
+
+#include "Bridge/Boundary.h"
+#include "Bridge/FailedOutputs.h"
+#include "Bridge/NewGrid.h"
+#include "Bridge/RunRecord.h"
+#include "Core/Base/Error.h"
+#include "Core/Parallel/Values.h"
+
+#include <vtkInformation.h>
+
+using namespace sluice;
+
+namespace {
+
+/// Collective: shows each distinct warning once, writes the event log if one is asked for, and
+/// gives the JSON of `sluice.report`.
+std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures,
+                       const std::vector<std::string>& mine) {
+  std::vector<std::string> warnings = DistinctOnFirstRank(ranks, mine);
+  const std::string path = EventLogPath();
+  const std::vector<std::string> events =
+      ranks.Gather(path.empty() ? "" : SerializeEvents(ranks.Rank()));
+  try {
+    if (ranks.Rank() == 0 && !path.empty())
+      WriteEventLog(path, events);
+  } catch (const IoError& error) {
+    warnings.push_back(Text("SLUICE_TRACE: ", error.what()));
+  }
+  ShowWarnings(algorithm, warnings);
+  return SummarizeRanks(ranks.AllGather(Serialize(figures)));
+}
+
+} // namespace
+
+void vtkSluiceAlgorithm::CollectReport() {
+  Guard(this, [&] { Json = PublishRun(this, GlobalRanks(), LastRun, {}); });
+}
+
+int vtkSluiceAlgorithm::ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,
+                                             vtkInformationVector* outputs, int port,
+                                             vtkMTimeType* time) {
+  WatchWriters(this);
+  return Superclass::ComputePipelineMTime(request, inputs, outputs, port, time);
+}
+
+int vtkSluiceAlgorithm::FillOutputPortInformation(int /*port*/, vtkInformation* information) {
+  information->Set(vtkDataObject::DATA_TYPE_NAME(), OutputClass);
+  return 1;
+}
+
+void vtkSluiceAlgorithm::SetOutputType(int dataType) {
+  vtkInformation* information = GetOutputInformation(0);
+  if (vtkDataObject* output = vtkDataObject::GetData(information);
+      !output || output->GetDataObjectType() != dataType)
+    information->Set(vtkDataObject::DATA_OBJECT(), NewGrid(dataType));
+}
+
+std::string vtkSluiceAlgorithm::GetArrayName() {
+  const char* name = GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_NAME());
+  return name ? name : "";
+}
+
+bool vtkSluiceAlgorithm::Attempt(const std::function<void()>& work) {
+  Told.reset();
+  const bool succeeded = Guard(this, work);
+  NoteOutcome(this, succeeded);
+  return succeeded;
+}
+
+void vtkSluiceAlgorithm::Tell(double share) {
+  if (constexpr double intervalSeconds = 0.05; !Told || Told->Seconds() >= intervalSeconds) {
+    Told.emplace();
+    UpdateProgress(share);
+  }
+  // VTK leaves the flag set, which would stop the next run too.
+  if (AbortExecute.exchange(0) != 0)
+    throw Aborted();
+}
+
+void vtkSluiceAlgorithm::Publish(Report& report, ActivityLog& clock, const Communicator* ranks) {
+  report.Set("seconds", clock.Seconds());
+  LastRun = report.TakeFigures();
+  // A writer is gone by the time that the panel asks.
+  const bool writes = GetNumberOfOutputPorts() == 0;
+  KeepRecord(writes ? SkipPostFilters(GetInputAlgorithm(0, 0)) : this,
+             {LastRun, clock.SoFar(), writes});
+  if (ranks)
+    Guard(this, [&] { Json = PublishRun(this, *ranks, LastRun, report.TakeWarnings()); });
+  else
+    ShowWarnings(this, report.TakeWarnings());
+}

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "Core/Model/DataArray.h"
+
+namespace sluice {
+
+enum class Statistic { Average, Minimum, Maximum, Deviation, Sum, Count };
+
+/// What ends the name of its array, and its name among CF's cell methods.
+constexpr const char* SuffixOf(Statistic statistic) {
+  constexpr std::array all{"_average", "_minimum", "_maximum", "_stddev", "_sum", "_count"};
+  return all[static_cast<std::size_t>(statistic)];
+}
+constexpr const char* MethodOf(Statistic statistic) {
+  constexpr std::array all{"mean", "minimum", "maximum", "standard_deviation", "sum", "sum"};
+  return all[static_cast<std::size_t>(statistic)];
+}
+
+struct AccumulationRule {
+  std::vector<Statistic> Wanted;
+  bool Weighted = false;
+  int Threads = 1;
+  /// The grid is the files' own, and may be a nest that follows a storm.
+  bool MayMove = false;
+};
+
+/// The values of an array at one time step. NaN is no sample.
+struct Sample {
+  const void* Values;
+  /// 1 unless the rule is weighted.
+  double Weight;
+};
+
+/// Computes statistics of each value of an array through time, from running sums that can be
+/// merged. An ArrayStatistics owns the sums, and moves them between threads, ranks and checkpoints.
+class Reducer {
+public:
+  /// One array for each entry of `SumBytes`; null where that is 0.
+  using Sums = std::byte* const*;
+
+  virtual ~Reducer() = default;
+
+  /// Adds `count` values of each sample, from the offset `from` on, to the sums from `to` on. With
+  /// `fresh`, those sums are reset first.
+  virtual void Add(Sums sums, const std::vector<Sample>& samples, Index from, Index to, Index count,
+                   bool fresh) const = 0;
+  /// Takes in the sums of other time steps, with the offsets as above.
+  virtual void Merge(Sums sums, Sums other, Index from, Index to, Index count) const = 0;
+  /// Fills one of the `Results`, for the values from `begin` up to `end`.
+  virtual void Finish(Sums sums, std::size_t result, void* values, Index begin,
+                      Index end) const = 0;
+
+  /// The bytes per value of each running sum.
+  std::vector<Index> SumBytes;
+  /// The arrays that it gives.
+  std::vector<ArrayDescriptor> Results;
+};
+
+/// For an array of real numbers. Each gives the results that the rule wants of it, if any.
+std::unique_ptr<Reducer> MakeMoments(const ArrayDescriptor& array, const AccumulationRule& rule);
+
+} // namespace sluice
