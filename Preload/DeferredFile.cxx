@@ -29,15 +29,15 @@ Run Around(const Runs& runs) {
 
 DeferredFile::DeferredFile(Place place, MPI_Comm ranks, std::unique_ptr<Draft> draft,
                            std::unique_ptr<WriteOrder> order, Queue& queue, Ledger& ledger)
-    : Where(std::move(place)), Work(queue), Books(ledger), Owned(std::move(draft)),
-      Leads(Owned != nullptr), Order(std::move(order)) {
+    : Where(std::move(place)), Work(queue), Books(ledger), OwnDraft(std::move(draft)),
+      Leads(OwnDraft != nullptr), Order(std::move(order)) {
   if (ranks == MPI_COMM_NULL)
     return;
-  MPI_Comm_dup(ranks, &Front);
-  MPI_Comm_dup(ranks, &Back);
+  MPI_Comm_dup(ranks, &ProgramComm);
+  MPI_Comm_dup(ranks, &QueueComm);
 }
 
-Queue::Ticket DeferredFile::Later(std::function<void()> work) {
+Queue::Ticket DeferredFile::Enqueue(std::function<void()> work) {
   return Last = Work.Submit([self = shared_from_this(), work = std::move(work)] { work(); });
 }
 
@@ -46,7 +46,7 @@ void DeferredFile::Begin() {
   Output.Open(Where.DraftPath(), IsShared());
 }
 
-void DeferredFile::Settle() {
+void DeferredFile::FlushOutput() {
   Output.Flush();
   if (Output.Failure() != 0 && !std::exchange(HasReported, true))
     Books.Fail(Text(Where.Path, ": a deferred write failed: ",
@@ -56,10 +56,10 @@ void DeferredFile::Settle() {
     Order->Release(std::exchange(Unreleased, 0));
 }
 
-void DeferredFile::Meet() {
-  Settle();
+void DeferredFile::FlushAndBarrier() {
+  FlushOutput();
   if (MPI_Request all = MPI_REQUEST_NULL; IsShared()) {
-    MPI_Ibarrier(Back, &all);
+    MPI_Ibarrier(QueueComm, &all);
     SleepOn(all);
   }
 }
@@ -88,12 +88,12 @@ void DeferredFile::Submit(const Write& write, Offset bytes, const std::function<
         if (isLong)
           Work.Linger();
         if (waits) {
-          Settle();
+          FlushOutput();
           Order->Await();
         }
         store(payload);
         if (!Work.NextIs(this))
-          Settle();
+          FlushOutput();
       },
       room, this);
   turn.unlock();
@@ -143,7 +143,7 @@ bool DeferredFile::DeferCollectively(const Write* write, Offset bytes) {
       std::adjacent_find(runs.begin(), runs.end(), isOutOfOrder) != runs.end()};
   // It also puts this call after all earlier ones of all ranks, which keeps the queues from waiting
   // for each other in a circle.
-  MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT64_T, MPI_MAX, Front);
+  MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT64_T, MPI_MAX, ProgramComm);
   const auto [refused, end, isShort, isUnsorted] = most;
   if (refused != 0) {
     reason = reason ? reason : "another rank could not defer its part";
@@ -155,25 +155,25 @@ bool DeferredFile::DeferCollectively(const Write* write, Offset bytes) {
   Submit(
       *write, bytes, [] { return false; },
       [this, together = isShort != 0 && isUnsorted == 0](const Payload& payload) {
-        Meet();
+        FlushAndBarrier();
         if (together)
-          Output.WriteCollectively(Back, payload);
+          Output.WriteCollectively(QueueComm, payload);
         else
           Output.Write(payload);
-        Meet();
+        FlushAndBarrier();
       });
   return true;
 }
 
 void DeferredFile::Resize(Offset size) {
   if (IsShared())
-    MPI_Barrier(Front);
+    MPI_Barrier(ProgramComm);
   Highest = 0;
-  LastResize = Later([this, size] {
-    Meet();
+  LastResize = Enqueue([this, size] {
+    FlushAndBarrier();
     if (Leads)
       Output.Resize(size);
-    Meet();
+    FlushAndBarrier();
   });
   if (Direct)
     Drain(Direct);
@@ -191,11 +191,11 @@ void DeferredFile::Drain(const char* reason) {
   if (IsShared() && !Closed) {
     const bool others = Order->Claim(WholeFile);
     waits = waits || others;
-    Later([this, others] {
+    Enqueue([this, others] {
       if (others)
         Order->Await();
       ++Unreleased;
-      Settle();
+      FlushOutput();
     });
   }
   turn.unlock();
@@ -207,13 +207,13 @@ void DeferredFile::Drain(const char* reason) {
 int DeferredFile::Sync(bool together) {
   Drain("the program synced a file");
   int failure = 0;
-  Work.WaitFor(Later([&] {
+  Work.WaitFor(Enqueue([&] {
     Output.Sync();
-    Settle();
+    FlushOutput();
     failure = Output.Failure();
   }));
   if (together && IsShared())
-    MPI_Allreduce(MPI_IN_PLACE, &failure, 1, MPI_INT, MPI_MAX, Front);
+    MPI_Allreduce(MPI_IN_PLACE, &failure, 1, MPI_INT, MPI_MAX, ProgramComm);
   return failure;
 }
 
@@ -225,41 +225,42 @@ void DeferredFile::GoDirect(const char* reason) {
 void DeferredFile::Publish() {
   Drain("the program renamed or removed a file that was open");
   if (!Published.exchange(true))
-    std::ignore = Owned ? Owned->Commit() : rename(Where.DraftPath().c_str(), Where.Path.c_str());
+    std::ignore =
+        OwnDraft ? OwnDraft->Commit() : rename(Where.DraftPath().c_str(), Where.Path.c_str());
 }
 
 void DeferredFile::Close(bool kept) {
-  if (Owned)
-    Owned->Close();
+  if (OwnDraft)
+    OwnDraft->Close();
   // No rank may return and look for the file while others would still take it for open.
   if (int published = Published; IsShared()) {
-    MPI_Allreduce(MPI_IN_PLACE, &published, 1, MPI_INT, MPI_MAX, Front);
+    MPI_Allreduce(MPI_IN_PLACE, &published, 1, MPI_INT, MPI_MAX, ProgramComm);
     Published = published != 0;
   }
   const std::lock_guard turn(Work.Mutex);
-  Later([this, kept] { Finish(kept); });
+  Enqueue([this, kept] { Finish(kept); });
   Closed = true;
 }
 
 void DeferredFile::Finish(bool kept) {
   const auto anywhere = [&](int failure) {
     if (MPI_Request all = MPI_REQUEST_NULL; IsShared()) {
-      MPI_Iallreduce(MPI_IN_PLACE, &failure, 1, MPI_INT, MPI_MAX, Back, &all);
+      MPI_Iallreduce(MPI_IN_PLACE, &failure, 1, MPI_INT, MPI_MAX, QueueComm, &all);
       SleepOn(all);
     }
     return failure;
   };
   Output.Close();
   HasReported = HasReported || !kept;
-  Settle();
+  FlushOutput();
   int failure = anywhere(Output.Failure());
-  if (Owned && (failure != 0 || !kept)) {
-    Owned->Discard();
-  } else if (Owned && !Published && (failure = Owned->Commit()) != 0) {
+  if (OwnDraft && (failure != 0 || !kept)) {
+    OwnDraft->Discard();
+  } else if (OwnDraft && !Published && (failure = OwnDraft->Commit()) != 0) {
     Books.Fail(Text(Where.DraftPath(), ": the file is whole, and cannot be given its name: ",
                     std::generic_category().message(failure), ". The job will fail."));
   }
-  Owned.reset();
+  OwnDraft.reset();
   Lost = anywhere(failure) != 0 && kept;
   if (Lost)
     Books.Fail("");
@@ -267,8 +268,8 @@ void DeferredFile::Finish(bool kept) {
     Books.Add(failure == 0 ? "deferred_files" : "failed_files");
   if (IsShared()) {
     Order.reset();
-    MPI_Comm_free(&Back);
-    MPI_Comm front = Front;
+    MPI_Comm_free(&QueueComm);
+    MPI_Comm front = ProgramComm;
     MPI_Comm_free(&front);
   }
 }

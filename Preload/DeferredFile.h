@@ -25,7 +25,7 @@ public:
                std::unique_ptr<WriteOrder> order, Queue& queue, Ledger& ledger);
 
   const Place Where;
-  bool IsShared() const { return Front != MPI_COMM_NULL; }
+  bool IsShared() const { return ProgramComm != MPI_COMM_NULL; }
   bool IsClosed() const { return Closed; }
   bool IsPublished() const { return Published; }
   /// It could not be written, though the program has closed it with success.
@@ -67,19 +67,19 @@ private:
   /// Copies the write into the queue, and has its thread call `store`.
   void Submit(const Write& write, Offset bytes, const std::function<bool()>& claim,
               std::function<void(const Payload&)> store);
-  Queue::Ticket Later(std::function<void()> work);
+  Queue::Ticket Enqueue(std::function<void()> work);
 
   // For the queue's thread.
-  void Settle();
-  void Meet();
+  void FlushOutput();
+  void FlushAndBarrier();
   void Finish(bool kept);
 
   Queue& Work;
   Ledger& Books;
-  std::unique_ptr<Draft> Owned;
+  std::unique_ptr<Draft> OwnDraft;
   /// For the program's thread, and for the queue's.
-  MPI_Comm Front = MPI_COMM_NULL;
-  MPI_Comm Back = MPI_COMM_NULL;
+  MPI_Comm ProgramComm = MPI_COMM_NULL;
+  MPI_Comm QueueComm = MPI_COMM_NULL;
   bool Leads = true;
   std::unique_ptr<WriteOrder> Order;
 

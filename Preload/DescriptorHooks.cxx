@@ -28,7 +28,7 @@ ssize_t WriteAt(int descriptor, const void* data, std::size_t size, off_t start)
 }
 
 /// Before a call that sees the bytes from `start` on.
-void Reveal(int descriptor, const std::function<Offset()>& start, const char* reason) {
+void DrainBeforeReading(int descriptor, const std::function<Offset()>& start, const char* reason) {
   if (const FileRef file = FileOf(descriptor)) {
     const Inside inside;
     if (!file->IsClearFrom(start()))
@@ -44,7 +44,7 @@ Offset AllOfIt() {
 }
 
 ssize_t ReadAt(int descriptor, void* data, std::size_t size, off_t start) {
-  Reveal(
+  DrainBeforeReading(
       descriptor, [start] { return start; }, ReadBack);
   return SLUICE_REAL(pread)(descriptor, data, size, start);
 }
@@ -60,7 +60,7 @@ int ResizeTo(int descriptor, off_t size) {
 
 off_t Seek(int descriptor, off_t offset, int whence) {
   if (whence != SEEK_SET && whence != SEEK_CUR)
-    Reveal(descriptor, AllOfIt, Measured);
+    DrainBeforeReading(descriptor, AllOfIt, Measured);
   return SLUICE_REAL(lseek)(descriptor, offset, whence);
 }
 
@@ -75,13 +75,7 @@ int SyncBy(int descriptor, int (*real)(int)) {
 
 } // namespace
 
-#define SLUICE_AND_64(Result, name, parameters, call)                                              \
-  SLUICE_HOOK(Result, name, parameters) {                                                          \
-    return call;                                                                                   \
-  }                                                                                                \
-  SLUICE_HOOK(Result, name##64, parameters) {                                                      \
-    return call;                                                                                   \
-  }
+#define SLUICE_AND_64(Result, name, ...) SLUICE_HOOKS(Result, name, name##64, __VA_ARGS__)
 
 SLUICE_AND_64(ssize_t, pwrite, (int file, const void* data, std::size_t size, off_t start),
               WriteAt(file, data, size, start))
@@ -90,7 +84,7 @@ SLUICE_AND_64(ssize_t, pread, (int file, void* data, std::size_t size, off_t sta
 SLUICE_AND_64(int, ftruncate, (int file, off_t size), ResizeTo(file, size))
 SLUICE_AND_64(off_t, lseek, (int file, off_t offset, int whence), Seek(file, offset, whence))
 SLUICE_AND_64(int, fstat, (int file, struct stat* status),
-              (Reveal(file, AllOfIt, Measured), SLUICE_REAL(fstat)(file, status)))
+              (DrainBeforeReading(file, AllOfIt, Measured), SLUICE_REAL(fstat)(file, status)))
 
 SLUICE_HOOK(ssize_t, write, (int descriptor, const void* data, std::size_t size)) {
   const FileRef file = FileOf(descriptor);
@@ -101,7 +95,7 @@ SLUICE_HOOK(ssize_t, write, (int descriptor, const void* data, std::size_t size)
 }
 
 SLUICE_HOOK(ssize_t, read, (int descriptor, void* data, std::size_t size)) {
-  Reveal(
+  DrainBeforeReading(
       descriptor, [descriptor] { return Seek(descriptor, 0, SEEK_CUR); }, ReadBack);
   return SLUICE_REAL(read)(descriptor, data, size);
 }

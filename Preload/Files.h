@@ -55,7 +55,8 @@ private:
   std::array<FileRef, 64> Behind;
 };
 
-/// While one lives, this thread is in a library's call that makes a file.
+/// Marks the scope of a call such as H5Fcreate, so that the hooks beneath it recognize the new
+/// file.
 class Creation {
 public:
   /// Collective, like Files::Create.

@@ -50,7 +50,13 @@ struct Hdf5File {
   bool Lingers = false;
 };
 
-/// Those that the analyses watch. A thread-safe HDF5 may be called from any thread.
+/// The name by which an object's file was opened; empty on failure.
+std::string FileNameOf(Library hdf5, hid_t object) {
+  std::array<char, PATH_MAX> name{};
+  return SLUICE_IN(hdf5, H5Fget_name)(object, name.data(), name.size()) < 0 ? "" : name.data();
+}
+
+/// The files that the analyses watch. A thread-safe HDF5 may be called from any thread.
 class Hdf5Files {
 public:
   static Hdf5Files& Get() {
@@ -66,11 +72,9 @@ public:
 
   /// The one that an object is in; null if that is not watched.
   Hdf5File* Holding(Library hdf5, hid_t object) {
-    std::array<char, PATH_MAX> name{};
-    if (All.empty() || SLUICE_IN(hdf5, H5Fget_name)(object, name.data(), name.size()) < 0)
-      return nullptr;
+    const std::string name = All.empty() ? "" : FileNameOf(hdf5, object);
     const auto found = std::find_if(All.rbegin(), All.rend(), [&](const Hdf5File& file) {
-      return file.Name == name.data() && file.Calls == Mark(hdf5);
+      return file.Name == name && file.Calls == Mark(hdf5);
     });
     return found == All.rend() ? nullptr : &*found;
   }
@@ -105,10 +109,7 @@ bool HasOpenObjects(Library hdf5, const std::string& file) {
       std::max<ssize_t>(0, SLUICE_IN(hdf5, H5Fget_obj_count)(H5F_OBJ_ALL, WritableObjects)));
   if (!ids.empty())
     SLUICE_IN(hdf5, H5Fget_obj_ids)(H5F_OBJ_ALL, WritableObjects, ids.size(), ids.data());
-  return std::any_of(ids.begin(), ids.end(), [&](hid_t id) {
-    std::array<char, PATH_MAX> name{};
-    return SLUICE_IN(hdf5, H5Fget_name)(id, name.data(), name.size()) >= 0 && file == name.data();
-  });
+  return AnyOf(ids, [&](hid_t id) { return FileNameOf(hdf5, id) == file; });
 }
 
 /// Gives up a reference to any identifier by `release`, and closes the files that end with it.
@@ -150,66 +151,62 @@ bool IsCollective(Library hdf5, hid_t transfer) {
          mode == H5FD_MPIO_COLLECTIVE;
 }
 
-void AfterWrite(Library hdf5, const DatasetWrite& write, hid_t transfer) {
+/// If the file that has `object` is watched, calls `visit` with the watcher, that file and the
+/// object's name, under an Inside and the lock.
+template <typename Visit>
+void IfWatched(Library hdf5, hid_t object, Visit visit) {
   Watcher* watcher = Process::WatcherToFeed();
   if (!watcher)
     return;
   const Inside inside;
   const std::lock_guard lock(Hdf5Files::Get().Lock);
-  Hdf5File* file = Hdf5Files::Get().Holding(hdf5, write.Dataset);
-  const std::string name = file ? NameOfDataset(hdf5, write.Dataset) : "";
-  if (!file || !(name.empty() || watcher->Wants(name)))
-    return;
-  std::vector<std::byte> copy;
-  std::optional<Written> written = Describe(hdf5, write, name.empty(), copy);
-  if (name.empty()) {
-    if (std::exchange(file->Nameless, write.Dataset) != write.Dataset)
-      file->Early.clear();
+  if (Hdf5File* file = Hdf5Files::Get().Holding(hdf5, object))
+    visit(*watcher, *file, NameOfDataset(hdf5, object));
+}
+
+void AfterWrite(Library hdf5, const DatasetWrite& write, hid_t transfer) {
+  IfWatched(hdf5, write.Dataset, [&](Watcher& watcher, Hdf5File& file, const std::string& name) {
+    if (!name.empty() && !watcher.Wants(name))
+      return;
+    std::vector<std::byte> copy;
+    std::optional<Written> written = Describe(hdf5, write, name.empty(), copy);
+    if (name.empty()) {
+      if (std::exchange(file.Nameless, write.Dataset) != write.Dataset)
+        file.Early.clear();
+      if (written)
+        file.Early.emplace_back(std::move(*written), std::move(copy));
+      return;
+    }
     if (written)
-      file->Early.emplace_back(std::move(*written), std::move(copy));
-    return;
-  }
-  if (written)
-    file->Watched->Add(*written);
-  else
-    watcher->Miss(name, "its type is not one of plain numbers");
-  if (!file->IsShared || IsCollective(hdf5, transfer))
-    file->Watched->Meet();
-  else
-    file->Watched->Keep();
+      file.Watched->Add(*written);
+    else
+      watcher.Miss(name, "its type is not one of plain numbers");
+    if (!file.IsShared || IsCollective(hdf5, transfer))
+      file.Watched->Meet();
+    else
+      file.Watched->Keep();
+  });
 }
 
 void AfterNaming(Library hdf5, hid_t object) {
-  Watcher* watcher = Process::WatcherToFeed();
-  if (!watcher)
-    return;
-  const Inside inside;
-  const std::lock_guard lock(Hdf5Files::Get().Lock);
-  Hdf5File* file = Hdf5Files::Get().Holding(hdf5, object);
-  if (!file)
-    return;
-  const std::string name = NameOfDataset(hdf5, object);
-  const auto early = std::exchange(file->Early, {});
-  for (auto each = early.begin();
-       each != early.end() && file->Nameless == object && watcher->Wants(name); ++each) {
-    Written written = each->first;
-    written.About.Name = name;
-    file->Watched->Add(written);
-  }
-  file->Watched->Meet();
+  IfWatched(hdf5, object, [&](Watcher& watcher, Hdf5File& file, const std::string& name) {
+    auto early = std::exchange(file.Early, {});
+    if (file.Nameless == object && watcher.Wants(name))
+      for (auto& [written, values] : early) {
+        written.About.Name = name;
+        file.Watched->Add(written);
+      }
+    file.Watched->Meet();
+  });
 }
 
 /// `id` is the attribute or its object.
 herr_t AfterAttribute(Library hdf5, hid_t id, herr_t result) {
-  Watcher* watcher = result < 0 ? nullptr : Process::WatcherToFeed();
-  if (!watcher)
-    return result;
-  const Inside inside;
-  const std::lock_guard lock(Hdf5Files::Get().Lock);
-  const Hdf5File* file = Hdf5Files::Get().Holding(hdf5, id);
-  if (const std::string name = file ? NameOfDataset(hdf5, id) : "";
-      !name.empty() && watcher->Wants(name))
-    file->Watched->SetAttributes(name, DecodingAttributesAt(hdf5, id));
+  if (result >= 0)
+    IfWatched(hdf5, id, [&](Watcher& watcher, Hdf5File& file, const std::string& name) {
+      if (!name.empty() && watcher.Wants(name))
+        file.Watched->SetAttributes(name, DecodingAttributesAt(hdf5, id));
+    });
   return result;
 }
 
@@ -311,14 +308,13 @@ SLUICE_FLUSHES(H5Oflush)
 SLUICE_HOOK(herr_t, H5Fstart_swmr_write, (hid_t file)) {
   const Library hdf5 = SLUICE_HDF5;
   const herr_t result = SLUICE_IN(hdf5, H5Fstart_swmr_write)(file);
-  Files* files = Process::FilesToHook();
-  const Inside inside;
-  if (std::array<char, PATH_MAX> name{};
-      files && result >= 0 && SLUICE_IN(hdf5, H5Fget_name)(file, name.data(), name.size()) > 0)
-    if (const FileRef deferred = files->FindOpen(name.data())) {
+  Process::WithFiles([&](Files& files) {
+    if (const FileRef deferred =
+            result < 0 ? nullptr : files.FindOpen(FileNameOf(hdf5, file).c_str())) {
       deferred->GoDirect("the file is read while it is written");
       deferred->Publish();
     }
+  });
   return result;
 }
 

@@ -7,7 +7,8 @@
 
 namespace sluice::preload {
 
-/// What was deferred, and what was not and why. Thread-safe.
+/// Counts the writes that were deferred, and those that were not with the reason, for the report at
+/// the end of the run. Thread-safe.
 class Ledger {
 public:
   /// By the names of the summary. Those of reasons start with one of the three below.

@@ -14,8 +14,8 @@ struct Payload {
   const std::byte* Data = nullptr;
 };
 
-/// Writes to a file, and makes long writes of short ones that touch. After a failure it writes no
-/// more.
+/// Writes to a file, merging short adjacent writes into long ones. After a failure it writes
+/// nothing more.
 class Merger {
 public:
   /// `shared`: other ranks write to it too.

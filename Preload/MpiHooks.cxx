@@ -156,13 +156,7 @@ void Before(MPI_File file, const char* reason, bool staysDirect) {
 } // namespace
 
 // Open MPI's Fortran calls the second of each.
-#define SLUICE_AND_PROFILED(name, parameters, call)                                                \
-  SLUICE_HOOK(int, name, parameters) {                                                             \
-    return call;                                                                                   \
-  }                                                                                                \
-  SLUICE_HOOK(int, P##name, parameters) {                                                          \
-    return call;                                                                                   \
-  }
+#define SLUICE_AND_PROFILED(name, ...) SLUICE_HOOKS(int, name, P##name, __VA_ARGS__)
 
 SLUICE_AND_PROFILED(MPI_Init, (int* count, char*** arguments),
                     StartMpi(count, arguments, MPI_THREAD_SINGLE, nullptr))
@@ -190,9 +184,7 @@ SLUICE_HOOK(int, MPI_File_open,
   Creation creation(path, ranks, (mode & MPI_MODE_EXCL) != 0);
   const int result = OpenHandle(ranks, path, mode, info, file);
   creation.Succeeded = result == MPI_SUCCESS;
-  Watcher* watcher = creation.Succeeded ? Process::WatcherToFeed() : nullptr;
-  const Inside inside;
-  if (auto watched = watcher ? watcher->Open(path, ranks, true) : nullptr)
+  if (auto watched = creation.Succeeded ? Process::Watch(path, ranks, true) : nullptr)
     Handles::Get().Unseen[*file] = {std::move(watched), creation.File};
   return result;
 }

@@ -10,11 +10,7 @@ namespace {
 
 using AnyCall = Word (*)(Word, ...);
 
-#define SLUICE_NEXT(name)                                                                          \
-  ([] {                                                                                            \
-    static const auto found = reinterpret_cast<AnyCall>(dlsym(RTLD_NEXT, #name));                  \
-    return found;                                                                                  \
-  }())
+#define SLUICE_NEXT(name) SLUICE_REAL_AS(AnyCall, name)
 
 const char* AsText(Word argument) {
   return reinterpret_cast<const char*>(argument); // NOLINT(performance-no-int-to-ptr)
@@ -54,20 +50,12 @@ Word Opened(const Resolved& path, Word flags, Word result) {
   return result;
 }
 
-template <typename Work>
-void WithFiles(Work work) {
-  if (Files* files = Process::FilesToHook()) {
-    const Inside inside;
-    work(*files);
-  }
-}
-
 dirent* NextEntry(DIR* folder) {
   dirent* entry = nullptr;
   for (bool shown = false; !shown && (entry = SLUICE_REAL(readdir)(folder));) {
     const int before = errno;
     shown = true;
-    WithFiles([&](Files&) { shown = Files::Disguise(dirfd(folder), entry->d_name); });
+    Process::WithFiles([&](Files&) { shown = Files::Disguise(dirfd(folder), entry->d_name); });
     errno = before;
   }
   return entry;
@@ -101,7 +89,7 @@ dirent* NextEntry(DIR* folder) {
   }
 #define SLUICE_AFTER(name, call)                                                                   \
   SLUICE_HOOK(Word, name, SLUICE_WORDS) {                                                          \
-    WithFiles([&](Files& files) { files.call; });                                                  \
+    Process::WithFiles([&](Files& files) { files.call; });                                         \
     return SLUICE_NEXT(name)(a, b, c, d, e, f);                                                    \
   }
 #define SLUICE_LISTS(name, folder)                                                                 \
@@ -147,15 +135,9 @@ SLUICE_AFTER(execvp, AwaitQueue()) SLUICE_AFTER(execvpe, AwaitQueue())
 SLUICE_AFTER(sync, SyncUnshared())
     // clang-format on
 
-    SLUICE_HOOK(dirent*, readdir, (DIR * folder)) {
-  return NextEntry(folder);
-}
+    SLUICE_HOOKS(dirent*, readdir, readdir64, (DIR * folder), NextEntry(folder))
 
-SLUICE_HOOK(dirent*, readdir64, (DIR * folder)) {
-  return NextEntry(folder);
-}
-
-SLUICE_HOOK(void, _exit, (int status)) {
+        SLUICE_HOOK(void, _exit, (int status)) {
   if (!Inside::Now())
     Process::Get().EndAnalyses();
   SLUICE_NEXT(_exit)(Inside::Now() ? status : Process::Get().End(status));

@@ -62,26 +62,16 @@ SLUICE_HOOK(int, ncmpi_open,
   return result;
 }
 
-SLUICE_HOOK(int, ncmpi_close, (int file)) {
-  SLUICE_BEHIND(ncmpi_close);
-  const int result = real(file);
-  NoteClose(file);
-  return result;
-}
-
-SLUICE_HOOK(int, ncmpi_abort, (int file)) {
-  SLUICE_BEHIND(ncmpi_abort);
-  const int result = real(file);
-  NoteClose(file);
-  return result;
-}
-
-SLUICE_HOOK(int, ncmpi_end_indep_data, (int file)) {
-  SLUICE_BEHIND(ncmpi_end_indep_data);
-  const int result = real(file);
-  NotePut(file, nullptr, Timing::Collective, NC_REQ_NULL);
-  return result;
-}
+#define SLUICE_NOTES(name, note)                                                                   \
+  SLUICE_HOOK(int, name, (int file)) {                                                             \
+    SLUICE_BEHIND(name);                                                                           \
+    const int result = real(file);                                                                 \
+    note;                                                                                          \
+    return result;                                                                                 \
+  }
+SLUICE_NOTES(ncmpi_close, NoteClose(file))
+SLUICE_NOTES(ncmpi_abort, NoteClose(file))
+SLUICE_NOTES(ncmpi_end_indep_data, NotePut(file, nullptr, Timing::Collective, NC_REQ_NULL))
 
 #define SLUICE_WAIT(name, writes, together)                                                        \
   SLUICE_HOOK(int, name, (int file, int count, int* requests, int* statuses)) {                    \

@@ -43,9 +43,7 @@ NumberType TypeOfNetCdf(nc_type type) {
 }
 
 NumberType TypeOfMpi(MPI_Datatype type) {
-  const auto among = [&](std::initializer_list<MPI_Datatype> all) {
-    return std::count(all.begin(), all.end(), type) > 0;
-  };
+  const auto among = [&](std::initializer_list<MPI_Datatype> all) { return IsIn(type, all); };
   using T = NumberType;
   return among({MPI_DOUBLE, MPI_DOUBLE_PRECISION, MPI_REAL8}) ? T::Float64
          : among({MPI_FLOAT, MPI_REAL, MPI_REAL4})            ? T::Float32
@@ -133,7 +131,7 @@ std::optional<Taken> Take(Library calls, const Put& put, bool copies) {
       box.Start.assign(put.Starts[i], put.Starts[i] + rank);
     if (put.Counts && put.Counts[i])
       box.Count.assign(put.Counts[i], put.Counts[i] + rank);
-    if (std::count(box.Count.begin(), box.Count.end(), 0) > 0)
+    if (IsIn(0, box.Count))
       continue;
     box.Strides = DenseStrides(box.Count, size);
     places.push_back(bytes);
@@ -179,9 +177,7 @@ void PassOn(int id, NetCdfFile& file, bool together) {
 } // namespace
 
 void NoteOpen(Library library, int file, MPI_Comm ranks, const char* path, bool isNew) {
-  Watcher* watcher = Process::WatcherToFeed();
-  const Inside inside;
-  if (auto watched = watcher ? watcher->Open(path, ranks, isNew) : nullptr)
+  if (auto watched = Process::Watch(path, ranks, isNew))
     NetCdfFiles()[file] = {library, std::move(watched)};
 }
 
@@ -214,12 +210,12 @@ void NoteWait(int id, int count, const std::vector<int>& requests, bool done, bo
   const Inside inside;
   std::list<Taken> ended;
   for (auto next = file->Posted.begin(); next != file->Posted.end();)
-    if (const auto put = next++; count == NC_REQ_ALL || count == NC_PUT_REQ_ALL ||
-                                 std::count(requests.begin(), requests.end(), put->Request) > 0)
+    if (const auto put = next++;
+        count == NC_REQ_ALL || count == NC_PUT_REQ_ALL || IsIn(put->Request, requests)) {
       ended.splice(ended.end(), file->Posted, put);
-  for (const Taken& put : ended)
-    if (done)
-      file->Watched->Add(put.Content);
+      if (done)
+        file->Watched->Add(put->Content);
+    }
   PassOn(id, *file, together);
 }
 

@@ -48,12 +48,7 @@ Process& Process::Get() {
   Only = new Process;
   Owner = getpid();
   pthread_atfork(
-      [] {
-        if (Files* files = FilesToHook()) {
-          const Inside within;
-          files->DrainAll("the program started another");
-        }
-      },
+      [] { WithFiles([](Files& files) { files.DrainAll("the program started another"); }); },
       nullptr,
       [] {
         // The child has none of our threads, so the parent's files stay the parent's.
@@ -111,6 +106,12 @@ Watcher* Process::WatcherToFeed() {
   const Inside inside;
   std::call_once(Only->Loading, [] { Only->Analyses = LoadWatcher(); });
   return Only->Analyses;
+}
+
+std::shared_ptr<WatchedFile> Process::Watch(const char* path, MPI_Comm ranks, bool isNew) {
+  Watcher* watcher = WatcherToFeed();
+  const Inside inside;
+  return watcher ? watcher->Open(path, ranks, isNew) : nullptr;
 }
 
 void Process::JoinMpi() {

@@ -14,6 +14,7 @@
 
 namespace sluice::preload {
 
+/// The state of this library in one process: the deferred files, the analyses and the counts.
 /// It is never destroyed: files are closed by exit handlers, and waited for after those.
 class Process {
 public:
@@ -21,8 +22,18 @@ public:
 
   /// Null if writes are not deferred, or this thread is Inside.
   static Files* FilesToHook();
+  /// Calls `work` with those files, if there are any, under an Inside.
+  template <typename Work>
+  static void WithFiles(Work work) {
+    if (Files* files = FilesToHook()) {
+      const Inside inside;
+      work(*files);
+    }
+  }
   /// Null if there is no analysis, or this thread is Inside. Loads them at the first call.
   static Watcher* WatcherToFeed();
+  /// Collective: Watcher::Open, or null if there is no watcher to feed.
+  static std::shared_ptr<WatchedFile> Watch(const char* path, MPI_Comm ranks, bool isNew);
 
   /// After MPI has started.
   void JoinMpi();

@@ -9,8 +9,8 @@
 
 namespace sluice::preload {
 
-/// Work for one thread, which does it in order, and the bounded memory for the bytes that go with
-/// it.
+/// The background thread that does deferred writes in order, and the bounded memory that holds
+/// their bytes until then.
 class Queue {
 public:
   using Ticket = std::uint64_t;

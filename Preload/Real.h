@@ -1,6 +1,7 @@
 #pragma once
 
-// The functions that ours stand in front of.
+// How to define a hook, which replaces a library's function through LD_PRELOAD, and how to call the
+// real function that it hides.
 
 #include <dlfcn.h>
 
@@ -12,12 +13,22 @@
   extern "C" [[gnu::visibility("default")]] Result Hook_##name parameters asm(#name);              \
   Result Hook_##name parameters
 
-/// The next library's function `name`, with its header's type.
-#define SLUICE_REAL(name)                                                                          \
+/// Two hooks that both return `call`, for a function that has two names.
+#define SLUICE_HOOKS(Result, name, alias, parameters, call)                                        \
+  SLUICE_HOOK(Result, name, parameters) {                                                          \
+    return call;                                                                                   \
+  }                                                                                                \
+  SLUICE_HOOK(Result, alias, parameters) {                                                         \
+    return call;                                                                                   \
+  }
+
+/// The next library's function `name`, as a `Type` or with its header's type.
+#define SLUICE_REAL_AS(Type, name)                                                                 \
   ([] {                                                                                            \
-    static const auto found = reinterpret_cast<decltype(&::name)>(dlsym(RTLD_NEXT, #name));        \
+    static const auto found = reinterpret_cast<Type>(dlsym(RTLD_NEXT, #name));                     \
     return found;                                                                                  \
   }())
+#define SLUICE_REAL(name) SLUICE_REAL_AS(decltype(&::name), name)
 
 namespace sluice::preload {
 
@@ -56,7 +67,7 @@ private:
 /// Its function `name`, with its header's type.
 #define SLUICE_IN(library, name) (reinterpret_cast<decltype(&::name)>((library).Find(#name)))
 
-/// On standard error.
+/// Prints a message on standard error.
 void Say(const std::string& message);
 
 } // namespace sluice::preload

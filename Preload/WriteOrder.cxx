@@ -8,22 +8,22 @@
 namespace sluice::preload {
 namespace {
 
-enum TurnTag { QuestionTag, AnswerTag, GrantTag };
+enum OrderTag { QuestionTag, AnswerTag, GrantTag };
 enum Question : Offset { Claiming, Releasing, Sizing, Leaving };
 /// A question, and a run or a count.
-using Letter = std::array<Offset, 3>;
+using OrderMessage = std::array<Offset, 3>;
 
-void Tell(MPI_Comm line, int rank, TurnTag tag, const Letter& letter) {
+void SendMessage(MPI_Comm comm, int rank, OrderTag tag, const OrderMessage& message) {
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Isend(letter.data(), 3, MPI_INT64_T, rank, tag, line, &request);
+  MPI_Isend(message.data(), 3, MPI_INT64_T, rank, tag, comm, &request);
   SleepOn(request);
 }
 
-Letter Hear(MPI_Comm line, int rank, TurnTag tag, int* sender = nullptr) {
-  Letter letter{};
+OrderMessage ReceiveMessage(MPI_Comm comm, int rank, OrderTag tag, int* sender = nullptr) {
+  OrderMessage message{};
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Status status;
-  MPI_Irecv(letter.data(), 3, MPI_INT64_T, rank, tag, line, &request);
+  MPI_Irecv(message.data(), 3, MPI_INT64_T, rank, tag, comm, &request);
   PollUntil([&] {
     int done = 0;
     MPI_Test(&request, &done, &status);
@@ -31,20 +31,20 @@ Letter Hear(MPI_Comm line, int rank, TurnTag tag, int* sender = nullptr) {
   });
   if (sender)
     *sender = status.MPI_SOURCE;
-  return letter;
+  return message;
 }
 
-class Usher {
+class OrderServer {
 public:
-  explicit Usher(MPI_Comm line) : Line(line) {}
+  explicit OrderServer(MPI_Comm comm) : Comm(comm) {}
 
   void Serve(int ranks) {
     for (int rank = 0; ranks > 0;) {
-      const auto [what, first, second] = Hear(Line, MPI_ANY_SOURCE, QuestionTag, &rank);
+      const auto [what, first, second] = ReceiveMessage(Comm, MPI_ANY_SOURCE, QuestionTag, &rank);
       if (what == Claiming)
-        Tell(Line, rank, AnswerTag, {Claim(rank, {first, second})});
+        SendMessage(Comm, rank, AnswerTag, {Claim(rank, {first, second})});
       else if (what == Sizing)
-        Tell(Line, rank, AnswerTag, {End()});
+        SendMessage(Comm, rank, AnswerTag, {End()});
       else if (what == Releasing)
         Release(rank, first);
       else
@@ -94,7 +94,7 @@ private:
       for (auto& waiting = theirs.Waiting;
            !waiting.empty() && std::all_of(waiting[0].begin(), waiting[0].end(), holds);
            waiting.pop_front())
-        Tell(Line, other, GrantTag, {});
+        SendMessage(Comm, other, GrantTag, {});
   }
 
   Offset End() const {
@@ -106,44 +106,44 @@ private:
     return end;
   }
 
-  MPI_Comm Line;
+  MPI_Comm Comm;
   std::map<int, Claimant> All;
 };
 
 } // namespace
 
 WriteOrder::WriteOrder(MPI_Comm ranks) {
-  MPI_Comm_dup(ranks, &Line);
+  MPI_Comm_dup(ranks, &Comm);
 }
 
 bool WriteOrder::Start() {
   int rank = 0;
   int size = 0;
-  MPI_Comm_rank(Line, &rank);
-  MPI_Comm_size(Line, &size);
+  MPI_Comm_rank(Comm, &rank);
+  MPI_Comm_size(Comm, &size);
   const auto stopped = std::make_shared<std::promise<void>>();
-  int started = rank == 0 && StartThread([line = Line, size, stopped] {
-                  Usher(line).Serve(size);
+  int started = rank == 0 && StartThread([comm = Comm, size, stopped] {
+                  OrderServer(comm).Serve(size);
                   stopped->set_value();
                 });
   if (started != 0)
     Stopped = stopped->get_future();
-  MPI_Bcast(&started, 1, MPI_INT, 0, Line);
+  MPI_Bcast(&started, 1, MPI_INT, 0, Comm);
   return Started = started != 0;
 }
 
 WriteOrder::~WriteOrder() {
   if (Started)
-    Tell(Line, 0, QuestionTag, {Leaving});
+    SendMessage(Comm, 0, QuestionTag, {Leaving});
   if (Stopped.valid())
     Stopped.wait();
-  MPI_Comm_free(&Line);
+  MPI_Comm_free(&Comm);
 }
 
 Offset WriteOrder::Ask(Offset what, Run bytes) {
   const std::lock_guard lock(Asking);
-  Tell(Line, 0, QuestionTag, {what, bytes.Start, bytes.Bytes});
-  return Hear(Line, 0, AnswerTag)[0];
+  SendMessage(Comm, 0, QuestionTag, {what, bytes.Start, bytes.Bytes});
+  return ReceiveMessage(Comm, 0, AnswerTag)[0];
 }
 
 bool WriteOrder::Claim(Run bytes) {
@@ -155,12 +155,12 @@ Offset WriteOrder::End() {
 }
 
 void WriteOrder::Await() {
-  Hear(Line, 0, GrantTag);
+  ReceiveMessage(Comm, 0, GrantTag);
 }
 
 void WriteOrder::Release(Offset count) {
   if (count > 0)
-    Tell(Line, 0, QuestionTag, {Releasing, count});
+    SendMessage(Comm, 0, QuestionTag, {Releasing, count});
 }
 
 } // namespace sluice::preload

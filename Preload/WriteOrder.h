@@ -33,7 +33,7 @@ public:
 private:
   Offset Ask(Offset what, Run bytes);
 
-  MPI_Comm Line = MPI_COMM_NULL;
+  MPI_Comm Comm = MPI_COMM_NULL;
   bool Started = false;
   std::mutex Asking;
   /// On the first rank.

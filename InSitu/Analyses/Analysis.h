@@ -13,9 +13,9 @@ struct StepTime {
   SLUICE_SERIALIZE(Step, Time);
 };
 
-/// What is done with a simulation's steps. All ranks make one from its settings, but only those
-/// that run it call it. Calls are collective, and throw the same Error on all; IoError says that
-/// output is lost.
+/// Base class of the in situ analyses and writers. All ranks make one from its settings, but only
+/// those that run it call it. Calls are collective, and throw the same Error on all; IoError says
+/// that output is lost.
 class Analysis {
 public:
   virtual ~Analysis() = default;
@@ -35,7 +35,7 @@ public:
   /// After the last step.
   virtual void Finish(const Communicator& ranks);
 
-  /// Those that it needs; all if it names none.
+  /// The names of the fields that it needs; empty for all.
   std::vector<std::string> Fields;
   /// Its file, or the pattern of its files; empty if it has none of its own.
   std::string Output;
@@ -59,7 +59,7 @@ private:
   std::optional<OutputLock> Lock;
 };
 
-/// Says so on standard error, once for all `ranks`.
+/// Prints a message on standard error, on the first of `ranks` only.
 void Tell(const Communicator& ranks, const std::string& message);
 
 // Each takes its keys, and throws InputError for a mistake in them.

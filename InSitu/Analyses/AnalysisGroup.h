@@ -6,7 +6,7 @@
 
 namespace sluice::insitu {
 
-/// What became of one task.
+/// One task's counts and first error, for the summary.
 struct Record {
   Index Runs = 0;
   Index Skipped = 0;

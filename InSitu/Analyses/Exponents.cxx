@@ -105,7 +105,7 @@ public:
   History Earlier() const override {
     History history = Files.Earlier();
     for (const Index step : Saved.Steps()) {
-      const WindowNotes notes = NotesAt(step);
+      const auto notes = Saved.NotesAt<WindowNotes>(step);
       for (std::size_t i = 0; i < notes.Numbers.size(); ++i)
         history[notes.Numbers[i]] = notes.Times[i];
     }
@@ -113,8 +113,7 @@ public:
   }
 
   void Resume(const Communicator& ranks, Index step) override {
-    if (!Times.empty())
-      Saved.Save(ranks, State(), Notes());
+    SaveWindow(ranks);
     KeepFirst(0);
     // A backward window has the number of its last step. If that is this one, it stays true.
     Files.ReplaceFrom(Backward ? step + 1 : step);
@@ -132,18 +131,19 @@ public:
     const Axes axes = scene.AxesOf(vector.OnCells);
     if (!Kept.Domain)
       Begin(scene, axes, vector);
-    else if (axes != Points || ToBytes(vector) != ToBytes(Vector))
+    else if (axes != Window.Points || ToBytes(vector) != ToBytes(Window.Vector))
       throw InputError("The grid or the form of \"", vector.Name,
                        "\" has changed. Tracing through time needs them to stay.");
     if (From)
       Restore(scene, *std::exchange(From, std::nullopt));
-    if (!Times.empty() && !(scene.Data.Time > Times.back()))
-      throw InputError("The time ", scene.Data.Time, " does not come after ", Times.back(), ".");
+    if (!Window.Times.empty() && !(scene.Data.Time > Window.Times.back()))
+      throw InputError("The time ", scene.Data.Time, " does not come after ", Window.Times.back(),
+                       ".");
     Keep(scene, field);
-    if (static_cast<Index>(Times.size()) == Length)
+    if (static_cast<Index>(Window.Times.size()) == Length)
       Compute(scene.Ranks);
     if (Saved.IsDue(scene.Data.Step))
-      Saved.TrySave(scene.Ranks, State(), Notes());
+      Saved.TrySave(scene.Ranks, State(), ToBytes(Window));
     for (const std::string& warning : Kept.GetReport().TakeWarnings())
       if (Told.insert(warning).second)
         Tell(scene.Ranks, Text(Output, ": ", warning));
@@ -152,32 +152,28 @@ public:
   void Finish(const Communicator& ranks) override {
     if (!HasComputed)
       Tell(ranks, Text(Output, ": there is no FTLE, since the window is ", Length,
-                       " steps, and it got ", Times.size(), "."));
+                       " steps, and it got ", Window.Times.size(), "."));
     Files.Finish(ranks);
-    if (!Times.empty())
-      Saved.Save(ranks, State(), Notes());
+    SaveWindow(ranks);
   }
 
 private:
-  std::string Notes() const { return ToBytes(WindowNotes{Numbers, Times, Points, Vector}); }
-
-  WindowNotes NotesAt(Index step) const {
-    WindowNotes notes;
-    FromBytes(Saved.Notes(step), notes);
-    return notes;
+  /// Nothing is saved of an empty window.
+  void SaveWindow(const Communicator& ranks) {
+    if (!Window.Times.empty())
+      Saved.Save(ranks, State(), ToBytes(Window));
   }
 
   /// The window, with a field for each step. A vector's components follow each other along x.
   Snapshot State() const {
-    Snapshot state{Numbers.back()};
+    Snapshot state{Window.Numbers.back()};
     Box box = Own;
     box.Lo[0] *= Kept.Domain->Components();
     box.Hi[0] *= Kept.Domain->Components();
     Part& part = state.Parts.emplace_back(Part{0, box});
     for (const Block& block : Kept.Copies) {
-      const NumberType type =
-          block.Type == Precision::Single ? NumberType::Float32 : NumberType::Float64;
-      state.Form.Fields.push_back({Vector.Name, false, type});
+      const NumberType type = NumberTypeOf(block.Type);
+      state.Form.Fields.push_back({Window.Vector.Name, false, type});
       part.Fields.push_back(Array::Interleaved(box, block.Values.Data(), type, 1));
     }
     return state;
@@ -185,8 +181,8 @@ private:
 
   void KeepFirst(std::size_t count) {
     Kept.Copies.resize(count);
-    Times.resize(count);
-    Numbers.resize(count);
+    Window.Times.resize(count);
+    Window.Numbers.resize(count);
   }
 
   /// Brings back the window that was under way at the step `from`.
@@ -198,23 +194,23 @@ private:
       const History history = Earlier();
       hasEarlier = !history.empty() && history.begin()->first < from;
       for (const Index step : Saved.Steps())
-        if (WindowNotes notes = NotesAt(step); notes.Numbers[0] < from)
+        if (auto notes = Saved.NotesAt<WindowNotes>(step); notes.Numbers[0] < from)
           old = std::move(notes);
     });
     BroadcastValues(ranks, old, hasEarlier);
     const auto count =
         std::lower_bound(old.Numbers.begin(), old.Numbers.end(), from) - old.Numbers.begin();
     if (count > 0 && count < Length && old.Numbers[count - 1] + Saved.Stride >= scene.Data.Step &&
-        old.Times[count - 1] < scene.Data.Time && old.Points == Points &&
-        ToBytes(old.Vector) == ToBytes(Vector)) {
-      Numbers = old.Numbers;
-      Times = old.Times;
-      while (Kept.Copies.size() < Numbers.size())
+        old.Times[count - 1] < scene.Data.Time && old.Points == Window.Points &&
+        ToBytes(old.Vector) == ToBytes(Window.Vector)) {
+      Window.Numbers = old.Numbers;
+      Window.Times = old.Times;
+      while (Kept.Copies.size() < Window.Numbers.size())
         AddBlock(ranks);
-      KeepFirst(Saved.Load(ranks, Numbers.back(), State()) ? count : 0);
+      KeepFirst(Saved.Load(ranks, Window.Numbers.back(), State()) ? count : 0);
     }
-    if (!Numbers.empty())
-      Files.ReplaceFrom(Numbers[0] + (Backward ? 1 : 0));
+    if (!Window.Numbers.empty())
+      Files.ReplaceFrom(Window.Numbers[0] + (Backward ? 1 : 0));
     else if (hasEarlier)
       Tell(ranks, Text(Output, ": no checkpoint has the steps just before ", scene.Data.Step,
                        ", so a new window starts there."));
@@ -222,8 +218,8 @@ private:
   }
 
   void Begin(Scene& scene, const Axes& axes, const ArrayDescriptor& vector) {
-    Points = axes;
-    Vector = vector;
+    Window.Points = axes;
+    Window.Vector = vector;
     const Hierarchy& grid = scene.Grid(vector.OnCells);
     Whole = grid.Whole(0);
     std::vector<Patch> patches;
@@ -244,8 +240,7 @@ private:
   }
 
   Block& AddBlock(const Communicator& ranks) {
-    const Precision type =
-        Vector.Type == NumberType::Float32 ? Precision::Single : Precision::Double;
+    const Precision type = PrecisionFor(Window.Vector.Type);
     const Index components = Kept.Domain->Components();
     Block& block = Kept.Copies.emplace_back();
     ranks.RunCollectively([&] {
@@ -257,34 +252,33 @@ private:
 
   void Keep(Scene& scene, std::size_t field) {
     const Block& block = AddBlock(scene.Ranks);
-    const bool single = block.Type == Precision::Single;
     const Index components = Kept.Domain->Components();
-    const Index3 back = Index3{} - Whole.Lo;
     for (int axis = 0; axis < 3; ++axis)
       if (const int component = Kept.Domain->Axes[axis].Component; component >= 0)
         scene.Collect(field, axis,
-                      View::Dense({Own.Lo - back, Own.Hi - back}, block.Values.Data(),
-                                  single ? Vector.Type : NumberType::Float64, components,
-                                  component));
+                      View::Dense({Own.Lo + Whole.Lo, Own.Hi + Whole.Lo}, block.Values.Data(),
+                                  block.Type, components, component));
     CopiedBytes += Own.Count() * components * SizeOf(block.Type);
-    Times.push_back(scene.Data.Time);
-    Numbers.push_back(scene.Data.Step);
+    Window.Times.push_back(scene.Data.Time);
+    Window.Numbers.push_back(scene.Data.Step);
   }
 
   void Compute(const Communicator& ranks) {
     Kept.Clock = Measures.Clock;
-    Kept.Clock.Times = Times;
-    Kept.UsableSteps.resize(Times.size());
+    Kept.Clock.Times = Window.Times;
+    Kept.UsableSteps.resize(Window.Times.size());
     std::iota(Kept.UsableSteps.begin(), Kept.UsableSteps.end(), 0);
-    const std::size_t start = Backward ? Times.size() - 1 : 0;
+    const std::size_t start = Backward ? Window.Times.size() - 1 : 0;
     const Box lattice{{}, LatticeShape(Whole.Shape(), Wanted)};
     const Box piece = SlabsOf(lattice, ranks.Size())[ranks.Rank()];
     const Piece exponents = ComputeFtle(
-        ranks, Kept, ScheduleSteps(ranks, Kept, {Times[start], Times[Times.size() - 1 - start]}),
+        ranks, Kept,
+        ScheduleSteps(ranks, Kept,
+                      {Window.Times[start], Window.Times[Window.Times.size() - 1 - start]}),
         Path, Wanted, lattice.Shape(), piece);
     HasComputed = true;
 
-    Snapshot result{Numbers[start], Times[start]};
+    Snapshot result{Window.Numbers[start], Window.Times[start]};
     result.Form.Stretched = {true, true, true};
     result.Form.Fields = {{"FTLE"}};
     if (!piece.Empty()) {
@@ -298,8 +292,8 @@ private:
     // The next window starts where this one ends.
     const auto keepLast = [](auto& each) { each.erase(each.begin(), each.end() - 1); };
     keepLast(Kept.Copies);
-    keepLast(Times);
-    keepLast(Numbers);
+    keepLast(Window.Times);
+    keepLast(Window.Numbers);
   }
 
   const Units Measures;
@@ -312,15 +306,12 @@ private:
 
   bool HasComputed = false;
   std::set<std::string> Told;
-  Axes Points;
-  ArrayDescriptor Vector;
+  WindowNotes Window;
   Box Whole;
   /// This rank's, counted from the grid's first point.
   Box Own;
   Axes Lattice;
   SimulationFieldSource Kept;
-  std::vector<double> Times;
-  std::vector<Index> Numbers;
   /// The run's first step, until the window before that is brought back.
   std::optional<Index> From;
 };

@@ -54,10 +54,7 @@ void Accumulate(const View& samples, double weight, const ArrayStatistics& sums)
 
 PeriodSums::PeriodSums(const Snapshot& data, AccumulationRule rule)
     : Rule(std::move(rule)), Fingerprint(FingerprintOfAll(data)), Forms(data.Form.Fields) {
-  const Snapshot bare = data.Select({});
-  const Packing packing(bare);
-  Mesh = Buffer(packing.Bytes());
-  packing.WriteTo(Mesh.Data());
+  Mesh = Packing(data.Select({})).ToBuffer();
   for (const Part& part : data.Parts)
     for (const ArrayDescriptor& field : Forms)
       for (int c = 0; c < field.Components; ++c)

@@ -38,7 +38,7 @@ public:
       Script.reset(make(scene.Ranks, Wanted));
     }
     FieldsIn(scene.Data.Form);
-    const Snapshot some = Fields.empty() ? scene.Data : scene.Data.Select(Fields);
+    const Snapshot some = scene.Data.SelectOrAll(Fields);
     Scene part(scene.Ranks, some);
     Script->Run(part);
     CopiedBytes = Script->CopiedBytes;

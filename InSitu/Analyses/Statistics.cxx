@@ -105,7 +105,7 @@ public:
   History Earlier() const override {
     History history;
     if (const std::vector<Index> steps = Saved.Steps(); !steps.empty())
-      for (const CountedStep& counted : NotesAt(steps.back()).Counted)
+      for (const CountedStep& counted : Saved.NotesAt<StatisticsNotes>(steps.back()).Counted)
         history[counted.Step] = counted.Time;
     return history;
   }
@@ -122,11 +122,7 @@ public:
   void Run(Scene& scene) override {
     const Communicator& ranks = scene.Ranks;
     const std::vector<std::size_t> fields = FieldsIn(scene.Data.Form);
-    std::vector<std::string> names;
-    names.reserve(fields.size());
-    for (const std::size_t field : fields)
-      names.push_back(scene.Data.Form.Fields[field].Name);
-    const Snapshot data = scene.Data.Select(names);
+    const Snapshot data = scene.Data.SelectOrAll(Fields);
     CountedStep step{data.Step, data.Time, false, Saved.AreOn() ? DigestOf(scene, fields) : 0};
     if (From)
       Restore(ranks, data, *std::exchange(From, std::nullopt));
@@ -172,12 +168,6 @@ public:
   }
 
 private:
-  StatisticsNotes NotesAt(Index step) const {
-    StatisticsNotes notes;
-    FromBytes(Saved.Notes(step), notes);
-    return notes;
-  }
-
   Snapshot State() {
     Snapshot state = Sums->State();
     state.Step = Notes.Counted.back().Step;
@@ -241,13 +231,14 @@ private:
   /// Brings back the state before the step `from`. `data` is the first since then.
   void Restore(const Communicator& ranks, const Snapshot& data, Index from) {
     StatisticsNotes old;
-    ranks.RunCollectively([&] {
-      if (ranks.Rank() > 0 || !Saved.AreOn())
+    ranks.RunOnFirstRank([&] {
+      if (!Saved.AreOn())
         return;
       const std::vector<Index> steps = Saved.Steps();
       const History history = Earlier();
       if (const auto after = history.lower_bound(from); after != history.begin())
-        old = NotesAt(*std::lower_bound(steps.begin(), steps.end(), std::prev(after)->first));
+        old = Saved.NotesAt<StatisticsNotes>(
+            *std::lower_bound(steps.begin(), steps.end(), std::prev(after)->first));
       else if (steps.empty())
         RequireNoEarlierPart(data, from);
     });

@@ -52,13 +52,13 @@ void Summarize(const Communicator& ranks, const Settings& settings, const Figure
   const std::string log = EventLogPath();
   const std::vector<std::string> events =
       ranks.Gather(log.empty() ? "" : SerializeEvents(ranks.Rank()));
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() == 0 && !settings.Summary.empty())
+  ranks.RunOnFirstRank([&] {
+    if (!settings.Summary.empty())
       WriteWhole(settings.Summary,
                  SummaryOf(settings, all, records)
                          .dump(2, ' ', false, nlohmann::json::error_handler_t::replace) +
                      "\n");
-    if (ranks.Rank() == 0 && !log.empty())
+    if (!log.empty())
       WriteEventLog(log, events);
   });
 }

@@ -8,7 +8,7 @@
 
 namespace sluice::insitu {
 
-/// Takes a simulation's description of one step, and checks it. All throws InputError.
+/// Checks what sluice_add_block, _cells and _field get, and builds a Snapshot. Throws InputError.
 class Intake {
 public:
   Intake(Index step, double time) : Step(step), Time(time) {}

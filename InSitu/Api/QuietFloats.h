@@ -4,8 +4,8 @@
 
 namespace sluice::insitu {
 
-/// Many simulations trap on NaN, which to us is an ordinary value. While this lives nothing traps,
-/// and afterwards their flags are as they were.
+/// Turns floating-point traps off in its scope, since many simulations trap on NaN, which Sluice
+/// uses for missing values. It restores the floating-point environment afterwards.
 class QuietFloats {
 public:
   QuietFloats() {

@@ -76,9 +76,7 @@ void Session::EndStep() {
   if (IsStager())
     throw InputError("This rank was a stager, and has no part in the simulation.");
   const Stopwatch clock;
-  std::optional<Intake> intake;
-  if (Open)
-    intake.emplace(std::move(*Open));
+  std::optional<Intake> intake = std::move(Open);
   Open.reset();
   const Index step = intake ? intake->Step : 0;
   const double lowest = Team.Least(static_cast<double>(step));

@@ -15,9 +15,8 @@ using Component = std::pair<std::size_t, int>;
 void AddAlias(const std::string& name, const std::vector<std::optional<Component>>& from,
               Snapshot& data) {
   ArrayDescriptor form = data.Form.Fields[from[0]->first];
-  for (const ArrayDescriptor& other : data.Form.Fields)
-    if (other.Name == name)
-      return;
+  if (IsIn(name, NamesOf(data.Form.Fields)))
+    return;
   for (const auto& component : from)
     if (component && data.Form.Fields[component->first].Type != form.Type)
       throw InputError("The components of ", name, " are of different types. Give them one.");

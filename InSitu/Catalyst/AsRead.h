@@ -4,8 +4,8 @@
 
 namespace sluice::insitu {
 
-/// A grid with the arrays that SluiceReader makes of its file, as far as `script` names them:
-/// components by themselves, and Vectors. No value is copied.
+/// For a Catalyst script that was made with SluiceReader: adds the arrays that the reader would
+/// offer and that `script` names, which are single components and Vectors. No value is copied.
 Snapshot AsRead(const Snapshot& given, const std::string& script);
 
 } // namespace sluice::insitu

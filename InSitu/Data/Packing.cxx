@@ -66,6 +66,12 @@ void Packing::WriteTo(std::byte* to) const {
   });
 }
 
+Buffer Packing::ToBuffer() const {
+  Buffer packed(Size);
+  WriteTo(packed.Data());
+  return packed;
+}
+
 Snapshot Unpack(std::byte* packed) {
   std::size_t size = 0;
   std::memcpy(&size, packed, sizeof size);

@@ -1,6 +1,6 @@
 #pragma once
 
-// A snapshot as one run of bytes, for another process of this build.
+// Serializes a snapshot with its arrays into contiguous memory. Only the same build can read it.
 
 #include "InSitu/Data/Snapshot.h"
 
@@ -14,6 +14,8 @@ public:
   Index Bytes() const { return Size; }
   /// `to` has room for Bytes, and is aligned for any number.
   void WriteTo(std::byte* to) const;
+  /// The same in memory of its own.
+  Buffer ToBuffer() const;
 
 private:
   const Snapshot& Data;

@@ -10,7 +10,8 @@ using Axes = std::array<std::vector<double>, 3>;
 /// Those of `piece`, from those of `whole`.
 Axes CutAxes(Axes axes, const Box& whole, const Box& piece);
 
-/// A snapshot on all the ranks that analyse it. What several analyses need is found once.
+/// A snapshot with the communicator that it is distributed over. It answers questions about the
+/// whole mesh, and caches the layout of the blocks for all analyses of the step.
 class Scene {
 public:
   Scene(const Communicator& ranks, const Snapshot& data) : Ranks(ranks), Data(data) {}

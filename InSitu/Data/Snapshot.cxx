@@ -12,10 +12,9 @@ Vector3 MeshForm::SpacingOn(int level) const {
 }
 
 std::size_t MeshForm::Find(const std::string& field) const {
-  std::vector<std::string> names;
-  for (const ArrayDescriptor& each : Fields)
-    if (names.emplace_back(each.Name) == field)
-      return names.size() - 1;
+  for (std::size_t i = 0; i < Fields.size(); ++i)
+    if (Fields[i].Name == field)
+      return i;
   throw InputError("The step has no field \"", field, "\".");
 }
 

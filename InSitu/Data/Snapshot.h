@@ -84,9 +84,13 @@ struct Snapshot {
 
   /// With only the fields that are named; names that it lacks are passed over.
   Snapshot Select(const std::vector<std::string>& fields) const;
+  /// The same, but no names mean all fields.
+  Snapshot SelectOrAll(const std::vector<std::string>& fields) const {
+    return fields.empty() ? *this : Select(fields);
+  }
 };
 
-/// Arrays that Sluice makes itself.
+/// Owns the memory of temporary arrays, which an Array only points to.
 class Scratch {
 public:
   Array New(const Box& extent, NumberType type, int components);

@@ -52,10 +52,7 @@ void WriteCfStep(Scene& scene, const std::string& path, const Units& units,
   ranks.RunCollectively([&] { file.emplace(header, layout, form.Extent); });
   file->WriteInPlace(ranks, 0,
                      [&](int array, int component) { return scene.ViewsOf(array, component); });
-  ranks.RunCollectively([&] {
-    if (draft)
-      draft->Commit();
-  });
+  ranks.RunOnFirstRank([&] { draft->Commit(); });
 }
 
 } // namespace sluice::insitu

@@ -4,6 +4,7 @@
 #include "InSitu/Output/Checkpoints.h"
 
 #include "Core/Base/DraftFile.h"
+#include "Core/Base/Strings.h"
 #include "Core/BlockIO/SharedWrite.h"
 #include "Core/Model/Hierarchy.h"
 #include "Core/Parallel/Values.h"
@@ -191,10 +192,9 @@ void Checkpoints::Save(const Communicator& ranks, const Snapshot& state, const s
         WriteShared(file, std::exchange(at, at + field.Bytes()), field[0].Data, field.Bytes());
     file.Sync();
   });
-  ranks.RunCollectively([&] {
-    if (pending)
-      pending->Commit();
-    const std::vector<Index> steps = ranks.Rank() == 0 ? Steps() : std::vector<Index>();
+  ranks.RunOnFirstRank([&] {
+    pending->Commit();
+    const std::vector<Index> steps = Steps();
     const Index kept = std::clamp(CheckpointRoom / Bytes, FewestCheckpoints, MostCheckpoints);
     for (std::size_t i = 0; i + kept < steps.size(); ++i)
       RemoveFile(PathOf(steps[i]));
@@ -219,7 +219,7 @@ std::vector<Index> Checkpoints::Steps() const {
   return steps;
 }
 
-std::string Checkpoints::Notes(Index step) const {
+std::string Checkpoints::ReadNotes(Index step) const {
   return CheckpointFile(PathOf(step)).Notes;
 }
 
@@ -235,8 +235,8 @@ bool Checkpoints::Load(const Communicator& ranks, Index step, const Snapshot& st
 
 void Checkpoints::DropFrom(const Communicator& ranks, Index step) {
   Latest.reset();
-  ranks.RunCollectively([&] {
-    for (const std::string& path : ranks.Rank() == 0 ? FilesIn(Folder) : std::vector<std::string>())
+  ranks.RunOnFirstRank([&] {
+    for (const std::string& path : FilesIn(Folder))
       // With the drafts that a killed job left.
       if (const std::optional<Index> number = LeadingStep(WithoutGroups(path));
           number && (path == PathOf(*number) ? *number >= step : EndsWith(path, ".part")))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Core/Base/Bytes.h"
 #include "InSitu/Data/Snapshot.h"
 #include "InSitu/Settings/Keys.h"
 
@@ -30,13 +31,20 @@ public:
 
   /// Ascending.
   std::vector<Index> Steps() const;
-  std::string Notes(Index step) const;
+  /// The struct whose bytes were saved as `notes`.
+  template <typename Notes>
+  Notes NotesAt(Index step) const {
+    Notes notes;
+    FromBytes(ReadNotes(step), notes);
+    return notes;
+  }
   /// Fills the fields of `state`. False if the checkpoint is of another mesh or other fields.
   bool Load(const Communicator& ranks, Index step, const Snapshot& state) const;
   void DropFrom(const Communicator& ranks, Index step);
 
 private:
   std::string PathOf(Index step) const;
+  std::string ReadNotes(Index step) const;
 
   /// In steps, if the settings give it.
   const std::optional<Index> Interval;

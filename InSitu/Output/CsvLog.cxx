@@ -71,8 +71,8 @@ void CsvLog::Add(const Scene& scene, const std::vector<std::string>& rows) {
 }
 
 void CsvLog::Finish(const Communicator& ranks) {
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() == 0 && Stale && !Earlier().empty())
+  ranks.RunOnFirstRank([&] {
+    if (Stale && !Earlier().empty())
       Reopen("");
   });
 }

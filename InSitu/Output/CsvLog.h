@@ -6,7 +6,7 @@
 
 namespace sluice::insitu {
 
-/// A table that grows by whole steps.
+/// A CSV file to which each step appends its rows, all or none.
 class CsvLog : public Series {
 public:
   /// `columns` start with the step and the time.

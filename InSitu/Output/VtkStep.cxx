@@ -176,8 +176,8 @@ MainFile WriteLevels(Scene& scene, const std::string& folder, const std::string&
         copied += file.Copied;
       }
   });
-  scene.Ranks.RunCollectively([&] {
-    if (scene.Ranks.Rank() == 0 && scene.IsNested())
+  scene.Ranks.RunOnFirstRank([&] {
+    if (scene.IsNested())
       WriteWhole(
           Text(folder, '/', stem, ".vthb"),
           VtkXmlFile("vtkOverlappingAMR",

@@ -5,7 +5,8 @@
 
 namespace sluice::insitu {
 
-/// The simulation's end of staging. All calls are collective over the simulation.
+/// Sends steps from the simulation's ranks to the stagers, the ranks that are set aside for
+/// analyses. All calls are collective over the simulation.
 class Handover {
 public:
   /// Collective over `job`, whose stagers make a Stager meanwhile.

@@ -49,7 +49,7 @@ struct Receipt {
   SLUICE_SERIALIZE(Failure, Done);
 };
 
-/// Messages under way, and the memory that they come from.
+/// A set of nonblocking sends and receives. It keeps the strings that it sends alive.
 class Post {
 public:
   explicit Post(const Communicator& job) : Job(job) {}

@@ -7,11 +7,12 @@
 namespace sluice::insitu {
 namespace {
 
-Index BytesOf(const Notice& notice) {
+/// What a group sends as messages: nothing if the stager reads its buffers in place.
+Index BytesSentBy(const Group& group, const Notice& notice) {
   Index bytes = 0;
   for (const Slot& slot : notice.Slots)
     bytes += slot.Bytes;
-  return bytes;
+  return group.InPlace ? 0 : bytes;
 }
 
 } // namespace
@@ -45,7 +46,7 @@ std::vector<Notice> Stager::NextNotices() {
 Snapshot Stager::Receive(const std::vector<Notice>& notices) {
   Index coming = 0;
   for (std::size_t i = 0; i < Groups.size(); ++i)
-    coming += Groups[i].InPlace ? 0 : BytesOf(notices[i]);
+    coming += BytesSentBy(Groups[i], notices[i]);
   DeferredFailure failure;
   failure.Guard([&] {
     if (static_cast<Index>(Inbox.Size()) < coming) {
@@ -58,13 +59,11 @@ Snapshot Stager::Receive(const std::vector<Notice>& notices) {
   std::byte* next = Inbox.Data();
   Post messages(Job);
   for (std::size_t i = 0; i < Groups.size(); ++i) {
-    const Index bytes = Groups[i].InPlace ? 0 : BytesOf(notices[i]);
-    if (failure) {
+    const Index bytes = BytesSentBy(Groups[i], notices[i]);
+    if (failure)
       messages.Discard(Groups[i].Members[0], bytes);
-    } else {
-      messages.Receive(Groups[i].Members[0], starts[i] = next, bytes);
-      next += bytes;
-    }
+    else
+      messages.Receive(Groups[i].Members[0], starts[i] = std::exchange(next, next + bytes), bytes);
   }
   messages.Wait();
 

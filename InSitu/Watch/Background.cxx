@@ -33,7 +33,7 @@ bool Background::Give(const Snapshot& data, const std::vector<std::size_t>& due)
   if (Skips && !Ranks.Agree(fits))
     return false;
   Buffer copy;
-  Ranks.RunCollectively([&] { packing.WriteTo((copy = Buffer(packing.Bytes())).Data()); });
+  Ranks.RunCollectively([&] { copy = packing.ToBuffer(); });
   lock.lock();
   Bytes += packing.Bytes();
   Steps.emplace_back(std::move(copy), due);

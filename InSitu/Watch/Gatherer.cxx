@@ -69,7 +69,7 @@ void Gatherer::Add(const Written& written) try {
   if (Closed)
     return;
   if (Wanted.IsBounds(name) || (Wanted.IsTime(name) && written.About.Shape.size() < 2)) {
-    std::map<Index, double>& numbers = Fresh.Numbers[name];
+    std::map<Index, double>& numbers = Unreported.Numbers[name];
     numbers[LengthPlace] = static_cast<double>(written.About.Count());
     return ForEachNumber(written, [&](Index place, double number) { numbers[place] = number; });
   }
@@ -89,21 +89,21 @@ void Gatherer::Add(const Written& written) try {
                "\" is written again after it was analysed, so the "
                "results are not the file's, and the job will fail. Set at_close in [run].");
       Workers.Fail();
-      if (Fresh.Warnings.empty() || Fresh.Warnings.back() != warning)
-        Fresh.Warnings.push_back(warning);
+      if (Unreported.Warnings.empty() || Unreported.Warnings.back() != warning)
+        Unreported.Warnings.push_back(warning);
       return;
     }
-    Gathering& field = Open[key];
+    PendingRecord& field = Open[key];
     field.Form = form;
     field.Early = field.Early || (written.AttributesMayFollow && isFirst && fits);
     if (field.Dropped)
       return;
-    if (field.Told == field.Mine.size())
+    if (field.Reported == field.Mine.size())
       Touched.push_back(key);
     field.Mine.push_back(std::move(piece));
   });
 } catch (const std::exception& error) {
-  Fresh.Warnings.push_back(
+  Unreported.Warnings.push_back(
       Text("\"", written.About.Name, "\" is not analysed: ", error.what(), "."));
 }
 
@@ -122,7 +122,7 @@ void Gatherer::SetAttributes(const std::string& variable, const Attributes& attr
   about->second.Attrs = attributes;
   if (const auto done = Done.lower_bound({variable, 0});
       done != Done.end() && done->first == variable && rulesOf(about->second) != before) {
-    Fresh.Warnings.push_back(
+    Unreported.Warnings.push_back(
         Text(Path, ": \"", variable,
              "\" got an attribute that changes its values after it was analysed, so the "
              "results are not the file's, and the job will fail. Set at_close in [run]."));
@@ -151,11 +151,11 @@ void Gatherer::Keep() {
     }
 }
 
-void Gatherer::Learn(const News& news, int rank) {
-  for (const auto& [key, form, dropped, early, boxes] : news.Fields) {
+void Gatherer::Merge(const WriteReport& report, int rank) {
+  for (const auto& [key, form, dropped, early, boxes] : report.Fields) {
     if (std::find(Order.rbegin(), Order.rend(), key) == Order.rend())
       Order.push_back(key);
-    Gathering& field = Open[key];
+    PendingRecord& field = Open[key];
     field.Form = form;
     field.Dropped = field.Dropped || dropped;
     field.Early = field.Early || early;
@@ -164,24 +164,24 @@ void Gatherer::Learn(const News& news, int rank) {
       field.Count += box.Count();
     }
   }
-  for (const auto& [name, numbers] : news.Numbers)
+  for (const auto& [name, numbers] : report.Numbers)
     for (const auto& [place, number] : numbers)
       Numbers[name][place] = number;
-  for (const std::string& warning : news.Warnings)
+  for (const std::string& warning : report.Warnings)
     Workers.Warn(warning);
 }
 
 void Gatherer::Share() {
   for (const Key& key : std::exchange(Touched, {})) {
-    Gathering& field = Open[key];
-    News::OfField& news =
-        Fresh.Fields.emplace_back(News::OfField{key, field.Form, field.Dropped, field.Early, {}});
-    for (; field.Told < field.Mine.size(); ++field.Told)
-      news.Boxes.push_back(field.Mine[field.Told].Values.Extent);
+    PendingRecord& field = Open[key];
+    WriteReport::OfField& report = Unreported.Fields.emplace_back(
+        WriteReport::OfField{key, field.Form, field.Dropped, field.Early, {}});
+    for (; field.Reported < field.Mine.size(); ++field.Reported)
+      report.Boxes.push_back(field.Mine[field.Reported].Values.Extent);
   }
   int rank = 0;
-  for (const News& news : AllGatherValues(Workers.Ranks, std::exchange(Fresh, {})))
-    Learn(news, rank++);
+  for (const WriteReport& report : AllGatherValues(Workers.Ranks, std::exchange(Unreported, {})))
+    Merge(report, rank++);
 }
 
 std::optional<double> Gatherer::TimeOf(const Key& key) const {
@@ -204,7 +204,7 @@ std::vector<double> Gatherer::BoundsFor(const Key& key) const {
   return bounds;
 }
 
-bool Gatherer::IsReady(const Key& key, const Gathering& field) const {
+bool Gatherer::IsReady(const Key& key, const PendingRecord& field) const {
   const RunSettings& run = Wanted.Run;
   const Box whole{{}, field.Form.Shape};
   return !run.AtClose && !field.Dropped && field.Count >= whole.Count() &&
@@ -226,7 +226,7 @@ std::set<std::string> Gatherer::UnsettledVariables() const {
   return variables;
 }
 
-void Gatherer::Hand(const Key& key, const Gathering& field) try {
+void Gatherer::Analyse(const Key& key, const PendingRecord& field) try {
   const std::string name = Wanted.FieldFor(key.first);
   const Index step = Workers.StepOf(Path, key.first, name, key.second, TimeOf(key));
   if (field.Dropped)
@@ -304,7 +304,8 @@ void Gatherer::Exchange(bool closing) {
   const QuietFloats quiet;
   if (std::exchange(Closed, Closed || closing))
     return;
-  const bool quietHere = Touched.empty() && Fresh.Numbers.empty() && Fresh.Warnings.empty();
+  const bool quietHere =
+      Touched.empty() && Unreported.Numbers.empty() && Unreported.Warnings.empty();
   if (Workers.Ranks.Agree(quietHere) && !closing)
     return;
   Share();
@@ -317,12 +318,12 @@ void Gatherer::Exchange(bool closing) {
     return std::pair(a.second, firsts[a.first]) < std::pair(b.second, firsts[b.first]);
   });
   for (const Key& key : std::exchange(Order, {})) {
-    const Gathering& field = Open[key];
+    const PendingRecord& field = Open[key];
     if (!closing && (unsettled.count(key.first) > 0 || !IsReady(key, field))) {
       Order.push_back(key);
       continue;
     }
-    Hand(key, field);
+    Analyse(key, field);
     for (std::size_t i = 0; i < field.Kept; ++i)
       KeptBytes -= static_cast<Index>(field.Mine[i].Memory->Size());
     Done.insert(key);

@@ -16,7 +16,8 @@ struct Interests {
   bool IsBounds(const std::string& variable) const;
 };
 
-/// Gathers the pieces of each field of one file until it is whole, and then hands it to the team.
+/// Collects the hyperslabs that the ranks write to one file. Once a record of a variable is
+/// complete, it passes that to the analyses.
 class Gatherer : public WatchedFile {
 public:
   /// `lock` is held during each call.
@@ -37,14 +38,14 @@ private:
   /// A variable and a record.
   using Key = std::pair<std::string, Index>;
 
-  struct Gathering {
+  struct PendingRecord {
     Shaping Form;
     /// All ranks' pieces in the order of their writing, as far as they have told of them.
     std::vector<Patch> Known;
     Index Count = 0;
     std::vector<WrittenBox> Mine;
-    /// How many of those are told of, and how many are ours.
-    std::size_t Told = 0;
+    /// How many of those are reported to the other ranks, and how many are copied.
+    std::size_t Reported = 0;
     std::size_t Kept = 0;
     /// Some rank had no room for it.
     bool Dropped = false;
@@ -52,8 +53,8 @@ private:
     bool Early = false;
   };
 
-  /// What one rank has written since the last meeting.
-  struct News {
+  /// What one rank has written since the last Exchange.
+  struct WriteReport {
     struct OfField {
       Key Which;
       Shaping Form;
@@ -72,13 +73,13 @@ private:
   /// Adds this rank's share of a variable, a record at a time.
   void ReadBack(const FileHeader& file, const Variable& variable);
   void Share();
-  void Learn(const News& news, int rank);
+  void Merge(const WriteReport& report, int rank);
   std::optional<double> TimeOf(const Key& key) const;
   std::vector<double> BoundsFor(const Key& key) const;
-  bool IsReady(const Key& key, const Gathering& field) const;
+  bool IsReady(const Key& key, const PendingRecord& field) const;
   /// Those whose records still wait for attributes: the program has not gone on from them.
   std::set<std::string> UnsettledVariables() const;
-  void Hand(const Key& key, const Gathering& field);
+  void Analyse(const Key& key, const PendingRecord& field);
 
   const std::string Path;
   Team& Workers;
@@ -88,13 +89,13 @@ private:
 
   /// The variables that this rank has written.
   std::map<std::string, Variable> Described;
-  std::map<Key, Gathering> Open;
-  /// Those that all ranks know of, oldest first; and those that this rank has news of.
+  std::map<Key, PendingRecord> Open;
+  /// Those that all ranks know of, oldest first; and those that this rank has yet to report.
   std::vector<Key> Order;
   std::vector<Key> Touched;
   std::set<Key> Done;
   Index KeptBytes = 0;
-  News Fresh;
+  WriteReport Unreported;
   /// Times and the bounds of blocks: by variable and place.
   std::map<std::string, std::map<Index, double>> Numbers;
   bool ExpectsTime = false;

@@ -8,7 +8,7 @@
 
 namespace sluice::insitu {
 
-/// How a variable's dimensions are understood.
+/// Which of a variable's dimensions are time, space and blocks.
 struct Shaping {
   bool HasRecords = false;
   int Dimensions = 3;
@@ -28,7 +28,7 @@ struct WrittenBox {
   /// Null while they are the program's own.
   std::shared_ptr<Buffer> Memory;
 
-  /// Makes them ours.
+  /// Copies them into `Memory`, unless they are there.
   void Keep();
 };
 

@@ -27,8 +27,7 @@ std::vector<std::size_t> Team::TasksOf(const std::string& field) {
   const Settings& settings = GetSettings();
   std::vector<std::size_t> tasks;
   for (std::size_t i = 0; i < settings.Tasks.size(); ++i)
-    if (const std::vector<std::string> names = VariablesOf(settings.Tasks[i], settings.Run);
-        IsIn(field, names))
+    if (IsIn(field, VariablesOf(settings.Tasks[i], settings.Run)))
       tasks.push_back(i);
   return tasks;
 }
@@ -169,7 +168,7 @@ void Team::Hold(const Snapshot& data, std::set<std::size_t> tasks) {
          !Ranks.Agree(bytes() <= Capacity))
     DropOldest();
   Held held{{}, std::move(tasks)};
-  Ranks.RunCollectively([&] { packing.WriteTo((held.Copy = Buffer(packing.Bytes())).Data()); });
+  Ranks.RunCollectively([&] { held.Copy = packing.ToBuffer(); });
   Waiting[{data.Step, data.Form.Fields[0].Name}] = std::move(held);
 }
 

@@ -7,7 +7,8 @@
 
 namespace sluice::insitu {
 
-/// The analyses of what one group of ranks writes. All calls are collective.
+/// Under `sluice run`, the analyses of one communicator that writes files: numbers the records as
+/// steps, joins variables that are needed together, and runs the tasks. All calls are collective.
 class Team {
 public:
   /// `start` gives its own copy of the settings, once there is something to analyse. `capacity` is
