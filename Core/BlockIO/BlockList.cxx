@@ -1,7 +1,7 @@
 #include "Core/BlockIO/BlockList.h"
 
-#include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
+#include "Core/Parallel/Values.h"
 
 #include <filesystem>
 #include <set>
@@ -71,13 +71,11 @@ const Variable& FindVariable(const FileHeader& file, const std::string& name) {
 BlockList::BlockList(const Communicator& ranks, std::vector<Item> mine) {
   for (Item& item : mine)
     item.Place.File = (std::filesystem::current_path() / item.Place.File).lexically_normal();
-  const std::vector<std::string> all = ranks.AllGather(ToBytes(mine));
-  for (int rank = 0; rank < ranks.Size(); ++rank) {
-    std::vector<Item> theirs;
-    FromBytes(all[rank], theirs);
-    const std::vector<Item>& added = rank == ranks.Rank() ? mine : theirs;
-    Items.insert(Items.end(), added.begin(), added.end());
-  }
+  std::vector<std::vector<Item>> all = AllGatherValues(ranks, mine);
+  // The pointers to the values are not sent.
+  all[ranks.Rank()] = std::move(mine);
+  for (const std::vector<Item>& theirs : all)
+    Items.insert(Items.end(), theirs.begin(), theirs.end());
 }
 
 std::vector<std::string> BlockList::Files() const {

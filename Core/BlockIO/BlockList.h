@@ -21,7 +21,7 @@ public:
   /// Collective: all ranks' blocks, in rank order.
   BlockList(const Communicator& ranks, std::vector<Item> mine);
 
-  /// Each once.
+  /// The files that the blocks are in, each once.
   std::vector<std::string> Files() const;
 
   /// Adds a request for each layer of three dimensions of each variable of `file`.

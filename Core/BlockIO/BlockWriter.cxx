@@ -1,10 +1,10 @@
-#include "Core/Base/Bytes.h"
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/BlockList.h"
 #include "Core/BlockIO/CollectiveWrite.h"
 #include "Core/BlockIO/NewFiles.h"
 #include "Core/Parallel/Resources.h"
+#include "Core/Parallel/Values.h"
 
 #include <filesystem>
 
@@ -24,9 +24,7 @@ using FileDefinitions = std::map<std::string, std::vector<VariableDefinition>>;
 /// Collective.
 FileDefinitions GatherDefinitions(const Communicator& ranks, const FileDefinitions& mine) {
   FileDefinitions all;
-  for (const std::string& bytes : ranks.AllGather(ToBytes(mine))) {
-    FileDefinitions theirs;
-    FromBytes(bytes, theirs);
+  for (const FileDefinitions& theirs : AllGatherValues(ranks, mine))
     for (const auto& [file, variables] : theirs)
       for (const VariableDefinition& variable : variables) {
         std::vector<VariableDefinition>& known = all[file];
@@ -38,7 +36,6 @@ FileDefinitions GatherDefinitions(const Communicator& ranks, const FileDefinitio
           throw InputError(file, ": ", variable.Name,
                            " is defined twice, in different ways. Make the definitions agree.");
       }
-  }
   return all;
 }
 
@@ -81,11 +78,9 @@ void BlockWriter::Write() {
     threads.emplace(IoThreadsPerRank());
   });
   std::map<std::string, HeaderRef> files;
-  for (const std::string& theirs : ranks.AllGather(ToBytes(headers))) {
-    FromBytes(theirs, headers);
-    for (const FileHeader& header : headers)
+  for (const std::vector<FileHeader>& theirs : AllGatherValues(ranks, headers))
+    for (const FileHeader& header : theirs)
       files[header.Name] = std::make_shared<FileHeader>(header);
-  }
   for (const auto& each : files)
     blocks.RequestWhole(each.second);
   const std::vector<Request> requests = blocks.MakeRequests(files);

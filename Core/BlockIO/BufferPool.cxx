@@ -1,8 +1,10 @@
 #include "Core/BlockIO/BufferPool.h"
 
+#include "Core/Base/Ranges.h"
+
 namespace sluice {
 
-BufferPool::Loan BufferPool::Borrow(std::size_t size) {
+std::shared_ptr<const Buffer> BufferPool::Borrow(std::size_t size) {
   std::unique_lock lock(Lock);
   Returned.wait(lock, [&] { return Lent == 0 || Lent + size <= Capacity; });
   const auto fitting = FindIf(
@@ -20,21 +22,20 @@ BufferPool::Loan BufferPool::Borrow(std::size_t size) {
       held -= Idle.front().Size();
     buffer = Buffer(size);
   }
-  Lent += buffer.Size();
-  return {*this, std::move(buffer)};
+  const auto loan = std::make_shared<Buffer>(std::move(buffer));
+  Lent += loan->Size();
+  lock.unlock();
+  return {loan.get(), [this, loan](const Buffer*) {
+            const std::lock_guard returning(Lock);
+            Lent -= loan->Size();
+            Idle.push_back(std::move(*loan));
+            Returned.notify_all();
+          }};
 }
 
-void BufferPool::Return(Buffer buffer) {
-  const std::lock_guard lock(Lock);
-  Lent -= buffer.Size();
-  Idle.push_back(std::move(buffer));
-  Returned.notify_all();
-}
-
-void BufferPool::Reset(std::size_t capacity) {
+void BufferPool::FreeIdle() {
   const std::lock_guard lock(Lock);
   Idle.clear();
-  Capacity = capacity;
 }
 
 } // namespace sluice

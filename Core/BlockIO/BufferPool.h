@@ -3,6 +3,7 @@
 #include "Core/Base/Buffer.h"
 
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -13,34 +14,18 @@ class BufferPool {
 public:
   explicit BufferPool(std::size_t capacity) : Capacity(capacity) {}
 
-  class Loan {
-  public:
-    Loan(BufferPool& pool, Buffer buffer) : Pool(pool), Bytes(std::move(buffer)) {}
-    Loan(const Loan&) = delete;
-    Loan& operator=(const Loan&) = delete;
-    ~Loan() { Pool.Return(std::move(Bytes)); }
-    std::byte* Data() const { return Bytes.Data(); }
-
-  private:
-    BufferPool& Pool;
-    Buffer Bytes;
-  };
-
-  /// Waits for room, so the caller must hold no other loan from this pool. A loan larger than the
-  /// capacity is made when it is the only one.
-  Loan Borrow(std::size_t size);
-
-  /// Frees the buffers that are not on loan, and sets the capacity.
-  void Reset(std::size_t capacity);
+  /// The buffer returns to the pool with its last reference. Waits for room, so the caller must
+  /// hold no other buffer of this pool. One larger than the capacity is lent when no other is.
+  std::shared_ptr<const Buffer> Borrow(std::size_t size);
+  /// Frees the buffers that are not on loan.
+  void FreeIdle();
 
 private:
-  void Return(Buffer buffer);
-
   std::mutex Lock;
   std::condition_variable Returned;
   /// Kept because fresh pages cost more than reading into them does.
   std::vector<Buffer> Idle;
-  std::size_t Capacity;
+  const std::size_t Capacity;
   std::size_t Lent = 0;
 };
 

@@ -6,7 +6,7 @@
 
 namespace sluice {
 
-/// The reads that need the HDF5 library. Thread-safe, by taking turns. Throws InputError.
+/// The reads that need the HDF5 library. Thread-safe, under one lock. Throws InputError.
 class Hdf5Access {
 public:
   Hdf5Access();

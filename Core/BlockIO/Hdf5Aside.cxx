@@ -3,7 +3,6 @@
 #include "Core/Base/Buffer.h"
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
-#include "Core/BlockIO/NewFiles.h"
 #include "Core/Formats/Formats.h"
 
 #include <fcntl.h>
@@ -15,31 +14,23 @@ namespace sluice {
 namespace {
 
 /// A new file, in the first place that has room for `bytes` within a file of `size`.
-class ScratchFile {
-public:
-  ScratchFile(const std::string& beside, double bytes, double size) {
-    const char* temporary = std::getenv("TMPDIR");
-    const std::vector<std::string> places{"/dev/shm/sluice",
-                                          Text(temporary ? temporary : "/tmp", "/sluice"), beside};
-    for (const std::string& place : places)
-      try {
-        Path = DraftNameFor(place);
-        const File file(Path, O_WRONLY | O_CREAT | O_EXCL);
-        const std::string zeros(static_cast<std::size_t>(bytes), '\0');
-        file.Write(0, zeros.data(), zeros.size());
-        file.Resize(static_cast<Index>(size));
-        return;
-      } catch (const IoError&) {
-        unlink(Path.c_str());
-        if (&place == &places.back())
-          throw;
-      }
-  }
-  ScratchFile(const ScratchFile&) = delete;
-  ~ScratchFile() { unlink(Path.c_str()); }
-
-  std::string Path;
-};
+std::unique_ptr<DraftFile> MakeScratchFile(const std::string& beside, double bytes, double size) {
+  const char* temporary = std::getenv("TMPDIR");
+  const std::vector<std::string> places{"/dev/shm/sluice",
+                                        Text(temporary ? temporary : "/tmp", "/sluice"), beside};
+  for (auto place = places.begin();; ++place)
+    try {
+      auto scratch = std::make_unique<DraftFile>(*place);
+      const File file(scratch->Path(), O_WRONLY | O_CREAT | O_EXCL);
+      const std::string zeros(static_cast<std::size_t>(bytes), '\0');
+      file.Write(0, zeros.data(), zeros.size());
+      file.Resize(static_cast<Index>(size));
+      return scratch;
+    } catch (const IoError&) {
+      if (place + 1 == places.end())
+        throw;
+    }
+}
 
 /// From the first byte of each to the one after its last.
 using ByteRanges = std::map<Index, Index>;
@@ -84,9 +75,9 @@ void MakeHdf5Aside(const std::string& draft, const FileHeader& plan, const Hdf5W
     if (!variable.Values.empty())
       written.insert(variable.Name);
   }
-  const ScratchFile scratch(draft, bytes, bytes + size);
-  make(scratch.Path);
-  const File made = File::ForReading(scratch.Path);
+  const auto scratch = MakeScratchFile(draft, bytes, bytes + size);
+  make(scratch->Path());
+  const File made = File::ForReading(scratch->Path());
   CopyRanges(made, MetadataOf(made, written), File(draft, O_WRONLY | O_CREAT | O_TRUNC, 0666));
 }
 
@@ -96,10 +87,11 @@ void EditHdf5Aside(const std::string& path, const Hdf5Work& edit) {
   double bytes = 64 * KiB;
   for (const auto& [begin, end] : before)
     bytes += static_cast<double>(end - begin);
-  const ScratchFile scratch(path, bytes, static_cast<double>(file.Identity().Size) + bytes);
-  const File copy(scratch.Path, O_RDWR | O_TRUNC);
+  const auto scratch =
+      MakeScratchFile(path, bytes, static_cast<double>(file.Identity().Size) + bytes);
+  const File copy(scratch->Path(), O_RDWR | O_TRUNC);
   CopyRanges(file, before, copy);
-  edit(scratch.Path);
+  edit(scratch->Path());
   ByteRanges after = before;
   after.rbegin()->second = copy.Identity().Size;
   CopyRanges(copy, after, file);

@@ -11,15 +11,15 @@
 
 namespace sluice {
 
-/// Blocks in RAM. Their bytes never exceed the capacity: the least recently used one that nobody
-/// holds makes way. Thread-safe. It must outlive the references that it gives.
+/// The cache of blocks in RAM. Their bytes never exceed the capacity: the least recently used block
+/// with no reference is evicted. Thread-safe. It must outlive the references that it gives.
 class MemoryTier {
 public:
   /// Which variables and step, and which block of them. Negative first numbers are SourceReader's,
   /// for stored bytes.
   using Key = std::pair<Index, BlockId>;
 
-  /// How hard to try for room.
+  /// How to get room: use only free space, evict too, or also wait for blocks to be released.
   enum class Effort { FreeOnly, Evict, Wait };
 
   /// Room that is booked for a block that is being filled.

@@ -28,7 +28,7 @@ FileHeader PlanOf(const Definitions& variables) {
     for (std::size_t d = variable.Dimensions.size(); d < each.Shape.size(); ++d)
       variable.Dimensions.push_back(Text("dim", each.Shape.size() - 1 - d, '_', each.Shape[d]));
     for (const auto& [name, text] : each.Texts)
-      variable.Attrs.Items[name] = {NumberType::Text, text, {}};
+      variable.Attrs.Set(name, text);
     for (const auto& [name, number] : each.Numbers)
       variable.Attrs.Items[name] = {
           IsOfStoredType(name) ? each.Type : NumberType::Float64, "", {number}};
@@ -98,6 +98,13 @@ bool IsHdf5Name(const std::string& name) {
   return EndsWith(Lower(name), ".h5") || EndsWith(Lower(name), ".hdf5");
 }
 
+void CreateEmptyFile(const std::string& name, const std::string& draft) {
+  if (!File::TryOpen(draft, O_WRONLY | O_CREAT | O_EXCL, 0666).IsOpen()) {
+    const std::string cause = std::generic_category().message(errno);
+    throw IoError(name, ": cannot make the file: ", cause, ".");
+  }
+}
+
 FileHeader CreateFile(const std::string& name, const std::string& draft,
                       const Definitions& variables) {
   for (const VariableDefinition& each : variables)
@@ -108,10 +115,7 @@ FileHeader CreateFile(const std::string& name, const std::string& draft,
           name, ": ", each.Name, " has the shape (", Join(each.Shape), ") and the dimensions (",
           Join(each.Dimensions),
           "). Give it a type of number, sizes of 1 or more, and one name for each or none.");
-  if (!File::TryOpen(draft, O_WRONLY | O_CREAT | O_EXCL, 0666).IsOpen()) {
-    const std::string cause = std::generic_category().message(errno);
-    throw IoError(name, ": cannot make the file: ", cause, ".");
-  }
+  CreateEmptyFile(name, draft);
   const bool isNetCdf = IsNetCdfName(name);
   if (IsHdf5Name(name))
     MakeHdf5Aside(draft, PlanOf(variables),

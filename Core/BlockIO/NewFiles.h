@@ -19,13 +19,8 @@ FileHeader CreateNetCdf(const std::string& name, const std::string& draft, const
 void ReplaceNetCdfText(const std::string& path, const std::string& attribute,
                        const std::string& text, bool asHdf5);
 
-/// As a real number, which cannot overflow.
-inline double BytesOf(const std::vector<Index>& shape, NumberType type) {
-  auto bytes = static_cast<double>(SizeOf(type));
-  for (const Index size : shape)
-    bytes *= static_cast<double>(size);
-  return bytes;
-}
+/// Makes an empty file at `draft`, where none may be yet. Throws IoError that names `name`.
+void CreateEmptyFile(const std::string& name, const std::string& draft);
 
 bool IsNetCdfName(const std::string& name);
 bool IsHdf5Name(const std::string& name);

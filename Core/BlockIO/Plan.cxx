@@ -87,7 +87,7 @@ bool Joins(const Fetch& fetch, const Segment& segment, Index runBytes) {
 }
 
 /// Fetches that one aggregator must take together: runs that start in one stripe, or small chunks.
-std::vector<std::size_t> StartsOfLots(const std::vector<Fetch>& fetches, Index stripe) {
+std::vector<std::size_t> StartsOfGroups(const std::vector<Fetch>& fetches, Index stripe) {
   std::vector<std::size_t> starts;
   Index bytes = 0;
   for (std::size_t i = 0; i < fetches.size(); ++i) {
@@ -104,28 +104,28 @@ std::vector<std::size_t> StartsOfLots(const std::vector<Fetch>& fetches, Index s
   return starts;
 }
 
-void Deal(std::vector<Fetch>& fetches, const Demand& demand, Index stripe) {
-  const std::vector<std::size_t> starts = StartsOfLots(fetches, stripe);
-  const std::size_t lots = starts.size() - 1;
+void AssignAggregators(std::vector<Fetch>& fetches, const Demand& demand, Index stripe) {
+  const std::vector<std::size_t> starts = StartsOfGroups(fetches, stripe);
+  const std::size_t groups = starts.size() - 1;
   // A request costs as much as a good many bytes do.
   std::vector<double> costBefore{0};
   for (const Fetch& fetch : fetches)
     costBefore.push_back(costBefore.back() + static_cast<double>(fetch.Bytes + CheapGap));
-  const auto aggregators = static_cast<Index>(std::min<std::size_t>(lots, demand.Ranks));
+  const auto aggregators = static_cast<Index>(std::min<std::size_t>(groups, demand.Ranks));
   int last = -1;
   Index round = 0;
   Index used = 0;
-  for (std::size_t lot = 0; lot < lots; ++lot) {
+  for (std::size_t group = 0; group < groups; ++group) {
     const double middle =
-        (costBefore[starts[lot]] + costBefore[starts[lot + 1]]) / 2 / costBefore.back();
-    const auto share = static_cast<Index>(aggregators == static_cast<Index>(lots)
-                                              ? static_cast<double>(lot)
+        (costBefore[starts[group]] + costBefore[starts[group + 1]]) / 2 / costBefore.back();
+    const auto share = static_cast<Index>(aggregators == static_cast<Index>(groups)
+                                              ? static_cast<double>(group)
                                               : middle * static_cast<double>(aggregators));
     // Spread over the ranks, and so over the nodes.
     const auto rank = static_cast<int>(share * demand.Ranks / aggregators);
     if (std::exchange(last, rank) != rank)
       round = used = 0;
-    for (std::size_t i = starts[lot]; i < starts[lot + 1]; ++i) {
+    for (std::size_t i = starts[group]; i < starts[group + 1]; ++i) {
       if (used > 0 && used + fetches[i].BufferBytes() > demand.BufferBytes / 2) {
         ++round;
         used = 0;
@@ -216,7 +216,7 @@ std::vector<Fetch> PlanCollective(const std::vector<Request>& requests, const De
   const auto share = static_cast<Index>(std::min(1e18, bytes / demand.Ranks));
   std::vector<Fetch> fetches = PlanFetches(
       requests, demand.Wants, std::min(LongestRun(demand.BufferBytes), std::max(share, stripe)));
-  Deal(fetches, demand, stripe);
+  AssignAggregators(fetches, demand, stripe);
   return fetches;
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
-// Who reads or writes which bytes, and when. These are pure functions, so each rank works out the
-// same plan. After Kendall et al., "Towards a General I/O Layer for Parallel Visualization
-// Applications".
+// Plans two-phase I/O: which rank (the aggregator) reads or writes which bytes, and in which round.
+// These are pure functions, so each rank works out the same plan. After Kendall et al., "Towards a
+// General I/O Layer for Parallel Visualization Applications".
 
 #include "Core/Catalog/Slice.h"
 
 namespace sluice {
 
-/// One variable at one step, and this rank's places for its values.
+/// One variable at one step: where the files store it, and the memory that this rank wants it in.
 struct Request {
   std::vector<Slice> Slices;
   std::vector<View> Targets;
@@ -17,7 +17,7 @@ struct Request {
   void FillUncovered() const;
 };
 
-/// One target of one request on one rank.
+/// The box that one rank wants of a request. `Request` and `Target` are indices.
 struct Want {
   std::size_t Request;
   std::size_t Target;
@@ -63,7 +63,7 @@ struct Fetch {
 std::vector<Fetch> PlanFetches(const std::vector<Request>& requests, const std::vector<Want>& wants,
                                Index runBytes);
 
-/// What all ranks want, and may spend on it.
+/// The boxes that all ranks want, and the buffer and stripe sizes to plan with.
 struct Demand {
   std::vector<Want> Wants;
   int Ranks = 1;

@@ -17,7 +17,7 @@ std::vector<RecordPart> RecordsOver(const Slice& slice, const Box& box) {
   const Index3 one{1, 1, 1};
   const Index3 first = packed.PointOf(slice.StoredIndex(box.Lo));
   const Index3 last = packed.PointOf(slice.StoredIndex(box.Hi - one));
-  const Box places = packed.PlacesOver({first, last + one});
+  const Box places = BlockPlacesOver(packed.Blocks, {first, last + one});
   std::vector<RecordPart> parts;
   ForEachIndex(places, [&](const Index3& place) {
     Box part = box;

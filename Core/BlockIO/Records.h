@@ -4,7 +4,7 @@
 
 namespace sluice {
 
-// How the slices of a pack map to its records.
+// Maps boxes of a variable to the records of a pack file. A record is one block at one time step.
 
 /// The part of a box of a slice that one block of the pack holds.
 struct RecordPart {

@@ -9,7 +9,7 @@ namespace sluice {
 Demand GatherDemand(const Communicator& ranks, const std::vector<Request>& requests,
                     Index bufferBytes, Index stripeBytes);
 
-/// One rank's part in one round of a plan.
+/// One rank's part in one round of two-phase I/O: what it reads or writes, and what it exchanges.
 struct Round {
   /// What one target shares with one segment.
   struct Piece {
@@ -19,7 +19,7 @@ struct Round {
     Box Extent;
   };
 
-  /// Those that this rank makes.
+  /// Those for which this rank is the aggregator.
   std::vector<const Fetch*> Fetches;
   /// This rank's pieces of other ranks' fetches, in the order in which those come to them.
   std::vector<Piece> Pieces;

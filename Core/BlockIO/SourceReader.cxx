@@ -22,8 +22,8 @@ void Transfer(Index bytes, Report& report, Read read) {
 }
 
 /// A fetch's bytes in memory: a run, or a chunk's values at some of its steps.
-struct Portion {
-  Portion(const Fetch& fetch, Index steps) : Whole(fetch), Bytes(fetch.Bytes) {
+struct FetchLayout {
+  FetchLayout(const Fetch& fetch, Index steps) : Whole(fetch), Bytes(fetch.Bytes) {
     const Slice& slice = fetch.First();
     Key = {-reinterpret_cast<std::intptr_t>(slice.Source), fetch.Offset};
     if (!fetch.IsChunk())
@@ -59,7 +59,7 @@ struct Portion {
                   Bytes / runs);
   }
 
-  Fetched Show(std::shared_ptr<const void> owner, const std::byte* data) const {
+  Fetched Expose(std::shared_ptr<const void> owner, const std::byte* data) const {
     Fetched fetched{std::move(owner), {}};
     for (const Segment& segment : Whole.Segments) {
       const Slice& slice = *segment.Source;
@@ -133,27 +133,26 @@ Index SourceReader::StepsToKeep(const std::vector<const Fetch*>& fetches) const 
 }
 
 Fetched SourceReader::Load(const Fetch& fetch, Index steps) {
-  const Portion portion(fetch, steps);
-  if (BlockRef kept = Memory.Find(portion.Key);
-      kept && static_cast<Index>(kept->Values.Size()) >= portion.Bytes)
-    return portion.Show(kept, kept->Values.Data());
-  const std::shared_ptr<const BufferPool::Loan> loan(
-      new BufferPool::Loan(Buffers.Borrow(fetch.BufferBytes())));
+  const FetchLayout layout(fetch, steps);
+  if (BlockRef kept = Memory.Find(layout.Key);
+      kept && static_cast<Index>(kept->Values.Size()) >= layout.Bytes)
+    return layout.Expose(kept, kept->Values.Data());
+  const auto loan = Buffers.Borrow(fetch.BufferBytes());
   if (!fetch.IsChunk()) {
     ReadRun(fetch, loan->Data(), Counts);
-    return portion.Show(loan, loan->Data());
+    return layout.Expose(loan, loan->Data());
   }
   const std::byte* chunk = ReadChunk(fetch, Locate(fetch), loan->Data(), Counts);
   if (std::min(steps, fetch.Steps()) > 1)
-    if (auto slot = Memory.Book(portion.Bytes, MemoryTier::Effort::Evict)) {
-      portion.CopyFrom(chunk, slot->Content.Values.Data());
-      Memory.Publish(portion.Key, std::move(*slot));
+    if (auto slot = Memory.Book(layout.Bytes, MemoryTier::Effort::Evict)) {
+      layout.CopyFrom(chunk, slot->Content.Values.Data());
+      Memory.Publish(layout.Key, std::move(*slot));
     }
-  return Portion(fetch, AllSteps).Show(loan, chunk);
+  return FetchLayout(fetch, AllSteps).Expose(loan, chunk);
 }
 
 std::optional<ChunkPlace> SourceReader::PlanPreload(const Fetch& fetch, Index steps) {
-  if (Memory.Has(Portion(fetch, steps).Key))
+  if (Memory.Has(FetchLayout(fetch, steps).Key))
     return std::nullopt;
   const ChunkPlace place = fetch.IsChunk() ? Locate(fetch) : ChunkPlace{fetch.Offset, fetch.Bytes};
   return place.Offset >= 0 && place.Size > 0 ? std::optional(place) : std::nullopt;
@@ -161,24 +160,24 @@ std::optional<ChunkPlace> SourceReader::PlanPreload(const Fetch& fetch, Index st
 
 std::optional<MemoryTier::Key> SourceReader::Preload(const Fetch& fetch, const ChunkPlace& place,
                                                      Index steps, Report& report) {
-  const Portion portion(fetch, steps);
+  const FetchLayout layout(fetch, steps);
   const bool lasting = std::min(steps, fetch.Steps()) > 1;
   // Chunks that are kept for their other steps may fill the tier, and this step may still need
   // them.
-  auto slot = Memory.Book(portion.Bytes,
-                          lasting ? MemoryTier::Effort::FreeOnly : MemoryTier::Effort::Evict);
+  auto slot =
+      Memory.Book(layout.Bytes, lasting ? MemoryTier::Effort::FreeOnly : MemoryTier::Effort::Evict);
   if (!slot)
     return std::nullopt;
   std::byte* data = slot->Content.Values.Data();
-  if (fetch.IsChunk() && portion.Bytes == fetch.Bytes)
-    ReadChunk(fetch, place, Buffers.Borrow(fetch.BufferBytes()).Data(), report, data);
+  if (fetch.IsChunk() && layout.Bytes == fetch.Bytes)
+    ReadChunk(fetch, place, Buffers.Borrow(fetch.BufferBytes())->Data(), report, data);
   else if (fetch.IsChunk())
-    portion.CopyFrom(ReadChunk(fetch, place, Buffers.Borrow(fetch.BufferBytes()).Data(), report),
-                     data);
+    layout.CopyFrom(ReadChunk(fetch, place, Buffers.Borrow(fetch.BufferBytes())->Data(), report),
+                    data);
   else
     ReadRun(fetch, data, report);
-  Memory.Publish(portion.Key, std::move(*slot));
-  return lasting ? std::nullopt : std::optional(portion.Key);
+  Memory.Publish(layout.Key, std::move(*slot));
+  return lasting ? std::nullopt : std::optional(layout.Key);
 }
 
 ByteReader SourceReader::ReaderOf(const FileHeader& file, Report& report) {
@@ -209,7 +208,7 @@ ChunkPlace SourceReader::Locate(const Fetch& fetch) {
   if (stored.NeedsLibrary)
     return {};
   const ChunkPlace place = stored.Chunks.empty()
-                               ? Library.Locate(fetch.First(), Portion(fetch, AllSteps).Origin)
+                               ? Library.Locate(fetch.First(), FetchLayout(fetch, AllSteps).Origin)
                                : stored.Chunks.at(fetch.Offset);
   // The library must say what is wrong with a chunk that is larger than any should be.
   return place.Size > fetch.BufferBytes() - fetch.Bytes ? ChunkPlace() : place;
@@ -219,7 +218,7 @@ const std::byte* SourceReader::ReadChunk(const Fetch& fetch, ChunkPlace place, s
                                          Report& report, std::byte* home) {
   const Slice& slice = fetch.First();
   const Storage& stored = slice.Source->Stored;
-  const std::vector<Index> origin = Portion(fetch, AllSteps).Origin;
+  const std::vector<Index> origin = FetchLayout(fetch, AllSteps).Origin;
   const Index size = fetch.Bytes;
   if (place.Size == 0) {
     Transfer(size, report, [&] { Library.ReadValues(slice, origin, home ? home : buffer); });

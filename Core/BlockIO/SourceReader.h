@@ -52,7 +52,7 @@ public:
 
   /// Between runs. Fresh buffers cost page faults, so keep them if more reads are to come.
   void CloseFiles();
-  void FreeBuffers() { Buffers.Reset(Capacity); }
+  void FreeBuffers() { Buffers.FreeIdle(); }
 
 private:
   /// The inflated chunk, at `home` or else somewhere in `buffer`.

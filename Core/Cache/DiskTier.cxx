@@ -28,10 +28,8 @@ bool OnOneDevice(const std::string& a, const std::string& b) {
 
 DiskTier::DiskTier(CacheSettings settings, const Blocking& blocking, std::size_t bufferBytes,
                    SourceReader& source, IoPool& threads, Report& report)
-    : Settings(std::move(settings)), Blocks(blocking), BufferBytes(bufferBytes), Source(source),
-      Threads(threads), Counts(report), EntryBuffers(0), PieceBuffers(0) {
-  Release();
-}
+    : Settings(std::move(settings)), Blocks(blocking), Source(source), Threads(threads),
+      Counts(report), EntryBuffers(bufferBytes / 8 * 7), PieceBuffers(bufferBytes / 8) {}
 
 std::size_t DiskTier::LeastBufferBytes(const Slice& slice) {
   return Box{{}, NaturalLattice(slice, EntryRunBytes).LargestShape()}.Count() *
@@ -39,8 +37,8 @@ std::size_t DiskTier::LeastBufferBytes(const Slice& slice) {
 }
 
 void DiskTier::Release() {
-  EntryBuffers.Reset(BufferBytes / 8 * 7);
-  PieceBuffers.Reset(BufferBytes / 8);
+  EntryBuffers.FreeIdle();
+  PieceBuffers.FreeIdle();
   Failed = false;
 }
 
@@ -57,7 +55,7 @@ bool DiskTier::OpenStore() {
   return Entries.has_value();
 }
 
-bool DiskTier::Pays(const Slice& slice) {
+bool DiskTier::IsWorthCaching(const Slice& slice) {
   if (slice.Source->Stored.Compressed)
     return true;
   const std::string& path = slice.File->Path;
@@ -77,7 +75,7 @@ bool DiskTier::Serves(const std::vector<Request>& requests) {
       // The many short runs of a gathered variable would each be an entry.
       if (slice.Source->Stored.Elsewhere || EndsWith(slice.Source->Name, GatheredSuffix))
         return false;
-      pays = pays || Pays(slice);
+      pays = pays || IsWorthCaching(slice);
     }
   return pays;
 }
@@ -138,11 +136,11 @@ bool DiskTier::TryLoad(const Task& task) {
   double bytes = 0;
   for (const View& target : task.Targets)
     for (const Pieces::Piece& piece : pieces.Covering(target.Extent)) {
-      if (!entry->Read(piece.Offset, buffer.Data(), piece.Bytes)) {
+      if (!entry->Read(piece.Offset, buffer->Data(), piece.Bytes)) {
         Counts.Add("disk_damaged");
         return false;
       }
-      Copy(View::Dense(piece.Extent, buffer.Data(), type), target);
+      Copy(View::Dense(piece.Extent, buffer->Data(), type), target);
       bytes += static_cast<double>(piece.Bytes);
     }
   Counts.Add("disk_bytes", bytes);
@@ -180,7 +178,7 @@ void DiskTier::FetchEntry(const Task& task) {
   const Index bytes = task.Extent.Count() * SizeOf(type);
   const auto buffer = EntryBuffers.Borrow(
       bytes + Pieces(task.Extent, Blocks, type).LargestPieceBytes() + Store::ChecksumSize);
-  const View values = View::Dense(task.Extent, buffer.Data(), type);
+  const View values = View::Dense(task.Extent, buffer->Data(), type);
   const Stopwatch fetching;
   Source.Read({{{*task.Source}, {values}}});
   const double fetchSeconds = fetching.Seconds();
@@ -189,7 +187,7 @@ void DiskTier::FetchEntry(const Task& task) {
     Copy(values, target);
 
   const Span keeping("write disk tier");
-  if (Failed || !Keep(task, values, buffer.Data() + bytes)) {
+  if (Failed || !Keep(task, values, buffer->Data() + bytes)) {
     Failed = true;
     Counts.Warn(Text(
         Entries->Folder(),

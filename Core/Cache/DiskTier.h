@@ -47,7 +47,7 @@ private:
 
   Task MakeTask(const Slice& slice, const Box& extent) const;
   bool OpenStore();
-  bool Pays(const Slice& slice);
+  bool IsWorthCaching(const Slice& slice);
   bool TryLoad(const Task& task);
   bool FetchAll(const std::vector<const Task*>& tasks);
   void FetchEntry(const Task& task);
@@ -55,7 +55,6 @@ private:
 
   const CacheSettings Settings;
   const Blocking Blocks;
-  const std::size_t BufferBytes;
   SourceReader& Source;
   IoPool& Threads;
   Report& Counts;

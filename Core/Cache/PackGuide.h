@@ -8,8 +8,8 @@
 
 namespace sluice {
 
-/// Chooses what to read of a pack along with a block that is needed: the run around it in the file
-/// that is expected to save most time, by the pack's graph. Thread-safe.
+/// Chooses which neighbours in a pack file to prefetch along with a block that is needed: those
+/// that are expected to save most time, by the pack's flow graph. Thread-safe.
 ///
 /// It keeps account, and stops guessing while its guesses have cost more than they have saved.
 class PackGuide {

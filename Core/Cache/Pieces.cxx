@@ -1,5 +1,6 @@
 #include "Core/Cache/Pieces.h"
 
+#include "Core/Formats/Pack.h"
 #include "Core/Storage/Store.h"
 
 namespace sluice {
@@ -22,14 +23,7 @@ Pieces::Pieces(const Box& extent, const Blocking& blocking, Precision type)
 }
 
 std::vector<Pieces::Piece> Pieces::Covering(const Box& box) const {
-  Box places;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Index last = Blocks.Counts()[axis] - 1;
-    places.Lo[axis] = std::min(last, box.Lo[axis] / Blocks.Edge[axis]);
-    places.Hi[axis] =
-        std::min(last, std::max(box.Lo[axis], box.Hi[axis] - 2) / Blocks.Edge[axis]) + 1;
-  }
-  return In(Intersect(places, Places));
+  return In(Intersect(BlockPlacesOver(Blocks, box), Places));
 }
 
 std::vector<Pieces::Piece> Pieces::In(const Box& places) const {

@@ -7,8 +7,8 @@
 
 namespace sluice {
 
-/// This rank's share of a collective read that is likely to come, made in the background and kept
-/// in the RAM tier for as long as this lives. It calls neither MPI nor HDF5 there.
+/// Prefetches this rank's share of a collective read on a background thread, which calls neither
+/// MPI nor HDF5. The bytes stay in the RAM tier for as long as this object lives.
 class ReadAhead {
 public:
   ReadAhead(SourceReader& source, Index step, std::vector<Request> requests, const Demand& demand,
@@ -17,7 +17,7 @@ public:
   ReadAhead& operator=(const ReadAhead&) = delete;
   ~ReadAhead();
 
-  /// Waits for it if `step` is its own, and else stops it. Gives what it has read.
+  /// Waits for the thread if `step` is the prefetched one, and else stops it. Gives its counters.
   Figures Finish(Index step);
   Index Step() const { return Expected; }
   /// Whether it reads chunks that other steps need too.

@@ -158,10 +158,7 @@ void FindValues(const std::string& name, const Variable& brick, FileHeader& head
     throw InputError(header.Name, ": its DATA_FILE, ", header.Path,
                      ", is not there. Name one uncompressed file, from the header's folder.");
   header.Identity = File::ForReading(header.Path).SettledIdentity();
-  auto wanted = static_cast<double>(SizeOf(brick.Type));
-  for (const Index length : brick.Shape)
-    wanted *= static_cast<double>(length);
-  wanted += static_cast<double>(brick.Stored.Offset);
+  const double wanted = BytesOf(brick.Shape, brick.Type) + static_cast<double>(brick.Stored.Offset);
   const auto held = static_cast<double>(header.Identity.Size);
   const std::string sizes = Text(header.Name, ": it describes ", std::fixed, std::setprecision(0),
                                  wanted, " bytes, and ", header.Path, " has ", held);

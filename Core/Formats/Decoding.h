@@ -24,9 +24,7 @@ struct Decoding {
 
   static Decoding Of(const Variable& variable);
 
-  bool IsMarked(double stored) const {
-    return std::find(Marks.begin(), Marks.end(), stored) != Marks.end();
-  }
+  bool IsMarked(double stored) const { return IsIn(stored, Marks); }
   double Unpack(double stored) const { return stored * Scale + Offset; }
 };
 

@@ -6,7 +6,7 @@
 namespace sluice {
 
 constexpr Index MostSteps = Index{1} << 24;
-/// A tensor's. A longer dimension of components is cut like any extra one.
+/// As many as a tensor has. Of a longer dimension of components, only one index is read.
 constexpr Index MostComponents = 9;
 
 // What CF has no way to say, as attributes that only Conventions/ sets.
@@ -38,7 +38,7 @@ DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimen
 DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimension,
                                 const Lists& lists);
 
-/// The part that a 1-D variable's attributes or bare name give it.
+/// The role that a 1-D variable has by its attributes, or else by its name.
 Role RoleOfVariable(const Variable& variable);
 
 /// Longitude or latitude if that is what a variable holds, else Plain.

@@ -56,6 +56,14 @@ inline std::vector<Index> DenseStrides(const std::vector<Index>& shape, Index va
   return strides;
 }
 
+/// The size of an array, as a real number, which cannot overflow.
+inline double BytesOf(const std::vector<Index>& shape, NumberType type) {
+  auto bytes = static_cast<double>(SizeOf(type));
+  for (const Index size : shape)
+    bytes *= static_cast<double>(size);
+  return bytes;
+}
+
 /// Where a chunk's stored bytes are.
 struct ChunkPlace {
   /// -1 if only the library can get at them.

@@ -32,7 +32,8 @@ extern const Format ClassicFiles;
 extern const Format BovFiles;
 extern const Format Hdf5Files;
 
-/// The two stages for a pack, which is an HDF5 file that says so.
+/// A pack is an HDF5 file: ScanHdf5 reads its header, which ScanPack then turns into that of the
+/// data.
 void ScanHdf5(const File& file, const std::string& head, FileHeader& header);
 void ScanPack(FileHeader& header);
 
@@ -41,7 +42,7 @@ void ScanPack(FileHeader& header);
 std::vector<double> ReadNumbers(const FileHeader& file, const Variable& variable,
                                 const std::vector<Index>& start, const std::vector<Index>& count);
 
-/// Its part for one step and component of a variable of a pack.
+/// ReadNumbers for one step and component of a variable of a pack.
 std::vector<double> ReadPackedNumbers(const FileHeader& file, const Variable& variable,
                                       const std::vector<Index>& start,
                                       const std::vector<Index>& count);

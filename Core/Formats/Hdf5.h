@@ -47,7 +47,7 @@ private:
 /// Throws InputError with the library's own account of its last failure.
 [[noreturn]] void Fail(const std::string& path, const std::string& action);
 
-/// Teaches the library the usual filters that it lacks.
+/// Registers LZF and Zstandard decoders with HDF5, unless it has them.
 void AddFilters();
 
 /// Throws InputError.

@@ -35,12 +35,12 @@ std::string ChecksumOfTables(const std::vector<std::uint32_t>& slots,
          PackChecksumText(graph.data(), graph.size() * sizeof(Exits));
 }
 
-Box Packed::PlacesOver(const Box& points) const {
+Box BlockPlacesOver(const Blocking& blocks, const Box& points) {
   Box places;
   for (int a = 0; a < 3; ++a) {
-    const Index last = Blocks.Counts()[a] - 1;
-    places.Lo[a] = std::min(last, points.Lo[a] / Blocks.Edge[a]);
-    places.Hi[a] = std::min(last, std::max(points.Lo[a], points.Hi[a] - 2) / Blocks.Edge[a]) + 1;
+    const Index last = blocks.Counts()[a] - 1;
+    places.Lo[a] = std::min(last, points.Lo[a] / blocks.Edge[a]);
+    places.Hi[a] = std::min(last, std::max(points.Lo[a], points.Hi[a] - 2) / blocks.Edge[a]) + 1;
   }
   return places;
 }

@@ -23,6 +23,9 @@ using Exits = std::array<std::array<std::uint8_t, FaceCount>, 2>;
 /// The block beyond a face; -1 if there is none. `round`: the axes whose ends meet.
 BlockId BlockBeyond(const Blocking& blocks, const Flags3& round, BlockId id, int face);
 
+/// The fewest blocks that hold a box of points, as a box of block indices.
+Box BlockPlacesOver(const Blocking& blocks, const Box& points);
+
 /// XXH3 of 64 bits, with the seed 0.
 std::uint64_t PackChecksum(const void* data, std::size_t size);
 /// The same as 16 hexadecimal digits.
@@ -47,15 +50,13 @@ struct Packed {
   /// The points that each record has room for.
   Box Room() const { return Blocks.PointsOf(0); }
   Index RecordBytes() const { return Room().Count() * Components * ValueBytes; }
-  /// Of the index of a stored value.
+  /// From a value's `index`, the entry along x, y, z, time or components (`which` is 0 to 4).
   Index Along(const std::vector<Index>& index, int which) const {
     return Dimensions[which] < 0 ? 0 : index[Dimensions[which]];
   }
   Index3 PointOf(const std::vector<Index>& index) const {
     return {Along(index, 0), Along(index, 1), Along(index, 2)};
   }
-  /// The places of the fewest blocks that hold a box of points.
-  Box PlacesOver(const Box& points) const;
   /// The bytes from the start of a block's record to a value that it has.
   Index Within(BlockId block, const std::vector<Index>& index) const;
   SLUICE_SERIALIZE(Blocks, Ordered, Dimensions, Components, First, ValueBytes, ValuesOffset,
@@ -88,7 +89,7 @@ public:
 
   /// With no `read`, it opens the file.
   const Tables& GetTables(const ByteReader& read = {}) const;
-  /// Of the record of a block at a step.
+  /// The file offset of a block's record at a step.
   Index OffsetOf(const Packed& variable, Index step, BlockId block) const;
   /// Throws unless the record that was read at `offset` is as it was written.
   void Verify(const Packed& variable, const std::string& name, Index offset, const void* record,
@@ -107,7 +108,7 @@ private:
   mutable std::map<Index, Checksums> Known;
 };
 
-/// Over the slots and then the graph.
+/// The checksum of the slots, followed by that of the graph.
 std::string ChecksumOfTables(const std::vector<std::uint32_t>& slots,
                              const std::vector<Exits>& graph);
 

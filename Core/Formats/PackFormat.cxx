@@ -166,7 +166,7 @@ std::vector<double> ReadPackedNumbers(const FileHeader& file, const Variable& va
     box.Hi[a] = box.Lo[a] + std::max<Index>(1, packed.Along(count, a));
   std::vector<double> numbers(box.Count());
   std::string record(packed.RecordBytes(), '\0');
-  ForEachIndex(packed.PlacesOver(box), [&](const Index3& place) {
+  ForEachIndex(BlockPlacesOver(packed.Blocks, box), [&](const Index3& place) {
     const BlockId block = packed.Blocks.IdAt(place);
     const Index offset = file.Pack->OffsetOf(packed, packed.Along(start, 3), block);
     read(offset, record.data(), packed.RecordBytes());

@@ -41,9 +41,9 @@ ParticleState SeedIn(const FlowDomain& domain, const Box& cells, Index number) {
   return seed;
 }
 
-class Surveyor {
+class ExitTracer {
 public:
-  Surveyor(const IntegrationContext& context, const RecordLayout& layout)
+  ExitTracer(const IntegrationContext& context, const RecordLayout& layout)
       : Trace(context), Source(context.Domain), Memory(1, SIZE_MAX),
         Lanes(context, layout, Source, Memory) {
     // All write over one record: only where they leave counts.
@@ -129,7 +129,7 @@ void SurveyExits(const FlowDomain& domain, const Blocking& blocking,
   const int components = domain.Components();
   const IntegrationContext context(domain, settings, type);
   ParallelFor(threads, blocks.size(), [&](std::size_t begin, std::size_t end) {
-    Surveyor surveyor(context, {type, components, components, false});
+    ExitTracer tracer(context, {type, components, components, false});
     const auto block = std::make_shared<Block>();
     block->Values =
         Buffer(blocking.PointsOf(0).Count() * components * SizeOf(type) + Block::Padding);
@@ -138,7 +138,7 @@ void SurveyExits(const FlowDomain& domain, const Blocking& blocking,
       block->Describe(blocks[i], blocking.PointsOf(blocks[i]), type, components);
       for (int c = 0; c < components; ++c)
         Copy(values[c], block->Component(c));
-      surveyor.Survey(block, shares[blocks[i]]);
+      tracer.Survey(block, shares[blocks[i]]);
     }
   });
 }

@@ -6,7 +6,7 @@
 
 namespace sluice {
 
-/// As Exits, in shares of 1.
+/// The fractions of a block's particles that leave through each face: forward, and backward.
 using ExitShares = std::array<std::array<float, FaceCount>, 2>;
 
 /// Finds where the flow leaves some `blocks`, and adds that to their `shares`. `values` has the

@@ -13,9 +13,9 @@ namespace {
 /// All orders of so few blocks are tried.
 constexpr Index FewBlocks = 4;
 
-class Arranger {
+class MinimumCutOrdering {
 public:
-  Arranger(const FlowGraph& graph, const SeekTimes& seeks, int attempt)
+  MinimumCutOrdering(const FlowGraph& graph, const SeekTimes& seeks, int attempt)
       : Graph(graph), Seeks(seeks), Attempt(attempt), Blocks(graph.Edges.size()),
         Slots(Blocks.size()) {
     std::iota(Blocks.begin(), Blocks.end(), 0);
@@ -236,7 +236,7 @@ Order FlowOrder(const FlowGraph& graph, const SeekTimes& seeks) {
   const auto attempts = static_cast<int>(std::clamp<std::size_t>(8192 / graph.Edges.size(), 1, 8));
   Order best;
   for (int attempt = 0; attempt < attempts; ++attempt)
-    if (Order order = Arranger(graph, seeks, attempt).Run();
+    if (Order order = MinimumCutOrdering(graph, seeks, attempt).Run();
         best.empty() || CostOf(graph, seeks, order) < CostOf(graph, seeks, best))
       best = std::move(order);
   return best;

@@ -12,7 +12,7 @@ struct PackArray {
   bool Timed = false;
 
   Precision Type() const { return Fields[0]->Type; }
-  /// Its own, given those of the grid.
+  /// The array's blocks, given those of the grid. A 2-D field has one layer of them.
   Blocking BlocksOf(Blocking grid) const {
     if (Fields[0]->Flat)
       grid.GridShape[2] = grid.Edge[2] = 1;
@@ -27,7 +27,7 @@ struct PackArray {
 /// together, and each other variable on its own. `moving`: the grid does.
 std::vector<PackArray> ArraysToPack(const DataSet& data, bool moving);
 
-/// How a pack's blocks lie.
+/// The order of a pack's blocks in the file, and the flow graph that is stored with it.
 struct PackOrder {
   std::string Layout;
   Blocking Blocks;

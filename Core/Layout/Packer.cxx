@@ -4,6 +4,7 @@
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
+#include "Core/BlockIO/NewFiles.h"
 #include "Core/BlockIO/SharedWrite.h"
 #include "Core/Cache/GridMotion.h"
 #include "Core/Layout/ExitSurvey.h"
@@ -27,11 +28,11 @@ public:
   Packer(const Communicator& ranks, const PackJob& job)
       : Ranks(ranks), Job(job), Data(*job.Data), Threads(ThreadsPerRank()),
         Cache(job.Data, {job.MemoryBudget / 2, DiskMode::Off}) {
-    Placing.Layout = job.Layout;
-    Placing.Blocks.GridShape = Data.Grid.Shape();
+    Arrangement.Layout = job.Layout;
+    Arrangement.Blocks.GridShape = Data.Grid.Shape();
     for (int a = 0; a < 3; ++a)
-      Placing.Blocks.Edge[a] = std::min(job.BlockSize, Placing.Blocks.Cells(a));
-    Summary.Blocks = Placing.Blocks;
+      Arrangement.Blocks.Edge[a] = std::min(job.BlockSize, Arrangement.Blocks.Cells(a));
+    Summary.Blocks = Arrangement.Blocks;
   }
 
   PackSummary Run() {
@@ -41,23 +42,23 @@ public:
                        ": there is no vector to follow, so it can be packed only with "
                        "--layout hilbert or --layout serial. ",
                        Data.HasVector() ? "Add Vectors to --arrays." : "Name one with --vector.");
-    if (Placing.Blocks.Count() >= Index{1} << 28)
-      throw InputError(Data.Name, ": the grid has ", Placing.Blocks.Count(),
+    if (Arrangement.Blocks.Count() >= Index{1} << 28)
+      throw InputError(Data.Name, ": the grid has ", Arrangement.Blocks.Count(),
                        " blocks of that size, too many for a pack. Raise --block-size.");
     if (Data.Grid.Structured)
       throw InputError(Data.Name, ": each point has its own x and y, which a pack cannot hold.");
     const bool moving = IsMoving();
     const std::vector<PackArray> arrays = ArraysToPack(Data, moving);
     Ranks.RunOnFirstRank([&] { RequireRoom(arrays); });
-    Placing.Graph.resize(Placing.Blocks.Count());
+    Arrangement.Graph.resize(Arrangement.Blocks.Count());
     if (hasVector)
       Survey(moving);
     std::vector<Packed> places;
     Ranks.RunOnFirstRank([&] {
       Arrange(arrays[0], hasVector);
-      places = CreatePack(Job.Path, Job.Draft, Job.Data, arrays, Placing);
+      places = CreatePack(Job.Path, Job.Draft, Job.Data, arrays, Arrangement);
     });
-    BroadcastValues(Ranks, places, Placing.Slots);
+    BroadcastValues(Ranks, places, Arrangement.Slots);
     Ranks.RunCollectively([&] { Write(arrays, places); });
     Ranks.RunOnFirstRank([&] { Finish(); });
     Summary.Warnings = Cache.GetReport().TakeWarnings();
@@ -69,10 +70,10 @@ private:
 
   /// Before the long work; and HDF5 does not survive a full disk.
   void RequireRoom(const std::vector<PackArray>& arrays) const {
-    const Index count = Placing.Blocks.Count();
+    const Index count = Arrangement.Blocks.Count();
     Index bytes = Index{MiB} + count * Index{sizeof(Exits) + sizeof(std::uint32_t)};
     for (const PackArray& array : arrays) {
-      const Blocking blocks = array.BlocksOf(Placing.Blocks);
+      const Blocking blocks = array.BlocksOf(Arrangement.Blocks);
       bytes += (array.Timed ? StepCount() : 1) * blocks.Count() *
                (array.RecordBytes(blocks) + Index{sizeof(std::uint64_t)});
     }
@@ -168,7 +169,7 @@ private:
 
   void Survey(bool moving) {
     const Span span("survey flow");
-    const Blocking& blocks = Placing.Blocks;
+    const Blocking& blocks = Arrangement.Blocks;
     const std::vector<const Field*> fields = Data.FieldsOf({VectorName});
     const Index steps = moving ? 1 : std::min(SurveyedSteps, StepCount());
     std::vector<ExitShares> shares(blocks.Count());
@@ -176,7 +177,7 @@ private:
     Ranks.RunCollectively([&] {
       const FlowDomain domain = DomainAt(0);
       for (int a = 0; a < 3; ++a)
-        Placing.Round[a] = domain.IsRound(a);
+        Arrangement.Round[a] = domain.IsRound(a);
       const std::vector<Box> tiles = TilesOf(blocks, fields);
       Share("Following the flow", static_cast<Index>(tiles.size()), [&](Index tile) {
         const std::vector<BlockId> ids = BlocksOf(blocks, tiles[tile]);
@@ -197,18 +198,18 @@ private:
     for (const std::string& theirs : Ranks.Gather(ToBytes(mine))) {
       FromBytes(theirs, mine);
       for (const auto& [id, exits] : mine)
-        Placing.Graph[id] = exits;
+        Arrangement.Graph[id] = exits;
     }
   }
 
   void Arrange(const PackArray& first, bool hasVector) {
-    const Blocking& blocks = Placing.Blocks;
+    const Blocking& blocks = Arrangement.Blocks;
     Job.Progress("Ordering the blocks", 0);
     const SeekTimes seeks(Job.Storage, first.RecordBytes(blocks), blocks.Count());
     std::map<std::string, Order> orders{{"serial", SerialOrder(blocks)},
                                         {"hilbert", HilbertOrder(blocks)}};
     if (hasVector) {
-      const FlowGraph graph = FlowGraph::Of(blocks, Placing.Round, Placing.Graph);
+      const FlowGraph graph = FlowGraph::Of(blocks, Arrangement.Round, Arrangement.Graph);
       orders["flow"] = FlowOrder(graph, seeks);
       for (const auto& [layout, order] : orders)
         Summary.Costs[layout] = CostOf(graph, seeks, order);
@@ -220,10 +221,10 @@ private:
         }
     }
     const Order& order = orders.at(Job.Layout);
-    Placing.Slots.resize(order.size());
+    Arrangement.Slots.resize(order.size());
     for (std::uint32_t slot = 0; slot < order.size(); ++slot)
-      Placing.Slots[order[slot]] = slot;
-    Placing.SeekBytes = seeks.SeekBytes();
+      Arrangement.Slots[order[slot]] = slot;
+    Arrangement.SeekBytes = seeks.SeekBytes();
     Job.Progress("Ordering the blocks", 1);
   }
 
@@ -236,7 +237,7 @@ private:
     for (const BlockId id : run) {
       std::byte* record = &records[sums.size() * bytes];
       const Box points = place.Blocks.PointsOf(id);
-      const Box room{points.Lo, points.Lo - (Index3{} - place.Room().Hi)};
+      const Box room{points.Lo, points.Lo + place.Room().Hi};
       for (Index c = 0; c < place.Components; ++c) {
         const View to = View::Dense(room, record, values[c].Type, place.Components, c);
         if (!(room == points))
@@ -254,7 +255,9 @@ private:
   void WriteTile(const File& file, const PackArray& array, const Packed& place, Index step,
                  const Box& tile) {
     const std::vector<View> values = Read(place.Blocks, array.Fields, step, tile);
-    const auto slotOf = [&](BlockId id) { return place.Ordered ? Index{Placing.Slots[id]} : id; };
+    const auto slotOf = [&](BlockId id) {
+      return place.Ordered ? Index{Arrangement.Slots[id]} : id;
+    };
     std::vector<BlockId> ids = BlocksOf(place.Blocks, tile);
     std::sort(ids.begin(), ids.end(), [&](BlockId a, BlockId b) { return slotOf(a) < slotOf(b); });
     std::vector<std::vector<BlockId>> runs;
@@ -300,29 +303,22 @@ private:
   const int Threads;
   BlockCache Cache;
   Buffer Values;
-  PackOrder Placing;
+  PackOrder Arrangement;
   PackSummary Summary;
 };
 
 } // namespace
 
 PackSummary WritePack(const Communicator& ranks, const PackJob& job) {
-  const auto removeDraft = [&] {
-    if (ranks.Rank() == 0)
-      unlink(job.Draft.c_str());
-  };
   // Before the long work, find out whether it can be written at all.
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() == 0 && !File::TryOpen(job.Draft, O_WRONLY | O_CREAT | O_EXCL, 0666).IsOpen())
-      throw IoError(job.Path, ": cannot make the file: ", std::generic_category().message(errno),
-                    ".");
-  });
+  ranks.RunOnFirstRank([&] { CreateEmptyFile(job.Path, job.Draft); });
   try {
     std::optional<Packer> packer;
     ranks.RunCollectively([&] { packer.emplace(ranks, job); });
     return packer->Run();
   } catch (...) {
-    removeDraft();
+    if (ranks.Rank() == 0)
+      unlink(job.Draft.c_str());
     throw;
   }
 }

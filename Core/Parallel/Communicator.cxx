@@ -54,12 +54,6 @@ void InParts(std::size_t size, Post post) {
     post(at, static_cast<int>(std::min(LargestPart, size - at)));
 }
 
-/// To wait for the other ranks is to be idle.
-void Reduce(void* values, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
-  const Doing waiting(Activity::Idle);
-  MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, comm);
-}
-
 } // namespace
 
 Communicator::Communicator(MPI_Comm comm) {
@@ -76,14 +70,6 @@ Communicator::Communicator(MPI_Comm comm) {
   });
   const Doing waiting(Activity::Idle);
   MPI_Comm_dup(comm, Comm.get());
-}
-
-std::vector<std::string> Communicator::AllGather(const std::string& mine) const {
-  return Collect(mine, true);
-}
-
-std::vector<std::string> Communicator::Gather(const std::string& mine) const {
-  return Collect(mine, false);
 }
 
 std::vector<std::string> Communicator::Collect(const std::string& mine, bool everywhere) const {
@@ -184,20 +170,24 @@ std::optional<Message> Communicator::TryReceive(int from, int tag) const {
   return message;
 }
 
+void Communicator::Reduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const {
+  if (RankCount == 1)
+    return;
+  const Doing waiting(Activity::Idle);
+  MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, *Comm);
+}
+
 std::int64_t Communicator::Sum(std::int64_t mine) const {
-  if (RankCount > 1)
-    Reduce(&mine, 1, MPI_INT64_T, MPI_SUM, *Comm);
+  Reduce(&mine, 1, MPI_INT64_T, MPI_SUM);
   return mine;
 }
 
 void Communicator::SumEach(std::vector<std::int64_t>& mine) const {
-  if (RankCount > 1)
-    Reduce(mine.data(), static_cast<int>(mine.size()), MPI_INT64_T, MPI_SUM, *Comm);
+  Reduce(mine.data(), static_cast<int>(mine.size()), MPI_INT64_T, MPI_SUM);
 }
 
 double Communicator::Least(double mine) const {
-  if (RankCount > 1)
-    Reduce(&mine, 1, MPI_DOUBLE, MPI_MIN, *Comm);
+  Reduce(&mine, 1, MPI_DOUBLE, MPI_MIN);
   return mine;
 }
 
@@ -211,23 +201,12 @@ Communicator Communicator::Split(int colour) const {
   return group;
 }
 
-bool Communicator::Agree(bool mine) const {
-  int all = mine ? 1 : 0;
-  if (RankCount > 1)
-    Reduce(&all, 1, MPI_INT, MPI_MIN, *Comm);
-  return all == 1;
-}
-
 void Communicator::RunCollectively(const std::function<void()>& work) const {
-  std::string failure = Attempt(work);
-  if (RankCount > 1) {
-    int first = failure.empty() ? RankCount : MyRank;
-    Reduce(&first, 1, MPI_INT, MPI_MIN, *Comm);
-    if (first < RankCount)
-      failure = AllGather(first == MyRank ? failure : "")[first];
-  }
-  if (!failure.empty())
-    Rethrow(failure);
+  const std::string failure = Attempt(work);
+  int first = failure.empty() ? RankCount : MyRank;
+  Reduce(&first, 1, MPI_INT, MPI_MIN);
+  if (first < RankCount)
+    Rethrow(Broadcast(failure, first));
 }
 
 } // namespace sluice

@@ -19,7 +19,7 @@ struct Message {
   std::string Bytes;
 };
 
-/// Tests a request, and frees it if it is.
+/// MPI_Test: whether the request has completed, which also frees it.
 bool IsComplete(MPI_Request& request);
 
 /// A group of ranks. Only the main thread may use one: ParaView runs MPI single-threaded.
@@ -36,9 +36,9 @@ public:
   MPI_Comm Handle() const { return *Comm; }
 
   /// Collective: every rank's bytes, on all ranks.
-  std::vector<std::string> AllGather(const std::string& mine) const;
+  std::vector<std::string> AllGather(const std::string& mine) const { return Collect(mine, true); }
   /// Collective: every rank's bytes on rank 0, and nothing elsewhere.
-  std::vector<std::string> Gather(const std::string& mine) const;
+  std::vector<std::string> Gather(const std::string& mine) const { return Collect(mine, false); }
 
   /// Collective: the bytes of the rank `from`, on all ranks.
   std::string Broadcast(const std::string& mine, int from = 0) const {
@@ -59,8 +59,8 @@ public:
   /// Collective: the ranks that give the same `colour`, in their order here.
   Communicator Split(int colour) const;
 
-  /// Collective: whether all ranks say so.
-  bool Agree(bool mine) const;
+  /// Collective: whether `mine` is true on all ranks.
+  bool Agree(bool mine) const { return Sum(mine ? 1 : 0) == RankCount; }
 
   /// Collective. Runs `work`; if it throws on any rank, throws the lowest such rank's error on all.
   void RunCollectively(const std::function<void()>& work) const;
@@ -70,6 +70,8 @@ public:
   }
 
 private:
+  /// MPI_Allreduce in place. The wait for other ranks counts as idle time.
+  void Reduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const;
   std::vector<std::string> Collect(const std::string& mine, bool everywhere) const;
   std::vector<std::string> CollectOneByOne(const std::string& mine,
                                            const std::vector<std::uint64_t>& sizes,

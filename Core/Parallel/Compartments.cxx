@@ -8,7 +8,7 @@ namespace sluice {
 
 std::vector<std::vector<int>> GroupRanks(const std::vector<int>& nodes, int size,
                                          Leftover leftover) {
-  const auto wanted = std::clamp<std::size_t>(size, 1, nodes.size());
+  const auto wanted = static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(size, 1, nodes.size()));
   std::map<int, std::vector<int>> byNode;
   for (std::size_t rank = 0; rank < nodes.size(); ++rank)
     byNode[nodes[rank]].push_back(static_cast<int>(rank));
@@ -16,17 +16,17 @@ std::vector<std::vector<int>> GroupRanks(const std::vector<int>& nodes, int size
   std::vector<int> spare;
   const auto takeGroups = [&](const std::vector<int>& ranks) {
     auto next = ranks.begin();
-    for (; static_cast<std::size_t>(ranks.end() - next) >= wanted; next += size)
-      groups.emplace_back(next, next + size);
+    for (; ranks.end() - next >= wanted; next += wanted)
+      groups.emplace_back(next, next + wanted);
     return std::vector<int>(next, ranks.end());
   };
-  size = static_cast<int>(wanted);
   for (const auto& node : byNode)
     for (const int rank : takeGroups(node.second))
       spare.push_back(rank);
   std::sort(spare.begin(), spare.end());
   // Rank 0 reports progress, so it must not be the one that rests.
-  if (!groups.empty() && !spare.empty() && spare[0] == 0 && spare.size() < wanted)
+  if (!groups.empty() && !spare.empty() && spare[0] == 0 &&
+      spare.size() < static_cast<std::size_t>(wanted))
     std::swap(spare[0], groups[0][0]);
   spare = takeGroups(spare);
   for (std::size_t i = 0; leftover == Leftover::Join && i < spare.size(); ++i)

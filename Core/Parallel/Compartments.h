@@ -7,7 +7,7 @@
 
 namespace sluice {
 
-/// What becomes of the ranks that are too few to make one more compartment.
+/// Ranks that are too few for one more compartment (group of ranks) join the others, or stay idle.
 enum class Leftover { Join, Rest };
 
 /// The ranks of each compartment, in rising order, given each rank's node. A compartment spans

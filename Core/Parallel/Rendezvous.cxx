@@ -19,17 +19,17 @@ namespace {
 /// below the least upper limit that MPI allows.
 constexpr int RendezvousTag = 21'324;
 
-enum Word : std::uint64_t { Here, Leave, Stay, Ask, Go, Part };
+enum SignalKind : std::uint64_t { Here, Leave, Stay, Ask, Go, Cancel };
 
-struct Note {
-  Word Says;
+struct RendezvousSignal {
+  SignalKind Kind;
   std::uint64_t Attempt;
   std::uint64_t Purpose;
 };
 
-class Room {
+class RendezvousProtocol {
 public:
-  Room(MPI_Comm comm, std::uint64_t purpose, double patience)
+  RendezvousProtocol(MPI_Comm comm, std::uint64_t purpose, double patience)
       : Comm(comm), Purpose(purpose), Patience(patience) {}
 
   bool Visit() {
@@ -42,13 +42,13 @@ public:
         Send(0, {Leave, attempt, Purpose});
         return false;
       }
-      const Note& note = heard->second;
+      const RendezvousSignal& note = heard->second;
       if (note.Attempt != attempt)
         continue;
-      if (note.Says == Part && !staying)
+      if (note.Kind == Cancel && !staying)
         Send(0, {Leave, attempt, Purpose});
-      if (note.Says != Ask)
-        return note.Says == Go;
+      if (note.Kind != Ask)
+        return note.Kind == Go;
       Send(0, {Stay, attempt, Purpose});
       staying = true;
     }
@@ -62,14 +62,14 @@ public:
     while (agreed && !Confirm());
     agreed = agreed && std::all_of(Guests.begin() + 1, Guests.end(),
                                    [&](const auto& guest) { return guest->Purpose == Purpose; });
-    Tell(agreed ? Go : Part);
+    Tell(agreed ? Go : Cancel);
     return agreed;
   }
 
 private:
-  void Send(int rank, const Note& note) {
+  void Send(int rank, const RendezvousSignal& note) {
     // The other side may never receive it, so nothing waits for a send, and its bytes live on.
-    static std::list<std::pair<Note, MPI_Request>> outbox;
+    static std::list<std::pair<RendezvousSignal, MPI_Request>> outbox;
     for (int done = 1; done && !outbox.empty();)
       if (MPI_Test(&outbox.front().second, &done, MPI_STATUS_IGNORE); done)
         outbox.pop_front();
@@ -77,19 +77,19 @@ private:
     MPI_Isend(&kept, sizeof kept, MPI_BYTE, rank, RendezvousTag, Comm, &request);
   }
 
-  void Tell(Word word) {
+  void Tell(SignalKind word) {
     for (std::size_t rank = 1; rank < Guests.size(); ++rank)
       if (Guests[rank])
         Send(static_cast<int>(rank), {word, Guests[rank]->Attempt, Purpose});
   }
 
-  std::optional<std::pair<int, Note>> Listen(int from, bool mayGiveUp) {
+  std::optional<std::pair<int, RendezvousSignal>> Listen(int from, bool mayGiveUp) {
     for (const Stopwatch silence;;) {
       int found = 0;
       MPI_Status status;
       MPI_Iprobe(from, RendezvousTag, Comm, &found, &status);
       if (found) {
-        Note note{};
+        RendezvousSignal note{};
         MPI_Recv(&note, sizeof note, MPI_BYTE, status.MPI_SOURCE, RendezvousTag, Comm,
                  MPI_STATUS_IGNORE);
         return std::pair(status.MPI_SOURCE, note);
@@ -107,9 +107,9 @@ private:
       const auto heard = Listen(MPI_ANY_SOURCE, true);
       if (!heard)
         return false;
-      std::optional<Note>& guest = Guests[heard->first];
+      std::optional<RendezvousSignal>& guest = Guests[heard->first];
       absent += guest ? 1 : 0;
-      guest = heard->second.Says == Here ? std::optional(heard->second) : std::nullopt;
+      guest = heard->second.Kind == Here ? std::optional(heard->second) : std::nullopt;
       absent -= guest ? 1 : 0;
     }
     return true;
@@ -118,13 +118,13 @@ private:
   /// Asks all to stay. False if one had left; the rest stay bound, and the host goes on waiting.
   bool Confirm() {
     for (std::size_t rank = 1; rank < Guests.size(); ++rank)
-      if (Guests[rank]->Says == Here)
+      if (Guests[rank]->Kind == Here)
         Send(static_cast<int>(rank), {Ask, Guests[rank]->Attempt, Purpose});
     bool all = true;
     for (std::size_t rank = 1; rank < Guests.size(); ++rank)
-      if (Guests[rank]->Says == Here) {
-        const Note answer = Listen(static_cast<int>(rank), false).value().second;
-        Guests[rank] = answer.Says == Stay ? std::optional(answer) : std::nullopt;
+      if (Guests[rank]->Kind == Here) {
+        const RendezvousSignal answer = Listen(static_cast<int>(rank), false).value().second;
+        Guests[rank] = answer.Kind == Stay ? std::optional(answer) : std::nullopt;
         all = all && Guests[rank];
       }
     return all;
@@ -134,7 +134,7 @@ private:
   std::uint64_t Purpose;
   double Patience;
   Span Waited{"meet", Activity::Idle};
-  std::vector<std::optional<Note>> Guests;
+  std::vector<std::optional<RendezvousSignal>> Guests;
 };
 
 } // namespace
@@ -144,8 +144,8 @@ bool Rendezvous(MPI_Comm comm, std::uint64_t purpose, double patienceSeconds) {
   int size = 0;
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &size);
-  Room room(comm, purpose, patienceSeconds);
-  return rank == 0 ? room.Host(size) : room.Visit();
+  RendezvousProtocol protocol(comm, purpose, patienceSeconds);
+  return rank == 0 ? protocol.Host(size) : protocol.Visit();
 }
 
 } // namespace sluice

@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 
 #include <thread>
+#include <utility>
 
 namespace sluice {
 namespace {
@@ -30,19 +31,13 @@ void RequestQueue::Open() {
   IsOpen = true;
 }
 
-void RequestQueue::Send(int rank, int tag, std::string bytes) {
-  Letter& letter = Outbox.emplace_back(Letter{std::move(bytes)});
-  MPI_Isend(letter.Bytes.data(), static_cast<int>(letter.Bytes.size()), MPI_BYTE, rank, tag,
-            Ranks.Handle(), &letter.Request);
-}
-
 bool RequestQueue::Receive() {
   std::optional<Message> message = Ranks.TryReceive();
   if (message && message->Tag == QuestionTag) {
     try {
-      Send(message->From, ReplyTag, Answer(message->Bytes));
+      Outbox.Send(Ranks, message->From, ReplyTag, Answer(message->Bytes));
     } catch (const std::exception&) {
-      Send(message->From, ReplyTag, "");
+      Outbox.Send(Ranks, message->From, ReplyTag, "");
     }
   } else if (message) {
     const std::lock_guard lock(Lock);
@@ -63,14 +58,14 @@ bool RequestQueue::Poll() {
     const std::lock_guard lock(Lock);
     for (Question* question : Pending)
       if (!std::exchange(question->Sent, true)) {
-        Send(question->Rank, QuestionTag, std::move(question->Text));
+        Outbox.Send(Ranks, question->Rank, QuestionTag, std::move(question->Text));
         busy = true;
       }
   }
   while (Receive())
     busy = true;
-  Outbox.remove_if([](Letter& letter) { return IsComplete(letter.Request); });
-  return busy || !Outbox.empty();
+  Outbox.DropCompleted();
+  return busy || !Outbox.Empty();
 }
 
 void RequestQueue::Close() {
@@ -85,7 +80,7 @@ void RequestQueue::Close() {
     return;
   MPI_Request barrier = MPI_REQUEST_NULL;
   MPI_Ibarrier(Ranks.Handle(), &barrier);
-  while (!IsComplete(barrier) || !Outbox.empty())
+  while (!IsComplete(barrier) || !Outbox.Empty())
     if (!Poll())
       std::this_thread::yield();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Parallel/Communicator.h"
+#include "Core/Parallel/SendQueue.h"
 
 #include <condition_variable>
 #include <list>
@@ -9,8 +9,8 @@
 
 namespace sluice {
 
-/// Lets any thread put a question to another rank. Only the main thread may call MPI, so it carries
-/// the questions and the answers whenever it polls.
+/// Lets any thread send a request to another rank and wait for the reply. Only the main thread may
+/// call MPI, so it sends and receives for the others whenever it calls Poll.
 class RequestQueue {
 public:
   using Answerer = std::function<std::string(const std::string&)>;
@@ -35,17 +35,12 @@ private:
     bool Sent = false;
     std::optional<std::string> Answer;
   };
-  struct Letter {
-    std::string Bytes;
-    MPI_Request Request = MPI_REQUEST_NULL;
-  };
 
-  void Send(int rank, int tag, std::string bytes);
   bool Receive();
 
   const Communicator Ranks;
   const Answerer Answer;
-  std::list<Letter> Outbox;
+  SendQueue Outbox;
 
   std::mutex Lock;
   std::condition_variable Answered;

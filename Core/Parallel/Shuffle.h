@@ -5,7 +5,7 @@
 
 namespace sluice {
 
-/// Values on a box, x fastest.
+/// One array on a box of the grid, x fastest, that Shuffle redistributes among the ranks.
 struct Plane {
   std::byte* Data;
   /// Per index of the box; 0 if there are no such values.

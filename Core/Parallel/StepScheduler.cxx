@@ -23,28 +23,30 @@ std::vector<std::int64_t> CutLots(std::int64_t steps, int compartments,
   return starts;
 }
 
-StepScheduler::StepScheduler(const Compartments& teams, std::vector<std::int64_t> starts)
-    : Teams(teams), Starts(std::move(starts)) {
-  const auto nodeOf = [&](int number) { return teams.Nodes[teams.Members[number][0]]; };
-  const int node = teams.Leads() ? nodeOf(teams.Number) : -1;
+StepScheduler::StepScheduler(const Compartments& groups, std::vector<std::int64_t> starts)
+    : Groups(groups), Starts(std::move(starts)) {
+  const auto nodeOf = [&](int number) { return groups.Nodes[groups.Members[number][0]]; };
+  const int node = groups.Leads() ? nodeOf(groups.Number) : -1;
   int before = 0;
   int here = 0;
   int place = 0;
-  for (int number = 0; number < teams.Count(); ++number) {
+  for (int number = 0; number < groups.Count(); ++number) {
     before += nodeOf(number) < node ? 1 : 0;
     here += nodeOf(number) == node ? 1 : 0;
-    place += nodeOf(number) == node && number < teams.Number ? 1 : 0;
+    place += nodeOf(number) == node && number < groups.Number ? 1 : 0;
   }
   const auto lots = static_cast<std::int64_t>(Starts.size()) - 1;
-  const auto lotsOf = [&](int count) { return (lots * count + teams.Count() - 1) / teams.Count(); };
+  const auto lotsOf = [&](int count) {
+    return (lots * count + groups.Count() - 1) / groups.Count();
+  };
   FirstLot = lotsOf(before);
   EndLot = lotsOf(before + here);
   // The first lots are fixed, or an early compartment would claim its second before a late one
   // had any.
   Take(FirstLot + place);
   Own.NextLot = FirstLot + here;
-  if (teams.Count() > 1)
-    ShareCounters(teams.All.Split(node >= 0 ? node : teams.All.Size() + teams.All.Rank()));
+  if (groups.Count() > 1)
+    ShareCounters(groups.All.Split(node >= 0 ? node : groups.All.Size() + groups.All.Rank()));
 }
 
 void StepScheduler::ShareCounters(const Communicator& neighbours) {
@@ -64,34 +66,30 @@ void StepScheduler::ShareCounters(const Communicator& neighbours) {
 void StepScheduler::Take(std::int64_t lot) {
   if (lot < EndLot)
     for (std::int64_t step = Starts[lot]; step < Starts[lot + 1]; ++step)
-      InHand.push_back(step);
+      ClaimedSteps.push_back(step);
 }
 
-std::optional<StepScheduler::Assignment> StepScheduler::Decide() {
-  if (std::exchange(Begun, true) && !InHand.empty()) {
-    InHand.pop_front();
+std::optional<StepScheduler::Assignment> StepScheduler::NextAssignment() {
+  if (std::exchange(Begun, true) && !ClaimedSteps.empty()) {
+    ClaimedSteps.pop_front();
     ++Shared->Finished;
   }
   int told = 0;
   // A first probe may only make progress.
-  for (int probe = 0; probe < 2 && Teams.Count() > 1; ++probe)
-    MPI_Iprobe(MPI_ANY_SOURCE, StopTag, Teams.All.Handle(), &told, MPI_STATUS_IGNORE);
-  if (told || Stopped || InHand.empty())
+  for (int probe = 0; probe < 2 && Groups.Count() > 1; ++probe)
+    MPI_Iprobe(MPI_ANY_SOURCE, StopTag, Groups.All.Handle(), &told, MPI_STATUS_IGNORE);
+  if (told || Stopped || ClaimedSteps.empty())
     return std::nullopt;
-  if (InHand.size() == 1)
+  if (ClaimedSteps.size() == 1)
     Take(Shared->NextLot++);
-  return Assignment{InHand[0], InHand.size() > 1 ? std::optional(InHand[1]) : std::nullopt};
+  return Assignment{ClaimedSteps[0],
+                    ClaimedSteps.size() > 1 ? std::optional(ClaimedSteps[1]) : std::nullopt};
 }
 
 std::optional<StepScheduler::Assignment> StepScheduler::Claim() {
-  std::optional<std::int64_t> step;
-  std::optional<std::int64_t> next;
-  if (const std::optional<Assignment> assignment = Teams.Leads() ? Decide() : std::nullopt) {
-    step = assignment->Step;
-    next = assignment->Next;
-  }
-  BroadcastValues(Teams.Mine, step, next);
-  return step ? std::optional(Assignment{*step, next}) : std::nullopt;
+  std::optional<Assignment> assignment = Groups.Leads() ? NextAssignment() : std::nullopt;
+  BroadcastValues(Groups.Mine, assignment);
+  return assignment;
 }
 
 void StepScheduler::Run(const std::function<void(const std::optional<Assignment>&)>& begin,
@@ -100,7 +98,7 @@ void StepScheduler::Run(const std::function<void(const std::optional<Assignment>
   std::optional<Assignment> assignment = Claim();
   failure.Guard([&] { begin(assignment); });
   while (assignment && !failure) {
-    failure.Guard([&] { Teams.Mine.RunCollectively([&] { work(*assignment); }); });
+    failure.Guard([&] { Groups.Mine.RunCollectively([&] { work(*assignment); }); });
     if (failure)
       Stop();
     else
@@ -109,7 +107,7 @@ void StepScheduler::Run(const std::function<void(const std::optional<Assignment>
   const Span waiting("wait for compartments", Activity::Idle);
   Close();
   report.Add("idle_seconds", waiting.Seconds());
-  Teams.All.RunCollectively([&] { failure.Rethrow(); });
+  Groups.All.RunCollectively([&] { failure.Rethrow(); });
 }
 
 double StepScheduler::Progress(double part) const {
@@ -118,21 +116,21 @@ double StepScheduler::Progress(double part) const {
 }
 
 void StepScheduler::Stop() {
-  if (!Teams.Leads() || std::exchange(Stopped, 1) != 0)
+  if (!Groups.Leads() || std::exchange(Stopped, 1) != 0)
     return;
-  for (const std::vector<int>& members : Teams.Members)
-    if (members[0] != Teams.All.Rank())
-      MPI_Isend(nullptr, 0, MPI_BYTE, members[0], StopTag, Teams.All.Handle(),
+  for (const std::vector<int>& members : Groups.Members)
+    if (members[0] != Groups.All.Rank())
+      MPI_Isend(nullptr, 0, MPI_BYTE, members[0], StopTag, Groups.All.Handle(),
                 &Sent.emplace_back());
 }
 
 void StepScheduler::Close() {
-  if (Teams.Count() == 1)
+  if (Groups.Count() == 1)
     return;
   int stops = 0;
-  MPI_Allreduce(&Stopped, &stops, 1, MPI_INT, MPI_SUM, Teams.All.Handle());
-  for (int heard = Stopped; Teams.Leads() && heard < stops; ++heard)
-    MPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, StopTag, Teams.All.Handle(), MPI_STATUS_IGNORE);
+  MPI_Allreduce(&Stopped, &stops, 1, MPI_INT, MPI_SUM, Groups.All.Handle());
+  for (int heard = Stopped; Groups.Leads() && heard < stops; ++heard)
+    MPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, StopTag, Groups.All.Handle(), MPI_STATUS_IGNORE);
   MPI_Waitall(static_cast<int>(Sent.size()), Sent.data(), MPI_STATUSES_IGNORE);
   Own.Finished = Shared->Finished.load();
   Shared = &Own;

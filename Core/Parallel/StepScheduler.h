@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Core/Base/Box.h"
 #include "Core/Base/Report.h"
 #include "Core/Parallel/Compartments.h"
 
@@ -11,15 +12,16 @@
 
 namespace sluice {
 
-/// Deals steps to compartments: statically between nodes, and within one to whichever is free.
+/// Assigns time steps to compartments (groups of ranks), in lots of consecutive steps: statically
+/// between nodes, and within a node to whichever compartment is free.
 ///
 /// A node's counter is in shared memory, and other nodes are only told to stop, by two-sided
 /// messages: one-sided MPI stalls between nodes.
 class StepScheduler {
 public:
   /// Collective. Steps go in lots: `starts` has the first step of each, and then the number of
-  /// steps. `teams` must outlive this.
-  StepScheduler(const Compartments& teams, std::vector<std::int64_t> starts);
+  /// steps. `groups` must outlive this.
+  StepScheduler(const Compartments& groups, std::vector<std::int64_t> starts);
   StepScheduler(const StepScheduler&) = delete;
   StepScheduler& operator=(const StepScheduler&) = delete;
 
@@ -27,6 +29,7 @@ public:
     std::int64_t Step;
     /// Claimed early, so that it can be read during this one's work.
     std::optional<std::int64_t> Next;
+    SLUICE_SERIALIZE(Step, Next);
   };
   /// Collective: does all steps, and closes. `begin` is called on all ranks, with the first
   /// assignment if there is one, and `work` in a compartment for each. After a failure all stop.
@@ -42,7 +45,7 @@ public:
 
   /// Collective in a compartment: ends the others' work after their present steps.
   void Stop();
-  /// Collective, and due even after a failure.
+  /// Collective. Must be called even after a failure.
   void Close();
 
 private:
@@ -51,15 +54,15 @@ private:
     std::atomic<std::int64_t> Finished{0};
   };
   void ShareCounters(const Communicator& neighbours);
-  std::optional<Assignment> Decide();
+  std::optional<Assignment> NextAssignment();
   void Take(std::int64_t lot);
 
-  const Compartments& Teams;
+  const Compartments& Groups;
   const std::vector<std::int64_t> Starts;
   /// This node's lots.
   std::int64_t FirstLot = 0;
   std::int64_t EndLot = 0;
-  std::deque<std::int64_t> InHand;
+  std::deque<std::int64_t> ClaimedSteps;
   bool Begun = false;
   Counters Own;
   Counters* Shared = &Own;

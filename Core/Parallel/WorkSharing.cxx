@@ -1,10 +1,10 @@
 #include "Core/Parallel/WorkSharing.h"
 
 #include "Core/Parallel/DeferredFailure.h"
+#include "Core/Parallel/SendQueue.h"
 
 #include <array>
 #include <deque>
-#include <list>
 #include <random>
 
 namespace sluice {
@@ -14,9 +14,9 @@ using namespace std::chrono_literals;
 
 enum Tag { AskTag = 1, AnswerTag };
 
-class Exchange {
+class WorkStealing {
 public:
-  Exchange(const Communicator& ranks, SharedWork& work)
+  WorkStealing(const Communicator& ranks, SharedWork& work)
       : Ranks(ranks), Work(work), Random(ranks.Rank() + 1) {}
 
   void Run(std::int64_t total, const std::function<void(double)>& progress) {
@@ -36,23 +36,12 @@ public:
       Poll();
     MPI_Request barrier = MPI_REQUEST_NULL;
     MPI_Ibarrier(Ranks.Handle(), &barrier);
-    while (!IsComplete(barrier) || !Outbox.empty())
+    while (!IsComplete(barrier) || !Outbox.Empty())
       Poll();
     Ranks.RunCollectively([&] { Failure.Rethrow(); });
   }
 
 private:
-  struct Letter {
-    std::string Bytes;
-    MPI_Request Request = MPI_REQUEST_NULL;
-  };
-
-  void Send(int rank, Tag tag, std::string bytes) {
-    Letter& message = Outbox.emplace_back(Letter{std::move(bytes)});
-    MPI_Isend(message.Bytes.data(), static_cast<int>(message.Bytes.size()), MPI_BYTE, rank, tag,
-              Ranks.Handle(), &message.Request);
-  }
-
   void Receive() {
     while (const std::optional<Message> message = Ranks.TryReceive()) {
       if (message->Tag == AskTag) {
@@ -72,7 +61,7 @@ private:
         Failure.Guard([&] { tasks = Work.Give(); });
       if (!tasks)
         return;
-      Send(Thieves.front(), AnswerTag, std::move(*tasks));
+      Outbox.Send(Ranks, Thieves.front(), AnswerTag, std::move(*tasks));
       Thieves.pop_front();
     }
   }
@@ -81,7 +70,7 @@ private:
     if (Asking || Closing || Failure || !Work.IsIdle())
       return;
     const auto other = static_cast<int>(Random() % (Ranks.Size() - 1));
-    Send(other < Ranks.Rank() ? other : other + 1, AskTag, "");
+    Outbox.Send(Ranks, other < Ranks.Rank() ? other : other + 1, AskTag, "");
     Asking = true;
   }
 
@@ -89,15 +78,15 @@ private:
     Receive();
     Answer();
     Ask();
-    Outbox.remove_if([](Letter& message) { return IsComplete(message.Request); });
-    const bool urgent = Closing || Asking || !Thieves.empty() || !Outbox.empty();
+    Outbox.DropCompleted();
+    const bool urgent = Closing || Asking || !Thieves.empty() || !Outbox.Empty();
     Failure.Guard([&] { Work.Wait(urgent ? 100us : 500us); });
   }
 
   const Communicator& Ranks;
   SharedWork& Work;
   std::minstd_rand Random;
-  std::list<Letter> Outbox;
+  SendQueue Outbox;
   std::deque<int> Thieves;
   DeferredFailure Failure;
   bool Asking = false;
@@ -109,7 +98,7 @@ private:
 void ShareWork(const Communicator& ranks, SharedWork& work, std::int64_t total,
                const std::function<void(double)>& progress) {
   if (ranks.Size() > 1)
-    return Exchange(ranks, work).Run(total, progress);
+    return WorkStealing(ranks, work).Run(total, progress);
   while (work.Finished() < total) {
     progress(static_cast<double>(work.Finished()) / static_cast<double>(total));
     work.Wait(20ms);

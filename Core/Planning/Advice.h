@@ -15,7 +15,7 @@ struct RunSetting {
   bool Calibrated = false;
 };
 
-/// And what it did, on all ranks.
+/// The settings of a run, and its measurements over all ranks.
 struct RunFacts : RunSetting {
   Figures Totals;
   int Ranks = 1;

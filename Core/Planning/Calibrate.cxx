@@ -38,9 +38,9 @@ void Evict(const File& file, int pattern) {
 }
 
 /// The files to read: the largest first.
-class Specimens {
+class SampleFiles {
 public:
-  explicit Specimens(const std::string& folder) {
+  explicit SampleFiles(const std::string& folder) {
     namespace fs = std::filesystem;
     std::error_code error;
     fs::recursive_directory_iterator next(folder, fs::directory_options::skip_permission_denied,
@@ -62,8 +62,8 @@ public:
     if (bytes < 4 * ProbeRun)
       Make(folder);
   }
-  Specimens(const Specimens&) = delete;
-  ~Specimens() {
+  SampleFiles(const SampleFiles&) = delete;
+  ~SampleFiles() {
     if (!Made.empty())
       unlink(Made.c_str());
   }
@@ -95,10 +95,10 @@ private:
   std::string Made;
 };
 
-double MeasureBandwidth(const Specimens& specimens, int threads) {
+double MeasureBandwidth(const SampleFiles& samples, int threads) {
   std::vector<File> files;
   std::vector<std::pair<std::size_t, Index>> runs;
-  for (const auto& [size, path] : specimens.Files) {
+  for (const auto& [size, path] : samples.Files) {
     Evict(files.emplace_back(File::ForReading(path)), POSIX_FADV_NORMAL);
     for (Index at = 0; at < std::min(size, 2 * EnoughBytes); at += ProbeRun)
       runs.emplace_back(files.size() - 1, at);
@@ -174,8 +174,8 @@ void MeasureCore(Profile& profile) {
 } // namespace
 
 Profile Calibrate(const std::string& folder) {
-  const Specimens specimens(folder);
-  const auto& files = specimens.Files;
+  const SampleFiles samples(folder);
+  const auto& files = samples.Files;
   Profile profile;
   profile.OpenSeconds = MedianSeconds(15, [&](int i) {
     const Stopwatch clock;
@@ -183,9 +183,9 @@ Profile Calibrate(const std::string& folder) {
     return clock.Seconds();
   });
   MeasureSeeks(files[0].second, files[0].first, profile);
-  profile.RankBandwidth = MeasureBandwidth(specimens, 4);
-  profile.NodeBandwidth = std::max(
-      profile.RankBandwidth, MeasureBandwidth(specimens, std::min(64, 4 * IoThreadsPerRank())));
+  profile.RankBandwidth = MeasureBandwidth(samples, 4);
+  profile.NodeBandwidth = std::max(profile.RankBandwidth,
+                                   MeasureBandwidth(samples, std::min(64, 4 * IoThreadsPerRank())));
   MeasureCore(profile);
   return profile;
 }

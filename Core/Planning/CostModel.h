@@ -10,7 +10,7 @@ namespace sluice {
 
 /// What is done with each step, in units of the bytes of the step's values.
 struct StepWorkload {
-  /// As many times as the work could copy those bytes on one core.
+  /// The time of the work, as a multiple of the time that one core takes to copy those bytes.
   double Passes = 0;
   /// What a compartment holds beside the step; and of that, what is merged at the end.
   double Held = 0;
@@ -34,7 +34,7 @@ constexpr StepWorkload SurfaceWritingWorkload{10};
 struct Workload {
   /// Null if another reader reads; it is then taken to read `StepBytes` once.
   const DataSet* Data = nullptr;
-  /// The step of that which stands for all.
+  /// The step of `Data` that is taken as typical.
   Index Sample = 0;
   double StepBytes = 0;
   Index Steps = 1;

@@ -8,7 +8,7 @@
 
 namespace sluice {
 
-/// What storage and one core can do. The defaults are those of a modest file server.
+/// The speeds of storage and of one core. The defaults are those of a modest file server.
 struct Profile {
   static constexpr int FormatVersion = 1;
 

@@ -47,17 +47,17 @@ bool IsAbandoned(const std::string& draft) {
 } // namespace
 
 Ledger::Ledger(std::string folder)
-    : Folder(std::move(folder)), Book(Folder + "/ledger", O_RDWR | O_CREAT | O_NOFOLLOW) {
+    : Folder(std::move(folder)), TotalFile(Folder + "/ledger", O_RDWR | O_CREAT | O_NOFOLLOW) {
   // A suspended job that holds the lock must not hang this one.
   constexpr double patienceSeconds = 10;
-  for (const Stopwatch waited; flock(Book.Descriptor(), LOCK_EX | LOCK_NB) != 0;) {
+  for (const Stopwatch waited; flock(TotalFile.Descriptor(), LOCK_EX | LOCK_NB) != 0;) {
     if ((errno != EWOULDBLOCK && errno != EINTR) || waited.Seconds() > patienceSeconds)
-      throw IoError(Book.Path(), ": cannot lock the cache's ledger.");
+      throw IoError(TotalFile.Path(), ": cannot lock the cache's ledger.");
     std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
   Record record{};
-  if (Book.ReadSome(0, record.data(), sizeof record) == sizeof record && record[0] == ~record[1] &&
-      record[0] >= 0)
+  if (TotalFile.ReadSome(0, record.data(), sizeof record) == sizeof record &&
+      record[0] == ~record[1] && record[0] >= 0)
     Total = record[0];
   else
     Shrink(std::numeric_limits<std::int64_t>::max());
@@ -103,7 +103,7 @@ StoreStatus Ledger::Count(const std::string& folder) {
 
 void Ledger::Save() const {
   const Record record{Total, ~Total};
-  Book.Write(0, record.data(), sizeof record);
+  TotalFile.Write(0, record.data(), sizeof record);
 }
 
 } // namespace sluice

@@ -27,7 +27,7 @@ private:
   void Save() const;
 
   std::string Folder;
-  File Book;
+  File TotalFile;
   std::int64_t Total = 0;
 };
 
