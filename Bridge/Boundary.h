@@ -1,6 +1,6 @@
 #pragma once
 
-// What every VTK class of ours needs to call Core: errors, ranks and reports.
+// Turns Core's exceptions into VTK errors, and VTK's controllers into Core's communicators.
 
 #include "Core/Parallel/Communicator.h"
 #include "SluiceBridgeModule.h"

@@ -12,7 +12,7 @@ namespace sluice {
 /// Null unless it is one of those three.
 SLUICEBRIDGE_EXPORT vtkDataSet* AsGrid(vtkDataObject* data);
 
-/// Its points; and those of its cells that are no ghosts.
+/// The extent of its points, with ghost cells and without them.
 SLUICEBRIDGE_EXPORT Box HeldExtent(vtkDataSet* grid);
 SLUICEBRIDGE_EXPORT Box OwnExtent(vtkDataSet* grid);
 

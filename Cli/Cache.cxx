@@ -8,28 +8,17 @@
 #include <iostream>
 
 namespace sluice {
-namespace {
 
-void Run(const std::string& directory, bool asJson, const char* verb,
-         StoreStatus (Store::*action)() const) {
+void RunCache(const std::string& directory, bool clear, bool asJson) {
+  const auto action = clear ? &Store::Clear : &Store::Status;
   const std::string folder = Store::FolderFor(directory);
   const StoreStatus status =
       std::filesystem::exists(folder) ? (Store(directory, 0).*action)() : StoreStatus();
   if (asJson)
     PrintJson({{"directory", folder}, {"entries", status.Entries}, {"bytes", status.Bytes}});
   else
-    std::cout << folder << ": " << verb << status.Entries << " entries, " << CeilMiB(status.Bytes)
-              << " MiB\n";
-}
-
-} // namespace
-
-void ShowCache(const std::string& directory, bool asJson) {
-  Run(directory, asJson, "", &Store::Status);
-}
-
-void ClearCache(const std::string& directory, bool asJson) {
-  Run(directory, asJson, "removed ", &Store::Clear);
+    std::cout << folder << ": " << (clear ? "removed " : "") << status.Entries << " entries, "
+              << CeilMiB(status.Bytes) << " MiB\n";
 }
 
 } // namespace sluice

@@ -12,8 +12,8 @@ void PrintEnvironment(bool asJson);
 
 void ShowInfo(const std::vector<std::string>& names, bool asJson);
 
-void ShowCache(const std::string& directory, bool asJson);
-void ClearCache(const std::string& directory, bool asJson);
+/// Shows the size of the disk cache, or empties it.
+void RunCache(const std::string& directory, bool clear, bool asJson);
 
 void RunCalibration(const std::string& folder, const std::string& output, bool asJson);
 

@@ -77,8 +77,7 @@ Json DescribeVariable(const Catalog& catalog, const Series& series, const std::s
 /// At the first step.
 std::array<Range, 2> RangesOfLonLat(const DataSet& data) {
   const Box plane{{}, {data.Grid.Shape()[0], data.Grid.Shape()[1], 1}};
-  std::array lonLat{ReadStoredLonLat(data, data.Grid.Axes, 0, plane),
-                    ReadStoredLonLat(data, data.Grid.Axes, 1, plane)};
+  auto lonLat = ReadStoredLonLat(data, plane);
   data.TidyLonLat(plane, lonLat);
   std::array<Range, 2> ranges{{{NAN, NAN}, {NAN, NAN}}};
   for (const std::size_t which : {0, 1})

@@ -42,8 +42,7 @@ int Run(int argc, char** argv) {
       ->check(CLI::IsMember({"status", "clear"}));
   cache->add_option("-d,--directory", directory,
                     "The reader's CacheDirectory [$SLUICE_CACHE_DIR, else /var/tmp]");
-  cache->callback(
-      [&] { (action == "clear" ? sluice::ClearCache : sluice::ShowCache)(directory, json); });
+  cache->callback([&] { sluice::RunCache(directory, action == "clear", json); });
 
   std::string output;
   CLI::App* calibrate = app.add_subcommand(

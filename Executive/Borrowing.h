@@ -1,5 +1,8 @@
 #pragma once
 
+// What a filter needs to update its upstream pipeline itself, for other times or pieces than were
+// requested, and to restore that pipeline afterwards.
+
 #include "Core/Base/Report.h"
 #include "Core/Parallel/Communicator.h"
 #include "Executive/Upstream.h"
@@ -11,8 +14,8 @@
 
 namespace sluice {
 
-/// While this lives, a compartment's ranks are all that the upstream pipeline and the rest of
-/// ParaView know of.
+/// While this lives, `inner` is the global controller and that of the upstream algorithms, so that
+/// they see only the ranks of one compartment.
 class ControllerSwap {
 public:
   ControllerSwap(const Upstream& upstream, vtkSmartPointer<vtkMultiProcessController> inner);

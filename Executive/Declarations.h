@@ -1,7 +1,7 @@
 #pragma once
 
-// What a filter of Sluice says of itself to the loops through time downstream. It does so in its
-// FillInputPortInformation.
+// Information keys that a Sluice filter sets in FillInputPortInformation. Loops over time steps
+// downstream read them, to check and plan their work.
 
 #include "Core/Planning/CostModel.h"
 #include "SluiceExecutiveModule.h"

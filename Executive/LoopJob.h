@@ -7,7 +7,7 @@ class vtkDataObject;
 
 namespace sluice {
 
-/// What an algorithm wants done with each step of its input.
+/// The times at which an algorithm wants its input updated, and the callbacks that get the data.
 struct LoopJob {
   /// NaN stands for the one step of an input that has no time.
   std::vector<double> Times;

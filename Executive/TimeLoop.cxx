@@ -176,50 +176,36 @@ void TimeLoop::WorkSteps(const Compartments& teams) {
     Ranks.RunCollectively([&] { first = assignment ? Update(teams, *assignment) : nullptr; });
     Job.Begin(teams, first);
   };
-  RunAssignments(
-      teams, Pipeline.LotsOf(Job.Times, teams.Count()), begin,
-      [&](const StepScheduler::Assignment& assignment) {
-        const Stopwatch clock;
-        vtkDataObject* data = std::exchange(first, nullptr);
-        if (!data) {
-          saved.ReleaseStep();
-          teams.Mine.RunCollectively([&] { data = Update(teams, assignment); });
-        }
-        const Span span("use step");
-        Job.Step(teams, assignment.Step, data);
-        Counts.Add({{"compute_seconds", span.Seconds()}, {"steps", teams.Leads() ? 1 : 0}});
-        NoteAssignment(teams, assignment.Step, assignment.Step + 1, clock);
-      });
+  const auto work = [&](const StepScheduler::Assignment& assignment) {
+    const Stopwatch clock;
+    vtkDataObject* data = std::exchange(first, nullptr);
+    if (!data) {
+      saved.ReleaseStep();
+      teams.Mine.RunCollectively([&] { data = Update(teams, assignment); });
+    }
+    {
+      const Span span("use step");
+      Job.Step(teams, assignment.Step, data);
+      Counts.Add("compute_seconds", span.Seconds());
+    }
+    FinishSteps(teams, assignment.Step, assignment.Step + 1, clock);
+  };
+  Steps.emplace(teams, Pipeline.LotsOf(Job.Times, teams.Count())).Run(begin, work, Counts);
 }
 
 void TimeLoop::WorkLots(const Compartments& teams) {
   const std::vector<Index> lots =
       Sweep::LotsOf(static_cast<Index>(Job.Times.size()), teams.Count());
-  RunAssignments(
-      teams, OneLotEach(static_cast<Index>(lots.size()) - 1), [](const auto&) {},
-      [&](const StepScheduler::Assignment& assignment) {
-        const Index begin = lots[assignment.Step];
-        const Index end = lots[assignment.Step + 1];
-        const Stopwatch clock;
-        Job.Lot(teams, begin, end);
-        Counts.Add(
-            {{"compute_seconds", clock.Seconds()}, {"steps", teams.Leads() ? end - begin : 0}});
-        NoteAssignment(teams, begin, end, clock);
-      });
-}
-
-void TimeLoop::RunAssignments(
-    const Compartments& teams, const std::vector<Index>& lots,
-    const std::function<void(const std::optional<StepScheduler::Assignment>&)>& begin,
-    const std::function<void(const StepScheduler::Assignment&)>& work) {
-  Steps.emplace(teams, lots)
-      .Run(
-          begin,
-          [&](const StepScheduler::Assignment& assignment) {
-            work(assignment);
-            Tell(1);
-          },
-          Counts);
+  const auto work = [&](const StepScheduler::Assignment& assignment) {
+    const Index begin = lots[assignment.Step];
+    const Index end = lots[assignment.Step + 1];
+    const Stopwatch clock;
+    Job.Lot(teams, begin, end);
+    Counts.Add("compute_seconds", clock.Seconds());
+    FinishSteps(teams, begin, end, clock);
+  };
+  Steps.emplace(teams, OneLotEach(static_cast<Index>(lots.size()) - 1))
+      .Run([](const auto&) {}, work, Counts);
 }
 
 vtkDataObject* TimeLoop::Update(const Compartments& teams,
@@ -236,8 +222,9 @@ vtkDataObject* TimeLoop::Update(const Compartments& teams,
                      Counts);
 }
 
-void TimeLoop::NoteAssignment(const Compartments& teams, Index begin, Index end,
-                              const Stopwatch& clock) const {
+void TimeLoop::FinishSteps(const Compartments& teams, Index begin, Index end,
+                           const Stopwatch& clock) {
+  Counts.Add("steps", teams.Leads() ? end - begin : 0);
   vtkInformation* input = Owner->GetInputInformation(0, 0);
   const double* times = input->Get(Streaming::TIME_STEPS());
   const double* last = times ? times + input->Length(Streaming::TIME_STEPS()) : nullptr;
@@ -247,9 +234,10 @@ void TimeLoop::NoteAssignment(const Compartments& teams, Index begin, Index end,
   // The members are the same for all, and would add up over many steps and ranks.
   ActivityLog::NoteAssignment(teams.Leads() ? teams.Members[teams.Number] : std::vector<int>(),
                               std::move(steps), clock.Seconds());
+  ShowLoopProgress(1);
 }
 
-void TimeLoop::Tell(double part) {
+void TimeLoop::ShowLoopProgress(double part) {
   if (Ranks.Rank() == 0) {
     const double done = (Job.DoneAfter - Job.DoneBefore) * Steps->Progress(part);
     const double share = Job.DoneBefore + done;
@@ -259,7 +247,7 @@ void TimeLoop::Tell(double part) {
     if (Job.Progress)
       Job.Progress(share, left);
     if (Outer)
-      Outer->Tell(share);
+      Outer->ShowLoopProgress(share);
   }
   if (Owner->AbortExecute.exchange(0) != 0)
     throw Aborted();

@@ -8,7 +8,8 @@
 
 namespace sluice {
 
-/// One pass through a series in time compartments.
+/// Runs a LoopJob: splits the ranks into groups (compartments), each of which updates the upstream
+/// pipeline for time steps of its own.
 class TimeLoop {
 public:
   /// The piece of each step that `ranks` are to make together.
@@ -30,17 +31,12 @@ private:
   Forecast Plan(const std::vector<int>& nodes) const;
   void WorkSteps(const Compartments& teams);
   void WorkLots(const Compartments& teams);
-  /// Collective. `begin` is over all ranks, with the first turn, and `work` over one compartment.
-  void
-  RunAssignments(const Compartments& teams, const std::vector<Index>& lots,
-                 const std::function<void(const std::optional<StepScheduler::Assignment>&)>& begin,
-                 const std::function<void(const StepScheduler::Assignment&)>& work);
+
   vtkDataObject* Update(const Compartments& teams, const StepScheduler::Assignment& assignment);
-  /// For a range of the job's times, done since `clock` started.
-  void NoteAssignment(const Compartments& teams, Index begin, Index end,
-                      const Stopwatch& clock) const;
+  /// Counts and logs a range of the job's times, done since `clock` started. Throws Aborted.
+  void FinishSteps(const Compartments& teams, Index begin, Index end, const Stopwatch& clock);
   /// `part` of the step in hand is done. Throws Aborted.
-  void Tell(double part);
+  void ShowLoopProgress(double part);
   Figures ReadSoFar() const;
 
   vtkAlgorithm* Owner;

@@ -158,23 +158,23 @@ std::vector<Index> Upstream::LotsOf(const std::vector<double>& times, int compar
               : OneLotEach(static_cast<Index>(times.size()));
 }
 
-std::vector<vtkObjectBase*> Upstream::Strangers() const {
-  std::vector<vtkObjectBase*> strangers;
+std::vector<vtkObjectBase*> Upstream::ForeignAlgorithms() const {
+  std::vector<vtkObjectBase*> foreign;
   for (const Stage& stage : All)
     if (!stage.Algorithm->IsA("vtkPVPostFilter") &&
         !StartsWith(stage.Algorithm->GetClassName(), "vtkSluice"))
       for (vtkObjectBase* object : WithInnerReaders(stage.Algorithm))
-        strangers.push_back(object);
-  return strangers;
+        foreign.push_back(object);
+  return foreign;
 }
 
-std::vector<std::string> Upstream::FilesOfStrangers() const {
+std::vector<std::string> Upstream::ForeignFiles() const {
   std::vector<std::string> files;
   const auto add = [&](const std::optional<std::string>& name) {
     if (name && !name->empty())
       files.push_back(*name);
   };
-  for (vtkObjectBase* object : Strangers()) {
+  for (vtkObjectBase* object : ForeignAlgorithms()) {
     unsigned count = 0;
     if (const vtkClientServerStream* result = CallByName(object, "GetNumberOfFileNames"))
       result->GetArgument(0, 0, &count);
@@ -187,7 +187,7 @@ std::vector<std::string> Upstream::FilesOfStrangers() const {
 }
 
 std::vector<std::string> Upstream::Files() const {
-  std::vector<std::string> files = FilesOfStrangers();
+  std::vector<std::string> files = ForeignFiles();
   for (const vtkSluiceReader* reader : Readers(true))
     for (const std::string& path : reader->GetFiles())
       files.push_back(path);
@@ -197,7 +197,7 @@ std::vector<std::string> Upstream::Files() const {
 }
 
 std::string Upstream::Version() const {
-  std::string version = Text(OriginOf(FilesOfStrangers()));
+  std::string version = Text(OriginOf(ForeignFiles()));
   for (const vtkSluiceReader* reader : Readers(true))
     version += reader->GetSignature();
   return version;
@@ -205,7 +205,7 @@ std::string Upstream::Version() const {
 
 void Upstream::ReplaceController(vtkMultiProcessController* from,
                                  vtkMultiProcessController* to) const {
-  for (vtkObjectBase* object : Strangers()) {
+  for (vtkObjectBase* object : ForeignAlgorithms()) {
     vtkObjectBase* held = from;
     if (const vtkClientServerStream* result = CallByName(object, "GetController"))
       result->GetArgument(0, 0, &held);

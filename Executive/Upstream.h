@@ -64,8 +64,8 @@ private:
   void Visit(vtkAlgorithm* algorithm, bool nested);
   vtkObjectBase* Find(const std::function<bool(const AlgorithmTraits&)>& matches) const;
   /// The algorithms that are not ours, and the readers that those wrap.
-  std::vector<vtkObjectBase*> Strangers() const;
-  std::vector<std::string> FilesOfStrangers() const;
+  std::vector<vtkObjectBase*> ForeignAlgorithms() const;
+  std::vector<std::string> ForeignFiles() const;
 
   std::vector<Stage> All;
 };

@@ -1,6 +1,6 @@
 /**
  * @class vtkSluiceTeam
- * @brief Makes each compartment of a symmetric job a ParaView of its own, and deals it steps.
+ * @brief Splits the ranks of `pvbatch --symmetric` into groups, and hands out time steps to them.
  *
  * It is what `sluice.time_compartments` drives. All methods but the getters are collective.
  */

@@ -77,15 +77,8 @@ vtkSmartPointer<vtkDataObject> WithoutGhosts(vtkDataObject* piece) {
     return copy;
   if (AsGrid(data) && OwnExtent(data).Empty())
     data->Initialize();
-  if (AsGrid(data) && !(OwnExtent(data) == HeldExtent(data))) {
-    const std::array<int, 6> own = ExtentOf(OwnExtent(data));
-    if (auto* image = vtkImageData::SafeDownCast(data))
-      image->Crop(own.data());
-    else if (auto* stretched = vtkRectilinearGrid::SafeDownCast(data))
-      stretched->Crop(own.data());
-    else
-      vtkStructuredGrid::SafeDownCast(data)->Crop(own.data());
-  }
+  if (AsGrid(data) && !(OwnExtent(data) == HeldExtent(data)))
+    data->Crop(ExtentOf(OwnExtent(data)).data());
   if (!AsGrid(data) && data->HasAnyGhostCells()) {
     // Some versions remove them in place.
     copy->DeepCopy(piece);

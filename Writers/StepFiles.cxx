@@ -25,13 +25,11 @@ public:
 
   void Write(vtkDataObject* root) {
     Ranks.RunCollectively([&] { Walk(root, "", true); });
-    Files = AllGatherValues(Ranks, Written);
+    const auto files = AllGatherValues(Ranks, Written);
     Ranks.RunOnFirstRank([&] {
-      std::map<std::string, std::vector<std::string>> listed;
-      for (const auto& theirs : Files)
+      for (const auto& theirs : files)
         for (const auto& [place, name] : theirs)
-          listed[place].push_back(name);
-      Listed = std::move(listed);
+          Listed[place].push_back(name);
       const std::string content = Walk(root, "", false);
       if (!Listed.empty())
         throw InputError(Folder, ": the ranks have different trees of blocks. Use Merge Blocks.");
@@ -103,14 +101,11 @@ private:
     return Text("<Piece", attributes, ">\n", text, "</Piece>\n");
   }
 
-  /// The place of a block in the tree, and the file of one of its pieces.
-  using Entries = std::vector<std::pair<std::string, std::string>>;
-
   const Communicator& Ranks;
   const std::string Folder;
   const std::string Stem;
-  Entries Written;
-  std::vector<Entries> Files;
+  /// The place of a block in the tree, and the file of one of its pieces.
+  std::vector<std::pair<std::string, std::string>> Written;
   std::map<std::string, std::vector<std::string>> Listed;
 };
 

@@ -7,14 +7,6 @@
 namespace sluice {
 namespace {
 
-Vector3 Cross(const Vector3& a, const Vector3& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-double Inner(const Vector3& a, const Vector3& b) {
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 Index3 StartOf(const Crossing& crossing) {
   return {crossing.From[0], crossing.From[1], crossing.From[2]};
 }
@@ -31,14 +23,14 @@ public:
     Index3 to = from;
     ++to[crossing.Axis];
     const auto between = [&](const Vector3& a, const Vector3& b) {
-      return a + crossing.Fraction * (b + -1 * a);
+      return a + crossing.Fraction * (b - a);
     };
     const Vector3 place = Places.Origin + Rotate(between(At(from), At(to)));
     std::copy(place.begin(), place.end(), point);
     if (!normal)
       return;
     const Vector3 gradient = Rotate(between(Gradient(from), Gradient(to)));
-    const double length = std::sqrt(Inner(gradient, gradient));
+    const double length = Norm(gradient);
     const bool known = length > 0 && std::isfinite(length);
     for (int axis = 0; axis < 3; ++axis)
       normal[axis] = known ? static_cast<float>(gradient[axis] * (-1 / length)) : 0;
@@ -93,7 +85,7 @@ private:
       rises[axis] =
           static_cast<double>(Values[place + on * stride]) - Values[place - back * stride];
       if (Places.Points)
-        chords[axis] = Stored(place + on * stride) + -1 * Stored(place - back * stride);
+        chords[axis] = Stored(place + on * stride) - Stored(place - back * stride);
       else
         rises[axis] /= Places.Axes[axis][index[axis] + on] - Places.Axes[axis][index[axis] - back];
     }
@@ -103,7 +95,7 @@ private:
       if (Scalars.Extent.Size(axis) == 1)
         chords[axis] = Cross(chords[(axis + 1) % 3], chords[(axis + 2) % 3]);
     // At a pole the cell has no volume.
-    const double volume = Inner(chords[0], Cross(chords[1], chords[2]));
+    const double volume = Dot(chords[0], Cross(chords[1], chords[2]));
     return (volume != 0 ? 1 / volume : 0) *
            (rises[0] * Cross(chords[1], chords[2]) + rises[1] * Cross(chords[2], chords[0]) +
             rises[2] * Cross(chords[0], chords[1]));

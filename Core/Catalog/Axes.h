@@ -19,7 +19,7 @@ struct StoredAxis {
 StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, const DimensionInfo& info,
                     Index size);
 
-/// `axis` with the points of `model`, if those are the same longitudes but for whole turns.
+/// `axis` with the points of `model`, if those are the same longitudes modulo 360.
 std::optional<StoredAxis> InTurnOf(const Axis& model, const StoredAxis& axis);
 
 /// A coordinate's unpacked values; empty if it is null, or is not valid at all `size` indices.

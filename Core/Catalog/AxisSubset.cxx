@@ -19,13 +19,14 @@ AxisSubset SubsetOver(const std::vector<bool>& hit, bool closed) {
 
 } // namespace
 
-std::array<AxisSubset, 2> SubsetsByLonLat(const Index3& shape, const LonLatReader& read,
+std::array<AxisSubset, 2> SubsetsByLonLat(const Index3& shape,
+                                          const std::array<std::vector<double>, 2>& lonLat,
                                           const std::optional<Range>& x,
                                           const std::optional<Range>& y) {
   const Index nx = shape[0];
   std::vector<bool> columns(nx);
   std::vector<bool> rows(shape[1]);
-  const auto [lon, lat] = read({{}, {nx, shape[1], 1}});
+  const auto& [lon, lat] = lonLat;
   for (Index at = 0; at < nx * shape[1]; ++at) {
     const bool inX = !x || lon[at] - 360 * std::floor((lon[at] - (*x)[0]) / 360) <= (*x)[1];
     if (inX && (!y || (lat[at] >= (*y)[0] && lat[at] <= (*y)[1])))

@@ -22,13 +22,13 @@ void CheckCuts(const std::vector<HeaderRef>& files, const Cuts& cuts, std::set<s
                        "\", which is no dimension. Choose from: ", Join(known), ".");
 }
 
-std::optional<TimeUnits> UnitsOfEarliest(const std::vector<FileVariable>& members) {
+std::optional<TimeUnits> UnitsOfEarliest(const std::vector<FileVariable>& variables) {
   std::optional<TimeUnits> units;
   Instant earliest = std::numeric_limits<Instant>::max();
   const FileTimes* last = nullptr;
-  for (const FileVariable& member : members)
-    if (member.Times && member.Times->Units &&
-        std::exchange(last, member.Times.get()) != member.Times.get()) {
+  for (const FileVariable& variable : variables)
+    if (variable.Times && variable.Times->Units &&
+        std::exchange(last, variable.Times.get()) != variable.Times.get()) {
       const double least = std::accumulate(last->Values.begin(), last->Values.end(), std::nan(""),
                                            [](double a, double b) { return std::fmin(a, b); });
       if (const auto start = last->Units->InstantOf(least);
@@ -42,7 +42,7 @@ std::optional<TimeUnits> UnitsOfEarliest(const std::vector<FileVariable>& member
 }
 
 /// Longitudes from -180 in one file and from 0 in another all become those of the first.
-void MatchLongitudes(std::vector<FileVariable>& members) {
+void MatchLongitudes(std::vector<FileVariable>& variables) {
   using AxisRef = std::shared_ptr<const StoredAxis>;
   std::vector<AxisRef> models;
   const auto match = [&](const AxisRef& own) -> AxisRef {
@@ -54,35 +54,35 @@ void MatchLongitudes(std::vector<FileVariable>& members) {
     return models.emplace_back(own);
   };
   std::map<AxisRef, AxisRef> matched;
-  for (FileVariable& member : members)
-    if (member.Axes[0]->Output.Kind == AxisKind::Longitude) {
-      AxisRef& known = matched[member.Axes[0]];
-      member.Axes[0] = known = known ? known : match(member.Axes[0]);
+  for (FileVariable& variable : variables)
+    if (variable.Axes[0]->Output.Kind == AxisKind::Longitude) {
+      AxisRef& known = matched[variable.Axes[0]];
+      variable.Axes[0] = known = known ? known : match(variable.Axes[0]);
     }
 }
 
 /// By array, in the order in which they first appear. Groups such as "step_1" and "step_2" that
 /// hold the same variable are its steps.
 std::vector<std::pair<std::string, std::vector<FileVariable>>>
-SortIntoArrays(std::vector<FileVariable> members) {
+SortIntoArrays(std::vector<FileVariable> variables) {
   std::map<std::string, std::set<std::string>> groups;
-  for (const FileVariable& member : members)
-    if (member.Source->GroupTime && member.Map.Time < 0)
-      groups[member.Source->NameInSeries].insert(member.Source->Name);
+  for (const FileVariable& variable : variables)
+    if (variable.Source->GroupTime && variable.Map.Time < 0)
+      groups[variable.Source->NameInSeries].insert(variable.Source->Name);
   std::vector<std::pair<std::string, std::vector<FileVariable>>> arrays;
   std::map<std::string, std::size_t> places;
-  for (FileVariable& member : members) {
-    const Variable& source = *member.Source;
+  for (FileVariable& variable : variables) {
+    const Variable& source = *variable.Source;
     const bool isStep =
-        source.GroupTime && member.Map.Time < 0 && groups[source.NameInSeries].size() > 1;
+        source.GroupTime && variable.Map.Time < 0 && groups[source.NameInSeries].size() > 1;
     if (isStep)
-      member.Times = std::make_shared<FileTimes>(FileTimes{1, {*source.GroupTime}});
+      variable.Times = std::make_shared<FileTimes>(FileTimes{1, {*source.GroupTime}});
     // A variable with the name of the assembled vector may well be that vector.
     const std::string name = (isStep ? source.NameInSeries : source.Name) +
                              (source.Name == VectorName ? " (stored)" : "");
     if (places.try_emplace(name, arrays.size()).second)
       arrays.push_back({name, {}});
-    arrays[places[name]].second.push_back(std::move(member));
+    arrays[places[name]].second.push_back(std::move(variable));
   }
   return arrays;
 }
@@ -116,13 +116,13 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
   Choice = ensemble.Choice();
   ChoiceDimensions = ensemble.Dimensions();
   CheckCuts(files, cuts, ChoiceDimensions);
-  std::vector<FileVariable> members;
+  std::vector<FileVariable> variables;
   for (const HeaderRef& file : files) {
     const std::optional<Cuts> itsCuts = ensemble.CutsFor(*file);
     if (!itsCuts)
       continue;
     const std::vector<FileVariable> own = FindFileVariables(file, *itsCuts);
-    members.insert(members.end(), own.begin(), own.end());
+    variables.insert(variables.end(), own.begin(), own.end());
     Notes.insert(Notes.end(), file->Notes.begin(), file->Notes.end());
     if (vectorComponents.empty() && file->Pack && VectorOfPack(*file) != VectorOfPack(*files[0]))
       Notes.push_back(Text(file->Name, ": its vector is (", Join(VectorOfPack(*file)),
@@ -131,11 +131,11 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
     if (own.empty())
       Notes.push_back(ExplainNoGrid(*file) + " It is left out.");
   }
-  if (members.empty())
+  if (variables.empty())
     throw InputError(ExplainNoGrid(*files[0]));
-  Units = UnitsOfEarliest(members);
-  MatchLongitudes(members);
-  for (const auto& [name, parts] : SortIntoArrays(std::move(members)))
+  Units = UnitsOfEarliest(variables);
+  MatchLongitudes(variables);
+  for (const auto& [name, parts] : SortIntoArrays(std::move(variables)))
     AllArrays.push_back(std::make_shared<Series>(AssembleSeries(name, parts, Units)));
   AllGrids =
       FindGrids(AllArrays, vectorComponents.empty() ? VectorOfPack(*files[0]) : vectorComponents);

@@ -10,11 +10,6 @@
 namespace sluice {
 namespace {
 
-std::string ListFields(const DataSet& data) {
-  std::vector<std::string> names = NamesOf(data.Fields);
-  return Join(names);
-}
-
 template <typename Read>
 std::pair<const Series::Moment*, const Series::Moment*> MomentsOf(const DataSet& data,
                                                                   const Read& field, Index step) {
@@ -129,7 +124,7 @@ const Field& DataSet::GetField(const std::string& name) const {
       return field;
     }
   throw InputError(Name, ": no variable \"", name,
-                   "\" on the grid being read. Choose from: ", ListFields(*this), ".");
+                   "\" on the grid being read. Choose from: ", Join(NamesOf(Fields)), ".");
 }
 
 std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const {
@@ -143,7 +138,7 @@ std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const 
   if (!HasVector())
     throw InputError(Name,
                      ": found no vector. Set the reader's VectorComponents to two or three of: ",
-                     ListFields(*this), ".");
+                     Join(NamesOf(Fields)), ".");
   for (const std::string& name : Vector)
     components.push_back(name.empty() ? nullptr : &GetField(name));
   return components;
@@ -270,8 +265,7 @@ bool DataSet::ShareChunks(const std::vector<const Field*>& fields, Index a, Inde
 }
 
 bool DataSet::IsCurrent(Index step) const {
-  const std::vector<const FileHeader*> files = FilesOf(step);
-  return AllOf(files, [](const FileHeader* file) { return file->IsCurrent(); });
+  return AllOf(FilesOf(step), [](const FileHeader* file) { return file->IsCurrent(); });
 }
 
 Index Field::Footprint() const {

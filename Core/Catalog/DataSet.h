@@ -11,7 +11,7 @@ class Projection;
 /// The name of the array that is assembled from a vector's components.
 constexpr const char* VectorName = "Vectors";
 
-/// Stored values, as they are read onto the data set's grid.
+/// One stored array, shifted onto the data set's grid. A staggered field is the mean of several.
 struct Term {
   Component Stored;
   /// From a grid point to the stored one.
@@ -103,7 +103,7 @@ struct DataSet : TimeAxis {
   std::array<double, 2> ValidColumn{};
   /// The x, y and z of each point of a structured grid; where there is none, the axis tells.
   std::array<std::optional<Field>, 3> Points;
-  /// If set, they are put out within half a turn of this.
+  /// If set, longitudes are put out within 180 degrees of this longitude.
   std::optional<double> CentralLongitude;
   /// The fields along x, y and z that make `Vectors`. Empty where there is none.
   std::array<std::string, 3> Vector;

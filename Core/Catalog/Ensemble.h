@@ -21,8 +21,6 @@ public:
 
   /// As "member=3"; empty if the files are no such ensemble.
   std::string Choice() const;
-  /// What the files call the chosen member.
-  const std::string& Label() const { return Chosen; }
 
 private:
   /// A file's members, and the dimension that they lie along, if any.

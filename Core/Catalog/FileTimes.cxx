@@ -12,7 +12,7 @@
 namespace sluice {
 namespace {
 
-constexpr double Never = std::numeric_limits<double>::quiet_NaN();
+constexpr double InvalidTime = std::numeric_limits<double>::quiet_NaN();
 
 std::vector<double> TimeValues(const Variable& variable, Index count) {
   const Decoding decoding = Decoding::Of(variable);
@@ -20,9 +20,9 @@ std::vector<double> TimeValues(const Variable& variable, Index count) {
   // Some writers mark 0 as missing on every variable.
   for (double& value : values)
     value = !std::isfinite(value) || (decoding.IsMarked(value) && value != 0)
-                ? Never
+                ? InvalidTime
                 : decoding.Unpack(value);
-  values.resize(count, Never);
+  values.resize(count, InvalidTime);
   return values;
 }
 
@@ -89,13 +89,9 @@ public:
   }
 
 private:
-  bool IsReference(const Variable& variable) const {
+  static bool IsReference(const Variable& variable) {
     return variable.Attrs.TextOf("standard_name") == "forecast_reference_time" ||
            Lower(variable.BaseName()) == "reftime";
-  }
-
-  std::optional<Calendar> CalendarOf(const Variable& variable) const {
-    return sluice::CalendarOf(Header, variable);
   }
 
   void ReadBounds(const Variable& time, const char* attribute) {
@@ -112,7 +108,7 @@ private:
         own && !own->Matches(*Times.Units))
       for (double& end : ends) {
         const std::optional<Instant> instant = own->InstantOf(end);
-        end = instant ? Times.Units->ValueOf(*instant) : Never;
+        end = instant ? Times.Units->ValueOf(*instant) : InvalidTime;
       }
     const bool endsFirst = bounds.Shape.size() == 2 && bounds.PlaceOf(Dimension) == 1;
     Times.Bounds.clear();
@@ -126,7 +122,7 @@ private:
 
   bool UseDates(const Variable& variable) {
     const std::string text = variable.Attrs.TextOf("units");
-    const auto calendar = CalendarOf(variable);
+    const auto calendar = CalendarOf(Header, variable);
     std::vector<double> values = TimeValues(variable, Times.Count);
     const auto isDay = [](double value) {
       return value >= 16'000'101 && value < 24'000'000 && std::fmod(value, 10'000) < 1232 &&
@@ -164,8 +160,8 @@ private:
       Times.Units = TimeUnits::Since("hours", **first, calendar);
     Times.Values.clear();
     for (const auto& instant : instants)
-      Times.Values.push_back(instant ? Times.Units->ValueOf(*instant) : Never);
-    Times.Values.resize(Times.Count, Never);
+      Times.Values.push_back(instant ? Times.Units->ValueOf(*instant) : InvalidTime);
+    Times.Values.resize(Times.Count, InvalidTime);
     return true;
   }
 
@@ -184,8 +180,7 @@ private:
 
   void UseTexts() {
     for (const Variable* variable : Candidates) {
-      const Calendar calendar = Times.Units ? Times.Units->GetCalendar()
-                                            : CalendarOf(*variable).value_or(Calendar::Standard);
+      const Calendar calendar = CalendarOf(Header, *variable).value_or(Calendar::Standard);
       std::vector<std::optional<Instant>> instants;
       bool dates = true;
       for (const std::string& text : variable->Texts) {
@@ -214,17 +209,16 @@ private:
       });
       return found == Header.Variables.end() ? nullptr : &*found;
     };
-    const Variable* made = find([&](const Variable& each) { return IsReference(each); });
+    const Variable* made = find(IsReference);
     const Variable* period = find([](const Variable& each) {
       return each.Attrs.TextOf("standard_name") == "forecast_period" &&
              UnitFactor(each.Attrs.TextOf("units"), "s");
     });
-    const auto isCandidate = [&](const Variable* each) { return IsIn(each, Candidates); };
-    const auto calendar = made ? CalendarOf(*made) : std::nullopt;
+    const auto calendar = made ? CalendarOf(Header, *made) : std::nullopt;
     const auto units =
         calendar ? TimeUnits::Parse(made->Attrs.TextOf("units"), *calendar) : std::nullopt;
     // One reference time alone is that of a run, and says nothing of a file's place in it.
-    if (!units || !(isCandidate(period) || (isCandidate(made) && !Dimension.empty())))
+    if (!units || !(IsIn(period, Candidates) || (IsIn(made, Candidates) && !Dimension.empty())))
       return;
     const std::vector<double> starts = AtSteps(*made);
     const std::vector<double> ahead = period ? AtSteps(*period) : std::vector<double>(Times.Count);

@@ -22,33 +22,32 @@ public:
   }
 
   std::vector<FileVariable> Find() {
-    std::vector<FileVariable> members;
+    std::vector<FileVariable> parts;
     for (const Variable& variable : Header->Variables)
-      if (auto member = Consider(variable)) {
+      if (auto part = Consider(variable)) {
         // Each run of a forecast is a series of its own.
-        const int run = member->Map.Run;
+        const int run = part->Map.Run;
         for (Index i = 0; i < (run < 0 ? 1 : variable.Shape[run]); ++i)
-          if (FileVariable& added = members.emplace_back(*member); run >= 0)
+          if (FileVariable& added = parts.emplace_back(*part); run >= 0)
             added.Start[run] = i;
       }
-    const bool hasSteps =
-        AnyOf(members, [](const FileVariable& member) { return member.Map.Time >= 0; });
+    const bool hasSteps = AnyOf(parts, [](const FileVariable& part) { return part.Map.Time >= 0; });
     std::vector<const FileVariable*> lonLat;
-    for (const FileVariable& member : members)
-      if (member.Map.Axes[2] < 0 && AngleOf(*member.Source) != AxisKind::Plain)
-        lonLat.push_back(&member);
-    for (FileVariable& member : members) {
-      member.Axes.fill(std::make_shared<StoredAxis>());
+    for (const FileVariable& part : parts)
+      if (part.Map.Axes[2] < 0 && AngleOf(*part.Source) != AxisKind::Plain)
+        lonLat.push_back(&part);
+    for (FileVariable& part : parts) {
+      part.Axes.fill(std::make_shared<StoredAxis>());
       try {
-        AddAxes(member);
-        if (member.Map.Time >= 0 || !hasSteps)
-          member.Times = TimesOf(member);
+        AddAxes(part);
+        if (part.Map.Time >= 0 || !hasSteps)
+          part.Times = TimesOf(part);
       } catch (const InputError& error) {
-        member.Problem = error.what();
+        part.Problem = error.what();
       }
-      AddLonLat(member, lonLat);
+      AddLonLat(part, lonLat);
     }
-    return members;
+    return parts;
   }
 
 private:
@@ -65,7 +64,7 @@ private:
         Bounds.count(&variable) > 0 || EndsWith(name, "_bnds") || EndsWith(name, "_bounds") ||
         variable.Attrs.Find("cf_role") || IsOnMesh(variable))
       return std::nullopt;
-    FileVariable member{Header, &variable, {}, std::vector<Index>(variable.Shape.size())};
+    FileVariable part{Header, &variable, {}, std::vector<Index>(variable.Shape.size())};
     std::vector<Role> roles;
     for (std::size_t d = 0; d < variable.Shape.size(); ++d) {
       const std::string& dimension = variable.Dimensions[d];
@@ -84,11 +83,11 @@ private:
           roles[std::exchange(run, -1)] = Role::Time;
         merged = d == merged ? -1 : merged;
         roles[d] = Role::Extra;
-        member.Start[d] =
+        part.Start[d] =
             IsTurnedInPack(*Header, dimension) ? variable.Shape[d] - 1 - cut->second : cut->second;
         if (cut->second >= variable.Shape[d])
-          member.Problem = Text(Header->Name, ": Indices has ", cut->first, '=', cut->second,
-                                ", and that dimension runs from 0 to ", variable.Shape[d] - 1, ".");
+          part.Problem = Text(Header->Name, ": Indices has ", cut->first, '=', cut->second,
+                              ", and that dimension runs from 0 to ", variable.Shape[d] - 1, ".");
       }
     }
     // Of two times, as a forecast's start and its lead, one that has a single value is not the
@@ -97,13 +96,13 @@ private:
       if (roles[d] == Role::Time && variable.Shape[d] == 1 &&
           std::count(roles.begin(), roles.end(), Role::Time) > 1)
         roles[d] = Role::Extra;
-    member.Map = MapDimensions(roles);
-    member.Map.Run = run;
-    member.Map.Merged = merged;
+    part.Map = MapDimensions(roles);
+    part.Map.Run = run;
+    part.Map.Merged = merged;
     // A long table of a few columns lists points or cells.
     const auto [least, most] = std::minmax_element(variable.Shape.begin(), variable.Shape.end());
     const bool table = roles == std::vector(2, Role::Unknown) && *least <= 4 && *most > 64;
-    return member.Map.IsGrid() && !table ? std::optional(member) : std::nullopt;
+    return part.Map.IsGrid() && !table ? std::optional(part) : std::nullopt;
   }
 
   /// A short dimension at either end that nothing describes holds a vector's components.
@@ -157,29 +156,29 @@ private:
            variable.Attrs.TextOf("CDI_grid_type") == "unstructured";
   }
 
-  void AddAxes(FileVariable& member) {
+  void AddAxes(FileVariable& part) {
     for (int axis = 0; axis < 3; ++axis)
-      if (const int d = member.Map.Axes[axis]; d >= 0) {
-        const std::string& dimension = member.Source->Dimensions[d];
-        auto& known = Axes[{dimension, member.Source->Shape[d]}];
+      if (const int d = part.Map.Axes[axis]; d >= 0) {
+        const std::string& dimension = part.Source->Dimensions[d];
+        auto& known = Axes[{dimension, part.Source->Shape[d]}];
         if (!known) {
           DimensionInfo info = Describe(dimension);
           info.Role = static_cast<Role>(axis);
           known = std::make_shared<StoredAxis>(
-              MakeAxis(*Header, dimension, info, member.Source->Shape[d]));
+              MakeAxis(*Header, dimension, info, part.Source->Shape[d]));
         }
-        member.Axes[axis] = known;
+        part.Axes[axis] = known;
       }
   }
 
-  std::shared_ptr<const FileTimes> TimesOf(const FileVariable& member) {
-    const int d = member.Map.Time;
-    const std::string dimension = d < 0 ? "" : member.Source->Dimensions[d];
-    const Index count = d < 0 ? 1 : member.Source->Shape[d];
+  std::shared_ptr<const FileTimes> TimesOf(const FileVariable& part) {
+    const int d = part.Map.Time;
+    const std::string dimension = d < 0 ? "" : part.Source->Dimensions[d];
+    const Index count = d < 0 ? 1 : part.Source->Shape[d];
     Cuts cuts = Chosen;
-    for (std::size_t other = 0; other < member.Start.size(); ++other)
-      if (member.Map.IsCut(other) || static_cast<int>(other) == member.Map.Run)
-        cuts.try_emplace(WithoutGroups(member.Source->Dimensions[other]), member.Start[other]);
+    for (std::size_t other = 0; other < part.Start.size(); ++other)
+      if (part.Map.IsCut(other) || static_cast<int>(other) == part.Map.Run)
+        cuts.try_emplace(WithoutGroups(part.Source->Dimensions[other]), part.Start[other]);
     auto& known = Times[{dimension, count, cuts}];
     if (!known)
       known = std::make_shared<FileTimes>(ReadTimes(*Header, dimension, count, cuts));
@@ -187,8 +186,8 @@ private:
   }
 
   /// Those that its `coordinates` name come first; of the others, those not at velocity points.
-  static void AddLonLat(FileVariable& member, const std::vector<const FileVariable*>& lonLat) {
-    const std::vector<std::string> listed = Words(member.Source->Attrs.TextOf("coordinates"));
+  static void AddLonLat(FileVariable& part, const std::vector<const FileVariable*>& lonLat) {
+    const std::vector<std::string> listed = Words(part.Source->Attrs.TextOf("coordinates"));
     const auto along = [](const FileVariable& each, int axis) {
       return each.Map.Axes[axis] < 0 ? "" : each.Source->Dimensions[each.Map.Axes[axis]];
     };
@@ -196,25 +195,25 @@ private:
     for (const FileVariable* angle : lonLat) {
       const std::string name = angle->Source->BaseName();
       const auto isListed = [&](const std::string& each) {
-        return Contains(each, "/") ? member.File->Resolve(each, *member.Source) == angle->Source
+        return Contains(each, "/") ? part.File->Resolve(each, *part.Source) == angle->Source
                                    : each == name;
       };
       // A bare name means the nearest group's.
-      const int nearness = StartsWith(member.Source->Name, angle->Source->Group())
+      const int nearness = StartsWith(part.Source->Name, angle->Source->Group())
                                ? static_cast<int>(angle->Source->Group().size()) + 1
                                : 0;
-      const std::tuple merit(AnyOf(listed, isListed), angle->Source == member.Source,
-                             angle->Source->HalfCells == member.Source->HalfCells, nearness,
+      const std::tuple merit(AnyOf(listed, isListed), angle->Source == part.Source,
+                             angle->Source->HalfCells == part.Source->HalfCells, nearness,
                              !IsOneOf(Lower(name.substr(0, 1)), {"u", "v"}));
       const std::size_t which = AngleOf(*angle->Source) == AxisKind::Longitude ? 0 : 1;
-      if (along(*angle, 0) == along(member, 0) && along(*angle, 1) == along(member, 1) &&
-          (!member.LonLat[which] || merit > best[which])) {
+      if (along(*angle, 0) == along(part, 0) && along(*angle, 1) == along(part, 1) &&
+          (!part.LonLat[which] || merit > best[which])) {
         best[which] = merit;
-        member.LonLat[which] = angle->Source;
+        part.LonLat[which] = angle->Source;
       }
     }
-    if (!member.LonLat[0] || !member.LonLat[1])
-      member.LonLat = {};
+    if (!part.LonLat[0] || !part.LonLat[1])
+      part.LonLat = {};
   }
 
   const HeaderRef& Header;

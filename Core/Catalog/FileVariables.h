@@ -29,7 +29,7 @@ bool IsTurnedInPack(const FileHeader& file, const std::string& dimension);
 
 std::vector<FileVariable> FindFileVariables(const HeaderRef& file, const Cuts& cuts);
 
-/// For a file with no members: what it has instead, and what to do.
+/// For a file with no gridded variable: what it has instead, and what to do.
 std::string ExplainNoGrid(const FileHeader& file);
 
 } // namespace sluice

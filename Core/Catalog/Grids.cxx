@@ -70,11 +70,9 @@ Components NamedVector(const std::vector<SeriesRef>& arrays,
         if (const Component component{series, number};
             series->Name == name || component.Name() == name)
           found.push_back(component);
-    if (found.size() == before) {
-      std::vector<std::string> known = NamesOf(arrays);
+    if (found.size() == before)
       throw InputError(arrays[0]->Parts[0].File->Name, ": no gridded variable \"", name,
-                       "\". Choose from: ", Join(known), ".");
-    }
+                       "\". Choose from: ", Join(NamesOf(arrays)), ".");
   }
   if (found.size() < 2 || found.size() > 3)
     throw InputError(arrays[0]->Parts[0].File->Name,

@@ -99,7 +99,7 @@ std::vector<Index> CountedLevels(const Series& mask, const MaskTarget& target) {
   };
   if (target.Level && levels.empty())
     return {*target.Level};
-  const bool own = !levels.empty() && levels.size() > 1 && levels.front() + 1 == size;
+  const bool own = levels.size() > 1 && levels.front() + 1 == size;
   if (!levels.empty() && (!own || part.File->Find(target.Axes[2].Name) == nullptr || hasAll()))
     return levels;
   if (target.IsSurface())

@@ -40,24 +40,45 @@ bool IsLike(const Axis& a, const Axis& b) {
   return a.Name.substr(0, 1) == b.Name.substr(0, 1) && a.HasPointsOf(b);
 }
 
-bool NamesCoordinate(const Series& series, const std::string& coordinate) {
-  const std::vector<std::string> names = Words(series.Parts[0].Source->Attrs.TextOf("coordinates"));
-  return AnyOf(names, [&](const std::string& name) {
+bool NamesCoordinate(const Variable& variable, const std::string& coordinate) {
+  return AnyOf(Words(variable.Attrs.TextOf("coordinates")), [&](const std::string& name) {
     return WithoutGroups(name) == WithoutGroups(coordinate);
   });
 }
 
+/// The longitudes (0) or the latitudes (1), as ReadStoredLonLat gives them.
+std::vector<double> ReadLonOrLat(const DataSet& data, std::size_t which, const Box& box) {
+  std::vector<double> lonLat(box.Count(), NAN);
+  const View all = View::Dense(box, lonLat.data(), Precision::Double);
+  if (data.Map) {
+    data.Map->FillLonLat(data.Grid.Axes, which, all);
+    return lonLat;
+  }
+  const Series& series = *data.LonLat[which].Stored.Of;
+  for (auto [moment, end] = series.MomentsAt(series.Moments.at(0).Time); moment != end; ++moment) {
+    const Series::Part& part = series.Parts[moment->Part];
+    const Box tile = series.Tiles[part.Tile].Extent;
+    const Box shared = Intersect(box, {{tile.Lo[0], tile.Lo[1], 0}, {tile.Hi[0], tile.Hi[1], 1}});
+    const Index3 corner{tile.Lo[0], tile.Lo[1], 0};
+    if (shared.Empty())
+      continue;
+    std::vector<double> plane = ReadPlane(part, {shared.Lo - corner, shared.Hi - corner});
+    Copy(View::Dense(shared, plane.data(), Precision::Double), all);
+  }
+  return lonLat;
+}
+
 class PlaceFinder {
 public:
-  PlaceFinder(const Catalog& catalog, const ArrayGrid& grid, SeriesRef pace, DataSet& data)
-      : Files(catalog), Source(grid), Pace(std::move(pace)),
-        Lead(grid.Has(Pace->Name) ? Pace : grid.Lead()), Data(data) {}
+  PlaceFinder(const Catalog& catalog, const ArrayGrid& grid, SeriesRef timeSeries, DataSet& data)
+      : Files(catalog), Source(grid), TimeSeries(std::move(timeSeries)),
+        Lead(grid.Has(TimeSeries->Name) ? TimeSeries : grid.Lead()), Data(data) {}
 
   void Run(bool spherical) {
     Geometry& grid = Data.Grid;
     const auto [file, mapping] = FindMapping();
     const std::string kind = mapping ? mapping->Attrs.TextOf("grid_mapping_name") : "";
-    grid.Figure = FigureOf(mapping ? mapping->Attrs : Pace->Parts[0].File->Attrs);
+    grid.Figure = FigureOf(mapping ? mapping->Attrs : TimeSeries->Parts[0].File->Attrs);
     const bool measured = grid.Axes[0].Measured && grid.Axes[1].Measured;
     const bool rotated = measured && (kind == "rotated_latitude_longitude" || HasRotatedAxis());
     if (rotated) {
@@ -88,7 +109,7 @@ private:
   }
 
   bool HasRotatedAxis() const {
-    const FileVariable& part = Pace->Parts[0];
+    const FileVariable& part = TimeSeries->Parts[0];
     const Variable* x =
         part.Map.Axes[0] < 0
             ? nullptr
@@ -103,7 +124,7 @@ private:
     Field field{*coordinate, Precision::Double, {coordinate}};
     field.Flat = coordinate->Parts[0].Map.Axes[2] < 0;
     // A fixed grid has its places at the steps that only other arrays have, too.
-    field.Constant = coordinate->Times != Pace->Times ||
+    field.Constant = coordinate->Times != TimeSeries->Times ||
                      (coordinate->Parts[0].Map.Time < 0 &&
                       !std::includes(coordinate->Times.begin(), coordinate->Times.end(),
                                      Data.Times.begin(), Data.Times.end()));
@@ -148,17 +169,17 @@ private:
   bool AxesAreNominal() const {
     const std::array<Axis, 3>& axes = Data.Grid.Axes;
     if (!AnyOf(Files.Arrays(), [&](const SeriesRef& series) {
-          return NamesCoordinate(*series, Data.LonLat[0].Name);
+          return NamesCoordinate(*series->Parts[0].Source, Data.LonLat[0].Name);
         }))
       return false;
     // A pack has them only if they are needed.
-    if (Pace->Parts[0].File->Pack)
+    if (TimeSeries->Parts[0].File->Pack)
       return true;
     const Index rows = axes[1].Size();
     for (const Index j : {rows - 1, Index{0}, rows / 2})
       for (const std::size_t which : {0, 1}) {
         const std::vector<double> row =
-            ReadStoredLonLat(Data, axes, which, {{0, j, 0}, {axes[0].Size(), j + 1, 1}});
+            ReadLonOrLat(Data, which, {{0, j, 0}, {axes[0].Size(), j + 1, 1}});
         for (std::size_t i = 0; i < row.size(); ++i)
           if (std::abs(std::remainder(row[i] - axes[which].Points[which == 0 ? i : j], 360)) >
               std::max(1e-4, 0.02 * axes[which].MeanSpacing()))
@@ -208,7 +229,7 @@ private:
 
   const Catalog& Files;
   const ArrayGrid& Source;
-  const SeriesRef Pace;
+  const SeriesRef TimeSeries;
   const SeriesRef Lead;
   DataSet& Data;
 };
@@ -223,31 +244,13 @@ void CoverArc(double from, double to, std::bitset<360>& covered) {
 
 } // namespace
 
-void FindPlaces(const Catalog& catalog, const ArrayGrid& grid, const SeriesRef& pace,
+void FindPlaces(const Catalog& catalog, const ArrayGrid& grid, const SeriesRef& timeSeries,
                 bool spherical, DataSet& data) {
-  PlaceFinder(catalog, grid, pace, data).Run(spherical);
+  PlaceFinder(catalog, grid, timeSeries, data).Run(spherical);
 }
 
-std::vector<double> ReadStoredLonLat(const DataSet& data, const std::array<Axis, 3>& axes,
-                                     std::size_t which, const Box& box) {
-  std::vector<double> lonLat(box.Count(), NAN);
-  const View all = View::Dense(box, lonLat.data(), Precision::Double);
-  if (data.Map) {
-    data.Map->FillLonLat(axes, which, all);
-    return lonLat;
-  }
-  const Series& series = *data.LonLat[which].Stored.Of;
-  for (auto [moment, end] = series.MomentsAt(series.Moments.at(0).Time); moment != end; ++moment) {
-    const Series::Part& part = series.Parts[moment->Part];
-    const Box tile = series.Tiles[part.Tile].Extent;
-    const Box shared = Intersect(box, {{tile.Lo[0], tile.Lo[1], 0}, {tile.Hi[0], tile.Hi[1], 1}});
-    const Index3 corner{tile.Lo[0], tile.Lo[1], 0};
-    if (shared.Empty())
-      continue;
-    std::vector<double> plane = ReadPlane(part, {shared.Lo - corner, shared.Hi - corner});
-    Copy(View::Dense(shared, plane.data(), Precision::Double), all);
-  }
-  return lonLat;
+std::array<std::vector<double>, 2> ReadStoredLonLat(const DataSet& data, const Box& box) {
+  return {ReadLonOrLat(data, 0, box), ReadLonOrLat(data, 1, box)};
 }
 
 void SurveyColumns(DataSet& data) {
@@ -261,8 +264,7 @@ void SurveyColumns(DataSet& data) {
   for (Index band = 0; band <= (rows == shape[1] ? 0 : bands) && !covered.all(); ++band) {
     const Index first = (shape[1] - rows) * band / bands;
     const Box box{{0, first, 0}, {shape[0], first + rows, 1}};
-    std::array lonLat{ReadStoredLonLat(data, data.Grid.Axes, 0, box),
-                      ReadStoredLonLat(data, data.Grid.Axes, 1, box)};
+    auto lonLat = ReadStoredLonLat(data, box);
     DropPlaceholders(box, lonLat);
     for (Index at = 0; at < box.Count(); ++at) {
       const double longitude = lonLat[0][at];

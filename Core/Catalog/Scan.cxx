@@ -7,6 +7,7 @@
 #include "Core/Formats/FileList.h"
 #include "Core/Formats/Formats.h"
 #include "Core/Parallel/Threads.h"
+#include "Core/Parallel/Values.h"
 
 namespace sluice {
 namespace {
@@ -19,7 +20,7 @@ StoreKey KeyOf(const std::string& path, const FileIdentity& identity) {
                            ' ', identity.ChangedNs, ' ', path));
 }
 
-FileHeader Recall(const std::string& path, const Store* index) {
+FileHeader CachedHeaderOf(const std::string& path, const Store* index) {
   FileHeader header;
   if (const auto kept = index ? index->Get(KeyOf(path, Identify(path))) : std::nullopt) {
     FromBytes(*kept, header);
@@ -67,16 +68,15 @@ std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const C
                                   const Store* index) {
   std::vector<std::string> paths;
   std::vector<bool> optional;
-  ranks.RunCollectively([&] {
-    for (const ListedFile& file :
-         ranks.Rank() == 0 ? ListFiles(names) : std::vector<ListedFile>()) {
+  ranks.RunOnFirstRank([&] {
+    for (const ListedFile& file : ListFiles(names)) {
       paths.push_back(file.Path);
       optional.push_back(file.Optional);
     }
   });
-  FromBytes(ranks.Broadcast(ToBytes(paths, optional)), paths, optional);
-  const std::vector<HeaderRef> all =
-      ShareScans(paths, ranks, [&](const std::string& path) { return Recall(path, index); });
+  BroadcastValues(ranks, paths, optional);
+  const std::vector<HeaderRef> all = ShareScans(
+      paths, ranks, [&](const std::string& path) { return CachedHeaderOf(path, index); });
   std::vector<HeaderRef> known;
   for (std::size_t i = 0; i < all.size(); ++i)
     if (!all[i]->FormatName.empty())

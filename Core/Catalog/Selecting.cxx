@@ -131,14 +131,15 @@ private:
   /// The steps of all selected arrays together.
   void AddTimes() {
     using Clock = Series::Clock;
-    Pace = *std::max_element(Used.begin(), Used.end(), [](const SeriesRef& a, const SeriesRef& b) {
-      return std::pair(a->Times.size(), a->Timing) < std::pair(b->Times.size(), b->Timing);
-    });
+    TimeSeries =
+        *std::max_element(Used.begin(), Used.end(), [](const SeriesRef& a, const SeriesRef& b) {
+          return std::pair(a->Times.size(), a->Timing) < std::pair(b->Times.size(), b->Timing);
+        });
     const auto isConstant = [&](const Series& series) {
       return series.Timing == Clock::None ||
              (series.Times.size() == 1 &&
-              (series.Timing != Pace->Timing || series.Timing != Clock::Dates) &&
-              series.Times != Pace->Times);
+              (series.Timing != TimeSeries->Timing || series.Timing != Clock::Dates) &&
+              series.Times != TimeSeries->Times);
     };
     for (Field& field : Data.Fields)
       field.Constant = isConstant(*field.Stored.Of);
@@ -146,26 +147,27 @@ private:
     for (const SeriesRef& series : Used) {
       if (isConstant(*series))
         continue;
-      if (series->Timing != Pace->Timing ||
-          (series->Timing == Clock::Count && series->Times.size() != Pace->Times.size()))
+      if (series->Timing != TimeSeries->Timing ||
+          (series->Timing == Clock::Count && series->Times.size() != TimeSeries->Times.size()))
         throw InputError(series->Parts[0].File->Name, ": the ", series->Times.size(), " steps of ",
-                         series->Name, " have no times that match them to the ", Pace->Times.size(),
-                         " of ", Pace->Name, " in ", Pace->Parts[0].File->Name,
+                         series->Name, " have no times that match them to the ",
+                         TimeSeries->Times.size(), " of ", TimeSeries->Name, " in ",
+                         TimeSeries->Parts[0].File->Name,
                          ", so the order is ambiguous. Select one of them.");
-      if (series == Pace || series->Times != Pace->Times)
+      if (series == TimeSeries || series->Times != TimeSeries->Times)
         all.insert(all.end(), series->Times.begin(), series->Times.end());
     }
     std::sort(all.begin(), all.end());
     all.erase(std::unique(all.begin(), all.end(), IsSameTime), all.end());
     KeepTimes(all);
     // The middle of such bounds is in no particular season, so they say nothing of the steps.
-    if (const auto& times = Pace->Parts[0].Times; times && times->Climatology)
+    if (const auto& times = TimeSeries->Parts[0].Times; times && times->Climatology)
       Data.ClimatologyBounds =
           std::exchange(Data.TimeBounds, std::vector<TimeSpan>(Data.Times.size(), {NAN, NAN}));
-    if (Pace->Timing == Clock::Dates)
+    if (TimeSeries->Timing == Clock::Dates)
       Data.Dates = Files.Dates();
-    else if (Pace->Timing == Clock::Numbers)
-      Data.PlainUnit = Pace->Parts[Pace->Moments[0].Part].Times->PlainUnit;
+    else if (TimeSeries->Timing == Clock::Numbers)
+      Data.PlainUnit = TimeSeries->Parts[TimeSeries->Moments[0].Part].Times->PlainUnit;
     for (const SeriesRef& series : Used)
       if (!isConstant(*series) && series->Times.size() < all.size())
         NoteMissingSteps(*series);
@@ -176,7 +178,7 @@ private:
     for (const double time : all)
       if (!range || ((time >= (*range)[0] || IsSameTime(time, (*range)[0])) &&
                      (time <= (*range)[1] || IsSameTime(time, (*range)[1])))) {
-        const auto [moment, end] = Pace->MomentsAt(time);
+        const auto [moment, end] = TimeSeries->MomentsAt(time);
         Data.Times.push_back(time);
         Data.TimeBounds.push_back(moment != end ? moment->Bounds
                                                 : TimeSpan{std::nan(""), std::nan("")});
@@ -185,7 +187,7 @@ private:
       throw InputError(
           Data.Name, ": no step lies in the TimeRange ", std::setprecision(15), (*range)[0], " to ",
           (*range)[1], ". The times run from ", all.front(), " to ", all.back(),
-          Pace->Timing == Series::Clock::Dates ? " " + Files.Dates()->Name() : "", ".");
+          TimeSeries->Timing == Series::Clock::Dates ? " " + Files.Dates()->Name() : "", ".");
   }
 
   void NoteMissingSteps(const Series& series) {
@@ -226,7 +228,7 @@ private:
     for (double& point : grid.Axes[2].Points)
       point *= Wanted.VerticalScale;
 
-    FindPlaces(Files, Source, Pace, Wanted.Spherical, Data);
+    FindPlaces(Files, Source, TimeSeries, Wanted.Spherical, Data);
     if (grid.Curvilinear && Wanted.SurveysColumns)
       SurveyColumns(Data);
     // Sluice's own files have their points as variables.
@@ -247,14 +249,13 @@ private:
                             RangeOf("Bounds", &Wanted.Bounds[2]),
                             RangeOf("Bounds", &Wanted.Bounds[4])};
     const bool byLonLat = grid.Curvilinear && (bounds[0] || bounds[1]);
-    const auto readLonLat = [&](const Box& box) {
-      std::array lonLat{ReadStoredLonLat(Data, grid.Axes, 0, box),
-                        ReadStoredLonLat(Data, grid.Axes, 1, box)};
-      DropPlaceholders(box, lonLat);
-      return lonLat;
-    };
-    const auto flat = byLonLat ? SubsetsByLonLat(grid.Shape(), readLonLat, bounds[0], bounds[1])
-                               : std::array<AxisSubset, 2>();
+    std::array<AxisSubset, 2> flat;
+    if (byLonLat) {
+      const Box columns{{}, {grid.Shape()[0], grid.Shape()[1], 1}};
+      auto lonLat = ReadStoredLonLat(Data, columns);
+      DropPlaceholders(columns, lonLat);
+      flat = SubsetsByLonLat(grid.Shape(), lonLat, bounds[0], bounds[1]);
+    }
     if (const auto& x = bounds[0]; byLonLat && x && (*x)[1] - (*x)[0] <= 360)
       Data.CentralLongitude = ((*x)[0] + (*x)[1]) / 2;
     for (int axis = 0; axis < 3; ++axis) {
@@ -280,17 +281,17 @@ private:
 
   /// Files of one shape may still be of different regions.
   void CheckPlaces() const {
-    const FileVariable& model = Pace->Parts[0];
+    const FileVariable& model = TimeSeries->Parts[0];
     std::set<const FileHeader*> checked{model.File.get()};
     for (const SeriesRef& series : Used)
       if (const FileVariable& own = series->Parts[0];
-          Data.Grid.Curvilinear && Source.Has(Pace->Name) && Source.Has(series->Name) &&
+          Data.Grid.Curvilinear && Source.Has(TimeSeries->Name) && Source.Has(series->Name) &&
           own.LonLat[0] && model.LonLat[0] && series->Tiles.size() == 1 &&
-          Pace->Tiles.size() == 1 && checked.insert(own.File.get()).second &&
+          TimeSeries->Tiles.size() == 1 && checked.insert(own.File.get()).second &&
           !HasPlacesOf(own, model))
         throw InputError(own.File->Name, ": ", series->Name,
                          " is on another grid: its longitudes and latitudes are not those of ",
-                         Pace->Name, " in ", model.File->Name, ". Select one of them.");
+                         TimeSeries->Name, " in ", model.File->Name, ". Select one of them.");
   }
 
   void PutOnGlobe() {
@@ -353,7 +354,7 @@ private:
   DataSet Data;
   /// The selected arrays' series, and the one with most steps.
   std::vector<SeriesRef> Used;
-  SeriesRef Pace;
+  SeriesRef TimeSeries;
 };
 
 } // namespace

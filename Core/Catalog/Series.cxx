@@ -38,8 +38,8 @@ void MatchUnits(Series& series, Series::Part& part) {
   }
 }
 
-Index ComponentCount(const FileVariable& member) {
-  return member.Map.Component < 0 ? 1 : member.Source->Shape[member.Map.Component];
+Index ComponentCount(const FileVariable& variable) {
+  return variable.Map.Component < 0 ? 1 : variable.Source->Shape[variable.Map.Component];
 }
 
 } // namespace
@@ -57,30 +57,30 @@ std::pair<const Series::Moment*, const Series::Moment*> Series::MomentsAt(double
           })};
 }
 
-Series AssembleSeries(const std::string& name, const std::vector<FileVariable>& members,
+Series AssembleSeries(const std::string& name, const std::vector<FileVariable>& variables,
                       std::optional<TimeUnits>& units) {
-  const Attributes& attributes = members[0].Source->Attrs;
+  const Attributes& attributes = variables[0].Source->Attrs;
   Series series{{name, attributes.TextOf("units"), attributes.TextOf("standard_name"),
                  Lower(attributes.TextOf("positive"))}};
-  series.Components = ComponentCount(members[0]);
-  for (const FileVariable& member : members) {
+  series.Components = ComponentCount(variables[0]);
+  for (const FileVariable& variable : variables) {
     Series::Part& part =
-        series.Parts.emplace_back(Series::Part{member, Decoding::Of(*member.Source)});
+        series.Parts.emplace_back(Series::Part{variable, Decoding::Of(*variable.Source)});
     MatchUnits(series, part);
     series.Type = std::max(series.Type, part.Decode.Result);
     if (series.Warnings.empty())
-      series.Warnings = member.Source->Notes;
-    if (member.Map.Merged >= 0)
-      series.Slots = std::max(series.Slots, member.Source->Shape[member.Map.Merged]);
-    if (!member.Problem.empty())
-      series.Problems.push_back(member.Problem);
-    if (ComponentCount(member) != series.Components)
-      series.Problems.push_back(Text(member.File->Name, ": ", name, " has ", ComponentCount(member),
-                                     " components, and ", series.Components, " in ",
-                                     members[0].File->Name, ". Leave one of them out."));
+      series.Warnings = variable.Source->Notes;
+    if (variable.Map.Merged >= 0)
+      series.Slots = std::max(series.Slots, variable.Source->Shape[variable.Map.Merged]);
+    if (!variable.Problem.empty())
+      series.Problems.push_back(variable.Problem);
+    if (ComponentCount(variable) != series.Components)
+      series.Problems.push_back(Text(
+          variable.File->Name, ": ", name, " has ", ComponentCount(variable), " components, and ",
+          series.Components, " in ", variables[0].File->Name, ". Leave one of them out."));
   }
   if (series.Slots > MostComponents)
-    series.Problems.push_back(Text(members[0].File->Name, ": ", name, " has ", series.Slots,
+    series.Problems.push_back(Text(variables[0].File->Name, ": ", name, " has ", series.Slots,
                                    " versions to merge. Choose one with Indices."));
   PlaceTiles(series);
   OrderSteps(series, units);

@@ -9,6 +9,7 @@ namespace sluice {
 
 /// One variable through all the files that have it, which may split its time and its space.
 struct Series : Quantity {
+  /// The variable in one of the files.
   struct Part : FileVariable {
     Decoding Decode;
     /// An index into `Tiles`.
@@ -21,7 +22,7 @@ struct Series : Quantity {
     /// Its places in `Moments`, ascending; only where there are several tiles.
     std::vector<std::size_t> Moments;
   };
-  /// One stored step of one part.
+  /// One time step in one file.
   struct Moment {
     double Time;
     std::size_t Part;
@@ -54,9 +55,9 @@ struct Series : Quantity {
   std::pair<const Moment*, const Moment*> MomentsAt(double time) const;
 };
 
-/// `members` are in the order of their files' names. Dates become values in `units`, which is set
+/// `variables` are in the order of their files' names. Dates become values in `units`, which is set
 /// here if they come from the names and it is not set yet.
-Series AssembleSeries(const std::string& name, const std::vector<FileVariable>& members,
+Series AssembleSeries(const std::string& name, const std::vector<FileVariable>& variables,
                       std::optional<TimeUnits>& units);
 
 // The stages of AssembleSeries.

@@ -101,42 +101,42 @@ Shifts AddShiftsByLonLat(const Shifts& shifts, const FileVariable& own,
   return all;
 }
 
-FileVariable CoordinateVariable(const FileVariable& member, const Variable& coordinate) {
-  FileVariable other = member;
+FileVariable CoordinateVariable(const FileVariable& variable, const Variable& coordinate) {
+  FileVariable other = variable;
   other.Source = &coordinate;
   other.Start.assign(coordinate.Shape.size(), 0);
   const auto placeOf = [&](int d) {
-    return d < 0 ? -1 : coordinate.PlaceOf(member.Source->Dimensions[d]);
+    return d < 0 ? -1 : coordinate.PlaceOf(variable.Source->Dimensions[d]);
   };
-  for (int d = 0; d < static_cast<int>(member.Start.size()); ++d)
+  for (int d = 0; d < static_cast<int>(variable.Start.size()); ++d)
     if (placeOf(d) >= 0)
-      other.Start[placeOf(d)] = member.Start[d];
-  const std::array<int, 3>& axes = member.Map.Axes;
-  other.Map = {{placeOf(axes[0]), placeOf(axes[1]), placeOf(axes[2])}, placeOf(member.Map.Time)};
+      other.Start[placeOf(d)] = variable.Start[d];
+  const std::array<int, 3>& axes = variable.Map.Axes;
+  other.Map = {{placeOf(axes[0]), placeOf(axes[1]), placeOf(axes[2])}, placeOf(variable.Map.Time)};
   return other;
 }
 
-std::vector<double> ReadPlane(const FileVariable& member, const Box& box) {
-  std::vector<Index> start = member.Start;
+std::vector<double> ReadPlane(const FileVariable& variable, const Box& box) {
+  std::vector<Index> start = variable.Start;
   std::vector<Index> count(start.size(), 1);
   for (int axis = 0; axis < 2; ++axis) {
-    const StoredAxis& along = *member.Axes[axis];
-    start.at(member.Map.Axes[axis]) =
+    const StoredAxis& along = *variable.Axes[axis];
+    start.at(variable.Map.Axes[axis]) =
         along.Reversed ? along.Output.Size() - box.Hi[axis] : box.Lo[axis];
-    count[member.Map.Axes[axis]] = box.Size(axis);
+    count[variable.Map.Axes[axis]] = box.Size(axis);
   }
-  const std::vector<double> stored = ReadNumbers(*member.File, *member.Source, start, count);
+  const std::vector<double> stored = ReadNumbers(*variable.File, *variable.Source, start, count);
   const std::vector<Index> strides = DenseStrides(count, 1);
-  const Decoding decoding = Decoding::Of(*member.Source);
+  const Decoding decoding = Decoding::Of(*variable.Source);
   const double degrees =
-      StartsWith(Lower(member.Source->Attrs.TextOf("units")), "rad") ? 1 / RadiansPerDegree : 1;
+      StartsWith(Lower(variable.Source->Attrs.TextOf("units")), "rad") ? 1 / RadiansPerDegree : 1;
   std::vector<double> values;
   ForEachIndex(box, [&](const Index3& point) {
     Index at = 0;
     for (int axis = 0; axis < 2; ++axis)
-      at += strides[member.Map.Axes[axis]] * (member.Axes[axis]->Reversed
-                                                  ? box.Hi[axis] - 1 - point[axis]
-                                                  : point[axis] - box.Lo[axis]);
+      at += strides[variable.Map.Axes[axis]] * (variable.Axes[axis]->Reversed
+                                                    ? box.Hi[axis] - 1 - point[axis]
+                                                    : point[axis] - box.Lo[axis]);
     values.push_back(decoding.IsMarked(stored[at]) ? std::numeric_limits<double>::quiet_NaN()
                                                    : decoding.Unpack(stored[at]) * degrees);
   });

@@ -1,5 +1,7 @@
 #pragma once
 
+// Staggered grids: how values on the faces or corners of cells are averaged to the centres.
+
 #include "Core/Catalog/Series.h"
 
 namespace sluice {
@@ -23,11 +25,11 @@ Shifts AddShiftsByLonLat(const Shifts& shifts, const FileVariable& own, const Fi
 /// apart, by a few of them.
 bool HasPlacesOf(const FileVariable& own, const FileVariable& other);
 
-/// One of a member's auxiliary coordinates, as a member with the same axes and steps.
-FileVariable CoordinateVariable(const FileVariable& member, const Variable& coordinate);
+/// One of a variable's auxiliary coordinates, given the same axes and steps.
+FileVariable CoordinateVariable(const FileVariable& variable, const Variable& coordinate);
 
-/// The unpacked values of a 2-D member on a box of its own grid points, at its first step, x
+/// The unpacked values of a 2-D variable on a box of its own grid points, at its first step, x
 /// fastest. For coordinates only: it reads through the format's library.
-std::vector<double> ReadPlane(const FileVariable& member, const Box& box);
+std::vector<double> ReadPlane(const FileVariable& variable, const Box& box);
 
 } // namespace sluice

@@ -95,7 +95,7 @@ bool ShareSteps(const Series& series) {
 }
 
 /// Gives each tile its own boxes. False if one lies within another.
-bool ShareOut(Series& series) {
+bool AssignOwnBoxes(Series& series) {
   std::vector<Patch> patches;
   for (Series::Tile& tile : series.Tiles) {
     tile.Own = {tile.Extent};
@@ -142,7 +142,7 @@ void PlaceTiles(Series& series) {
       extent.Hi[axis] = extent.Lo[axis] + all.Distinct[ids[axis]]->Size();
     }
   }
-  if (!fit || !ShareOut(series))
+  if (!fit || !AssignOwnBoxes(series))
     NameOtherGrids(series);
 }
 

@@ -26,7 +26,7 @@ public:
       UseDates(*dated);
     } else if (!UseNumbers() && !UseNames()) {
       UseOrder();
-      Array.Warnings.insert(Array.Warnings.end(), Doubts.begin(), Doubts.end());
+      Array.Warnings.insert(Array.Warnings.end(), OrderWarnings.begin(), OrderWarnings.end());
     }
     DropDuplicates();
     for (const Moment& moment : Array.Moments)
@@ -95,18 +95,18 @@ private:
         return false;
       std::sort(values.begin(), values.end());
       if (std::adjacent_find(values.begin(), values.end()) != values.end()) {
-        Doubts.push_back(NameOf(part) + ": its time values repeat and have no dates, so "
-                                        "the steps are numbered from 0 instead.");
+        OrderWarnings.push_back(NameOf(part) + ": its time values repeat and have no dates, so "
+                                               "the steps are numbered from 0 instead.");
         return false;
       }
       starts.emplace(Array.Parts[part].Tile, values[0]);
     }
     if (starts.size() == Array.Tiles.size() && Timed.size() > starts.size())
-      Doubts.push_back(NameOf(Timed.back()) + ": its times start where those of " +
-                       NameOf(Timed[0]) +
-                       " do and have no dates, so the files are put one after the other and their "
-                       "steps numbered from 0.");
-    if (Timed.empty() || !Doubts.empty())
+      OrderWarnings.push_back(
+          NameOf(Timed.back()) + ": its times start where those of " + NameOf(Timed[0]) +
+          " do and have no dates, so the files are put one after the other and their "
+          "steps numbered from 0.");
+    if (Timed.empty() || !OrderWarnings.empty())
       return false;
     Array.Timing = Clock::Numbers;
     for (const std::size_t part : Timed)
@@ -228,7 +228,7 @@ private:
   /// The parts that have steps.
   std::vector<std::size_t> Timed;
   /// Why the files' own times are not used.
-  std::vector<std::string> Doubts;
+  std::vector<std::string> OrderWarnings;
 };
 
 } // namespace

@@ -46,17 +46,6 @@ const Variable* ClockOf(const Provenance& provenance) {
   return nullptr;
 }
 
-void DescribeCalendar(const Calendar& calendar, Attributes& time) {
-  if (calendar.Kind != Calendar::Explicit)
-    return time.Set("calendar", NameOf(calendar));
-  time.Items["month_lengths"] = {
-      NumberType::Int32, "", {calendar.MonthLengths.begin(), calendar.MonthLengths.end()}};
-  if (calendar.LeapMonth == 0)
-    return;
-  time.Items["leap_year"] = {NumberType::Int32, "", {static_cast<double>(calendar.LeapYear)}};
-  time.Items["leap_month"] = {NumberType::Int32, "", {static_cast<double>(calendar.LeapMonth)}};
-}
-
 void AddTime(const Provenance& provenance, CfLayout& layout) {
   const TimeAxis& axis = provenance.Climatology ? *provenance.Climatology : provenance;
   const Variable* clock = ClockOf(provenance);
@@ -66,9 +55,8 @@ void AddTime(const Provenance& provenance, CfLayout& layout) {
   layout.Header.UnlimitedDimensions = {name};
   if (clock && !axis.Dates)
     CopyAttributes(clock->Attrs, {"units", "calendar"}, all);
-  auto& attributes = all.Items;
-  attributes["standard_name"] = TextAttribute("time");
-  attributes["axis"] = TextAttribute("T");
+  all.Set("standard_name", "time");
+  all.Set("axis", "T");
   DescribeDates(axis, all);
   // A climatology that was read is one still.
   const DataSet* source = provenance.Source.get();
@@ -95,8 +83,9 @@ public:
           part.Axes[axis]->Output.Name == Along.Name) {
         Part = &part;
         Info = DescribeDimension(*part.File, part.Source->Dimensions[part.Map.Axes[axis]]);
-        Unturned = part.File->Pack && part.File->Attrs.Find(Text("pack_reversed_", "xyz"[axis]));
-        Reversed = part.Axes[axis]->Reversed || Unturned;
+        ReversedByPack =
+            part.File->Pack && part.File->Attrs.Find(Text("pack_reversed_", "xyz"[axis]));
+        Reversed = part.Axes[axis]->Reversed || ReversedByPack;
       }
   }
 
@@ -129,7 +118,7 @@ public:
         bounds->Shape != std::vector<Index>{Info.Coordinate->Count(), 2})
       return;
     std::vector<double> all = ReadNumbers(*Part->File, *bounds, {0, 0}, bounds->Shape);
-    if (Unturned)
+    if (ReversedByPack)
       all = ReversedRows(all, bounds->Shape[0]);
     std::vector<double> ends;
     for (const Index place : places)
@@ -146,7 +135,7 @@ private:
   std::vector<Index> Restore(std::vector<double>& values) const {
     std::vector<double> stored =
         CoordinateValues(Info.Coordinate, Info.Coordinate ? Info.Coordinate->Count() : 0);
-    if (Unturned)
+    if (ReversedByPack)
       std::reverse(stored.begin(), stored.end());
     const double tolerance = Along.Tolerance() / Along.Scale;
     const auto near = [&](double a, double b) { return std::abs(a - b) <= tolerance; };
@@ -162,7 +151,7 @@ private:
   const FileVariable* Part = nullptr;
   DimensionInfo Info;
   /// The file is a pack, whose own source ran the other way.
-  bool Unturned = false;
+  bool ReversedByPack = false;
 };
 
 void AddLonLat(const DataSet& data, const Box& extent, CfAxes& axes, CfLayout& layout) {
@@ -177,9 +166,8 @@ void AddLonLat(const DataSet& data, const Box& extent, CfAxes& axes, CfLayout& l
     });
     Variable& variable = AddVariable(layout, data.LonLat[which].Name, lastTwo(axes.Dimensions[0]),
                                      lastTwo(axes.Shapes[0]), values);
-    variable.Attrs.Items = {
-        {"units", TextAttribute(which == 0 ? "degrees_east" : "degrees_north")},
-        {"standard_name", TextAttribute(which == 0 ? "longitude" : "latitude")}};
+    variable.Attrs.Set("units", which == 0 ? "degrees_east" : "degrees_north");
+    variable.Attrs.Set("standard_name", which == 0 ? "longitude" : "latitude");
     axes.Auxiliaries += (which == 0 ? "" : " ") + variable.Name;
   }
 }
@@ -228,14 +216,13 @@ void AddSpaceAxis(const GridForm& form, const Provenance& provenance, int axis, 
     if (points.empty() || (onCells == 1 && !centred) || (source && !source->Along.Measured))
       continue;
     const std::vector<double> values = centred ? CentresOf(points) : points;
+    const std::string& dimension = axes.Dimensions[onCells].back();
     if (source)
-      source->Add(layout, axes.Dimensions[onCells].back(), values, !centred);
+      source->Add(layout, dimension, values, !centred);
     else if (angle)
-      AddAxis(layout, axes.Dimensions[onCells].back(), values).Items["units"] =
-          TextAttribute(axis == 0 ? "degrees_east" : "degrees_north");
+      AddAxis(layout, dimension, values).Set("units", axis == 0 ? "degrees_east" : "degrees_north");
     else
-      AddAxis(layout, axes.Dimensions[onCells].back(), values).Items["axis"] =
-          TextAttribute(std::string(1, "XYZ"[axis]));
+      AddAxis(layout, dimension, values).Set("axis", std::string(1, "XYZ"[axis]));
   }
 }
 
@@ -285,7 +272,15 @@ void DescribeDates(const TimeAxis& axis, Attributes& time) {
   if (!axis.Dates)
     return;
   time.Set("units", axis.Dates->Name());
-  DescribeCalendar(axis.Dates->GetCalendar(), time);
+  const Calendar calendar = axis.Dates->GetCalendar();
+  if (calendar.Kind != Calendar::Explicit)
+    return time.Set("calendar", NameOf(calendar));
+  time.Items["month_lengths"] = {
+      NumberType::Int32, "", {calendar.MonthLengths.begin(), calendar.MonthLengths.end()}};
+  if (calendar.LeapMonth == 0)
+    return;
+  time.Items["leap_year"] = {NumberType::Int32, "", {static_cast<double>(calendar.LeapYear)}};
+  time.Items["leap_month"] = {NumberType::Int32, "", {static_cast<double>(calendar.LeapMonth)}};
 }
 
 } // namespace sluice

@@ -15,7 +15,7 @@ namespace {
 constexpr double NetCdfFill = 9.9692099683868690e+36;
 
 /// An array's name, understood as statistics of one of the source's.
-struct Descent {
+struct ArrayDerivation {
   /// Per component; empty if the source has no such array.
   std::vector<const Field*> Fields;
   bool IsVector = false;
@@ -24,14 +24,14 @@ struct Descent {
   std::string Suffix;
 };
 
-Descent DescentOf(const ArrayDescriptor& array, const Provenance& provenance) {
-  Descent descent;
+ArrayDerivation DerivationOf(const ArrayDescriptor& array, const Provenance& provenance) {
+  ArrayDerivation derivation;
   for (std::string name = array.Name; provenance.Source && !provenance.Changes.Has(name);) {
     const std::vector<std::string>& known = provenance.Source->Selected;
     if (IsIn(name, known)) {
-      descent.Fields = provenance.Source->ComponentsOf(name);
-      descent.IsVector = name == VectorName;
-      descent.Suffix = array.Name.substr(name.size());
+      derivation.Fields = provenance.Source->ComponentsOf(name);
+      derivation.IsVector = name == VectorName;
+      derivation.Suffix = array.Name.substr(name.size());
       break;
     }
     auto statistic = Statistic::Average;
@@ -40,9 +40,10 @@ Descent DescentOf(const ArrayDescriptor& array, const Provenance& provenance) {
     if (!EndsWith(name, SuffixOf(statistic)))
       break;
     name.resize(name.size() - std::strlen(SuffixOf(statistic)));
-    descent.Statistics.insert(descent.Statistics.begin(), statistic);
+    derivation.Statistics.insert(derivation.Statistics.begin(), statistic);
   }
-  return static_cast<int>(descent.Fields.size()) == array.Components ? descent : Descent();
+  return static_cast<int>(derivation.Fields.size()) == array.Components ? derivation
+                                                                        : ArrayDerivation();
 }
 
 /// CF allows a climatology only its two entries for time, so an earlier one becomes a comment.
@@ -61,15 +62,15 @@ std::string ClimatologyMethods(const std::string& before, Statistic statistic) {
                   : " (comment: of each step's " + earlier + ")");
 }
 
-void Describe(const Descent& descent, const FileVariable& from, bool climatology,
+void Describe(const ArrayDerivation& derivation, const FileVariable& from, bool climatology,
               Variable& variable) {
   const Attributes& source = from.Source->Attrs;
   auto& items = variable.Attrs.Items;
   CopyAttributes(source, {"units", "long_name", "standard_name", "positive", "cell_methods"},
                  variable.Attrs);
   std::string methods = source.TextOf("cell_methods");
-  for (const Statistic& statistic : descent.Statistics) {
-    const bool pools = climatology && &statistic == &descent.Statistics.back();
+  for (const Statistic& statistic : derivation.Statistics) {
+    const bool pools = climatology && &statistic == &derivation.Statistics.back();
     methods = pools ? ClimatologyMethods(methods, statistic)
                     : Text(methods, " time: ", MethodOf(statistic));
     if (statistic != Statistic::Average)
@@ -79,7 +80,7 @@ void Describe(const Descent& descent, const FileVariable& from, bool climatology
     if (statistic == Statistic::Count)
       items["units"] = TextAttribute("1");
   }
-  if (!descent.Statistics.empty())
+  if (!derivation.Statistics.empty())
     items["cell_methods"] = TextAttribute(Trim(methods));
 }
 
@@ -97,9 +98,9 @@ void DescribeComponent(const DataSet& data, const Field& field, Variable& variab
                                                 " along the grid's ", "xy"[axis], " axis")));
 }
 
-class Layouter {
+class CfLayoutBuilder {
 public:
-  Layouter(const GridForm& form, const Provenance& provenance)
+  CfLayoutBuilder(const GridForm& form, const Provenance& provenance)
       : Form(form), History(provenance), Axes(AddCoordinates(form, provenance, Layout)),
         Auxiliaries(form, provenance, Axes, Layout) {}
 
@@ -117,14 +118,15 @@ public:
 
 private:
   /// Empty if it is not to be written.
-  std::string NameOf(const ArrayDescriptor& array, const Descent& descent, int component) const {
-    if (descent.IsVector) {
+  std::string NameOf(const ArrayDescriptor& array, const ArrayDerivation& derivation,
+                     int component) const {
+    if (derivation.IsVector) {
       // The assembled vector is the source's variables over again.
-      const Field* field = descent.Fields[component];
+      const Field* field = derivation.Fields[component];
       const auto isTwin = [&](const ArrayDescriptor& other) {
-        return other.Name == field->Stored.Of->Name + descent.Suffix;
+        return other.Name == field->Stored.Of->Name + derivation.Suffix;
       };
-      return !field || AnyOf(Form.Arrays, isTwin) ? "" : field->Name + descent.Suffix;
+      return !field || AnyOf(Form.Arrays, isTwin) ? "" : field->Name + derivation.Suffix;
     }
     const auto isPointTwin = [&](const ArrayDescriptor& other) {
       return !other.OnCells && other.Name == array.Name;
@@ -135,9 +137,9 @@ private:
 
   void AddArray(int number) {
     const ArrayDescriptor& array = Form.Arrays[number];
-    const Descent descent = DescentOf(array, History);
+    const ArrayDerivation derivation = DerivationOf(array, History);
     for (int component = 0; component < array.Components; ++component) {
-      const std::string name = NameOf(array, descent, component);
+      const std::string name = NameOf(array, derivation, component);
       if (name.empty())
         continue;
       Variable variable{NameForNetCdf(name), Axes.Dimensions[array.OnCells],
@@ -148,12 +150,12 @@ private:
         variable.Shape.insert(variable.Shape.begin(), static_cast<Index>(History.Times.size()));
       }
       double fill = NetCdfFill;
-      const Field* field = descent.Fields.empty() ? nullptr : descent.Fields[component];
+      const Field* field = derivation.Fields.empty() ? nullptr : derivation.Fields[component];
       if (History.Described.count(array.Name) > 0 && !History.Changes.Has(array.Name))
         variable.Attrs = History.Described.at(array.Name);
       if (field) {
         const FileVariable& from = field->Stored.Of->Parts[0];
-        Describe(descent, from, History.Climatology.has_value(), variable);
+        Describe(derivation, from, History.Climatology.has_value(), variable);
         fill = FillFor(from, array.Type);
         DescribeComponent(*History.Source, *field, variable);
       }
@@ -239,7 +241,7 @@ CfLayout LayOut(const std::string& path, const GridForm& form, const Provenance&
       throw InputError(path, ": the grid's ", "xyz"[axis],
                        " coordinates neither rise nor fall throughout. If Extract Subset "
                        "made them, use the reader's Bounds and Stride instead.");
-  CfLayout layout = Layouter(form, provenance).Run();
+  CfLayout layout = CfLayoutBuilder(form, provenance).Run();
   std::set<std::string> names;
   for (const Variable& variable : layout.Header.Variables)
     if (!names.insert(variable.Name).second)

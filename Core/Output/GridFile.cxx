@@ -67,8 +67,8 @@ Slice GridFile::SliceOf(const Variable& variable, Index step) const {
   return slice;
 }
 
-void GridFile::Pack(const GridValues& values, const CfLayout::Column& column, const View& to,
-                    NumberType type) const {
+void GridFile::Pack(const GridValues& values, const CfLayout::Column& column,
+                    const View& to) const {
   const Box& own = values.Own;
   ParallelFor(ThreadsPerRank(), own.Size(1) * own.Size(2), [&](std::size_t row, std::size_t end) {
     for (; row < end; ++row) {
@@ -80,7 +80,7 @@ void GridFile::Pack(const GridValues& values, const CfLayout::Column& column, co
             Layout.Reversed[axis] ? own.Hi[axis] - 1 - offset[axis] : own.Lo[axis] + offset[axis];
       const Index first = values.Held.PlaceOf(from);
       const Index way = Layout.Reversed[0] ? -1 : 1;
-      VisitType(type, [&](auto zero) {
+      VisitType(to.Type, [&](auto zero) {
         using Value = decltype(zero);
         auto* out = reinterpret_cast<Value*>(to.Data) + row * own.Size(0);
         const auto fill = static_cast<Value>(column.Fill);
@@ -111,8 +111,7 @@ void GridFile::Write(const Communicator& ranks, Index step,
       if (const std::size_t bytes = values.Own.Count() * SizeOf(type); Packed.Size() < bytes)
         Packed = Buffer(bytes);
       const Box box = InFile(values.Own, requests[0].Slices[0].Extent.Shape());
-      Pack(values, column, requests[0].Targets.emplace_back(View::Dense(box, Packed.Data(), type)),
-           variable.Type);
+      Pack(values, column, requests[0].Targets.emplace_back(View::Dense(box, Packed.Data(), type)));
     });
     written.merge(WriteCollectively(ranks, Threads, requests,
                                     GatherDemand(ranks, requests, WriteBufferBytes, 0)));

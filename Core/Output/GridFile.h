@@ -32,7 +32,7 @@ public:
   /// Throws the same Error on all.
   void Write(const Communicator& ranks, Index step, const std::function<GridValues(int)>& valuesOf);
 
-  /// The same for any number of boxes on each rank, straight from where they are. `samplesOf` gives
+  /// The same for any number of boxes on each rank, straight from where they are. `viewsOf` gives
   /// those of an array's component, of the array's type. NaN stays NaN. No axis may be reversed.
   void WriteInPlace(const Communicator& ranks, Index step,
                     const std::function<std::vector<View>(int, int)>& viewsOf);
@@ -44,8 +44,7 @@ private:
   /// The box that the file has for `box`, in a variable of `shape`.
   Box InFile(const Box& box, const Index3& shape) const;
   Slice SliceOf(const Variable& variable, Index step) const;
-  void Pack(const GridValues& values, const CfLayout::Column& column, const View& to,
-            NumberType type) const;
+  void Pack(const GridValues& values, const CfLayout::Column& column, const View& to) const;
 
   const HeaderRef Header;
   const CfLayout Layout;

@@ -32,8 +32,7 @@ NumberType StoredTypeFor(NumberType type) {
 }
 
 /// A hash of a structured grid's points that does not depend on how they are cut. Collective.
-std::uint64_t PrintOfPoints(const Communicator& ranks, const GridSurvey& survey,
-                            const Piece& grid) {
+std::uint64_t HashOfPoints(const Communicator& ranks, const GridSurvey& survey, const Piece& grid) {
   std::uint64_t sum = 0;
   if (grid.Points && !grid.Extent.Empty()) {
     const DataArray points = grid.Points->As(NumberType::Float64);
@@ -119,7 +118,7 @@ public:
       if (teams.Number != 0)
         return;
       const Piece& grid = GridOf(teams.Mine, data);
-      form = FormOf(teams.Mine, grid, Print);
+      form = FormOf(teams.Mine, grid, FirstHashes);
       const DataSet* source = Plan.Steps.Source.get();
       if (source && source->Grid.Sphere)
         throw InputError(Plan.Path, ": the grid is drawn on a globe, which NetCDF cannot say. Turn "
@@ -128,7 +127,8 @@ public:
       teams.Mine.RunCollectively([&] { onColumns = onColumns && IsOnColumns(*source, grid); });
       form.OnSourceColumns = teams.Mine.Agree(onColumns);
     });
-    BroadcastValues(teams.All, form.Extent, form.Axes, form.OnSourceColumns, form.Arrays, Print);
+    BroadcastValues(teams.All, form.Extent, form.Axes, form.OnSourceColumns, form.Arrays,
+                    FirstHashes);
     CfLayout layout;
     FileHeader header;
     teams.All.RunOnFirstRank([&] {
@@ -144,10 +144,11 @@ public:
 
   void Write(const Compartments& teams, std::size_t step, const StepData& data) override {
     const Piece& grid = GridOf(teams.Mine, data);
-    Prints print{};
-    FormOf(teams.Mine, grid, print);
-    if (print != Print)
-      throw InputError(Plan.Path, ": the ", print[0] != Print[0] ? "mesh changes" : "arrays change",
+    FormHashes hashes{};
+    FormOf(teams.Mine, grid, hashes);
+    if (hashes != FirstHashes)
+      throw InputError(Plan.Path, ": the ",
+                       hashes[0] != FirstHashes[0] ? "mesh changes" : "arrays change",
                        " at the time ", std::setprecision(15), Plan.Steps.Times.at(step),
                        ", and such a file has one grid and one set of variables. Write a .pvd.");
     teams.Mine.RunCollectively([&] {
@@ -155,9 +156,9 @@ public:
         WriteAuxiliaries(Target->GetHeader(), Target->GetLayout(), Plan.Steps,
                          static_cast<Index>(step));
     });
-    DataArray inHand;
+    DataArray keepAlive;
     Target->Write(teams.Mine, static_cast<Index>(step),
-                  [&](int number) { return ValuesOf(grid, number, inHand); });
+                  [&](int number) { return ValuesOf(grid, number, keepAlive); });
     if (teams.Leads())
       Log.Set(step, Plan.Marks[step]);
   }
@@ -165,8 +166,10 @@ public:
   void Close(bool whole) override {
     Target.reset();
     if (!whole && Begun &&
-        Log.Read(Plan.Marks.size()) == std::vector<Journal::Mark>(Plan.Marks.size()))
-      Abandon();
+        Log.Read(Plan.Marks.size()) == std::vector<Journal::Mark>(Plan.Marks.size())) {
+      std::remove(Draft.c_str());
+      Log.Remove();
+    }
     if (!whole)
       return Log.RemoveIfUnused();
     if (Identify(Draft).Size > 0)
@@ -175,8 +178,8 @@ public:
   }
 
 private:
-  /// Of the mesh, and of the list of arrays.
-  using Prints = std::array<std::uint64_t, 2>;
+  /// One of the mesh, and one of the list of arrays.
+  using FormHashes = std::array<std::uint64_t, 2>;
 
   std::string Origin() const { return HexText(StoreKey::Of(ToBytes(Plan.Marks)).Low); }
 
@@ -203,11 +206,6 @@ private:
     }
   }
 
-  void Abandon() const {
-    std::remove(Draft.c_str());
-    Log.Remove();
-  }
-
   /// Collective.
   const Piece& GridOf(const Communicator& ranks, const StepData& data) const {
     if (!ranks.Agree(data.Mine.IsGrid()))
@@ -218,7 +216,7 @@ private:
   }
 
   /// Collective.
-  GridForm FormOf(const Communicator& ranks, const Piece& grid, Prints& print) const {
+  GridForm FormOf(const Communicator& ranks, const Piece& grid, FormHashes& hashes) const {
     const GridSurvey survey = Survey(ranks, grid);
     if (survey.Extent.Empty() || survey.IsRotated())
       throw InputError(Plan.Path, survey.Extent.Empty()
@@ -233,14 +231,14 @@ private:
               [](const ArrayDescriptor& a, const ArrayDescriptor& b) {
                 return std::tie(a.OnCells, a.Name) < std::tie(b.OnCells, b.Name);
               });
-    print = {StoreKey::Of(ToBytes(form.Extent, form.Axes, PrintOfPoints(ranks, survey, grid))).Low,
-             StoreKey::Of(ToBytes(form.Arrays)).Low};
+    hashes = {StoreKey::Of(ToBytes(form.Extent, form.Axes, HashOfPoints(ranks, survey, grid))).Low,
+              StoreKey::Of(ToBytes(form.Arrays)).Low};
     return form;
   }
 
   /// Makes the draft, or checks that the one to go on with is of this plan.
   FileHeader Prepare(FileHeader plan) {
-    const Journal::Mark layout = StoreKey::Of(ToBytes(plan.Variables, Print)).Low;
+    const Journal::Mark layout = StoreKey::Of(ToBytes(plan.Variables, FirstHashes)).Low;
     const bool fresh = Plan.Kept == std::vector<Journal::Mark>(Plan.Kept.size());
     if (!fresh && Log.Layout() != layout)
       throw InputError(Plan.Path, ": the steps that are written have another grid or other arrays, "
@@ -260,13 +258,13 @@ private:
     return header;
   }
 
-  /// `inHand` keeps alive what the result points to.
-  GridValues ValuesOf(const Piece& grid, int number, DataArray& inHand) const {
+  /// `keepAlive` keeps alive what the result points to.
+  GridValues ValuesOf(const Piece& grid, int number, DataArray& keepAlive) const {
     if (grid.Own.Empty())
       return {};
     if (number == CfLayout::Places) {
-      inHand = grid.Points->As(NumberType::Float64);
-      return {inHand.Data(), 3, grid.Extent, grid.Own};
+      keepAlive = grid.Points->As(NumberType::Float64);
+      return {keepAlive.Data(), 3, grid.Extent, grid.Own};
     }
     const ArrayDescriptor& array = Arrays[number];
     const DataArray* values = grid.Find(array.Name, array.OnCells);
@@ -274,8 +272,8 @@ private:
     if (!values || values->Tuples != places.Count() || values->Components != array.Components)
       throw InputError(Plan.Path, ": the array ", array.Name,
                        " does not cover the grid on all ranks. Leave it out.");
-    inHand = values->As(array.Type);
-    return {inHand.Data(),
+    keepAlive = values->As(array.Type);
+    return {keepAlive.Data(),
             array.Components,
             places,
             array.OnCells ? CellsOf(grid.Own) : grid.Own,
@@ -287,7 +285,7 @@ private:
   const std::string Draft;
   Journal Log;
   bool Begun = false;
-  Prints Print{};
+  FormHashes FirstHashes{};
   std::vector<ArrayDescriptor> Arrays;
   std::optional<GridFile> Target;
 };

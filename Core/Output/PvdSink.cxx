@@ -214,10 +214,9 @@ private:
         Unlisted.insert(number);
     Reserved.insert(Unlisted.begin(), Unlisted.end());
     std::set<std::size_t> taken = Reserved;
+    taken.insert(Numbers.begin(), Numbers.end());
+    taken.erase(None);
     bool clashes = false;
-    for (const std::size_t number : Numbers)
-      if (number != None)
-        taken.insert(number);
     for (std::size_t step = 0; step < Numbers.size(); ++step)
       clashes = clashes || (Numbers[step] == None && taken.count(step) > 0);
     std::size_t next = clashes ? *taken.rbegin() + 1 : 0;

@@ -22,12 +22,10 @@ void SeriesPlan::RefuseToDrop(std::size_t count) const {
 }
 
 std::unique_ptr<Sink> MakeSink(const SeriesPlan& plan) {
-  const bool isNetCdf = IsNetCdfName(plan.Path) || IsHdf5Name(plan.Path);
-  for (const auto& [fits, make] : {std::pair(IsPvdName(plan.Path), &MakePvdSink),
-                                   std::pair(isNetCdf && plan.HasTracks, &MakeTrajectorySink),
-                                   std::pair(isNetCdf, &MakeGridSink)})
-    if (fits)
-      return make(plan);
+  if (IsPvdName(plan.Path))
+    return MakePvdSink(plan);
+  if (IsNetCdfName(plan.Path) || IsHdf5Name(plan.Path))
+    return plan.HasTracks ? MakeTrajectorySink(plan) : MakeGridSink(plan);
   throw InputError("\"", plan.Path,
                    "\": cannot tell the format. End the name in .pvd, .nc or .h5.");
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface of the writers of time series, one for each file format, and what they are given.
+
 #include "Core/Base/Strings.h"
 #include "Core/Model/Piece.h"
 #include "Core/Output/Journal.h"

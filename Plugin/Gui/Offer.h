@@ -8,7 +8,7 @@ class vtkSMProxy;
 
 namespace sluice {
 
-/// What the data offers to a reader's or a filter's properties. Empty where that is not known.
+/// The times, variables and bounds of the data, as choices for property widgets. Empty if unknown.
 struct Offer {
   /// Of a filter's input, or of all that a reader's files have.
   static Offer For(vtkSMProxy* proxy);

@@ -89,8 +89,8 @@ Panel::Panel(QWidget* parent) : QDockWidget("Sluice", parent) {
   setWidget(scroller);
   Run->hide();
 
-  auto* inquiry = new Inquiry(this, [this] { Ask(nullptr); });
-  const auto soon = [inquiry] { inquiry->start(); };
+  auto* timer = new IdleQueryTimer(this, [this] { QueryServer(nullptr); });
+  const auto soon = [timer] { timer->start(); };
   connect(&pqActiveObjects::instance(), &pqActiveObjects::sourceChanged, this, soon);
   connect(&pqActiveObjects::instance(), &pqActiveObjects::serverChanged, this, soon);
   // Save Data updates no source.
@@ -134,7 +134,7 @@ void Panel::BuildCache(QVBoxLayout* column) {
   Clear = new QPushButton("Clear");
   Clear->setObjectName("Clear");
   Clear->setToolTip("Empty it on all of the server's nodes. Jobs that use it only lose time.");
-  connect(Clear, &QPushButton::clicked, this, [this] { Ask("ClearCache"); });
+  connect(Clear, &QPushButton::clicked, this, [this] { QueryServer("ClearCache"); });
   auto* row = new QHBoxLayout;
   row->addWidget(NewLabel("CacheSize"), 1);
   row->addWidget(Clear);
@@ -142,7 +142,7 @@ void Panel::BuildCache(QVBoxLayout* column) {
   column->addWidget(NewLabel("CacheFolder"));
 }
 
-void Panel::Ask(const char* command) {
+void Panel::QueryServer(const char* command) {
   const pqActiveObjects& active = pqActiveObjects::instance();
   pqPipelineSource* source = active.activeSource();
   QJsonObject found;
@@ -161,13 +161,13 @@ void Panel::Ask(const char* command) {
   const QJsonObject run = found.value("run").toObject();
   const bool saved = run["saved"].toBool();
   if (!monitor)
-    Say("Title", "The server has not loaded Sluice.");
+    SetLabelText("Title", "The server has not loaded Sluice.");
   else if (run.isEmpty())
-    Say("Title", "Select a Sluice reader or filter that has run, to see what it did.");
+    SetLabelText("Title", "Select a Sluice reader or filter that has run, to see what it did.");
   else if (found.value("upstream").toBool())
-    Say("Title", "The last run upstream of " + source->getSMName());
+    SetLabelText("Title", "The last run upstream of " + source->getSMName());
   else
-    Say("Title", (saved ? "The saving of " : "The last run of ") + source->getSMName());
+    SetLabelText("Title", (saved ? "The saving of " : "The last run of ") + source->getSMName());
   ShowRun(run);
   ShowCache(found.value("cache").toObject());
 }
@@ -176,35 +176,36 @@ void Panel::ShowRun(const QJsonObject& run) {
   Run->setVisible(!run.isEmpty());
   const QJsonObject did = run["figures"].toObject();
   const double predicted = did["predicted_seconds"].toDouble();
-  Say("Time", "Took " + DurationText(did["seconds"].toDouble()) +
-                  (predicted > 0 ? "; predicted " + DurationText(predicted) : ""));
+  SetLabelText("Time", "Took " + DurationText(did["seconds"].toDouble()) +
+                           (predicted > 0 ? "; predicted " + DurationText(predicted) : ""));
   const double outside = did["seeds_outside"].toDouble();
   const double invalid = did["seeds_invalid"].toDouble();
-  Say("Seeds", outside + invalid > 0
-                   ? QString("Seeds with no line: %1 outside, %2 on invalid values")
-                         .arg(outside, 0, 'f', 0)
-                         .arg(invalid, 0, 'f', 0)
-                   : "");
-  Say("Advice", run["advice"].toString());
+  SetLabelText("Seeds", outside + invalid > 0
+                            ? QString("Seeds with no line: %1 outside, %2 on invalid values")
+                                  .arg(outside, 0, 'f', 0)
+                                  .arg(invalid, 0, 'f', 0)
+                            : "");
+  SetLabelText("Advice", run["advice"].toString());
   for (const Tier& tier : Tiers) {
-    Say(tier.Hits, QString::number(did[tier.Hits].toDouble(), 'f', 0));
-    Say(tier.Bytes, SizeText(did[tier.Bytes]));
+    SetLabelText(tier.Hits, QString::number(did[tier.Hits].toDouble(), 'f', 0));
+    SetLabelText(tier.Bytes, SizeText(did[tier.Bytes]));
   }
   Ranks->SetRanks(run["timeline"].toArray());
-  Say("Compartments", CompartmentsText(run["compartments"].toArray()));
+  SetLabelText("Compartments", CompartmentsText(run["compartments"].toArray()));
 }
 
 void Panel::ShowCache(const QJsonObject& cache) {
   const int nodes = cache["nodes"].toInt();
   const bool holds = cache["bytes"].toDouble() > 0;
-  Say("CacheSize", holds ? SizeText(cache["bytes"]) + " of " + SizeText(cache["capacity"]) +
-                               (nodes > 1 ? QString(" on %1 nodes").arg(nodes) : "")
-                         : "Empty");
-  Say("CacheFolder", cache["problem"].toString(cache["folder"].toString()));
+  SetLabelText("CacheSize", holds
+                                ? SizeText(cache["bytes"]) + " of " + SizeText(cache["capacity"]) +
+                                      (nodes > 1 ? QString(" on %1 nodes").arg(nodes) : "")
+                                : "Empty");
+  SetLabelText("CacheFolder", cache["problem"].toString(cache["folder"].toString()));
   Clear->setEnabled(holds);
 }
 
-void Panel::Say(const QString& label, const QString& text) {
+void Panel::SetLabelText(const QString& label, const QString& text) {
   auto* shown = findChild<QLabel*>(label);
   shown->setText(text);
   shown->setVisible(!text.isEmpty());

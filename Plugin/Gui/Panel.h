@@ -20,11 +20,11 @@ private:
   void BuildRun(QVBoxLayout* column);
   void BuildCache(QVBoxLayout* column);
   /// Sends the monitor's `command` first, if there is one.
-  void Ask(const char* command);
+  void QueryServer(const char* command);
   void ShowRun(const QJsonObject& run);
   void ShowCache(const QJsonObject& cache);
   /// Hides the label while it has no text.
-  void Say(const QString& label, const QString& text);
+  void SetLabelText(const QString& label, const QString& text);
 
   QWidget* Run = nullptr;
   Timeline* Ranks = nullptr;

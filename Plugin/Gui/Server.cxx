@@ -1,6 +1,7 @@
 #include "Server.h"
 
 #include <pqApplicationCore.h>
+#include <pqPipelineSource.h>
 #include <pqServer.h>
 #include <pqServerManagerModel.h>
 #include <vtkSMProxy.h>
@@ -21,7 +22,7 @@ vtkSmartPointer<vtkSMProxy> NewHelper(vtkSMSessionProxyManager* manager, const c
   return helper;
 }
 
-Inquiry::Inquiry(QWidget* widget, std::function<void()> ask) : QTimer(widget) {
+IdleQueryTimer::IdleQueryTimer(QWidget* widget, std::function<void()> ask) : QTimer(widget) {
   // An animation keeps restarting it, and so is not slowed.
   setInterval(200);
   setSingleShot(true);
@@ -37,7 +38,7 @@ Inquiry::Inquiry(QWidget* widget, std::function<void()> ask) : QTimer(widget) {
   widget->installEventFilter(this);
 }
 
-bool Inquiry::eventFilter(QObject* /*watched*/, QEvent* event) {
+bool IdleQueryTimer::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() == QEvent::Show)
     start();
   return false;

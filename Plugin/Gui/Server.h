@@ -21,9 +21,9 @@ vtkSmartPointer<vtkSMProxy> NewHelper(vtkSMSessionProxyManager* manager, const c
 ///
 /// ParaView handles events while it shows progress, and a question then would reach only the ranks
 /// that are not busy.
-class Inquiry : public QTimer {
+class IdleQueryTimer : public QTimer {
 public:
-  Inquiry(QWidget* widget, std::function<void()> ask);
+  IdleQueryTimer(QWidget* widget, std::function<void()> ask);
 
 protected:
   bool eventFilter(QObject* watched, QEvent* event) override;

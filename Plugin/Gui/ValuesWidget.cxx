@@ -20,7 +20,7 @@ ValuesWidget::ValuesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* 
 void ValuesWidget::Link() {
   addPropertyLink(this, "values", SIGNAL(ValuesChanged()), property());
   Refresh();
-  new Inquiry(this, [this] {
+  new IdleQueryTimer(this, [this] {
     // It would undo what is being typed.
     if (isAncestorOf(focusWidget()) && focusWidget()->hasFocus())
       return;

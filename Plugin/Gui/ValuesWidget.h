@@ -18,7 +18,7 @@ class ValuesWidget : public pqPropertyWidget {
 
 public:
   ValuesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent);
-  /// Once it is made whole.
+  /// Connects it to its property. Call this after the constructor.
   void Link();
 
   QVariant GetValues() const;
@@ -43,16 +43,7 @@ private:
   bool Displaying = false;
 };
 
-/// Numbers that have a value for "automatic", with a box to tick for that. The hint `Automatic`
-/// says what the data supplies in their place, as `from`, and gives the rows' `labels`.
-ValuesWidget* NewAutomaticWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent);
-/// One time value, or a range, to be picked among the steps or typed.
-ValuesWidget* NewTimesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent);
-/// A flag per axis.
-ValuesWidget* NewAxesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent);
-/// Any of the input's variables.
-ValuesWidget* NewVariablesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent);
-/// The two or three of a reader's variables that make a vector.
-ValuesWidget* NewComponentsWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent);
+/// The widget that the property's `panel_widget` names; null if that is none of ours.
+ValuesWidget* NewValuesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent);
 
 } // namespace sluice

@@ -12,15 +12,7 @@ QDockWidget* pqSluiceInterface::dockWindow(QWidget* parent) {
 pqPropertyWidget* pqSluiceInterface::createWidgetForProperty(vtkSMProxy* proxy,
                                                              vtkSMProperty* property,
                                                              QWidget* parent) {
-  using namespace sluice;
-  static const QMap<QString, decltype(&NewTimesWidget)> makers{
-      {"sluice_automatic", NewAutomaticWidget},
-      {"sluice_axes", NewAxesWidget},
-      {"sluice_components", NewComponentsWidget},
-      {"sluice_times", NewTimesWidget},
-      {"sluice_variables", NewVariablesWidget}};
-  const auto make = makers.value(property->GetPanelWidget());
-  ValuesWidget* widget = make ? make(proxy, property, parent) : nullptr;
+  sluice::ValuesWidget* widget = sluice::NewValuesWidget(proxy, property, parent);
   if (widget)
     widget->Link();
   return widget;

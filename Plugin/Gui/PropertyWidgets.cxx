@@ -3,10 +3,14 @@
 #include <pqLineEdit.h>
 #include <vtkPVXMLElement.h>
 #include <vtkSMIntVectorProperty.h>
+#include <vtkSMPropertyHelper.h>
+#include <vtkSMProxy.h>
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDoubleValidator>
+#include <QListWidget>
+#include <QMap>
 
 #include <cmath>
 
@@ -20,6 +24,8 @@ QString Exactly(double number) {
                          QLocale::FloatingPointShortest);
 }
 
+/// Numbers that have a value for "automatic", with a box to tick for that. The hint `Automatic`
+/// says what the data supplies in their place, as `from`, and gives the rows' `labels`.
 class AutomaticWidget : public ValuesWidget {
 public:
   AutomaticWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent)
@@ -98,6 +104,7 @@ private:
   std::vector<pqLineEdit*> Fields;
 };
 
+/// One time value, or a range, to be picked among the steps or typed.
 class TimesWidget : public ValuesWidget {
 public:
   TimesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent)
@@ -164,6 +171,7 @@ private:
   std::vector<double> Listed;
 };
 
+/// A flag per axis.
 class AxesWidget : public ValuesWidget {
 public:
   AxesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent)
@@ -190,18 +198,104 @@ private:
   std::vector<QCheckBox*> Boxes;
 };
 
+/// What a script or a state file has chosen stays in view, even if the data lacks it.
+QStringList WithChosen(QStringList names, const QVariantList& chosen) {
+  names.removeAll("Vectors");
+  names << QVariant(chosen).toStringList();
+  names.removeDuplicates();
+  return names;
+}
+
+/// Any of the input's variables.
+class VariablesWidget : public ValuesWidget {
+public:
+  VariablesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent)
+      : ValuesWidget(proxy, property, parent), List(new QListWidget(this)) {
+    List->setObjectName("Variables");
+    List->setMaximumHeight(5 * fontMetrics().lineSpacing());
+    Grid->addWidget(List);
+    connect(List, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {
+      QVariantList values = Values;
+      values.removeAll(item->text());
+      if (item->checkState() == Qt::Checked)
+        values << item->text();
+      Choose(values);
+    });
+  }
+
+private:
+  void Display() override {
+    List->clear();
+    for (const QString& name : WithChosen(Offered.Variables, Values))
+      (new QListWidgetItem(name, List))
+          ->setCheckState(Values.contains(name) ? Qt::Checked : Qt::Unchecked);
+  }
+
+  QListWidget* const List;
+};
+
+/// The two or three of a reader's variables that make a vector.
+class ComponentsWidget : public ValuesWidget {
+public:
+  ComponentsWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent)
+      : ValuesWidget(proxy, property, parent) {
+    for (int i = 0; i < 3; ++i) {
+      auto* list = Lists.emplace_back(new QComboBox(this));
+      list->setObjectName(QString("Component%1").arg(i));
+      list->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+      Grid->addWidget(list, 0, i);
+      connect(list, &QComboBox::currentTextChanged, this, [this] { Read(); });
+    }
+  }
+
+private:
+  void Read() {
+    QVariantList values;
+    // Each needs the one before, or it would be taken for another axis.
+    bool open = true;
+    for (QComboBox* list : Lists) {
+      list->setEnabled(open);
+      open = open && list->currentIndex() > 0;
+      if (open)
+        values << list->currentText();
+    }
+    Choose(values);
+  }
+
+  void Display() override {
+    // Those of all grids: a staggered vector's components are not on its own.
+    const vtkSMPropertyHelper arrays(proxy(), "PointArrayInfo");
+    QStringList names;
+    for (unsigned i = 0; i < arrays.GetNumberOfElements(); i += 2)
+      names << arrays.GetAsString(i);
+    names = WithChosen(names, Values);
+    for (int i = 0; i < 3; ++i) {
+      Lists[i]->clear();
+      Lists[i]->addItem(i == 0 ? "Auto" : "");
+      Lists[i]->addItems(names);
+      Lists[i]->setCurrentIndex(static_cast<int>(names.indexOf(Values.value(i).toString())) + 1);
+    }
+    Read();
+  }
+
+  std::vector<QComboBox*> Lists;
+};
+
 } // namespace
 
-ValuesWidget* NewAutomaticWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent) {
-  return new AutomaticWidget(proxy, property, parent);
-}
-
-ValuesWidget* NewTimesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent) {
-  return new TimesWidget(proxy, property, parent);
-}
-
-ValuesWidget* NewAxesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent) {
-  return new AxesWidget(proxy, property, parent);
+ValuesWidget* NewValuesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent) {
+  const QString kind = property->GetPanelWidget();
+  if (kind == "sluice_automatic")
+    return new AutomaticWidget(proxy, property, parent);
+  if (kind == "sluice_axes")
+    return new AxesWidget(proxy, property, parent);
+  if (kind == "sluice_components")
+    return new ComponentsWidget(proxy, property, parent);
+  if (kind == "sluice_times")
+    return new TimesWidget(proxy, property, parent);
+  if (kind == "sluice_variables")
+    return new VariablesWidget(proxy, property, parent);
+  return nullptr;
 }
 
 } // namespace sluice
