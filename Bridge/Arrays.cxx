@@ -1,29 +1,10 @@
 #include "Bridge/Arrays.h"
 
-#include "Core/Base/ArrayMemory.h"
-#include "Core/Model/BlockSource.h"
-
 #include <vtkDataSetAttributes.h>
-#include <vtkImageData.h>
-#include <vtkRectilinearGrid.h>
 #include <vtkStringArray.h>
-#include <vtkStructuredGrid.h>
 #include <vtkUnsignedCharArray.h>
 
 namespace sluice {
-vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name, int components,
-                                       Index tuples) {
-  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(vtkType));
-  array->SetName(name.c_str());
-  array->SetNumberOfComponents(components);
-  // Padded, so that it can serve as a block.
-  const std::size_t bytes = tuples * components * array->GetDataTypeSize() + Block::Padding;
-  array->SetVoidArray(AllocateArray(bytes), tuples * components, 0,
-                      vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
-  array->SetArrayFreeFunction(FreeArray);
-  return array;
-}
-
 vtkSmartPointer<vtkDataArray> AsType(vtkDataArray* array, int vtkType) {
   if (array->GetDataType() == vtkType && array->HasStandardMemoryLayout())
     return array;
@@ -67,25 +48,6 @@ void AddTexts(const char* name, const std::vector<std::string>& texts, vtkFieldD
 Box BoxOf(const int* extent) {
   const Box box{{extent[0], extent[2], extent[4]}, {extent[1] + 1, extent[3] + 1, extent[5] + 1}};
   return box.Empty() ? Box() : box;
-}
-
-void SetExtent(const Box& box, const std::array<std::vector<double>, 3>& axes, vtkDataSet* grid) {
-  const auto coordinates = [&](int axis) {
-    auto array =
-        NewArray(VTK_DOUBLE, std::string(1, "xyz"[axis]), 1, static_cast<Index>(axes[axis].size()));
-    std::copy(axes[axis].begin(), axes[axis].end(), static_cast<double*>(array->GetVoidPointer(0)));
-    return array;
-  };
-  if (auto* image = vtkImageData::SafeDownCast(grid)) {
-    image->SetExtent(ExtentOf(box).data());
-  } else if (auto* stretched = vtkRectilinearGrid::SafeDownCast(grid)) {
-    stretched->SetExtent(ExtentOf(box).data());
-    stretched->SetXCoordinates(coordinates(0));
-    stretched->SetYCoordinates(coordinates(1));
-    stretched->SetZCoordinates(coordinates(2));
-  } else if (auto* curved = vtkStructuredGrid::SafeDownCast(grid)) {
-    curved->SetExtent(ExtentOf(box).data());
-  }
 }
 
 } // namespace sluice

@@ -11,14 +11,9 @@
 
 #include <string>
 
-class vtkDataSet;
 class vtkFieldData;
 
 namespace sluice {
-
-/// An uninitialized array that is about to be filled. Throws std::bad_alloc.
-SLUICEBRIDGE_EXPORT vtkSmartPointer<vtkDataArray> NewArray(int vtkType, const std::string& name,
-                                                           int components, Index tuples);
 
 /// `array` itself if it has that type and interleaved components, and else a copy that does.
 SLUICEBRIDGE_EXPORT vtkSmartPointer<vtkDataArray> AsType(vtkDataArray* array, int vtkType);
@@ -63,9 +58,5 @@ SLUICEBRIDGE_EXPORT void AddTexts(const char* name, const std::vector<std::strin
                                   vtkFieldData* arrays);
 
 SLUICEBRIDGE_EXPORT Box BoxOf(const int* extent);
-
-/// Of image data or a structured grid; or of a rectilinear one, with its coordinates.
-SLUICEBRIDGE_EXPORT void SetExtent(const Box& box, const std::array<std::vector<double>, 3>& axes,
-                                   vtkDataSet* grid);
 
 } // namespace sluice

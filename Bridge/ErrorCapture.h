@@ -20,7 +20,6 @@ class SLUICEBRIDGE_EXPORT ErrorCapture {
 public:
   ErrorCapture();
   ErrorCapture(const ErrorCapture&) = delete;
-  ErrorCapture& operator=(const ErrorCapture&) = delete;
   ~ErrorCapture();
 
   /// The one that was made last and still lives, or null.

@@ -1,6 +1,5 @@
-#include "Bridge/GridPieces.h"
-
 #include "Bridge/Arrays.h"
+#include "Bridge/Pieces.h"
 
 #include <vtkCellData.h>
 #include <vtkImageData.h>
@@ -61,14 +60,14 @@ void ClearDuplicateFlags(vtkDataSet* data) {
     if (!flags)
       continue;
     const Index count = arrays->GetArray(name)->GetNumberOfTuples();
-    const auto rest = NewArray(VTK_UNSIGNED_CHAR, name, 1, count);
-    auto* kept = static_cast<std::uint8_t*>(rest->GetVoidPointer(0));
+    const DataArray rest = DataArray::New({name, false, NumberType::UInt8}, count);
+    auto* kept = rest.Data<std::uint8_t>();
     std::uint8_t any = 0;
     for (Index i = 0; i < count; ++i)
       any |= kept[i] = flags[i] & ~vtkDataSetAttributes::DUPLICATECELL;
     arrays->RemoveArray(name);
     if (any != 0)
-      arrays->AddArray(rest);
+      AddArray(rest, arrays);
   }
 }
 

@@ -1,6 +1,5 @@
-#include "Bridge/NewGrid.h"
-
 #include "Bridge/Arrays.h"
+#include "Bridge/Pieces.h"
 
 #include <vtkCellData.h>
 #include <vtkDataObjectTypes.h>
@@ -14,11 +13,8 @@ namespace {
 
 void MarkOutside(const Box& own, const Box& held, std::uint8_t flag, vtkFieldData* arrays) {
   const char* name = vtkDataSetAttributes::GhostArrayName();
-  if (!FlagsOf(arrays)) {
-    const auto none = NewArray(VTK_UNSIGNED_CHAR, name, 1, held.Count());
-    std::fill_n(static_cast<std::uint8_t*>(none->GetVoidPointer(0)), held.Count(), 0);
-    arrays->AddArray(none);
-  }
+  if (!FlagsOf(arrays))
+    AddArray(DataArray::Zeros({name, false, NumberType::UInt8}, held.Count()), arrays);
   auto* flags = static_cast<std::uint8_t*>(arrays->GetArray(name)->GetVoidPointer(0));
   for (const Box& rim : Subtract(held, own))
     ForEachRow(rim, [&](const Index3& first) {

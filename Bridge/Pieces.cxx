@@ -8,6 +8,7 @@
 #include <vtkMatrix3x3.h>
 #include <vtkPolyData.h>
 #include <vtkRectilinearGrid.h>
+#include <vtkStructuredGrid.h>
 #include <vtkTable.h>
 #include <vtkUnsignedCharArray.h>
 #include <vtkUnstructuredGrid.h>
@@ -167,8 +168,21 @@ void AddArray(const DataArray& array, vtkFieldData* arrays) {
 }
 
 void SetPiece(const Piece& piece, vtkDataSet* output) {
-  SetExtent(piece.Extent, piece.Axes, output);
-  if (auto* image = vtkImageData::SafeDownCast(output)) {
+  std::array<int, 6> extent = ExtentOf(piece.Extent);
+  if (auto* curved = vtkStructuredGrid::SafeDownCast(output)) {
+    curved->SetExtent(extent.data());
+  } else if (auto* stretched = vtkRectilinearGrid::SafeDownCast(output)) {
+    const auto coordinates = [&](int axis) {
+      const auto copy = std::make_shared<std::vector<double>>(piece.Axes[axis]);
+      return ToVtk(
+          {{std::string(1, "xyz"[axis])}, static_cast<Index>(copy->size()), {copy, copy->data()}});
+    };
+    stretched->SetExtent(extent.data());
+    stretched->SetXCoordinates(coordinates(0));
+    stretched->SetYCoordinates(coordinates(1));
+    stretched->SetZCoordinates(coordinates(2));
+  } else if (auto* image = vtkImageData::SafeDownCast(output)) {
+    image->SetExtent(extent.data());
     image->SetOrigin(piece.Origin.data());
     image->SetSpacing(piece.Spacing.data());
     image->SetDirectionMatrix(piece.Direction.data());

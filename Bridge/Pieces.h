@@ -3,12 +3,29 @@
 // VTK's data objects as Core's pieces, and back. The values of arrays are shared, and
 // copied only if VTK stores them in another layout.
 
-#include "Bridge/GridPieces.h"
 #include "Core/Model/GridSurvey.h"
+#include "SluiceBridgeModule.h"
+
+#include <vtkDataSet.h>
+#include <vtkSmartPointer.h>
 
 class vtkFieldData;
 
 namespace sluice {
+
+/// Null unless it is image data, a rectilinear or a structured grid.
+SLUICEBRIDGE_EXPORT vtkDataSet* AsGrid(vtkDataObject* data);
+
+/// The extent of its points, with ghost cells and without them.
+SLUICEBRIDGE_EXPORT Box HeldExtent(vtkDataSet* grid);
+SLUICEBRIDGE_EXPORT Box OwnExtent(vtkDataSet* grid);
+
+/// Forgets which points and cells are other ranks' too. Those that are hidden stay so. Arrays that
+/// it shares are not changed.
+SLUICEBRIDGE_EXPORT void ClearDuplicateFlags(vtkDataSet* data);
+/// An empty data set of a VTK type. A grid marks its ghost levels a row at a time: VTK's own way,
+/// with a call for each point, takes ten times as long as to read them.
+SLUICEBRIDGE_EXPORT vtkSmartPointer<vtkDataSet> NewGrid(int dataType);
 
 /// `grid` is image data, a rectilinear or a structured grid.
 SLUICEBRIDGE_EXPORT MeshDescriptor DescriptorOf(vtkDataSet* grid);

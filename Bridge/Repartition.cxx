@@ -1,13 +1,11 @@
 #include "Bridge/Repartition.h"
 
 #include "Bridge/Arrays.h"
-#include "Bridge/NewGrid.h"
 
 #include <vtkDataSetAttributes.h>
 #include <vtkExtentTranslator.h>
 #include <vtkImageData.h>
 #include <vtkRectilinearGrid.h>
-#include <vtkStructuredGrid.h>
 
 #include <cstring>
 #include <numeric>
@@ -25,48 +23,33 @@ std::vector<Move> Repartition::MovesFrom(const std::vector<int>& holders, bool o
 }
 
 vtkSmartPointer<vtkDataSet> Repartition::Copy(const std::vector<int>& holders,
-                                              vtkDataSet* piece) const {
-  const Box& mine = Wanted[Ranks.Rank()];
-  auto result = NewGrid(DataTypeOf(Grid.Kind));
-  SetPiece(Piece::OfGrid(Grid.Cut(mine)), result);
-  const auto bring = [&](const ArrayDescriptor& form, vtkDataArray* from) {
-    const Box wanted = Grid.PlacesOf(mine, form.OnCells);
-    const Box held = piece ? Grid.PlacesOf(HeldExtent(piece), form.OnCells) : Box();
+                                              const Piece& piece) const {
+  Piece copy = Piece::OfGrid(Grid.Cut(Wanted[Ranks.Rank()]));
+  const auto bring = [&](const ArrayDescriptor& form, const DataArray* from) {
+    const Box wanted = Grid.PlacesOf(copy.Extent, form.OnCells);
+    const Box held = Grid.PlacesOf(piece.Extent, form.OnCells);
     const Index bytes = form.Components * SizeOf(form.Type);
-    const int type = VtkTypeOf(form.Type);
-    vtkSmartPointer<vtkDataArray> source = from;
-    vtkSmartPointer<vtkDataArray> array;
+    DataArray source;
+    DataArray array;
     Ranks.RunCollectively([&] {
-      array = NewArray(type, form.Name, form.Components, wanted.Count());
-      std::memset(array->GetVoidPointer(0), 0, wanted.Count() * bytes);
+      array = DataArray::Zeros(form, wanted.Count());
       // A piece has flags only if it hides something.
-      if (!from || from->GetDataType() != type) {
-        source = NewArray(type, form.Name, form.Components, held.Count());
-        source->Fill(0);
-        if (from)
-          source->DeepCopy(from);
-      }
+      source = from ? from->As(form.Type) : DataArray::Zeros(form, held.Count());
     });
-    auto* to = static_cast<std::byte*>(array->GetVoidPointer(0));
-    Shuffle(Ranks, MovesFrom(holders, form.OnCells), held,
-            {{static_cast<std::byte*>(source->GetVoidPointer(0)), bytes}},
+    Shuffle(Ranks, MovesFrom(holders, form.OnCells), held, {{source.Data<std::byte>(), bytes}},
             [&](const std::vector<std::byte*>& planes, Index at, const Index3& first, Index count) {
-              std::memcpy(to + wanted.PlaceOf(first) * bytes, planes[0] + at * bytes,
-                          count * bytes);
+              std::memcpy(array.Data<std::byte>() + wanted.PlaceOf(first) * bytes,
+                          planes[0] + at * bytes, count * bytes);
             });
     return array;
   };
-  if (auto* curved = vtkStructuredGrid::SafeDownCast(result)) {
-    vtkPoints* old = piece ? vtkStructuredGrid::SafeDownCast(piece)->GetPoints() : nullptr;
-    vtkNew<vtkPoints> points;
-    points->SetData(bring({"Points", false, Grid.PointType, 3}, old ? old->GetData() : nullptr));
-    curved->SetPoints(points);
-  }
-  for (const ArrayDescriptor& form : Grid.Arrays) {
-    const int place = form.OnCells ? vtkDataObject::CELL : vtkDataObject::POINT;
-    result->GetAttributes(place)->AddArray(
-        bring(form, piece ? piece->GetAttributes(place)->GetArray(form.Name.c_str()) : nullptr));
-  }
+  if (Grid.Kind == MeshKind::Structured)
+    copy.Points =
+        bring({"Points", false, Grid.PointType, 3}, piece.Points ? &*piece.Points : nullptr);
+  for (const ArrayDescriptor& form : Grid.Arrays)
+    copy.Arrays.push_back(bring(form, piece.Find(form.Name, form.OnCells)));
+  auto result = NewGrid(DataTypeOf(Grid.Kind));
+  SetPiece(copy, result);
   ClearDuplicateFlags(result);
   return result;
 }
@@ -91,7 +74,7 @@ vtkSmartPointer<vtkDataSet> WithGhosts(const Communicator& ranks, vtkDataSet* pi
     repartition.Wanted.push_back(Grow(own, levels, grid.Extent));
   std::vector<int> holders(ranks.Size());
   std::iota(holders.begin(), holders.end(), 0);
-  auto result = repartition.Copy(holders, piece);
+  auto result = repartition.Copy(holders, PieceOf(piece));
   if (const Box& own = grid.Own[ranks.Rank()]; !own.Empty())
     result->GenerateGhostArray(ExtentOf(own).data());
   return result;

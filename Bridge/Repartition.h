@@ -19,8 +19,8 @@ struct SLUICEBRIDGE_EXPORT Repartition {
   std::vector<Move> MovesFrom(const std::vector<int>& holders, bool onCells) const;
 
   /// Collective: this rank's new piece, with the survey's arrays and no ghosts. `piece` is its old
-  /// one, and may be null if it is no holder. Throws the same Error on all ranks.
-  vtkSmartPointer<vtkDataSet> Copy(const std::vector<int>& holders, vtkDataSet* piece) const;
+  /// one, and may be empty if it is no holder. Throws the same Error on all ranks.
+  vtkSmartPointer<vtkDataSet> Copy(const std::vector<int>& holders, const Piece& piece) const;
 };
 
 /// As VTK's readers cut a grid.

@@ -2,7 +2,7 @@
 
 #include "Bridge/Boundary.h"
 #include "Bridge/FailedOutputs.h"
-#include "Bridge/NewGrid.h"
+#include "Bridge/Pieces.h"
 #include "Bridge/RunRecord.h"
 #include "Core/Base/Error.h"
 #include "Core/Parallel/Values.h"

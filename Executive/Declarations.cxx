@@ -23,6 +23,9 @@ vtkInformationDoubleVectorKey* WorkloadKey() {
 
 void DeclareBlockInput(vtkInformation* port) {
   port->Set(BlockInputKey(), 1);
+  // Else the pipeline would run the filter once per block of a composite, a different number of
+  // times on each rank.
+  port->Set(vtkAlgorithm::INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
 }
 
 bool TakesBlocks(vtkAlgorithm* algorithm, int port) {

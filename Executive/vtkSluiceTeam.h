@@ -13,8 +13,6 @@
 #include <vtkMultiProcessController.h>
 #include <vtkSmartPointer.h>
 
-#include <memory>
-
 class SLUICEEXECUTIVE_EXPORT vtkSluiceTeam : public vtkObject {
 public:
   static vtkSluiceTeam* New();

@@ -26,7 +26,8 @@ void MergeGrids(const Compartments& teams, const std::vector<int>& busy,
   }
   BroadcastValues(teams.All, grid, arrays);
   const Repartition repartition{teams.All, grid, UsualPieces(grid.Extent, teams.All.Size())};
-  TemporalAccumulator merged{repartition.Copy(teams.Members[0], piece), {}};
+  TemporalAccumulator merged{repartition.Copy(teams.Members[0], piece ? PieceOf(piece) : Piece()),
+                             {}};
   TemporalAccumulator::Leaf& leaf =
       merged.Leaves.emplace_back(TemporalAccumulator::Leaf{merged.Mesh, {}});
   for (const ArrayDescriptor& array : arrays) {

@@ -1,7 +1,6 @@
 #include "Filters/PatchInput.h"
 
-#include "Bridge/Arrays.h"
-#include "Bridge/GridPieces.h"
+#include "Bridge/Pieces.h"
 #include "Core/Base/Error.h"
 #include "Core/Model/CommonIndices.h"
 #include "Core/Parallel/Values.h"
@@ -26,29 +25,15 @@ Placing PlacingOf(vtkImageData* image) {
 
 } // namespace
 
-View PatchInput::ViewOf(vtkDataSet* piece, const std::string& name, bool onCells) {
-  vtkDataSetAttributes* arrays =
-      piece->GetAttributes(onCells ? vtkDataObject::CELL : vtkDataObject::POINT);
-  vtkDataArray* array = arrays->GetArray(name.c_str());
-  if (!array || array->GetNumberOfComponents() != 1)
+View PatchInput::ViewOf(const Piece& piece, const std::string& name, bool onCells) {
+  const DataArray* array = piece.Find(name, onCells);
+  if (!array || array->Components != 1 || array->Type == NumberType::Text)
     throw InputError("The input has no ", onCells ? "cell" : "point", " array \"", name,
                      "\" of one component. Choose one with ContourBy.");
-  vtkSmartPointer<vtkDataArray>& reals = Kept.emplace_back(AsReals(array));
-  const std::uint8_t* flags = FlagsOf(arrays);
-  const int hidden =
-      onCells ? int{vtkDataSetAttributes::HIDDENCELL} : int{vtkDataSetAttributes::HIDDENPOINT};
-  for (Index i = 0; flags && i < array->GetNumberOfTuples(); ++i) {
-    if ((flags[i] & hidden) == 0)
-      continue;
-    if (reals == array) {
-      reals = vtkSmartPointer<vtkDataArray>::Take(array->NewInstance());
-      reals->DeepCopy(array);
-    }
-    reals->SetComponent(i, 0, NAN);
-  }
   const auto placesOf = [&](const Box& points) { return onCells ? CellsOf(points) : points; };
-  return View::Dense(placesOf(HeldExtent(piece)), reals->GetVoidPointer(0), NumberTypeOf(reals))
-      .Cut(placesOf(OwnExtent(piece)));
+  return Kept.emplace_back(piece.Visible(*array))
+      .Component(placesOf(piece.Extent))
+      .Cut(placesOf(piece.Own));
 }
 
 PatchInput::PatchInput(const Communicator& ranks, vtkDataObject* data, const std::string& name,
@@ -61,7 +46,7 @@ PatchInput::PatchInput(const Communicator& ranks, vtkDataObject* data, const std
       if (!AsGrid(piece))
         throw InputError("The input is a ", piece->GetClassName(),
                          ", and boxes are counted on a grid. Apply Resample To Image first.");
-      Values.push_back(ViewOf(piece, name, onCells));
+      Values.push_back(ViewOf(PieceOf(piece), name, onCells));
       if (auto* image = vtkImageData::SafeDownCast(piece); image && piece != data)
         placings.push_back(PlacingOf(image));
     }

@@ -1,12 +1,9 @@
 #pragma once
 
 #include "Core/Model/Patches.h"
-
-#include <vtkDataArray.h>
-#include <vtkSmartPointer.h>
+#include "Core/Model/Piece.h"
 
 class vtkDataObject;
-class vtkDataSet;
 
 namespace sluice {
 
@@ -22,9 +19,9 @@ public:
   std::vector<View> Values;
 
 private:
-  View ViewOf(vtkDataSet* piece, const std::string& name, bool onCells);
+  View ViewOf(const Piece& piece, const std::string& name, bool onCells);
 
-  std::vector<vtkSmartPointer<vtkDataArray>> Kept;
+  std::vector<DataArray> Kept;
 };
 
 } // namespace sluice

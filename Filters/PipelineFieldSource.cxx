@@ -191,13 +191,14 @@ std::shared_ptr<BlockSource> PipelineFieldSource::Open(const Communicator& ranks
   return Kept.emplace_back(step, BlocksOf(ranks, frame, Domain->Wraps())).second;
 }
 
-void PipelineFieldSource::TurnFromGlobe(const Block& block, vtkDataArray* vectors,
+void PipelineFieldSource::TurnFromGlobe(const Block& block, const DataArray& vectors,
                                         const Box& held) const {
   ForEachIndex(block.Extent, [&](const Index3& index) {
     const Vector3 place = Places->CoordinatesAt(index);
     const Target target = TargetAt(place[0], place[1]);
     Vector3 vector{};
-    vectors->GetTuple(held.PlaceOf(index), vector.data());
+    for (int c = 0; c < vectors.Components; ++c)
+      vector[c] = vectors.Component(held, c).ValueAt(index);
     Vector3 local{Dot(vector, target.East), Dot(vector, target.North), Dot(vector, target.Point)};
     for (int a = 0; a < 3; ++a)
       if (const int component = Domain->Axes[a].Component; component >= 0)
@@ -211,46 +212,30 @@ Block PipelineFieldSource::CopyPiece(const Frame& frame) const {
   const auto fromFirst = [&](const Box& box) {
     return box.Empty() ? Box() : Box{box.Lo - frame.Grid.Extent.Lo, box.Hi - frame.Grid.Extent.Lo};
   };
-  const Box held = fromFirst(HeldExtent(frame.Piece));
-  const Box own = fromFirst(OwnExtent(frame.Piece));
+  const Piece piece = PieceOf(frame.Piece);
+  const Box held = fromFirst(piece.Extent);
+  const Box own = fromFirst(piece.Own);
   const Index components = Domain->Components() + static_cast<Index>(Request.Samples.size());
-  Block block;
-  block.Values = Buffer(own.Count() * components * SizeOf(Type) + Block::Padding);
-  block.Describe(0, own, Type, components);
+  Block block = Block::New(own, Type, components);
   if (own.Empty())
     return block;
 
-  vtkPointData* arrays = frame.Piece->GetPointData();
   const auto realsOf = [&](const std::string& name, int count) {
-    vtkDataArray* array = arrays->GetArray(name.c_str());
-    if (!array || array->GetNumberOfComponents() != count ||
-        array->GetNumberOfTuples() != held.Count())
+    const DataArray* array = piece.Find(name);
+    if (!array || array->Components != count || array->Tuples != held.Count())
       throw InputError(Name, ": a step or a piece lacks the point array \"", name, "\".");
-    return AsReals(array);
+    // Resample To Image hides the points outside its input.
+    return piece.Visible(*array);
   };
-  const auto copy = [&](vtkDataArray* array, int from, Index to) {
-    Copy(View::Dense(held, array->GetVoidPointer(0), PrecisionFor(array),
-                     array->GetNumberOfComponents(), from),
-         block.Component(to));
-  };
-  const vtkSmartPointer<vtkDataArray> vectors = realsOf(Request.Vector, VectorComponents);
+  const DataArray vectors = realsOf(Request.Vector, VectorComponents);
   for (int a = 0; a < 3; ++a)
     if (Domain->Axes[a].Component >= 0)
-      copy(vectors, a, Domain->Axes[a].Component);
+      Copy(vectors.Component(held, a), block.Component(Domain->Axes[a].Component));
   if (Domain->Sphere)
     TurnFromGlobe(block, vectors, held);
   Index next = Domain->Components();
   for (const std::string& sample : Request.Samples)
-    copy(realsOf(sample, 1), 0, next++);
-
-  // As Resample To Image leaves them outside its input.
-  if (const std::uint8_t* flags = FlagsOf(arrays))
-    ForEachIndex(own, [&](const Index3& index) {
-      for (Index c = 0;
-           c < components && (flags[held.PlaceOf(index)] & vtkDataSetAttributes::HIDDENPOINT) != 0;
-           ++c)
-        Fill(block.Component(c).Cut({index, {index[0] + 1, index[1] + 1, index[2] + 1}}), NAN);
-    });
+    Copy(realsOf(sample, 1).Component(held), block.Component(next++));
   return block;
 }
 

@@ -38,7 +38,7 @@ private:
   void ChooseArrays(const Communicator& ranks, const Frame& frame);
   void MakeDomain();
   Block CopyPiece(const Frame& frame) const;
-  void TurnFromGlobe(const Block& block, vtkDataArray* vectors, const Box& held) const;
+  void TurnFromGlobe(const Block& block, const DataArray& vectors, const Box& held) const;
   std::shared_ptr<BlockSource> BlocksOf(const Communicator& ranks, const Frame& frame,
                                         const Flags3& wraps);
 

@@ -3,6 +3,7 @@
 #include "Core/Advection/Evaluators/Evaluator.h"
 #include "Core/Base/Error.h"
 #include "Core/Cache/BlockCache.h"
+#include "Core/Parallel/Values.h"
 
 namespace sluice {
 namespace {
@@ -61,22 +62,17 @@ bool ResidentGrid::Adopt(const Communicator& ranks, const GridSurvey& survey, Bl
 void ResidentGrid::GatherPoints(const Communicator& ranks, const GridSurvey& survey,
                                 vtkDataSet* piece) {
   const Box held = HeldExtent(piece);
-  std::string mine;
+  std::vector<Vector3> mine;
   ranks.RunCollectively([&] {
     Points.assign(Whole.Count(), {NAN, NAN, NAN});
     ForEachIndex(survey.Own[ranks.Rank()], [&](const Index3& index) {
-      Vector3 point{};
-      piece->GetPoint(held.PlaceOf(index), point.data());
-      mine.append(reinterpret_cast<const char*>(point.data()), sizeof point);
+      piece->GetPoint(held.PlaceOf(index), mine.emplace_back().data());
     });
   });
-  const std::vector<std::string> all = ranks.AllGather(mine);
+  const auto all = AllGatherValues(ranks, mine);
   for (std::size_t rank = 0; rank < all.size(); ++rank)
-    ForEachIndex(survey.Own[rank], [&, at = std::size_t{0}](const Index3& index) mutable {
-      at += all[rank].copy(reinterpret_cast<char*>(Points[Whole.PlaceOf(index)].data()),
-                           sizeof(Vector3), at);
-    });
-
+    for (Index i = 0; i < survey.Own[rank].Count(); ++i)
+      Points[Whole.PlaceOf(survey.Own[rank].IndexAt(i))] = all[rank][i];
   if (TakeRectilinearAxes(Whole.Shape(), Points, Grid))
     Points = std::vector<Vector3>();
 }

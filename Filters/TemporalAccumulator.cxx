@@ -5,14 +5,11 @@
 #include "Core/Base/Bytes.h"
 #include "Core/Storage/Store.h"
 
-#include <vtkCellArray.h>
 #include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
 #include <vtkDataSetAttributes.h>
-#include <vtkPolyData.h>
 #include <vtkTable.h>
 #include <vtkUnsignedCharArray.h>
-#include <vtkUnstructuredGrid.h>
 
 #include <iomanip>
 
@@ -51,32 +48,11 @@ vtkDataArray* ArrayOf(vtkDataObject* leaf, const ArrayDescriptor& array) {
   return PlaceOf(leaf, array)->GetArray(array.Name.c_str());
 }
 
-std::string PrintOf(vtkDataArray* array) {
-  if (!array || array->GetNumberOfValues() == 0)
-    return "";
-  const auto bytes =
-      static_cast<std::size_t>(array->GetNumberOfValues() * array->GetDataTypeSize());
-  return ToBytes(StoreKey::Of({static_cast<const char*>(array->GetVoidPointer(0)), bytes}).Low);
-}
-
-std::string MeshPrint(vtkDataObject* leaf) {
-  std::string print = leaf->GetClassName();
-  ForEachPlace(leaf, [&](int place, vtkDataSetAttributes* arrays) {
-    print += ToBytes(leaf->GetNumberOfElements(place)) +
-             PrintOf(arrays->GetArray(vtkDataSetAttributes::GhostArrayName()));
-  });
-  if (vtkDataSet* grid = AsGrid(leaf)) {
-    const MeshDescriptor piece = DescriptorOf(grid);
-    print += ToBytes(piece.Extent, piece.Axes, piece.Direction);
-  }
-  std::vector<vtkCellArray*> lists;
-  if (auto* surface = vtkPolyData::SafeDownCast(leaf))
-    lists = {surface->GetVerts(), surface->GetLines(), surface->GetPolys(), surface->GetStrips()};
-  if (auto* mesh = vtkUnstructuredGrid::SafeDownCast(leaf))
-    lists = {mesh->GetCells()};
-  for (vtkCellArray* cells : lists)
-    print += PrintOf(cells ? cells->GetConnectivityArray() : nullptr);
-  return print;
+std::string PrintOf(const DataArray* array) {
+  return array && array->Bytes > 0
+             ? ToBytes(
+                   StoreKey::Of({array->Data<char>(), static_cast<std::size_t>(array->Bytes)}).Low)
+             : "";
 }
 
 StepPrints PrintsOf(const std::vector<vtkDataObject*>& leaves) {
@@ -84,11 +60,17 @@ StepPrints PrintsOf(const std::vector<vtkDataObject*>& leaves) {
   std::string arrays;
   std::string places;
   for (vtkDataObject* leaf : leaves) {
-    meshes += MeshPrint(leaf);
+    const Piece piece = PieceOf(leaf);
+    meshes += leaf->GetClassName() + ToBytes(piece.Extent, piece.Axes, piece.Direction,
+                                             piece.PointCount(),
+                                             leaf->GetNumberOfElements(vtkDataObject::CELL),
+                                             leaf->GetNumberOfElements(vtkDataObject::ROW));
+    meshes += PrintOf(piece.Find(GhostArrayName)) + PrintOf(piece.Find(GhostArrayName, true));
+    for (const CellList& cells : piece.Cells)
+      meshes += PrintOf(&cells.Connectivity);
     for (const ArrayDescriptor& array : QuantitiesOf(leaf))
       arrays += ToBytes(array, ArrayOf(leaf, array)->GetNumberOfTuples());
-    if (auto* points = vtkPointSet::SafeDownCast(leaf); points && points->GetPoints())
-      places += PrintOf(points->GetPoints()->GetData());
+    places += PrintOf(piece.Points ? &*piece.Points : nullptr);
   }
   return {StoreKey::Of(meshes).Low, StoreKey::Of(arrays).Low, StoreKey::Of(places).Low};
 }

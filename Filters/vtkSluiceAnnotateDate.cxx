@@ -12,11 +12,6 @@
 
 vtkStandardNewMacro(vtkSluiceAnnotateDate);
 
-int vtkSluiceAnnotateDate::FillInputPortInformation(int /*port*/, vtkInformation* information) {
-  information->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
-  return 1;
-}
-
 int vtkSluiceAnnotateDate::RequestData(vtkInformation*, vtkInformationVector** inputs,
                                        vtkInformationVector* outputs) {
   // The view takes its text from the first rank.

@@ -4,22 +4,20 @@
  */
 #pragma once
 
+#include "Bridge/vtkSluiceAlgorithm.h"
 #include "SluiceFiltersModule.h"
 
-#include <vtkTableAlgorithm.h>
-
-#include <string>
-
-class SLUICEFILTERS_EXPORT vtkSluiceAnnotateDate : public vtkTableAlgorithm {
+class SLUICEFILTERS_EXPORT vtkSluiceAnnotateDate : public vtkSluiceAlgorithm {
 public:
   static vtkSluiceAnnotateDate* New();
-  vtkTypeMacro(vtkSluiceAnnotateDate, vtkTableAlgorithm);
+  vtkTypeMacro(vtkSluiceAnnotateDate, vtkSluiceAlgorithm);
 
   vtkSetStdStringFromCharMacro(Prefix);
   vtkSetMacro(TimeOfDay, int);
 
 protected:
-  int FillInputPortInformation(int port, vtkInformation* information) override;
+  vtkSluiceAnnotateDate() : vtkSluiceAlgorithm("vtkTable") {}
+
   int RequestData(vtkInformation*, vtkInformationVector** inputs,
                   vtkInformationVector* outputs) override;
 

@@ -1,8 +1,8 @@
 #include "vtkSluiceFractalDimension.h"
 
-#include "Bridge/Arrays.h"
 #include "Bridge/Boundary.h"
 #include "Bridge/CallByName.h"
+#include "Bridge/Pieces.h"
 #include "Core/Analysis/BoxCounting.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Cache/Slabs.h"
@@ -13,6 +13,7 @@
 #include "Filters/PatchInput.h"
 #include "Readers/vtkSluiceReader.h"
 
+#include <vtkDataSetAttributes.h>
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
 #include <vtkObjectFactory.h>
@@ -40,24 +41,25 @@ void RequireAllLevels(const Upstream& upstream) {
 }
 
 void SetCounts(const std::vector<BoxCount>& counts, bool withRows, vtkTable* table) {
-  const auto add = [&](const std::string& name, int type, int components, const auto& valueOf) {
+  const auto add = [&](const std::string& name, NumberType type, int components,
+                       const auto& valueOf) {
     const auto rows = static_cast<Index>(withRows ? counts.size() : 0);
-    const auto column = NewArray(type, name, components, rows);
+    const DataArray column = DataArray::New({name, false, NumberType::Float64, components}, rows);
     for (Index row = 0; row < rows; ++row)
       for (int c = 0; c < components; ++c)
-        column->SetComponent(row, c, static_cast<double>(valueOf(counts[row], c)));
-    table->AddColumn(column);
+        column.Data<double>()[row * components + c] = static_cast<double>(valueOf(counts[row], c));
+    AddArray(column.As(type), table->GetRowData());
   };
-  add("Isovalue", VTK_DOUBLE, 1, [](const BoxCount& x, int) { return x.Isovalue; });
-  add("Dimension", VTK_DOUBLE, 1, [](const BoxCount& x, int) { return x.Dimension; });
-  add("RSquared", VTK_DOUBLE, 1, [](const BoxCount& x, int) { return x.RSquared; });
-  add("Region", VTK_INT, 3, [](const BoxCount& x, int axis) { return x.Region[axis]; });
-  add("Level", VTK_INT, 1, [](const BoxCount& x, int) { return x.Level; });
+  add("Isovalue", NumberType::Float64, 1, [](const BoxCount& x, int) { return x.Isovalue; });
+  add("Dimension", NumberType::Float64, 1, [](const BoxCount& x, int) { return x.Dimension; });
+  add("RSquared", NumberType::Float64, 1, [](const BoxCount& x, int) { return x.RSquared; });
+  add("Region", NumberType::Int32, 3, [](const BoxCount& x, int axis) { return x.Region[axis]; });
+  add("Level", NumberType::Int32, 1, [](const BoxCount& x, int) { return x.Level; });
   std::size_t sizes = 0;
   for (const BoxCount& count : counts)
     sizes = std::max(sizes, count.Counts.size());
   for (std::size_t size = 0; size < sizes; ++size)
-    add(Text("Boxes_", Index{1} << size), VTK_DOUBLE, 1, [&](const BoxCount& x, int) {
+    add(Text("Boxes_", Index{1} << size), NumberType::Float64, 1, [&](const BoxCount& x, int) {
       return size < x.Counts.size() ? static_cast<double>(x.Counts[size]) : NAN;
     });
 }
@@ -68,8 +70,6 @@ vtkStandardNewMacro(vtkSluiceFractalDimension);
 
 int vtkSluiceFractalDimension::FillInputPortInformation(int /*port*/, vtkInformation* information) {
   DeclareBlockInput(information);
-  // Else the pipeline would run us once per block of a composite.
-  information->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
   return 1;
 }
 

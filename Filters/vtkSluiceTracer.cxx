@@ -20,9 +20,6 @@ vtkSluiceTracer::vtkSluiceTracer(const char* outputClass) : vtkSluiceAlgorithm(o
 int vtkSluiceTracer::FillInputPortInformation(int port, vtkInformation* information) {
   if (port == 0)
     DeclareBlockInput(information);
-  // Else the pipeline would run us once per block of a composite, a different number of times on
-  // each rank.
-  information->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
   return 1;
 }
 

@@ -1,11 +1,11 @@
-# A panel shows inherited properties first, so those that belong further down are pasted in.
-foreach(part Integration Recording Time)
+# What several proxies share is pasted in, since a panel would show inherited properties first.
+foreach(part AnySource ContourBy Integration Isosurfaces Recording Report Time)
   file(READ Parts/${part}.xml ${part})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Parts/${part}.xml)
 endforeach()
-foreach(file Tracers.xml TimeTracers.xml)
+foreach(file Reader.xml Tracers.xml TimeTracers.xml TimeSeries.xml Fractal.xml)
   configure_file(${file} ${file} @ONLY)
-  list(APPEND tracers "${CMAKE_CURRENT_BINARY_DIR}/${file}")
+  list(APPEND proxies "${CMAKE_CURRENT_BINARY_DIR}/${file}")
 endforeach()
 
 # ParaView can make the pages behind the "?" button only with these tools of Qt 5.
@@ -22,7 +22,7 @@ paraview_add_plugin(Sluice
   VERSION "${PROJECT_VERSION}"
   MODULES ${names}
   MODULE_FILES ${files}
-  SERVER_MANAGER_XML Reader.xml ${tracers} TimeSeries.xml Fractal.xml Gui.xml
+  SERVER_MANAGER_XML ${proxies} Gui.xml
   REQUIRED_ON_CLIENT
   EXTRA_INCLUDES Plugin/Support/LoadGui.h Bridge/ScriptErrors.h
   INITIALIZERS sluice::LoadGui sluice::RecordErrorsOfServers

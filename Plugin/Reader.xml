@@ -166,8 +166,7 @@
         <Property name="CacheSize"/>
         <Property name="BlockSize"/>
       </PropertyGroup>
-      <StringVectorProperty name="Report" command="GetReport" information_only="1"
-        number_of_elements="1" panel_visibility="never"/>
+      @Report@
       <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <Property name="Reload" command="Reload" panel_visibility="never"/>
       <Hints>

@@ -6,10 +6,7 @@
         corner. Behind a Sluice Reader the grid may be larger than memory.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
-        <ProxyGroupDomain name="groups">
-          <Group name="sources"/>
-          <Group name="filters"/>
-        </ProxyGroupDomain>
+        @AnySource@
         <SluiceInputDomain name="input_type">
           <DataType value="vtkImageData"/>
           <DataType value="vtkRectilinearGrid"/>
@@ -18,15 +15,7 @@
         <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1"/>
         <Documentation>Image data, a rectilinear or a structured grid, or a Sluice Reader that loads on demand.</Documentation>
       </InputProperty>
-      <StringVectorProperty name="SelectInputScalars" label="Contour By" command="SetInputArrayToProcess"
-        number_of_elements="5" element_types="0 0 0 0 2" animateable="0">
-        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="input_array">
-          <RequiredProperties>
-            <Property name="Input" function="Input"/>
-          </RequiredProperties>
-        </ArrayListDomain>
-        <Documentation>The scalar to contour.</Documentation>
-      </StringVectorProperty>
+      @ContourBy@
       <IntVectorProperty name="ComputeNormals" command="SetComputeNormals" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
         <Documentation>Add normals, from the gradient of the valid values.</Documentation>
@@ -36,18 +25,8 @@
         <BooleanDomain name="bool"/>
         <Documentation>Add the contoured scalar.</Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="ContourValues" label="Isosurfaces" command="AddValue" clean_command="ClearValues"
-        repeat_command="1" number_of_elements="0" number_of_elements_per_command="1" animateable="1">
-        <ArrayRangeDomain name="scalar_range">
-          <RequiredProperties>
-            <Property name="Input" function="Input"/>
-            <Property name="SelectInputScalars" function="ArraySelection"/>
-          </RequiredProperties>
-        </ArrayRangeDomain>
-        <Documentation>The values to contour at.</Documentation>
-      </DoubleVectorProperty>
-      <StringVectorProperty name="Report" command="GetReport" information_only="1"
-        number_of_elements="1" panel_visibility="never"/>
+      @Isosurfaces@
+      @Report@
       <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <PropertyGroup label="Isosurfaces">
         <Property name="ContourValues"/>
@@ -62,10 +41,7 @@
         are skipped.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
-        <ProxyGroupDomain name="groups">
-          <Group name="sources"/>
-          <Group name="filters"/>
-        </ProxyGroupDomain>
+        @AnySource@
         <SluiceInputDomain name="input_type" on_demand="0" needs="time">
           <DataType value="vtkDataObject"/>
         </SluiceInputDomain>
@@ -146,8 +122,7 @@
         <IntRangeDomain name="range" min="0"/>
         <Documentation>Ranks that work on one step together. 0 leaves it to the cost model.</Documentation>
       </IntVectorProperty>
-      <StringVectorProperty name="Report" command="GetReport" information_only="1"
-        number_of_elements="1" panel_visibility="never"/>
+      @Report@
       <PropertyGroup label="Periods">
         <Property name="Period"/>
         <Property name="PeriodSteps"/>
@@ -175,10 +150,7 @@
         Shows the date of the step, in the files' own calendar, or the name of a season.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
-        <ProxyGroupDomain name="groups">
-          <Group name="sources"/>
-          <Group name="filters"/>
-        </ProxyGroupDomain>
+        @AnySource@
         <SluiceInputDomain name="input_type" needs="date"/>
         <Documentation>Data with the field array Date.</Documentation>
       </InputProperty>
@@ -202,10 +174,7 @@
         Writes all steps: any data as a .pvd, or a grid as CF NetCDF or HDF5.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection">
-        <ProxyGroupDomain name="groups">
-          <Group name="sources"/>
-          <Group name="filters"/>
-        </ProxyGroupDomain>
+        @AnySource@
         <SluiceInputDomain name="input_type" on_demand="0">
           <DataType value="vtkDataObject"/>
         </SluiceInputDomain>
@@ -228,8 +197,7 @@
         repeat_command="1" number_of_elements="0" number_of_elements_per_command="1" panel_visibility="never"/>
       <IntVectorProperty name="Scripted" command="SetScripted" number_of_elements="1" default_values="0"
         panel_visibility="never"/>
-      <StringVectorProperty name="Report" command="GetReport" information_only="1"
-        number_of_elements="1" panel_visibility="never"/>
+      @Report@
       <StringVectorProperty name="Failure" command="GetFailure" information_only="1"
         number_of_elements="1" panel_visibility="never"/>
       <Hints>

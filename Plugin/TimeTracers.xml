@@ -6,10 +6,7 @@
         Moves particles through time, forward or backward, holding only a few steps at once.
       </Documentation>
       <InputProperty name="Source" label="Seed Source" command="SetSourceConnection">
-        <ProxyGroupDomain name="groups">
-          <Group name="sources"/>
-          <Group name="filters"/>
-        </ProxyGroupDomain>
+        @AnySource@
         <Documentation>Each of its points at the start time is a seed.</Documentation>
       </InputProperty>
       <DoubleVectorProperty name="TimestepValues" repeatable="1" information_only="1">

@@ -2,10 +2,7 @@
   <ProxyGroup name="sluice_internal">
     <SourceProxy name="TracerBase" class="vtkSluiceStreamTracer">
       <InputProperty name="Input" command="SetInputConnection">
-        <ProxyGroupDomain name="groups">
-          <Group name="sources"/>
-          <Group name="filters"/>
-        </ProxyGroupDomain>
+        @AnySource@
         <SluiceInputDomain name="input_type" composite_data_supported="0">
           <DataType value="vtkImageData"/>
           <DataType value="vtkRectilinearGrid"/>
@@ -23,8 +20,7 @@
         </ArrayListDomain>
         <Documentation>The vector to follow. By default the input's active one, such as a Calculator's result.</Documentation>
       </StringVectorProperty>
-      <StringVectorProperty name="Report" command="GetReport" information_only="1"
-        number_of_elements="1" panel_visibility="never"/>
+      @Report@
     </SourceProxy>
     <SourceProxy name="StreamTracerBase" class="vtkSluiceStreamTracer" base_proxygroup="sluice_internal" base_proxyname="TracerBase">
       <IntVectorProperty name="IntegrationDirection" command="SetIntegrationDirection"
@@ -158,10 +154,7 @@
         Traces streamlines through a grid. Behind a Sluice Reader, it fetches only the blocks that they reach.
       </Documentation>
       <InputProperty name="Source" label="Seed Source" command="SetSourceConnection">
-        <ProxyGroupDomain name="groups">
-          <Group name="sources"/>
-          <Group name="filters"/>
-        </ProxyGroupDomain>
+        @AnySource@
         <Documentation>Each of its points is a seed.</Documentation>
       </InputProperty>
       <Hints>

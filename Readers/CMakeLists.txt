@@ -1,4 +1,3 @@
 vtk_module_add_module(Sluice::Readers
-  CLASSES vtkSluiceReader
-  SOURCES Outline.cxx)
+  CLASSES vtkSluiceReader)
 sluice_finish_module(Readers)

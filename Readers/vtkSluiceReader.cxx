@@ -11,7 +11,6 @@
 #include "Bridge/Pieces.h"
 #include "Core/Jobs/FileSource.h"
 #include "Core/Jobs/ReadPiece.h"
-#include "Readers/Outline.h"
 
 #include <vtkInformation.h>
 #include <vtkInformationDoubleVectorKey.h>
@@ -222,9 +221,8 @@ void vtkSluiceReader::Hold(const Communicator& ranks, const std::vector<double>&
 void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index step) {
   if (IsFirstRank() && !Notice.empty())
     ShowWarnings(this, {std::exchange(Notice, "")});
-  SetPiece(
-      OutlineOf(*Data.Cache(), step, Places, request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0),
-      output);
+  SetPiece(OutlineOf(*Data.Cache(), step, request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0),
+           output);
   // VTK would make the range of lengths NaN, and then warn as it sends the array to the client.
   for (int i = 0; i < output->GetPointData()->GetNumberOfArrays(); ++i)
     for (auto* key : {vtkDataArray::L2_NORM_RANGE(), vtkDataArray::L2_NORM_FINITE_RANGE()})

@@ -72,7 +72,7 @@ public:
       RequireRoomFor(static_cast<double>(count), ranks.Size());
       for (Index id = count * ranks.Rank() / ranks.Size();
            id < count * (ranks.Rank() + 1) / ranks.Size(); ++id)
-        seeds.push_back({id, StartOf(PointOf(id))});
+        seeds.push_back({id, StartOf(Whole.IndexAt(id))});
     });
     PathSettings settings = Job.Settings;
     settings.Trace.Record = Recording::EndPoints;
@@ -86,9 +86,8 @@ public:
     ranks.RunCollectively([&] {
       const Box& piece = Job.Own;
       exponents.resize(piece.Count());
-      ParallelFor(Job.Threads, exponents.size(), [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i)
-          exponents[i] = ExponentAt(piece.IndexAt(static_cast<Index>(i)));
+      ParallelForEach(Job.Threads, exponents.size(), [&](std::size_t i) {
+        exponents[i] = ExponentAt(piece.IndexAt(static_cast<Index>(i)));
       });
     });
     return exponents;
@@ -101,7 +100,6 @@ private:
   };
 
   bool IsDifferenced(int axis) const { return Whole.Size(axis) > 1 && Lengths[axis] > 0; }
-  Index3 PointOf(Index id) const { return Whole.IndexAt(id); }
   Vector3 StartOf(const Index3& at) const {
     return Domain.Admit({Starts[0][at[0]], Starts[1][at[1]], Starts[2][at[2]]});
   }
@@ -123,7 +121,8 @@ private:
       // Of thousands of ranks, few want any of these.
       Box around;
       for (const Line& line : advected.Lines)
-        around = Enclose(around, {PointOf(line.Id / 2), PointOf(line.Id / 2) + Index3{1, 1, 1}});
+        around = Enclose(
+            around, {Whole.IndexAt(line.Id / 2), Whole.IndexAt(line.Id / 2) + Index3{1, 1, 1}});
       std::vector<int> near;
       for (int rank = 0; rank < ranks.Size(); ++rank)
         if (!Intersect(wanted[rank], around).Empty())
@@ -133,7 +132,7 @@ private:
           continue;
         Ending ending{line.Id / 2, {}};
         std::memcpy(ending.Position.data(), line.Path.Last(), sizeof(Vector3));
-        const Index3 point = PointOf(ending.Id);
+        const Index3 point = Whole.IndexAt(ending.Id);
         for (const int rank : near)
           if (wanted[rank].Holds(point))
             messages[rank].append(reinterpret_cast<const char*>(&ending), sizeof ending);
@@ -143,7 +142,7 @@ private:
       for (std::size_t at = 0; at < message.size(); at += sizeof(Ending)) {
         Ending ending{};
         std::memcpy(&ending, &message[at], sizeof ending);
-        Ends[Known.PlaceOf(PointOf(ending.Id))] = Embed(ending.Position);
+        Ends[Known.PlaceOf(Whole.IndexAt(ending.Id))] = Embed(ending.Position);
       }
   }
 

@@ -27,17 +27,6 @@ std::vector<double> ReleaseTimes(const TimeSchedule& schedule, Index every) {
   return times;
 }
 
-/// Calls a function when it goes out of scope.
-class AtExit {
-public:
-  explicit AtExit(std::function<void()> work) : Work(std::move(work)) {}
-  AtExit(const AtExit&) = delete;
-  ~AtExit() { Work(); }
-
-private:
-  std::function<void()> Work;
-};
-
 } // namespace
 
 Pathlines::Pathlines(const PathCall& call, FlowDomain domain, TimeSchedule schedule,
@@ -67,13 +56,11 @@ Pathlines::Pathlines(const PathCall& call, FlowDomain domain, TimeSchedule sched
   call.Ranks.RunCollectively([&] {
     RequireRoomFor(static_cast<double>(seedCount) * static_cast<double>(Releases.size()),
                    call.Ranks.Size());
-    ParallelFor(
-        threads, Domain.Grid->Cells() ? Seeds.size() : 0, [&](std::size_t begin, std::size_t end) {
-          for (std::size_t i = begin; i < end; ++i)
-            if (Index3 cell = NoCell;
-                Domain.Grid->Cells()->Find(Domain.Grid->TargetFor(Domain, Seeds[i].Position), cell))
-              Seeds[i].Home = cell;
-        });
+    ParallelForEach(threads, Domain.Grid->Cells() ? Seeds.size() : 0, [&](std::size_t i) {
+      if (Index3 cell = NoCell;
+          Domain.Grid->Cells()->Find(Domain.Grid->TargetFor(Domain, Seeds[i].Position), cell))
+        Seeds[i].Home = cell;
+    });
     Release(0, Traced.Paused);
     if (Releases.size() == 1)
       Seeds = std::vector<ParticleState>();
@@ -223,7 +210,7 @@ void Pathlines::Travel(const PathCall& call, Index stop, double limit) {
 }
 
 AdvectionResult Pathlines::Finish(const PathCall& call) {
-  const AtExit closing([&] { Close(Schedule.Legs() + 1); });
+  const auto closing = CloseAtExit();
   Travel(call, Schedule.Legs(), Schedule.Duration);
   CountEndings(call.Ranks, Traced.Lines,
                Settings.WarnsOfSeeds ? SeedCount * static_cast<Index>(Releases.size()) : 0, false,
@@ -251,7 +238,7 @@ bool Pathlines::CanReach(double elapsed) const {
 }
 
 AdvectionResult Pathlines::PositionsAt(const PathCall& call, double elapsed) {
-  const AtExit closing([&] { Close(Schedule.Legs() + 1); });
+  const auto closing = CloseAtExit();
   AdvectionResult now(Traced.Particles, Traced.Threads());
   if (elapsed < 0)
     return now;

@@ -83,6 +83,10 @@ private:
   void Travel(const PathCall& call, Index stop, double limit);
   /// Lets go of the steps before a place in the schedule.
   void Close(Index place);
+  /// Lets go of all steps when the result goes out of scope.
+  std::shared_ptr<void> CloseAtExit() {
+    return {nullptr, [this](void*) { Close(Schedule.Legs() + 1); }};
+  }
 
   const FlowDomain Domain;
   const TimeSchedule Schedule;

@@ -74,12 +74,13 @@ void Advect(const Communicator& ranks, const Advection& run, std::deque<Particle
   report.Set("threads", advected.Threads());
 }
 
-Polylines TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& report) {
+Piece TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& report) {
   const TraceSettings& settings = job.Settings;
   const Precision type = job.Blocks.GetPrecision();
   const IntegrationContext context(job.Domain, settings, type);
   const RecordLayout layout{type, job.Domain.Components(),
-                            job.Domain.Components() + job.SampleCount, settings.Vorticity};
+                            job.Domain.Components() + static_cast<int>(job.Format.Samples.size()),
+                            settings.Vorticity};
   std::deque<ParticleState> mine;
   ranks.RunCollectively([&] {
     settings.Validate();
@@ -106,10 +107,10 @@ Polylines TraceStreamlines(const Communicator& ranks, const TraceJob& job, Repor
          report);
   CountEndings(ranks, advected.Lines, seeds, settings.Way == Direction::Both, report,
                settings.SeedsMayMiss);
-  std::optional<Polylines> lines;
+  Piece lines;
   ranks.RunCollectively(
-      [&] { lines.emplace(std::move(advected), job.Domain, layout, settings.Record); });
-  return std::move(*lines);
+      [&] { lines = PieceOfLines(std::move(advected), job.Domain, layout, job.Format); });
+  return lines;
 }
 
 } // namespace sluice

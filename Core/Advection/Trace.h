@@ -30,9 +30,9 @@ void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Ind
 struct TraceJob {
   const FlowDomain& Domain;
   const TraceSettings& Settings;
-  /// Its components are the vector's, then those of `SampleCount` arrays to sample.
+  /// Its components are the vector's, then those of the arrays to sample.
   BlockSource& Blocks;
-  int SampleCount;
+  LineFormat Format;
   /// The same on all ranks.
   std::vector<Vector3> Seeds;
   int Threads;
@@ -43,6 +43,6 @@ struct TraceJob {
 /// Collective: traces streamlines, each rank starting with seeds that lie close together and
 /// loading the blocks that they reach. A line is the same, bit for bit, whichever ranks, threads
 /// and blocks make it. Counts the endings in `report`. Throws the same Error on all ranks.
-Polylines TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& report);
+Piece TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& report);
 
 } // namespace sluice

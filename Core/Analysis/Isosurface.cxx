@@ -82,10 +82,8 @@ public:
 
 private:
   void ForEachOwnRow(void (Marcher::*work)(Index)) {
-    ParallelFor(Threads, Rows, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t row = begin; row < end; ++row)
-        (this->*work)(static_cast<Index>(row));
-    });
+    ParallelForEach(Threads, Rows,
+                    [&](std::size_t row) { (this->*work)(static_cast<Index>(row)); });
   }
 
   Index3 PointAt(Index i, Index row) const {

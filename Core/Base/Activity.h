@@ -16,7 +16,6 @@ class Doing {
 public:
   explicit Doing(Activity what);
   Doing(const Doing&) = delete;
-  Doing& operator=(const Doing&) = delete;
   ~Doing();
 
 private:
@@ -58,7 +57,6 @@ public:
   /// `own` is what this thread does where nothing else is said.
   explicit ActivityLog(Activity own);
   ActivityLog(const ActivityLog&) = delete;
-  ActivityLog& operator=(const ActivityLog&) = delete;
   ~ActivityLog();
 
   double Seconds() const;

@@ -24,6 +24,11 @@ using Flags3 = std::array<bool, 3>;
 /// The least value and the greatest.
 using Range = std::array<double, 2>;
 
+/// Widens a range, which starts as NaN, to take in `value`.
+inline void Widen(Range& range, double value) {
+  range = {std::fmin(range[0], value), std::fmax(range[1], value)};
+}
+
 constexpr Index CeilDiv(Index a, Index b) {
   return (a + b - 1) / b;
 }

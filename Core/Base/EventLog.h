@@ -25,7 +25,6 @@ public:
   /// It is also what this thread is doing.
   Span(const char* name, Activity what) : Name(name), What(what) {}
   Span(const Span&) = delete;
-  Span& operator=(const Span&) = delete;
   ~Span();
 
 private:

@@ -15,7 +15,7 @@ OpenFiles::Handle OpenFiles::Take(const std::string& path, Index offset) {
     const std::lock_guard lock(Lock);
     auto best = Idle.end();
     for (auto handle = Idle.begin(); handle != Idle.end(); ++handle)
-      if (handle->Source.Path() == path && (best == Idle.end() || handle->Next == offset))
+      if (handle->Path == path && (best == Idle.end() || handle->Next == offset))
         best = handle;
     if (best != Idle.end()) {
       Handle handle = std::move(*best);
@@ -23,13 +23,12 @@ OpenFiles::Handle OpenFiles::Take(const std::string& path, Index offset) {
       return handle;
     }
   }
-  return {File::ForReading(path)};
+  return {path, OpenByteStore(path)};
 }
 
 void OpenFiles::Read(const FileHeader& file, Index offset, std::byte* data, Index size) {
   Handle handle = Take(file.Path, offset);
-  handle.Source.Read(offset, data, size);
-  RequireUnchanged(file, handle.Source.Identity());
+  RequireUnchanged(file, handle.Source->Read(offset, data, size));
   handle.Next = offset + size;
   constexpr std::size_t mostOpen = 64;
   const std::lock_guard lock(Lock);

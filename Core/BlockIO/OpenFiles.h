@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Formats/FileHeader.h"
+#include "Core/Storage/ByteStore.h"
 
 #include <list>
 #include <mutex>
@@ -21,7 +22,8 @@ private:
   /// A handle serves one request at a time: file systems track read-ahead per handle, and would
   /// take interleaved runs for seeks.
   struct Handle {
-    File Source;
+    std::string Path;
+    std::unique_ptr<ByteStore> Source;
     Index Next = 0;
   };
   Handle Take(const std::string& path, Index offset);

@@ -2,8 +2,6 @@
 
 #include "Core/Formats/Decoding.h"
 
-#include <memory>
-
 namespace sluice {
 
 /// The part of a stored variable that gives the values on a box of grid points at one time step.

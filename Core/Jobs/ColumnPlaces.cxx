@@ -44,14 +44,6 @@ Vector3 ColumnPlaces::At(Index i, Index j, double z) const {
   return {Degrees[0][at], Degrees[1][at], z};
 }
 
-std::array<Range, 2> ColumnPlaces::Limits() const {
-  std::array<Range, 2> limits{{{NAN, NAN}, {NAN, NAN}}};
-  for (std::size_t which = 0; which < 2; ++which)
-    for (const double value : Degrees[which])
-      limits[which] = {std::fmin(limits[which][0], value), std::fmax(limits[which][1], value)};
-  return limits;
-}
-
 void ColumnPlaces::Shape(const DataSet& data, Piece& piece) const {
   const Box& box = piece.Extent;
   const Geometry& grid = data.Grid;
@@ -107,9 +99,9 @@ std::array<Vector3, 2> ColumnPlaces::Directions(const DataSet& data, Index i, In
   if (!data.Grid.Curvilinear || data.VectorIsTurned)
     return {Globe::East(here[0]), Globe::North(here[0], here[1])};
   const auto across = [&](const Vector3& from, const Vector3& to) {
-    const Vector3 chord = Globe::Up(to[0], to[1]) + -1 * Globe::Up(from[0], from[1]);
+    const Vector3 chord = Globe::Up(to[0], to[1]) - Globe::Up(from[0], from[1]);
     const Vector3 up = Globe::Up(here[0], here[1]);
-    const Vector3 level = chord + -(chord[0] * up[0] + chord[1] * up[1] + chord[2] * up[2]) * up;
+    const Vector3 level = chord - Dot(chord, up) * up;
     return 1 / std::hypot(level[0], level[1], level[2]) * level;
   };
   return {across(At(i - 1, j), At(i + 1, j)), across(At(i, j - 1), At(i, j + 1))};

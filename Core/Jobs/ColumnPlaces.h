@@ -19,9 +19,6 @@ public:
   /// that span its seam. On a globe it also turns `Vectors` to the Cartesian axes.
   void Shape(const DataSet& data, Piece& piece) const;
 
-  /// The least and greatest valid longitude and latitude.
-  std::array<Range, 2> Limits() const;
-
 private:
   Vector3 At(Index i, Index j, double z = 0) const;
   /// The unit vectors on the globe that the vector's first two components lie along.

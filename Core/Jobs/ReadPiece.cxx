@@ -1,6 +1,57 @@
 #include "Core/Jobs/ReadPiece.h"
 
 namespace sluice {
+namespace {
+
+std::array<Range, 3> BoundsOf(BlockCache& cache, Index step) {
+  const DataSet& data = cache.Data();
+  std::array<Range, 3> bounds{};
+  for (int axis = 0; axis < 3; ++axis)
+    bounds[axis] = {data.Grid.Axes[axis].Points.front(), data.Grid.Axes[axis].Points.back()};
+  if (const std::optional<Globe>& sphere = data.Grid.Sphere) {
+    const double radius = sphere->Base + sphere->PerZ * bounds[2][1];
+    bounds.fill({-radius, radius});
+  } else if (data.Grid.Curvilinear) {
+    const auto lonLat = cache.ReadLonLat(step);
+    for (const int axis : {0, 1}) {
+      bounds[axis] = {NAN, NAN};
+      for (const double degrees : lonLat[axis])
+        Widen(bounds[axis], degrees);
+    }
+  } else if (data.Grid.Structured) {
+    bounds.fill({NAN, NAN});
+    // Layer by layer, since the points may not fit in memory.
+    const Index3 shape = data.Grid.Shape();
+    const Index layers = std::max<Index>(1, Index{MiB} / (shape[0] * shape[1]));
+    for (const Box& slab : Tile(data.Grid.Extent(), {shape[0], shape[1], layers}))
+      for (const Vector3& point : cache.ReadPoints(step, slab))
+        for (int axis = 0; axis < 3; ++axis)
+          Widen(bounds[axis], point[axis]);
+  }
+  return bounds;
+}
+
+void AddEdges(const std::array<Range, 3>& bounds, Piece& piece) {
+  constexpr int corners = 8;
+  constexpr int edges = 12;
+  Vector3* points = piece.NewPoints(corners);
+  const CellList& lines =
+      piece.Cells.emplace_back(CellList::New(CellList::Lines, edges, 2 * edges));
+  for (int edge = 0; edge <= edges; ++edge)
+    lines.Offsets.Data<std::int64_t>()[edge] = 2 * edge;
+  auto* ends = lines.Connectivity.Data<std::int64_t>();
+  for (int corner = 0; corner < corners; ++corner)
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool far = (corner >> axis & 1) != 0;
+      points[corner][axis] = bounds[axis][far ? 1 : 0];
+      if (far)
+        continue;
+      *ends++ = corner;
+      *ends++ = corner | 1 << axis;
+    }
+}
+
+} // namespace
 
 MeshKind MeshKindOf(const Geometry& grid) {
   return grid.HasExplicitPoints() ? MeshKind::Structured
@@ -83,15 +134,14 @@ Piece ReadBox(BlockCache& cache, Index step, const Box& box) {
   return piece;
 }
 
-std::array<Range, 3> BoundsOfPoints(BlockCache& cache, Index step) {
-  const Box whole = cache.Data().Grid.Extent();
-  std::array<Range, 3> bounds{{{NAN, NAN}, {NAN, NAN}, {NAN, NAN}}};
-  const Index layers = std::max<Index>(1, Index{MiB} / (whole.Size(0) * whole.Size(1)));
-  for (const Box& slab : Tile(whole, {whole.Size(0), whole.Size(1), layers}))
-    for (const Vector3& point : cache.ReadPoints(step, slab))
-      for (int a = 0; a < 3; ++a)
-        bounds[a] = {std::fmin(bounds[a][0], point[a]), std::fmax(bounds[a][1], point[a])};
-  return bounds;
+Piece OutlineOf(BlockCache& cache, Index step, bool withEdges) {
+  Piece piece{{MeshKind::Polygonal}};
+  AddFieldData(cache.Data(), step, piece);
+  if (withEdges)
+    AddEdges(BoundsOf(cache, step), piece);
+  for (const FieldView& place : AddArrays(cache.Data(), {{}, {piece.PointCount(), 1, 1}}, piece))
+    Invalidate(place.Values);
+  return piece;
 }
 
 } // namespace sluice

@@ -27,7 +27,8 @@ Piece ReadPiece(BlockCache& cache, Index step, const Box& box, const Communicato
 /// The same on this rank alone, and with nothing read ahead.
 Piece ReadBox(BlockCache& cache, Index step, const Box& box);
 
-/// Of a structured grid, read layer by layer on this rank alone.
-std::array<Range, 3> BoundsOfPoints(BlockCache& cache, Index step);
+/// What a reader that loads on demand puts out in place of a step: the twelve edges of the box
+/// around its grid, with the selected arrays all NaN. Unless `withEdges`, it has no points.
+Piece OutlineOf(BlockCache& cache, Index step, bool withEdges);
 
 } // namespace sluice

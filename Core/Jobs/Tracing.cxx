@@ -5,75 +5,9 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Parallel/Resources.h"
-#include "Core/Parallel/Threads.h"
 
 namespace sluice {
 namespace {
-
-/// Makes times count from each particle's release, and gives them as the data's time values too.
-void DatePoints(const Pathlines& paths, const Polylines& lines, const PolylineArrays& arrays,
-                double* times, double* releaseTimes) {
-  const TimeSchedule& schedule = paths.GetSchedule();
-  const double sign = schedule.Backward ? -1 : 1;
-  ParallelFor(ThreadsPerRank(), lines.CellCount(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t cell = begin; cell < end; ++cell) {
-      const double release = paths.GetReleases()[arrays.Releases[cell]];
-      releaseTimes[cell] = schedule.ValueAt(release);
-      const Index last = arrays.Connectivity[arrays.Offsets[cell + 1] - 1];
-      for (Index point = arrays.Connectivity[arrays.Offsets[cell]]; point <= last; ++point) {
-        times[point] = schedule.ValueAt(sign * arrays.Times[point]);
-        arrays.Times[point] -= sign * release;
-      }
-    }
-  });
-}
-
-/// `paths` is what has traced the lines, or null for streamlines.
-Piece PieceOfLines(Polylines lines, Recording record, const FieldRequest& names,
-                   const Pathlines* paths) {
-  Piece piece{{MeshKind::Polygonal}};
-  // A sampled array may have the name of one of ours. Only one is put out, but both are filled.
-  std::vector<DataArray> filled;
-  const auto add = [&](const std::string& name, bool onCells, auto zero, int components = 1) {
-    using Value = decltype(zero);
-    return filled.emplace_back(piece.Add({name, onCells, TypeOf<Value>(), components}))
-        .template Data<Value>();
-  };
-  piece.NewPoints(lines.PointCount());
-  const CellList& cells = piece.Cells.emplace_back(
-      CellList::New(record == Recording::Lines ? CellList::Lines : CellList::Verts,
-                    lines.CellCount(), lines.ConnectivitySize()));
-
-  PolylineArrays arrays;
-  arrays.Points = piece.Points->Data<double>();
-  arrays.Offsets = cells.Offsets.Data<std::int64_t>();
-  arrays.Connectivity = cells.Connectivity.Data<std::int64_t>();
-  arrays.Times = add("IntegrationTime", false, 0.0);
-  const NumberType valueType = NumberTypeOf(lines.Layout().Type);
-  DataArray& vectors = piece.Add({names.Vector, false, valueType, 3});
-  vectors.Roles = {"Vectors"};
-  arrays.Vectors = filled.emplace_back(vectors).Data();
-  for (const std::string& name : names.Samples)
-    arrays.Samples.push_back(filled.emplace_back(piece.Add({name, false, valueType})).Data());
-  if (lines.Layout().HasSpin) {
-    arrays.Vorticity = add("Vorticity", false, 0.0, 3);
-    arrays.AngularVelocity = add("AngularVelocity", false, 0.0);
-    arrays.Rotation = add("Rotation", false, 0.0);
-  }
-  arrays.SeedIds = add("SeedIds", true, 0);
-  arrays.Reasons = add("ReasonForTermination", true, 0);
-  std::vector<int> releases(paths ? lines.CellCount() : 0);
-  arrays.Releases = paths ? releases.data() : nullptr;
-  lines.Write(arrays);
-  if (paths) {
-    double* times = add("Time", false, 0.0);
-    DatePoints(*paths, lines, arrays, times, add("ReleaseTime", true, 0.0));
-  }
-  // It is summed over all points of a line.
-  if (record == Recording::Punctures && lines.Layout().HasSpin)
-    piece.Remove("Rotation");
-  return piece;
-}
 
 PathCall CallOf(const Communicator& ranks, FieldSource& field) {
   return {ranks, field.Steps(), field.GetReport(), field.Request.Progress};
@@ -142,15 +76,15 @@ Piece TraceStreamlines(const Communicator& ranks, FieldSource& field, Index step
   // No mouse can put a widget into so thin a shell.
   if (settings.SeedsMayMiss)
     DropOntoGlobe(all, domain);
-  Polylines lines =
-      TraceStreamlines(ranks,
-                       {domain, settings, *blocks, static_cast<int>(field.Request.Samples.size()),
-                        std::move(all), threads, field.Request.Progress},
-                       field.GetReport());
-  Piece piece;
-  ranks.RunCollectively(
-      [&] { piece = PieceOfLines(std::move(lines), settings.Record, field.Request, nullptr); });
-  return piece;
+  return TraceStreamlines(ranks,
+                          {domain,
+                           settings,
+                           *blocks,
+                           {settings.Record, field.Request.Vector, field.Request.Samples},
+                           std::move(all),
+                           threads,
+                           field.Request.Progress},
+                          field.GetReport());
 }
 
 TimeSchedule ScheduleSteps(const Communicator& ranks, FieldSource& field,
@@ -204,9 +138,9 @@ Piece PathlineJob::ParticlesAt(const Communicator& ranks, double elapsed) {
 Piece PathlineJob::PieceOf(const Communicator& ranks, AdvectionResult advected) const {
   Piece piece;
   ranks.RunCollectively([&] {
-    piece = PieceOfLines({std::move(advected), Paths->GetDomain(), Paths->GetLayout(), Record,
-                          static_cast<Index>(Paths->GetReleases().size())},
-                         Record, Field.Request, &*Paths);
+    piece = PieceOfLines(std::move(advected), Paths->GetDomain(), Paths->GetLayout(),
+                         {Record, Field.Request.Vector, Field.Request.Samples, &GetSchedule(),
+                          Paths->GetReleases()});
   });
   return piece;
 }

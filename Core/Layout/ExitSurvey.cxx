@@ -130,9 +130,7 @@ void SurveyExits(const FlowDomain& domain, const Blocking& blocking,
   const IntegrationContext context(domain, settings, type);
   ParallelFor(threads, blocks.size(), [&](std::size_t begin, std::size_t end) {
     ExitTracer tracer(context, {type, components, components, false});
-    const auto block = std::make_shared<Block>();
-    block->Values =
-        Buffer(blocking.PointsOf(0).Count() * components * SizeOf(type) + Block::Padding);
+    const auto block = std::make_shared<Block>(Block::New(blocking.PointsOf(0), type, components));
     std::fill_n(block->Values.Data(), block->Values.Size(), std::byte{});
     for (std::size_t i = begin; i < end; ++i) {
       block->Describe(blocks[i], blocking.PointsOf(blocks[i]), type, components);

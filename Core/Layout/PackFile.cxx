@@ -33,7 +33,7 @@ class PackPlanner {
 public:
   PackPlanner(const std::shared_ptr<const DataSet>& data, const PackOrder& order)
       : Data(*data), Placing(order) {
-    GridForm form{Data.Grid.Extent(), {}, false, {}};
+    GridForm form{{MeshKind::Rectilinear, Data.Grid.Extent()}};
     for (int a = 0; a < 3; ++a)
       form.Axes[a] = Data.Grid.Axes[a].Points;
     Axes = AddCoordinates(form, {Data, data, true, true}, Layout);

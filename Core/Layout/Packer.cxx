@@ -267,9 +267,8 @@ private:
         runs.emplace_back();
       runs.back().push_back(id);
     }
-    ParallelFor(Threads, runs.size(), [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i)
-        WriteRun(file, place, step * place.Blocks.Count() + slotOf(runs[i][0]), runs[i], values);
+    ParallelForEach(Threads, runs.size(), [&](std::size_t i) {
+      WriteRun(file, place, step * place.Blocks.Count() + slotOf(runs[i][0]), runs[i], values);
     });
   }
 

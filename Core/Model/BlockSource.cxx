@@ -4,6 +4,13 @@
 
 namespace sluice {
 
+Block Block::New(const Box& extent, Precision type, Index components) {
+  Block block;
+  block.Values = Buffer(extent.Count() * components * SizeOf(type) + Padding);
+  block.Describe(0, extent, type, components);
+  return block;
+}
+
 void Block::Describe(BlockId id, const Box& extent, Precision type, Index components) {
   Id = id;
   Extent = extent;

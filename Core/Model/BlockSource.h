@@ -26,6 +26,8 @@ struct Block {
   /// For a block between two steps: the values at the second, which outlive it too.
   const std::byte* Later = nullptr;
 
+  /// Uninitialized.
+  static Block New(const Box& extent, Precision type, Index components);
   /// For one whose `Values` are allocated, with the padding, and about to be filled.
   void Describe(BlockId id, const Box& extent, Precision type, Index components);
   /// The views that fill one component. Past the end of an axis that wraps, they stand for the

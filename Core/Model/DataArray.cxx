@@ -11,6 +11,12 @@ DataArray DataArray::New(const ArrayDescriptor& descriptor, Index tuples) {
   return {descriptor, tuples, {AllocateArray(bytes + Block::Padding), FreeArray}, bytes};
 }
 
+DataArray DataArray::Zeros(const ArrayDescriptor& descriptor, Index tuples) {
+  DataArray array = New(descriptor, tuples);
+  std::fill_n(array.Data<std::byte>(), array.Bytes, std::byte{});
+  return array;
+}
+
 DataArray DataArray::Borrow(const ArrayDescriptor& descriptor, const void* values, Index tuples) {
   return {descriptor,
           tuples,

@@ -36,6 +36,7 @@ struct DataArray : ArrayDescriptor {
 
   /// Uninitialized, and padded so that it can serve as a Block. Throws std::bad_alloc.
   static DataArray New(const ArrayDescriptor& descriptor, Index tuples);
+  static DataArray Zeros(const ArrayDescriptor& descriptor, Index tuples);
   /// Over memory that someone else owns, and that must outlive the array.
   static DataArray Borrow(const ArrayDescriptor& descriptor, const void* values, Index tuples);
   static DataArray OfTexts(const std::string& name, const std::vector<std::string>& texts);

@@ -64,6 +64,19 @@ const std::uint8_t* Piece::Flags(bool onCells) const {
   return flags && flags->Type == NumberType::UInt8 ? flags->Data<std::uint8_t>() : nullptr;
 }
 
+DataArray Piece::Visible(const DataArray& array) const {
+  DataArray reals = array.AsReals();
+  const std::uint8_t* flags = Flags(array.OnCells);
+  for (Index i = 0; flags && i < array.Tuples; ++i)
+    if ((flags[i] & (array.OnCells ? HiddenCell : HiddenPoint)) != 0) {
+      if (reals.Data() == array.Data())
+        PutTuples(array, reals = DataArray::New(array, array.Tuples), 0);
+      Invalidate(View::Dense({{}, {array.Components, 1, 1}}, reals.Component(0).At({i, 0, 0}),
+                             reals.Type));
+    }
+  return reals;
+}
+
 DataArray& Piece::Add(const ArrayDescriptor& descriptor) {
   Remove(descriptor.Name, descriptor.OnCells);
   return Arrays.emplace_back(

@@ -71,6 +71,9 @@ struct Piece : MeshDescriptor {
 
   /// Null if there is none.
   const DataArray* Find(const std::string& name, bool onCells = false) const;
+  /// A copy of one of its arrays as real numbers, NaN where the piece hides them; or the array
+  /// itself if that is so already.
+  DataArray Visible(const DataArray& array) const;
   /// The values of the ghost array, or null.
   const std::uint8_t* Flags(bool onCells) const;
 

@@ -1,16 +1,14 @@
 #pragma once
 
-#include "Core/Model/DataArray.h"
+#include "Core/Model/Piece.h"
 #include "Core/Output/Provenance.h"
 
 namespace sluice {
 
 /// The grid that each step of a series is on.
-struct GridForm {
-  Box Extent;
-  /// One number per index of `Extent` along each axis; empty if each point has a place of its own.
-  std::array<std::vector<double>, 3> Axes;
-  /// If so: those places are the source's longitudes, latitudes and levels at these indices.
+struct GridForm : MeshDescriptor {
+  /// If it has no axes: its points are the source's longitudes, latitudes and levels at these
+  /// indices.
   bool OnSourceColumns = false;
   /// Each is int32, int64, float32 or float64.
   std::vector<ArrayDescriptor> Arrays;

@@ -222,7 +222,7 @@ private:
       throw InputError(Plan.Path, survey.Extent.Empty()
                                       ? ": the input has no points to write."
                                       : ": the image does not lie along the axes. Write a .pvd.");
-    GridForm form{survey.Extent, survey.Axes};
+    GridForm form{survey};
     for (const ArrayDescriptor& array : survey.Arrays)
       if (array.Name != GhostArrayName)
         form.Arrays.push_back(

@@ -253,9 +253,7 @@ private:
     std::string content;
     for (const auto& [time, number] : steps)
       if (const auto file = files.find(number); file != files.end())
-        content += Text("    <DataSet", XmlAttribute("timestep", ExactText(time)),
-                        XmlAttribute("part", "0"),
-                        XmlAttribute("file", Folder.filename() / file->second), "/>\n");
+        content += PvdEntry(time, Folder.filename() / file->second);
     if (!content.empty())
       WriteWhole(Plan.Path, VtkXmlFile("Collection", "", content));
   }

@@ -75,6 +75,11 @@ std::string VtkXmlFile(const std::string& type, const std::string& attributes,
               type, ">\n</VTKFile>\n");
 }
 
+std::string PvdEntry(double time, const std::string& file) {
+  return Text("    <DataSet", XmlAttribute("timestep", ExactText(time)), XmlAttribute("part", "0"),
+              XmlAttribute("file", file), "/>\n");
+}
+
 std::string StartOfVtkPiece(const std::string& type) {
   return Text("<?xml version=\"1.0\"?>\n<VTKFile", XmlAttribute("type", type),
               XmlAttribute("version", "1.0"), XmlAttribute("header_type", "UInt64"),

@@ -28,6 +28,8 @@ std::string XmlNumbers(const std::string& name, const Numbers& numbers) {
 std::string VtkXmlFile(const std::string& type, const std::string& attributes,
                        const std::string& content, const char* version = "1.0");
 
+/// The line of a .pvd that names the file of a time step.
+std::string PvdEntry(double time, const std::string& file);
 /// The start of one that has arrays, as XmlText encodes them.
 std::string StartOfVtkPiece(const std::string& type);
 

@@ -32,7 +32,6 @@ public:
     MPI_Type_commit(&Type);
   }
   BoxType(const BoxType&) = delete;
-  BoxType& operator=(const BoxType&) = delete;
   ~BoxType() { MPI_Type_free(&Type); }
 
   operator MPI_Datatype() const { return Type; }

@@ -23,7 +23,6 @@ public:
   /// steps. `groups` must outlive this.
   StepScheduler(const Compartments& groups, std::vector<std::int64_t> starts);
   StepScheduler(const StepScheduler&) = delete;
-  StepScheduler& operator=(const StepScheduler&) = delete;
 
   struct Assignment {
     std::int64_t Step;

@@ -13,6 +13,14 @@ std::thread NewThread(std::function<void()> work);
 /// Calls `work(begin, end)` on parts of [0, count), on up to `threads` threads. For computing.
 void ParallelFor(int threads, std::size_t count,
                  const std::function<void(std::size_t, std::size_t)>& work);
+/// The same with `work(i)` for each.
+template <typename Work>
+void ParallelForEach(int threads, std::size_t count, Work work) {
+  ParallelFor(threads, count, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      work(i);
+  });
+}
 
 /// Threads for work that waits on storage. It makes do with as many as the system grants.
 class IoPool {

@@ -240,14 +240,11 @@ private:
   }
 
   Block& AddBlock(const Communicator& ranks) {
-    const Precision type = PrecisionFor(Window.Vector.Type);
-    const Index components = Kept.Domain->Components();
-    Block& block = Kept.Copies.emplace_back();
     ranks.RunCollectively([&] {
-      block.Values = Buffer(Own.Count() * components * SizeOf(type) + Block::Padding);
-      block.Describe(0, Own, type, components);
+      Kept.Copies.push_back(
+          Block::New(Own, PrecisionFor(Window.Vector.Type), Kept.Domain->Components()));
     });
-    return block;
+    return Kept.Copies.back();
   }
 
   void Keep(Scene& scene, std::size_t field) {

@@ -28,7 +28,7 @@ void WriteCfStep(Scene& scene, const std::string& path, const Units& units,
   const Snapshot& data = scene.Data;
   // Then their centres are the file's only grid.
   const bool centred = data.Form.IsAllOnCells();
-  GridForm form{scene.Grid(centred).Whole(0), scene.AxesOf(centred)};
+  GridForm form{{MeshKind::Rectilinear, scene.Grid(centred).Whole(0), scene.AxesOf(centred)}};
   for (const ArrayDescriptor& field : data.Form.Fields)
     form.Arrays.push_back({field.Name, field.OnCells && !centred, field.Type, field.Components});
   Provenance provenance;

@@ -165,9 +165,7 @@ void StepWriter::WriteForVtk(Scene& scene, Index& copied) {
   });
   const std::string name = WriteVtkStep(scene, Folder, StepText(step), copied);
   ranks.RunOnFirstRank([&] {
-    (*Listed)[step] = Text("    <DataSet", XmlAttribute("timestep", ExactText(scene.Data.Time)),
-                           XmlAttribute("part", "0"),
-                           XmlAttribute("file", WithoutGroups(Folder) + "/" + name), "/>\n");
+    (*Listed)[step] = PvdEntry(scene.Data.Time, WithoutGroups(Folder) + "/" + name);
     List(*Listed);
   });
 }

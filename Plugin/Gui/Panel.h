@@ -3,7 +3,6 @@
 #include <QDockWidget>
 #include <QJsonObject>
 
-class QLabel;
 class QPushButton;
 class QVBoxLayout;
 

@@ -58,29 +58,12 @@ public:
     std::vector<Vector3> seeds;
     for (int i = 0; i < seedCount; ++i)
       seeds.push_back({Middle + Radius(i), Middle, 0});
-    Polylines lines = TraceStreamlines(
-        ranks, {domain, settings, *this, 0, seeds, threads, [](double) {}}, report);
-
-    const Index count = lines.CellCount();
-    std::vector<Vector3> ends(count + 1);
-    std::vector<double> numbers(4 * count);
-    std::vector<std::int64_t> cells(2 * count + 1);
-    std::vector<int> ids(2 * count);
-    lines.Write({ends[0].data(),
-                 numbers.data(),
-                 numbers.data() + count,
-                 {},
-                 nullptr,
-                 nullptr,
-                 nullptr,
-                 cells.data() + count,
-                 ids.data(),
-                 ids.data() + count,
-                 nullptr,
-                 cells.data()});
+    const Piece lines = TraceStreamlines(
+        ranks, {domain, settings, *this, {settings.Record, "v"}, seeds, threads, [](double) {}},
+        report);
     std::map<int, Vector3> bySeed;
-    for (Index i = 0; i < count; ++i)
-      bySeed[ids[i]] = ends[i];
+    for (Index i = 0; i < lines.CellCount(); ++i)
+      bySeed[lines.Find("SeedIds", true)->Data<int>()[i]] = lines.Points->Data<Vector3>()[i];
     return bySeed;
   }
 

@@ -22,11 +22,6 @@ inline void ApplyTransform(const BasisTransform& turn, double& first, double& se
   first = x;
 }
 
-/// Widens a range, which starts as NaN, to take in `value`.
-inline void Widen(Range& range, double value) {
-  range = {std::fmin(range[0], value), std::fmax(range[1], value)};
-}
-
 class Evaluator;
 
 /// One axis as particles see it.

@@ -20,11 +20,9 @@ void ParticleBalancer::Sort() {
   std::deque<ParticleState>& states = Own.Paused;
   std::vector<Index3> cells(states.size());
   std::vector<std::pair<Key, std::size_t>> order(states.size());
-  ParallelFor(Own.Threads(), states.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      cells[i] = Domain.CellOf(states[i].Position, states[i].Home);
-      order[i] = {{ZOrder(cells[i]), states[i].Id}, i};
-    }
+  ParallelForEach(Own.Threads(), states.size(), [&](std::size_t i) {
+    cells[i] = Domain.CellOf(states[i].Position, states[i].Home);
+    order[i] = {{ZOrder(cells[i]), states[i].Id}, i};
   });
   std::sort(order.begin(), order.end());
   Cells.clear();

@@ -3,7 +3,6 @@
 #include "Core/Advection/Integration/Particle.h"
 #include "Core/Model/Blocking.h"
 
-#include <optional>
 #include <set>
 #include <unordered_map>
 

@@ -1,0 +1,4 @@
+<ProxyGroupDomain name="groups">
+  <Group name="sources"/>
+  <Group name="filters"/>
+</ProxyGroupDomain>
