@@ -62,15 +62,16 @@ std::string vtkSluiceAlgorithm::GetArrayName() {
 }
 
 bool vtkSluiceAlgorithm::Attempt(const std::function<void()>& work) {
-  Told.reset();
+  SinceShown.reset();
   const bool succeeded = Guard(this, work);
   NoteOutcome(this, succeeded);
   return succeeded;
 }
 
-void vtkSluiceAlgorithm::Tell(double share) {
-  if (constexpr double intervalSeconds = 0.05; !Told || Told->Seconds() >= intervalSeconds) {
-    Told.emplace();
+void vtkSluiceAlgorithm::ShowProgress(double share) {
+  if (constexpr double intervalSeconds = 0.05;
+      !SinceShown || SinceShown->Seconds() >= intervalSeconds) {
+    SinceShown.emplace();
     UpdateProgress(share);
   }
   // VTK leaves the flag set, which would stop the next run too.

@@ -3,7 +3,7 @@
  * @brief The base of Sluice's readers, filters and writers: errors, progress and the report.
  *
  * The macros below define setters that store a property straight in a job's settings, so that its
- * default stands in Core alone.
+ * default is defined only in Core.
  */
 #pragma once
 
@@ -52,11 +52,11 @@ protected:
   /// The name of the first array to process; empty if none is chosen.
   std::string GetArrayName();
 
-  /// Runs `work` inside Guard. After an error the output is empty, and no writer downstream writes.
+  /// False if `work` throws. That becomes a VTK error, empties the output, and stops writers.
   bool Attempt(const std::function<void()>& work);
   /// Shows the progress, from 0 to 1. Throws sluice::Aborted if the user has asked to stop.
-  void Tell(double share);
-  /// Ends a run: keeps its figures for the report and the panel, and shows its warnings. Given
+  void ShowProgress(double share);
+  /// Ends a run: keeps its figures for `sluice.report` and the GUI, and shows its warnings. Given
   /// `ranks`, it is collective and makes the report at once.
   void Publish(sluice::Report& report, sluice::ActivityLog& clock,
                const sluice::Communicator* ranks = nullptr);
@@ -84,5 +84,5 @@ private:
   sluice::Figures LastRun;
   std::string Json = sluice::SummarizeRanks({});
   /// Since the progress was last shown in this run.
-  std::optional<sluice::Stopwatch> Told;
+  std::optional<sluice::Stopwatch> SinceShown;
 };

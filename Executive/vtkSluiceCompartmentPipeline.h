@@ -22,15 +22,15 @@ public:
   static vtkSluiceCompartmentPipeline* New();
   vtkTypeMacro(vtkSluiceCompartmentPipeline, vtkPVCompositeDataPipeline);
 
-  /// Collective: those that are executing the algorithm together. That is all of the global
-  /// controller's, unless the request is not for one piece each.
+  /// Collective: the ranks that execute the algorithm together. They are all ranks if each is asked
+  /// for one piece, and else this rank alone.
   sluice::Communicator GetRanks();
 
-  /// Of the algorithm's input.
+  /// The input's times and source files. `withOrigins` adds a hash of each step's files.
   sluice::Provenance GetProvenance(bool withOrigins);
 
   /// Throws Error if one of our readers upstream could not open its files, or if the input is only
-  /// an on-demand reader's outline.
+  /// the bounding box that a reader gives in place of data that it has not loaded.
   void CheckInput();
 
   /// Collective. Leaves the pipeline as it was. Throws the same Error on all `ranks`.
@@ -42,7 +42,7 @@ public:
   /// changed does not count as modified, and one output must not mix two versions of them.
   bool IsResultCurrent();
 
-  /// Set by an algorithm that puts out a series: as ProvenanceOf, for its output.
+  /// Set by an algorithm that puts out a series: as GetProvenance, for its output.
   std::function<sluice::Provenance(bool)> Describe;
   /// Set by a loop downstream: the time that it will ask for next.
   std::optional<double> NextTime;

@@ -66,7 +66,7 @@ void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
     SetPiece(ContourInSlabs(*supply.Cache, supply.Step,
                             request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
                             request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()), Settings,
-                            [this](double share) { Tell(share); }),
+                            [this](double share) { ShowProgress(share); }),
              output);
   } else if (data->GetNumberOfPoints() > 0) {
     if (!AsGrid(data))

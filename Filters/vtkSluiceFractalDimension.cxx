@@ -101,7 +101,7 @@ std::vector<BoxCount> vtkSluiceFractalDimension::Count(const Communicator& ranks
     for (std::size_t i = 0; i < slabs.size(); ++i) {
       const Piece slab = ReadBox(*supply.Cache, supply.Step, slabs[i]);
       take(0, CellsOf(slabs[i]), {ScalarsOf(slab, GetArrayName()).Component(slabs[i])});
-      Tell(static_cast<double>(i + 1) / static_cast<double>(slabs.size()));
+      ShowProgress(static_cast<double>(i + 1) / static_cast<double>(slabs.size()));
     }
   };
   return CountBoxes(ranks, Hierarchy({{0, reader->GetCache()->Data().Grid.Extent()}}, 1, false),

@@ -26,7 +26,7 @@ int vtkSluiceTracer::FillInputPortInformation(int port, vtkInformation* informat
 FieldRequest vtkSluiceTracer::GetRequest() {
   FieldRequest request = Request;
   request.Vector = GetArrayName();
-  request.Progress = [this](double share) { Tell(share); };
+  request.Progress = [this](double share) { ShowProgress(share); };
   // The vector is always put out.
   for (const std::string& name : std::exchange(request.Samples, {}))
     if (name != VectorName && name != request.Vector && !IsIn(name, request.Samples))

@@ -11,14 +11,14 @@ namespace sluice::preload {
 /// the end of the run. Thread-safe.
 class Ledger {
 public:
-  /// By the names of the summary. Those of reasons start with one of the three below.
+  /// A key may be a prefix and a reason: for files left alone, bytes written at once, or waits.
   using Totals = std::map<std::string, double>;
   static constexpr const char* Passed = "passed_files/";
   static constexpr const char* Direct = "direct_bytes/";
   static constexpr const char* Waits = "waits/";
 
   void Add(const std::string& name, double amount = 1);
-  /// Says so at once, and makes the job fail.
+  /// Prints the message now, and makes the job fail.
   void Fail(const std::string& message);
   bool HasFailed() const { return Failed; }
 

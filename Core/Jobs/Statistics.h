@@ -10,14 +10,14 @@ namespace sluice {
 
 struct StatisticsSettings {
   PeriodRule Periods{PeriodKind::All, 1, false, Weighting::Auto};
-  /// In the order of Statistic.
+  /// Whether to compute each Statistic, in the order of that enum.
   std::array<bool, 6> Computed{true, true, true, true, false, false};
 
-  /// `direct`: the input is the files' own grid. Throws InputError.
+  /// `direct`: no filter has changed the grid since it was read. Throws InputError.
   AccumulationRule RuleFor(const Period& period, bool direct) const;
 };
 
-/// Of the statistics of `periods` of `input`. It has `Origins` if that has.
+/// The times and sources of the statistics, one step per period. It has `Origins` if `input` has.
 Provenance ProvenanceOfPeriods(const Provenance& input, const std::vector<Period>& periods,
                                bool climatology);
 

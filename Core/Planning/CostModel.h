@@ -12,7 +12,7 @@ namespace sluice {
 struct StepWorkload {
   /// The time of the work, as a multiple of the time that one core takes to copy those bytes.
   double Passes = 0;
-  /// What a compartment holds beside the step; and of that, what is merged at the end.
+  /// The memory that a compartment needs beside the step, and the part that is merged at the end.
   double Held = 0;
   double Merged = 0;
 
@@ -21,7 +21,7 @@ struct StepWorkload {
   }
 };
 
-/// Of the four default statistics of floats: step by step, and in a Sweep.
+/// The default statistics of floats, if whole steps are read; and if blocks are, as in a Sweep.
 constexpr StepWorkload StatisticsWorkload{6, 11, 7};
 constexpr StepWorkload SweepWorkload{2.5, 11, 7};
 constexpr StepWorkload ContourWorkload{10, 1};
@@ -38,7 +38,7 @@ struct Workload {
   Index Sample = 0;
   double StepBytes = 0;
   Index Steps = 1;
-  /// The runs of steps that share chunks, and so go to one compartment.
+  /// The number of groups of steps that share stored chunks, and so go to one compartment.
   Index Lots = 1;
   StepWorkload Work;
   /// It is read in blocks that fit any budget.
@@ -47,7 +47,7 @@ struct Workload {
   bool Reads = true;
   /// Each rank reads blocks of its own, as a Sweep does.
   bool Sweeps = false;
-  /// Ranks that are left over rest, and do not join the compartments.
+  /// Ranks that are left over stay idle, and do not join the compartments.
   bool Rests = false;
 };
 
