@@ -8,7 +8,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import drift, growth, insitu, packing, page, reading, series, tracing
+from Benchmarks import drift, growth, insitu, packing, page, reading, series, staggered, tracing
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {
@@ -18,6 +18,8 @@ BENCHMARKS = {
     "torus": tracing.torus,
     "drift": drift.drift,
     "currents": drift.currents,
+    "shelf": staggered.shelf,
+    "c-grids": staggered.c_grids,
     "layouts": packing.layouts,
     "packing": packing.packing,
     "ocean": reading.ocean,

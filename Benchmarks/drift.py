@@ -110,7 +110,8 @@ def compare(
     j, i = (random.choice(wet, 2000) + random.uniform(-0.5, 0.5, (2000, 2))).T
     columns = [np.interp(at, np.arange(len(axis)), axis) for at, axis in ((i, x), (j, y))]
     seeds = single(np.column_stack([*columns, 0 * i + level]))
-    ours = np.array(sluice(path, seeds, {}, {"InvalidValues": "Zero"}, warm=False)["ends"])
+    tracer = {"InvalidValues": "Zero", "Interpolation": "Linear"}
+    ours = np.array(sluice(path, seeds, {"VerticalCoordinate": "Levels"}, tracer, warm=False)["ends"])
     with tempfile.TemporaryDirectory(dir=WORK) as folder:
         level_file = Path(folder, "level.nc")
         write_level(level_file, seconds - seconds[0], scale * x, scale * y, *field[2:])

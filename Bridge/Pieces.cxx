@@ -8,6 +8,7 @@
 #include <vtkMatrix3x3.h>
 #include <vtkPolyData.h>
 #include <vtkRectilinearGrid.h>
+#include <vtkStringArray.h>
 #include <vtkStructuredGrid.h>
 #include <vtkTable.h>
 #include <vtkUnsignedCharArray.h>
@@ -156,10 +157,13 @@ Piece PieceOf(vtkDataObject* data) {
 
 void AddArray(const DataArray& array, vtkFieldData* arrays) {
   if (array.Type == NumberType::Text) {
-    std::vector<std::string> texts;
-    for (Index at = 0; at < array.Bytes; at += static_cast<Index>(texts.back().size()) + 1)
-      texts.emplace_back(array.Data<char>() + at);
-    return AddTexts(array.Name.c_str(), texts, arrays);
+    vtkNew<vtkStringArray> texts;
+    texts->SetName(array.Name.c_str());
+    texts->SetNumberOfComponents(array.Components);
+    for (const std::string& text : array.Texts())
+      texts->InsertNextValue(text);
+    arrays->AddArray(texts);
+    return;
   }
   const int place = arrays->AddArray(ToVtk(array));
   for (int role = 0; role < vtkDataSetAttributes::NUM_ATTRIBUTES; ++role)

@@ -66,6 +66,10 @@ void JobCommand::AddReaderOptions(const char* boundsOption) {
       ->expected(2);
   Options.add_option("--stride", choice.Stride, "Read every n-th point along x, y and z [1 1 1]");
   AddSwitch("spherical-coordinates", choice.Spherical, "Draw longitudes and latitudes on a globe");
+  AddChoice("--coordinate-system", choice.System, {"auto", "cartesian", "cylindrical"},
+            "What the axes are");
+  AddChoice("--vertical-coordinate", choice.Heights, {"auto", "levels"},
+            "z in metres or pressure where the files allow it, or as stored");
   Add("--vertical-scale", choice.VerticalScale, "Multiplies z");
   Options
       .add_option("--memory-budget", BudgetMiB,
@@ -125,14 +129,7 @@ void JobCommand::AddCompartmentSize() {
 double JobCommand::TimeOf(const std::string& text, const TimeAxis& data) {
   if (double value = 0; CLI::detail::lexical_cast(text, value) && !std::isnan(value))
     return value;
-  if (!data.Dates)
-    throw InputError("\"", text,
-                     "\" is no number, and the data's times are no dates. Give a time value.");
-  if (const std::optional<Instant> instant = ParseDate(text, data.Dates->GetCalendar()))
-    return data.Dates->ValueOf(*instant);
-  throw InputError("\"", text, "\" is no date of the data's calendar, which is ",
-                   NameOf(data.Dates->GetCalendar()),
-                   ". Give one of its days, in the form 2001-01-15 or 2001-01-15T06:00.");
+  return data.ValueOfDate(text);
 }
 
 void JobCommand::Open(const Communicator& ranks, FileSource& files) {
@@ -141,6 +138,11 @@ void JobCommand::Open(const Communicator& ranks, FileSource& files) {
     Reading.ArrayStatus[name] = true;
   for (const char* word : {"Auto", "None"})
     choice.LandMask = choice.LandMask == Lower(word) ? word : choice.LandMask;
+  // CF stores a grid by its levels and its own axes, with the terms of the heights.
+  if (SavesGrid && !IsPvdName(Output)) {
+    choice.Heights = Vertical::Levels;
+    choice.System = CoordinateSystem::Cartesian;
+  }
   Reading.Cache.MemoryBudget = BudgetMiB * MiB;
   Reading.Cache.DiskCapacity = static_cast<Index>(CacheMiB * MiB);
   ranks.RunCollectively([&] { files.Update(Reading, NAN); });
@@ -174,7 +176,7 @@ std::string JobCommand::Recipe() const {
 
 std::string JobCommand::WithOptionNames(const std::string& message) const {
   static const std::regex property(
-      R"((^| )((?:[A-Z][a-z]+){2,}|Bounds|Stride|Isosurfaces)(?=[ ,;]|\.( |$)))");
+      R"((^| )((?:[A-Z][a-z]+){2,}|Interpolation|Bounds|Stride|Isosurfaces)(?=[ ,;]|\.( |$)))");
   static const std::regex hump("([a-z])([A-Z])");
   std::string text;
   auto rest = message.begin();
@@ -203,7 +205,7 @@ void JobCommand::Execute(const Communicator& ranks) {
   DeferredFailure failure;
   failure.Guard([&] {
     ProgressBar bar(std::filesystem::path(Output).filename());
-    FileJob job{ranks, files, {Output, {}, false, Resume, Recipe()}, CompartmentSize};
+    FileJob job{ranks, files, {Output, {}, Resume, Recipe()}, CompartmentSize};
     if (ranks.Rank() == 0 && !Quiet)
       job.Progress = [&](double share) { bar.Show(share); };
     Run(job);

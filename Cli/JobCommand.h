@@ -45,6 +45,9 @@ protected:
   CLI::App& Options;
   /// A variable that is read whatever `--variables` says.
   std::string Needed;
+  /// The result is on the reader's grid.
+  bool SavesGrid = false;
+  ReaderSettings Reading;
 
 private:
   void AddChoice(const std::string& name, const std::vector<std::string>& choices, int usual,
@@ -58,7 +61,6 @@ private:
   /// Collective: prints each distinct warning of any rank once.
   void PrintWarnings(const Communicator& ranks, const std::vector<std::string>& mine) const;
 
-  ReaderSettings Reading;
   std::vector<std::string> Variables;
   std::vector<std::string> TimeRange;
   std::size_t BudgetMiB = 0;

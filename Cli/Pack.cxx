@@ -5,6 +5,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Catalog/Catalog.h"
+#include "Core/Catalog/Heights.h"
 #include "Core/Catalog/Scan.h"
 #include "Core/Formats/Formats.h"
 #include "Core/Layout/Packer.h"
@@ -68,6 +69,7 @@ DataSet SelectForPack(const std::vector<HeaderRef>& files, const PackOptions& op
   const Catalog catalog(files, options.Indices, options.Vector);
   Selection selection;
   selection.LandMask = options.LandMask;
+  selection.System = CoordinateSystem::Cartesian;
   if (!options.Arrays.empty())
     selection.Arrays = options.Arrays;
   DataSet data = catalog.Select(selection);
@@ -83,7 +85,7 @@ DataSet SelectForPack(const std::vector<HeaderRef>& files, const PackOptions& op
   const std::vector<const Field*> packed = data.FieldsOf(data.Selected);
   std::vector<std::string> others;
   for (const SeriesRef& series : catalog.Arrays())
-    if (options.Arrays.empty() && !IsLonLat(*series) &&
+    if (options.Arrays.empty() && !IsLonLat(*series) && series->Name != PackedHeights &&
         !AnyOf(packed, [&](const Field* field) { return field->Stored.Of->Name == series->Name; }))
       others.push_back(series->Name);
   if (!others.empty())

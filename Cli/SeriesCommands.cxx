@@ -12,6 +12,7 @@ class StatsCommand : public JobCommand {
 public:
   explicit StatsCommand(CLI::App& app)
       : JobCommand(app, "stats", "Compute statistics through time, of all steps or by period") {
+    SavesGrid = true;
     PeriodRule& rule = Settings.Periods;
     AddChoice("--period", rule.Kind, {"all", "year", "season", "month", "day", "steps"},
               "The steps that make one result");
@@ -61,6 +62,7 @@ class CopyCommand : public JobCommand {
 public:
   explicit CopyCommand(CLI::App& app)
       : JobCommand(app, "copy", "Write some variables, a region or a time range as one series") {
+    SavesGrid = true;
     AddCompartmentSize();
   }
 

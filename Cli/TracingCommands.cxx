@@ -3,10 +3,9 @@
 #include "Cli/JobCommand.h"
 #include "Core/Base/Error.h"
 #include "Core/Jobs/FileFieldSource.h"
+#include "Core/Jobs/PathlineJob.h"
 #include "Core/Jobs/SeedFile.h"
-#include "Core/Jobs/Tracing.h"
 #include "Core/Model/Hierarchy.h"
-#include "Core/Parallel/Values.h"
 
 namespace sluice {
 namespace {
@@ -31,6 +30,8 @@ protected:
     Options.add_option("--periodic", Request.Periodic,
                        "1 for each of x, y and z that wraps around [0 0 0]");
     Options.add_option("--periods", Request.Periods, "Their periods [found from the data]");
+    AddChoice("--interpolation", Request.Method, {"auto", "linear"},
+              "Auto is by fluxes on a staggered grid");
     AddSwitch("map-factor", Request.MapFactor, "Use true distances on a map projection");
   }
 
@@ -60,6 +61,9 @@ public:
     TraceSettings& trace = Path.Trace;
     Options.add_option("--seeds", SeedPath, "A CSV file with lon, lat and depth, or x, y and z")
         ->required();
+    AddChoice("--seed-coordinates", Coordinates, {"grid", "longitude-latitude"},
+              "What the columns x and y are");
+    Add("--maximum-punctures", trace.MaximumPunctures, "End a line after so many; 0 is no limit");
     CLI::Option* every =
         Add("--release-every", Path.ReleaseEvery, "Release again at every n-th step of the data");
     AddChoice("--record", trace.Record, {"lines", "end-points", "punctures"}, "What is kept");
@@ -70,6 +74,28 @@ public:
               "Which crossings count");
     Options.add_option("--sample-arrays", Request.Samples, "Variables to record along the lines")
         ->delimiter(',');
+
+    DriftSettings& drift = Path.Drift;
+    Options.option_defaults()->group("Drift");
+    Add("--horizontal-diffusivity", drift.HorizontalDiffusivity, "m²/s");
+    Add("--vertical-diffusivity", drift.VerticalDiffusivity, "m²/s");
+    Options.add_option("--vertical-diffusivity-array", Request.Mixing,
+                       "A variable that gives it instead");
+    Add("--random-seed", drift.RandomSeed, "Another gives other random walks");
+    Add("--settling-velocity", drift.SettlingVelocity, "m/s, downward");
+    CLI::Option* added = Options.add_option("--added-flow", Added.FileNames,
+                                            "The files of a wind or a Stokes drift");
+    Add("--added-flow-factor", drift.AddedFlowFactor, "Its weight")->needs(added);
+    Options
+        .add_option("--added-flow-components", Added.VectorComponents,
+                    "Its variables [found by their names]")
+        ->expected(1, 3)
+        ->delimiter(',')
+        ->needs(added);
+    Options.add_option("--added-flow-indices", Added.Indices, "Where to cut its other dimensions")
+        ->needs(added);
+    Add("--maximum-age", drift.MaximumAge, "A particle's life in seconds; 0 is no limit");
+    Add("--record-interval", drift.RecordInterval, "Keep points at this spacing in seconds");
 
     Options.option_defaults()->group("Streamlines");
     CLI::Option* steady =
@@ -91,39 +117,67 @@ public:
     for (CLI::Option* option : Options.get_options())
       if (option->get_group() == "Streamlines" && option != steady)
         option->needs(steady);
+      else if (option->get_group() == "Drift")
+        option->excludes(steady);
   }
 
 private:
   void Run(FileJob job) override {
     const Communicator& ranks = job.Ranks;
     SeedTable seeds;
-    ranks.RunOnFirstRank([&] { seeds = ReadSeeds(SeedPath, job.Data(), job.Cache().GetReport()); });
-    BroadcastValues(ranks, seeds.Time);
-    if (!seeds.Time.empty() && !StartTime.empty() &&
-        TimeOf(seeds.Time, job.Data()) != TimeOf(StartTime, job.Data()))
-      throw InputError(SeedPath, ": the seeds start at ", seeds.Time, ", and --start-time is ",
-                       StartTime, ". Give one of the two.");
-    StartTime = StartTime.empty() ? seeds.Time : StartTime;
-    const TimeSettings times = TimesFor(job.Data());
+    ranks.RunOnFirstRank([&] { seeds = ReadSeeds(SeedPath); });
+    seeds = GatherSeeds(ranks, seeds);
+    TimeSettings times = TimesFor(job.Data());
+    if (const std::vector<double> starts =
+            Steady ? seeds.TimesOn(job.Data()) : std::vector<double>();
+        !starts.empty()) {
+      if (AnyOf(starts,
+                [&](double time) { return time != (StartTime.empty() ? starts[0] : times.Start); }))
+        throw InputError(SeedPath, ": streamlines are of one time, and the seeds have another too. "
+                                   "Leave out their column of times, or --steady.");
+      times.Start = starts[0];
+    }
     if (const std::vector<double>& steps = job.Data().Times;
-        Steady && !StartTime.empty() && steps.size() > 1 &&
+        Steady && times.Start > -EndOfData && steps.size() > 1 &&
         (times.Start < steps.front() || times.Start > steps.back()))
-      throw InputError(job.Data().Name, ": the start, ", StartTime,
-                       ", is outside the data. `sluice info` shows its times.");
-    job.Output.HasTracks = true;
+      throw InputError(job.Data().Name,
+                       ": the start is outside the data. `sluice info` shows its times.");
     job.Output.SharedInputs = {SeedPath};
-    job.SaveResults(job.TimelessResult(), [&](Index, const std::function<void(double)>& progress) {
-      if (Steady) {
-        FileFieldSource field(job.Files, RequestFor(progress), {});
-        return TraceStreamlines(ranks, field, job.Data().StepAt(times.Start), Path.Trace,
-                                seeds.Points);
-      }
-      FileFieldSource field(job.Files, RequestFor(progress));
-      return PathlineJob(ranks, field, ScheduleSteps(ranks, field, times), Path, seeds.Points)
-          .Finish(ranks);
-    });
+    FileSource second([&](const std::string&) { return ranks; });
+    if (!Added.FileNames.empty()) {
+      Added.Cache = Reading.Cache;
+      Added.ArrayStatus[VectorName] = true;
+      ranks.RunCollectively([&] { second.Update(Added, NAN); });
+      ++second.Holds;
+      for (const std::string& path : second.Paths())
+        job.Output.SharedInputs.push_back(path);
+      for (const std::string& warning : second.TakeWarnings())
+        job.Cache().GetReport().Warn(warning);
+    }
+    Provenance result = job.TimelessResult();
+    result.HasTracks = true;
+    job.SaveResults(
+        result, [&](Index, const std::function<void(double)>& progress, const LineOutlet& outlet) {
+          if (Steady) {
+            FileFieldSource field(job.Files, RequestFor(progress), {});
+            return TraceStreamlines(ranks, field, job.Data().StepAt(times.Start), Path.Trace, seeds,
+                                    Coordinates);
+          }
+          FileFieldSource field(job.Files, RequestFor(progress));
+          std::optional<FileFieldSource> added;
+          if (second.Cache())
+            added.emplace(second, FieldRequest());
+          Piece lines =
+              PathlineJob(ranks, field, added ? &*added : nullptr, times, Path, seeds, Coordinates)
+                  .Finish(ranks, outlet);
+          if (added)
+            added->Pause(field.GetReport());
+          return lines;
+        });
   }
 
+  ReaderSettings Added;
+  SeedCoordinates Coordinates = SeedCoordinates::Grid;
   std::string SeedPath;
   bool Steady = false;
 };
@@ -146,11 +200,12 @@ private:
     const Index3 shape = LatticeShape(job.Data().Grid.Shape(), Lattice);
     Provenance result = job.TimelessResult();
     DescribeFtle(TimeUnit, result);
-    job.SaveResults(result, [&](Index, const std::function<void(double)>& progress) {
-      FileFieldSource field(job.Files, RequestFor(progress));
-      return ComputeFtle(ranks, field, ScheduleSteps(ranks, field, times), Path, Lattice, shape,
-                         SlabsOf({{}, shape}, ranks.Size())[ranks.Rank()]);
-    });
+    job.SaveResults(
+        result, [&](Index, const std::function<void(double)>& progress, const LineOutlet&) {
+          FileFieldSource field(job.Files, RequestFor(progress));
+          return ComputeFtle(ranks, field, ScheduleSteps(ranks, field, times), Path, Lattice, shape,
+                             SlabsOf({{}, shape}, ranks.Size())[ranks.Rank()]);
+        });
   }
 
   LatticeRequest Lattice;

@@ -26,7 +26,7 @@ struct LoopJob {
   /// These four throw the same Error on all the ranks that they are collective over.
   ///
   /// Optional. Over all ranks, with the compartment's first step or null, before any Step.
-  std::function<void(const Compartments&, vtkDataObject*)> Begin;
+  std::function<void(const Compartments&, std::size_t, vtkDataObject*)> Begin;
   /// Over one compartment, with an index into `Times`.
   std::function<void(const Compartments&, std::size_t, vtkDataObject*)> Step;
   /// In place of Begin and Step, for a job that sweeps the reader's blocks itself: over one

@@ -174,7 +174,7 @@ void TimeLoop::WorkSteps(const Compartments& teams) {
     if (!Job.Begin)
       return;
     Ranks.RunCollectively([&] { first = assignment ? Update(teams, *assignment) : nullptr; });
-    Job.Begin(teams, first);
+    Job.Begin(teams, assignment ? assignment->Step : 0, first);
   };
   const auto work = [&](const StepScheduler::Assignment& assignment) {
     const Stopwatch clock;

@@ -11,7 +11,7 @@
 #pragma once
 
 #include "Core/Base/Report.h"
-#include "Core/Output/Provenance.h"
+#include "Core/Output/Sink.h"
 #include "Executive/LoopJob.h"
 #include "SluiceExecutiveModule.h"
 
@@ -44,6 +44,8 @@ public:
 
   /// Set by an algorithm that puts out a series: as GetProvenance, for its output.
   std::function<sluice::Provenance(bool)> Describe;
+  /// Set by a writer right downstream that takes lines while they are traced.
+  sluice::LineOutlet Outlet;
   /// Set by a loop downstream: the time that it will ask for next.
   std::optional<double> NextTime;
 

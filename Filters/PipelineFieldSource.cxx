@@ -5,6 +5,7 @@
 #include "Core/Cache/BlockCache.h"
 #include "Core/Cache/SpreadBlocks.h"
 #include "Core/Jobs/FileFieldSource.h"
+#include "Core/Model/Units.h"
 #include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Values.h"
 #include "Executive/Upstream.h"
@@ -119,13 +120,16 @@ void PipelineFieldSource::ChooseArrays(const Communicator& ranks, const Frame& f
   Type = PrecisionFor(vector.Type);
   for (const std::string& sample : Request.Samples)
     Type = std::max(Type, PrecisionFor(FormOf(frame.Grid, sample, 1, 1).Type));
+  if (!Request.Mixing.empty())
+    FormOf(frame.Grid, Request.Mixing, 1, 1);
 }
 
-void PipelineFieldSource::MakeDomain() {
+void PipelineFieldSource::MakeDomain(const Communicator& ranks, const Frame& frame) {
+  Places->MeasureHeights(ranks, frame.Piece);
   const bool inherits = Places->IsKnown() && Origin->HasVector();
   const bool onGlobe = Places->GetGeometry().Sphere.has_value();
-  std::array<Quantity, 3> quantities;
-  Velocity velocity{};
+  std::array<Quantity, 3>& quantities = Quantities;
+  Velocity& velocity = Components = {};
   for (int a = 0; a < VectorComponents; ++a) {
     const Field* stored = inherits ? Origin->ComponentsOf(VectorName)[a] : nullptr;
     quantities[a] = stored ? Quantity(*stored) : Quantity();
@@ -147,7 +151,32 @@ void PipelineFieldSource::MakeDomain() {
                      "vector, whose ", Origin->Vector[0], " is in \"", quantities[0].Units, "\"."));
   if (Places->IsKnown())
     RequireMap(*Origin, Request.MapFactor);
-  Domain = Places->MakeDomain(velocity, basis, Request, Counts);
+  ranks.RunCollectively([&] { Domain = Places->MakeDomain(velocity, basis, Request, Counts); });
+  Domain->Unreferenced =
+      Places->IsKnown() && Origin->IsMap && !Domain->Map && !Origin->Grid.Curvilinear;
+  int next = Domain->Components() + static_cast<int>(Request.Samples.size());
+  if (!Request.Mixing.empty()) {
+    Domain->MixingComponent = next++;
+    for (const Field& field : Origin ? Origin->Fields : std::vector<Field>())
+      if (field.Name == Request.Mixing)
+        Domain->MixingFactor = UnitFactor(field.Units, "m2/s").value_or(1);
+  }
+  if (Domain->Heights) {
+    Domain->HeightComponent = next;
+    Domain->Shape = frame.Grid.Extent.Shape();
+  }
+  if (const Field* w = inherits ? Origin->ComponentsOf(VectorName)[2] : nullptr;
+      w && w->CrossesLevels() && Domain->Heights)
+    throw InputError(w->Name,
+                     " crosses the levels, and is no vertical velocity. Put the tracer right "
+                     "behind the reader, or choose other VectorComponents.");
+  if (inherits && Request.Method == Interpolation::Auto && velocity[0] && Origin->HasCoasts() &&
+      AnyOf(Origin->FieldsOf({VectorName}),
+            [](const Field* field) { return field->IsStaggered(0); }))
+    Counts.Warn(
+        "Behind a filter, a staggered vector is interpolated linearly and not by its fluxes, so "
+        "particles may strand at coasts. Put the tracer right behind the reader; or to say "
+        "that this is meant, set Interpolation to Linear.");
   Domain->Upward = inherits && !onGlobe ? Origin->UpwardFactor() : 1;
 
   const auto hasUnits = [](const Axis& axis) { return !axis.Units.empty(); };
@@ -163,15 +192,17 @@ void PipelineFieldSource::MakeDomain() {
                      "latitudes, read the files with Sluice Reader."));
 }
 
-void PipelineFieldSource::Prepare(const Communicator& ranks, Index step) {
+void PipelineFieldSource::Prepare(const Communicator& ranks, const std::vector<Index>& steps) {
+  const Index step = steps[0];
   const Frame frame = Pull(ranks, step);
   ChooseArrays(ranks, frame);
   BlockCache* origin = nullptr;
   for (const vtkSluiceReader* reader : Upstream(Filter->GetInputAlgorithm(0, 0)).Readers(true))
     origin = reader->GetCache()->SharedData() == Origin ? reader->GetCache().get() : origin;
   Places.emplace(ranks, frame.Grid, frame.Piece, origin, TimeOf(step));
-  ranks.RunCollectively([&] { MakeDomain(); });
-  ApplyPeriods(ranks, [&] { return BlocksOf(ranks, frame, {}); });
+  MakeDomain(ranks, frame);
+  ApplyPeriods(ranks, Places->GetGeometry(), Components,
+               [&] { return BlocksOf(ranks, frame, {}); });
   Kept = {{step, BlocksOf(ranks, frame, Domain->Wraps())}};
 }
 
@@ -191,15 +222,14 @@ std::shared_ptr<BlockSource> PipelineFieldSource::Open(const Communicator& ranks
   return Kept.emplace_back(step, BlocksOf(ranks, frame, Domain->Wraps())).second;
 }
 
-void PipelineFieldSource::TurnFromGlobe(const Block& block, const DataArray& vectors,
-                                        const Box& held) const {
+void PipelineFieldSource::TurnToAxes(const Block& block, const DataArray& vectors,
+                                     const Box& held) const {
   ForEachIndex(block.Extent, [&](const Index3& index) {
-    const Vector3 place = Places->CoordinatesAt(index);
-    const Target target = TargetAt(place[0], place[1]);
+    const auto basis = Places->GetGeometry().BasisAt(Places->CoordinatesAt(index));
     Vector3 vector{};
     for (int c = 0; c < vectors.Components; ++c)
       vector[c] = vectors.Component(held, c).ValueAt(index);
-    Vector3 local{Dot(vector, target.East), Dot(vector, target.North), Dot(vector, target.Point)};
+    Vector3 local{Dot(vector, basis[0]), Dot(vector, basis[1]), Dot(vector, basis[2])};
     for (int a = 0; a < 3; ++a)
       if (const int component = Domain->Axes[a].Component; component >= 0)
         Copy(View::Dense({index, {index[0] + 1, index[1] + 1, index[2] + 1}}, &local[a],
@@ -215,7 +245,11 @@ Block PipelineFieldSource::CopyPiece(const Frame& frame) const {
   const Piece piece = PieceOf(frame.Piece);
   const Box held = fromFirst(piece.Extent);
   const Box own = fromFirst(piece.Own);
-  const Index components = Domain->Components() + static_cast<Index>(Request.Samples.size());
+  std::vector<std::string> scalars = Request.Samples;
+  if (!Request.Mixing.empty())
+    scalars.push_back(Request.Mixing);
+  const Index components =
+      Domain->Components() + static_cast<Index>(scalars.size()) + (Domain->Heights ? 1 : 0);
   Block block = Block::New(own, Type, components);
   if (own.Empty())
     return block;
@@ -231,11 +265,15 @@ Block PipelineFieldSource::CopyPiece(const Frame& frame) const {
   for (int a = 0; a < 3; ++a)
     if (Domain->Axes[a].Component >= 0)
       Copy(vectors.Component(held, a), block.Component(Domain->Axes[a].Component));
-  if (Domain->Sphere)
-    TurnFromGlobe(block, vectors, held);
+  if (Domain->Sphere || Places->GetGeometry().Cylindrical)
+    TurnToAxes(block, vectors, held);
   Index next = Domain->Components();
-  for (const std::string& sample : Request.Samples)
-    Copy(realsOf(sample, 1).Component(held), block.Component(next++));
+  for (const std::string& name : scalars)
+    Copy(realsOf(name, 1).Component(held), block.Component(next++));
+  if (Domain->Heights) {
+    std::vector<double> heights = Places->HeightsOf(frame.Piece);
+    Copy(View::Dense(held, heights.data(), Precision::Double), block.Component(next));
+  }
   return block;
 }
 
@@ -247,7 +285,8 @@ PipelineFieldSource::BlocksOf(const Communicator& ranks, const Frame& frame, con
   for (auto& [rank, box] : holders)
     box = {box.Lo - frame.Grid.Extent.Lo, box.Hi - frame.Grid.Extent.Lo};
   // Two steps share the budget.
-  return std::make_shared<SpreadBlocks>(ranks, frame.Grid.Extent.Shape(), wraps, std::move(own),
+  return std::make_shared<SpreadBlocks>(ranks, frame.Grid.Extent.Shape(), wraps,
+                                        Domain->Heights || Request.MixesVertically, std::move(own),
                                         std::move(holders), DefaultMemoryBudget() / 2, Counts);
 }
 

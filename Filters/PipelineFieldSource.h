@@ -20,7 +20,7 @@ public:
   /// Of the first input of `filter`. Throws Error.
   PipelineFieldSource(vtkAlgorithm* filter, FieldRequest request, Puller pull);
 
-  void Prepare(const Communicator& ranks, Index step) override;
+  void Prepare(const Communicator& ranks, const std::vector<Index>& steps) override;
   StepSource& Steps() override { return *this; }
   Report& GetReport() override { return Counts; }
 
@@ -36,9 +36,10 @@ private:
   double TimeOf(Index step) const { return Clock.Times.empty() ? NAN : Clock.Times[step]; }
   Frame Pull(const Communicator& ranks, Index step);
   void ChooseArrays(const Communicator& ranks, const Frame& frame);
-  void MakeDomain();
+  /// Collective.
+  void MakeDomain(const Communicator& ranks, const Frame& frame);
   Block CopyPiece(const Frame& frame) const;
-  void TurnFromGlobe(const Block& block, const DataArray& vectors, const Box& held) const;
+  void TurnToAxes(const Block& block, const DataArray& vectors, const Box& held) const;
   std::shared_ptr<BlockSource> BlocksOf(const Communicator& ranks, const Frame& frame,
                                         const Flags3& wraps);
 
@@ -48,6 +49,9 @@ private:
   /// The reader's data that the input comes from, or null.
   std::shared_ptr<const DataSet> Origin;
   std::optional<ResidentGrid> Places;
+  /// What the vector's components are.
+  std::array<Quantity, 3> Quantities;
+  Velocity Components{};
   int VectorComponents = 0;
   Precision Type = Precision::Single;
   /// The last two steps that were opened.

@@ -27,6 +27,7 @@ ResidentGrid::ResidentGrid(const Communicator& ranks, const GridSurvey& survey, 
   if (Known)
     return;
   Grid = {};
+  FreeHeights = false;
   LonLat = {};
   if (survey.IsRotated() || !TakeAxes(survey.Axes, Grid))
     GatherPoints(ranks, survey, piece);
@@ -37,7 +38,7 @@ ResidentGrid::ResidentGrid(const Communicator& ranks, const GridSurvey& survey, 
 bool ResidentGrid::Adopt(const Communicator& ranks, const GridSurvey& survey, BlockCache& origin,
                          double time) {
   const DataSet& data = origin.Data();
-  const bool curved = data.Grid.Curvilinear || data.Grid.Sphere;
+  const bool curved = data.Grid.HasExplicitPoints();
   if (survey.IsRotated() || data.Grid.Structured || curved != survey.Axes[0].empty() ||
       (curved && !(Intersect(Whole, data.Grid.Extent()) == Whole)))
     return false;
@@ -50,6 +51,13 @@ bool ResidentGrid::Adopt(const Communicator& ranks, const GridSurvey& survey, Bl
     if (picks[a].empty())
       return false;
     Grid.Axes[a] = Picked(Grid.Axes[a], picks[a]);
+  }
+  Grid.WholeAngle = Grid.WholeAngle && Grid.Axes[1].Size() == data.Grid.Axes[1].Size();
+  if (Grid.Heights) {
+    Grid.Heights->AtSurface = Grid.Heights->AtSurface && Whole.Hi[2] == data.Grid.Axes[2].Size();
+    if (Whole.Size(2) == 1)
+      Grid.Heights.reset();
+    FreeHeights = true;
   }
   const ColumnLonLat all = origin.ReadLonLat(data.StepAt(time), ranks);
   for (std::size_t which = 0; which < 2 && !all[0].empty(); ++which)
@@ -92,9 +100,11 @@ bool ResidentGrid::Fits(const Communicator& ranks, const GridSurvey& survey,
                         vtkDataSet* piece) const {
   const Box& own = survey.Own[ranks.Rank()];
   const Box held = HeldExtent(piece);
-  const auto expected = [&](const Index3& index) {
-    const Vector3 point = CoordinatesAt(index - Whole.Lo);
-    return Grid.Sphere ? Grid.Sphere->Place(point) : point;
+  const auto expected = [&](const Index3& index, const Vector3& found) {
+    Vector3 point = CoordinatesAt(index - Whole.Lo);
+    if (FreeHeights)
+      point[2] = (Grid.Sphere ? Grid.Sphere->Locate(found) : found)[2];
+    return Grid.Place(point);
   };
   // A lattice of samples, corners included: all would take as long as to trace.
   constexpr Index samples = 17;
@@ -107,21 +117,47 @@ bool ResidentGrid::Fits(const Communicator& ranks, const GridSurvey& survey,
         index[a] = own.Lo[a] + (own.Size(a) - 1) * index[a] / (samples - 1);
       Vector3 point{};
       piece->GetPoint(held.PlaceOf(index), point.data());
-      const Vector3 off = point - expected(index);
+      const Vector3 off = point - expected(index, point);
       for (int a = 0; a < 3; ++a) {
         largest[a] = std::fmax(largest[a], Grid.Sphere ? 1 : std::abs(point[a]));
         furthest[a] = std::fmax(furthest[a], std::abs(off[a]));
       }
     });
   for (int a = 0; a < 3; ++a)
-    fits = fits && furthest[a] <= 1e-6 * std::max(largest[a], Grid.Axes[a].Length());
+    fits = fits &&
+           furthest[a] <=
+               1e-6 * std::max(largest[a], Grid.Axes[Grid.Cylindrical && a == 1 ? 0 : a].Length());
   return ranks.Agree(fits);
+}
+
+std::vector<double> ResidentGrid::HeightsOf(vtkDataSet* piece) const {
+  std::vector<double> heights;
+  for (vtkIdType i = 0; i < piece->GetNumberOfPoints(); ++i) {
+    Vector3 point{};
+    piece->GetPoint(i, point.data());
+    heights.push_back((Grid.Sphere ? Grid.Sphere->Locate(point) : point)[2]);
+  }
+  return heights;
+}
+
+void ResidentGrid::MeasureHeights(const Communicator& ranks, vtkDataSet* piece) {
+  if (!Grid.Heights)
+    return;
+  HeightRange = {INFINITY, -INFINITY};
+  for (const double z : HeightsOf(piece))
+    Widen(HeightRange, z);
+  HeightRange = {ranks.Least(HeightRange[0]), -ranks.Least(-HeightRange[1])};
 }
 
 FlowDomain ResidentGrid::MakeDomain(const Velocity& velocity, VectorBasis basis,
                                     const FieldRequest& request, Report& report) {
+  Geometry grid = Grid;
+  if (Grid.Heights) {
+    grid.Axes[2] = Grid.Vertical();
+    grid.Axes[2].SetPoints({HeightRange[0], HeightRange[1]}, 0);
+  }
   if (Points.empty())
-    return DomainOf(Grid, LonLat, velocity, basis, request.MapFactor, report);
+    return DomainOf(grid, LonLat, velocity, basis, request.MapFactor, report);
   FlowDomain domain =
       DomainOfPoints(Whole.Shape(), std::exchange(Points, {}), velocity, request.Periodic, report);
   Curvilinear = domain.Grid->SearchedAxes == 3 ? domain.Grid : nullptr;

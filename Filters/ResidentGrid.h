@@ -18,6 +18,11 @@ public:
   /// Collective: whether each rank's piece lies where this says.
   bool Fits(const Communicator& ranks, const GridSurvey& survey, vtkDataSet* piece) const;
 
+  /// If the grid has true heights: the z of a piece's points; and collective, their ends for the
+  /// domain.
+  std::vector<double> HeightsOf(vtkDataSet* piece) const;
+  void MeasureHeights(const Communicator& ranks, vtkDataSet* piece);
+
   /// Works once. Throws InputError.
   FlowDomain MakeDomain(const Velocity& velocity, VectorBasis basis, const FieldRequest& request,
                         Report& report);
@@ -34,8 +39,11 @@ private:
 
   Box Whole;
   bool Known = false;
+  /// The origin has true heights, so z is whatever each step's points have.
+  bool FreeHeights = false;
   Geometry Grid;
   ColumnLonLat LonLat;
+  Range HeightRange{};
   /// In place of those two, if the grid is curvilinear and not known; and later the evaluator has
   /// them.
   std::vector<Vector3> Points;

@@ -40,7 +40,8 @@ Index3 vtkSluiceFTLE::GetShape() {
 void vtkSluiceFTLE::Compute(const Communicator& ranks, vtkInformation* request) {
   constexpr Index margin = 2;
   Kept.reset();
-  const TimeSchedule schedule = OpenInput(ranks);
+  OpenInput(ranks);
+  const TimeSchedule schedule = ScheduleSteps(ranks, *Input, Times);
   const Box asked = BoxOf(request->Get(vtkStreamingDemandDrivenPipeline::UPDATE_EXTENT()));
   Kept = ComputeFtle(ranks, *Input, schedule, Settings, Lattice, GetShape(),
                      Grow(asked, margin, {{}, GetShape()}));

@@ -2,8 +2,11 @@
 
 #include "Bridge/Arrays.h"
 #include "Bridge/Pieces.h"
+#include "Core/Base/Error.h"
+#include "Core/Jobs/FileFieldSource.h"
 #include "Executive/Borrowing.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
+#include "Readers/vtkSluiceReader.h"
 
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
@@ -14,20 +17,46 @@ using namespace sluice;
 
 vtkStandardNewMacro(vtkSluicePathTracer);
 
+vtkSluicePathTracer::vtkSluicePathTracer() {
+  vtkSluicePathTracer::SetNumberOfInputPorts(3);
+  GetLoop()->Describe = [this, ofInput = GetLoop()->Describe](bool withOrigins) {
+    Provenance provenance = ofInput(withOrigins);
+    if (ShowsParticles())
+      return provenance;
+    Provenance lines;
+    lines.Source = provenance.Source;
+    lines.HasTracks = true;
+    return lines;
+  };
+}
+
+std::unique_ptr<FieldSource> vtkSluicePathTracer::OpenAddedFlow() {
+  if (GetNumberOfInputConnections(2) == 0)
+    return nullptr;
+  auto* reader = vtkSluiceReader::SafeDownCast(SkipPostFilters(GetInputAlgorithm(2, 0)));
+  if (!reader || reader == vtkSluiceReader::Feeding(this))
+    throw InputError("AddedFlow must be a second Sluice Reader, with no filter in between.");
+  return std::make_unique<FileFieldSource>(reader->GetSeries(), FieldRequest());
+}
+
 void vtkSluicePathTracer::Begin(const Communicator& ranks) {
   Paths.reset();
-  TimeSchedule schedule = OpenInput(ranks);
-  std::vector<Vector3> seeds;
+  Added.reset();
+  OpenInput(ranks);
+  SeedTable seeds;
   ranks.RunCollectively([&] {
+    Added = OpenAddedFlow();
     const SavedOutputs saved(Upstream(GetInputAlgorithm(1, 0)), true);
-    const double time = Input->Clock.Times.empty() ? NAN : schedule.ValueAt(0);
-    seeds = PointsOf(UpdateInput(this, 1, {time, ranks.Rank(), ranks.Size()}, Input->GetReport()));
+    seeds = SeedsOf(UpdateInput(this, 1, {TimeOfSeeds(*Input, Times), ranks.Rank(), ranks.Size()},
+                                Input->GetReport()),
+                    true);
   });
   // A rank that is asked for a later piece on its own would only repeat the first.
   if (ranks.Size() == 1 &&
       GetOutputInformation(0)->Get(vtkStreamingDemandDrivenPipeline::UPDATE_PIECE_NUMBER()) > 0)
-    seeds.clear();
-  Paths.emplace(ranks, *Input, std::move(schedule), Settings, seeds);
+    seeds = {};
+  Paths.emplace(ranks, *Input, Added.get(), Times, Settings, GatherSeeds(ranks, seeds),
+                Coordinates);
   GetLoop()->NoteResult();
   BegunOn = ranks.Size();
 }
@@ -39,9 +68,11 @@ void vtkSluicePathTracer::Execute(const Communicator& ranks, vtkInformation* req
     return request->Has(asked) ? Paths->GetSchedule().ElapsedAt(request->Get(asked)) : 0;
   };
   if (!ranks.Agree(Paths && BegunOn == ranks.Size() && GetLoop()->IsResultCurrent() &&
-                   Paths->CanReach(elapsed()) && Input->Resume()))
+                   Paths->CanReach(elapsed()) && Input->Resume() && (!Added || Added->Resume())))
     Begin(ranks);
-  SetPiece(ShowsParticles() ? Paths->ParticlesAt(ranks, elapsed()) : Paths->Finish(ranks), output);
+  SetPiece(ShowsParticles() ? Paths->ParticlesAt(ranks, elapsed())
+                            : Paths->Finish(ranks, GetLoop()->Outlet),
+           output);
   if (!ShowsParticles())
     return;
   const TimeSchedule& schedule = Paths->GetSchedule();
@@ -77,6 +108,7 @@ int vtkSluicePathTracer::RequestData(vtkInformation*, vtkInformationVector**,
       !ShowsParticles()) {
     Paths.reset();
     Input.reset();
+    Added.reset();
   }
   return 1;
 }

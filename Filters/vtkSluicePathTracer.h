@@ -2,10 +2,12 @@
  * @class vtkSluicePathTracer
  * @brief Pathlines through a series that may be larger than memory, or the particles at one time.
  *
- * The second input gives the seeds, as they are at the start.
+ * The second input gives the seeds, as they are at the start. A third, which is optional, is a
+ * vtkSluiceReader whose vector is added to the flow.
  */
 #pragma once
 
+#include "Core/Jobs/PathlineJob.h"
 #include "vtkSluiceTimeTracer.h"
 
 class vtkPolyData;
@@ -16,8 +18,18 @@ public:
   vtkTypeMacro(vtkSluicePathTracer, vtkSluiceTimeTracer);
 
   sluiceSetMacro(ReleaseEvery, int, Settings.ReleaseEvery);
+  sluiceSetMacro(HorizontalDiffusivity, double, Settings.Drift.HorizontalDiffusivity);
+  sluiceSetMacro(VerticalDiffusivity, double, Settings.Drift.VerticalDiffusivity);
+  sluiceSetMacro(VerticalDiffusivityArray, const char*, Request.Mixing);
+  sluiceSetMacro(RandomSeed, int, Settings.Drift.RandomSeed);
+  sluiceSetMacro(SettlingVelocity, double, Settings.Drift.SettlingVelocity);
+  sluiceSetMacro(AddedFlowFactor, double, Settings.Drift.AddedFlowFactor);
+  sluiceSetMacro(MaximumAge, double, Settings.Drift.MaximumAge);
+  sluiceSetMacro(RecordInterval, double, Settings.Drift.RecordInterval);
 
 protected:
+  vtkSluicePathTracer();
+
   int RequestInformation(vtkInformation*, vtkInformationVector** inputs,
                          vtkInformationVector* outputs) override;
   int RequestData(vtkInformation*, vtkInformationVector** inputs,
@@ -25,7 +37,9 @@ protected:
 
 private:
   bool ShowsParticles() const { return Settings.Trace.Record == sluice::Recording::Particles; }
-  /// Collective: sets `Input` and `Paths`.
+  /// Null if there is no third input. Throws Error.
+  std::unique_ptr<sluice::FieldSource> OpenAddedFlow();
+  /// Collective: sets `Input`, `Added` and `Paths`.
   void Begin(const sluice::Communicator& ranks);
   void Execute(const sluice::Communicator& ranks, vtkInformation* request, vtkPolyData* output);
 

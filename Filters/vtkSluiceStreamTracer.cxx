@@ -51,12 +51,13 @@ int vtkSluiceStreamTracer::RequestData(vtkInformation*, vtkInformationVector** i
   const Communicator ranks = GlobalRanks();
   Run(ranks, [&] {
     Index step = 0;
-    std::vector<Vector3> mine;
+    SeedTable mine;
     ranks.RunCollectively([&] {
       step = OpenInput(inputs[0]->GetInformationObject(0));
-      mine = PointsOf(vtkDataObject::GetData(inputs[1]));
+      mine = SeedsOf(vtkDataObject::GetData(inputs[1]), false);
     });
-    SetPiece(TraceStreamlines(ranks, *Input, step, Settings.Trace, mine),
+    SetPiece(TraceStreamlines(ranks, *Input, step, Settings.Trace, GatherSeeds(ranks, mine),
+                              Coordinates),
              vtkPolyData::GetData(outputs));
   });
   Input.reset();

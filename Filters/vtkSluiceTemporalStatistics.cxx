@@ -6,6 +6,7 @@
 #include "Core/Base/Bytes.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Jobs/FileAccumulator.h"
+#include "Core/Jobs/MeanHeights.h"
 #include "Core/Jobs/Statistics.h"
 #include "Core/Parallel/DeferredFailure.h"
 #include "Core/Parallel/Values.h"
@@ -15,6 +16,7 @@
 #include "Readers/vtkSluiceReader.h"
 
 #include <vtkCompositeDataSet.h>
+#include <vtkDataSet.h>
 #include <vtkFieldData.h>
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
@@ -32,6 +34,24 @@ std::vector<std::string> TextsOf(const char* name, vtkFieldData* arrays) {
   for (vtkIdType i = 0; array && i < array->GetNumberOfValues(); ++i)
     texts.push_back(array->GetValue(i));
   return texts;
+}
+
+/// Lets `change` replace the points of a point set, and add or remove its arrays.
+void ChangePoints(vtkDataObject* data, const std::function<void(Piece&)>& change) {
+  for (vtkDataSet* leaf : vtkCompositeDataSet::GetDataSets(data)) {
+    const Piece before = PieceOf(leaf);
+    Piece after = before;
+    change(after);
+    for (const DataArray& array : before.Arrays)
+      if (!after.Find(array.Name, array.OnCells))
+        leaf->GetAttributes(array.OnCells ? vtkDataObject::CELL : vtkDataObject::POINT)
+            ->RemoveArray(array.Name.c_str());
+    Piece changes{after, {}, after.Points};
+    if (const DataArray* heights = after.Find(HeightName))
+      changes.Arrays = {*heights};
+    if (changes.Points)
+      SetPiece(changes, leaf);
+  }
 }
 
 } // namespace
@@ -130,8 +150,10 @@ private:
 
   void AccumulateSteps(const Communicator& ranks, const sluice::Period& period, int ghosts,
                        Report& report) {
-    AccumulationRule rule;
-    ranks.RunCollectively([&] { rule = Filter.Settings.RuleFor(period, Input.Direct); });
+    AccumulationRule asked;
+    ranks.RunCollectively([&] { asked = Filter.Settings.RuleFor(period, Input.Direct); });
+    const bool moves = HasMovingHeights(Input.Source.get());
+    const AccumulationRule rule = moves ? WithAverage(asked) : asked;
     TemporalAccumulator accumulator;
     const Recycling recycling;
     LoopJob job{{}, {}, Filter.CompartmentSize, Leftover::Rest, ghosts, StatisticsWorkload};
@@ -140,7 +162,16 @@ private:
     const HeldFiles files(Upstream(Filter.GetInputAlgorithm(0, 0)), ranks, job.Times);
     job.Step = [&](const Compartments&, std::size_t i, vtkDataObject* data) {
       Indices = TextsOf("Indices", data->GetFieldData());
-      accumulator.Add(data, Input.Times[period.Steps[i]], period.Weights[i], rule);
+      vtkSmartPointer<vtkDataObject> step = data;
+      if (moves) {
+        step.TakeReference(data->NewInstance());
+        if (vtkCompositeDataSet::SafeDownCast(data))
+          step->DeepCopy(data);
+        else
+          step->ShallowCopy(data);
+        ChangePoints(step, [&](Piece& piece) { TakeHeights(Input.Source->Grid, piece); });
+      }
+      accumulator.Add(step, Input.Times[period.Steps[i]], period.Weights[i], rule);
     };
     if (const std::shared_ptr<BlockCache> cache = CacheToSweep(ranks, period)) {
       // The first step comes through the pipeline, which gives the mesh and its pieces.
@@ -170,7 +201,11 @@ private:
     if (accumulator.Moved)
       WarnOfMovingGrid(*Input.Source, report);
     const Span span("finish statistics");
-    ranks.RunCollectively([&] { Kept = accumulator.Finish(); });
+    ranks.RunCollectively([&] {
+      Kept = accumulator.Finish();
+      if (moves)
+        ChangePoints(Kept, [&](Piece& piece) { PutMeanHeights(asked, piece); });
+    });
   }
 
   void Compute(const Communicator& ranks, const sluice::Period& period, int ghosts) {

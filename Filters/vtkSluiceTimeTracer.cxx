@@ -47,7 +47,7 @@ bool vtkSluiceTimeTracer::RunThroughTime(const std::function<void(const Communic
   });
 }
 
-TimeSchedule vtkSluiceTimeTracer::OpenInput(const Communicator& ranks) {
+void vtkSluiceTimeTracer::OpenInput(const Communicator& ranks) {
   using Pipeline = vtkStreamingDemandDrivenPipeline;
   Input.reset();
   ranks.RunCollectively([&] {
@@ -66,5 +66,4 @@ TimeSchedule vtkSluiceTimeTracer::OpenInput(const Communicator& ranks) {
       throw InputError("The input changes with time, and lists no steps. Give it some, as with "
                        "Generate Time Steps or Temporal Interpolator.");
   });
-  return ScheduleSteps(ranks, *Input, Times);
 }

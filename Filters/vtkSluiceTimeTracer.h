@@ -29,8 +29,8 @@ protected:
   /// As Run, with the ranks that execute together. Any input that `work` has run is put back as
   /// it was.
   bool RunThroughTime(const std::function<void(const sluice::Communicator&)>& work);
-  /// Collective: sets `Input`, ready for the steps that it gives.
-  sluice::TimeSchedule OpenInput(const sluice::Communicator& ranks);
+  /// Collective: sets `Input`.
+  void OpenInput(const sluice::Communicator& ranks);
 
   sluice::TimeSettings Times;
 };

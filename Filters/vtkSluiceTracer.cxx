@@ -1,6 +1,7 @@
 #include "vtkSluiceTracer.h"
 
 #include "Bridge/Boundary.h"
+#include "Bridge/Pieces.h"
 #include "Core/Catalog/DataSet.h"
 #include "Core/Jobs/FieldSource.h"
 #include "Executive/Declarations.h"
@@ -18,7 +19,9 @@ vtkSluiceTracer::vtkSluiceTracer(const char* outputClass) : vtkSluiceAlgorithm(o
 }
 
 int vtkSluiceTracer::FillInputPortInformation(int port, vtkInformation* information) {
-  if (port == 0)
+  if (port == 2)
+    information->Set(INPUT_IS_OPTIONAL(), 1);
+  if (port != 1)
     DeclareBlockInput(information);
   return 1;
 }
@@ -34,15 +37,21 @@ FieldRequest vtkSluiceTracer::GetRequest() {
   return request;
 }
 
-std::vector<Vector3> vtkSluiceTracer::PointsOf(vtkDataObject* source) {
-  std::vector<Vector3> points;
-  for (vtkDataSet* piece : vtkCompositeDataSet::GetDataSets(source)) {
-    vtkUnsignedCharArray* ghosts = piece->GetPointGhostArray();
-    for (vtkIdType i = 0; i < piece->GetNumberOfPoints(); ++i)
-      if (!ghosts || ghosts->GetValue(i) == 0)
-        piece->GetPoint(i, points.emplace_back().data());
+SeedTable vtkSluiceTracer::SeedsOf(vtkDataObject* source, bool withArrays) {
+  SeedTable seeds;
+  for (vtkDataSet* leaf : vtkCompositeDataSet::GetDataSets(source)) {
+    std::vector<Vector3> points(leaf->GetNumberOfPoints());
+    for (vtkIdType i = 0; i < leaf->GetNumberOfPoints(); ++i)
+      leaf->GetPoint(i, points[i].data());
+    Piece piece = PieceOf(leaf);
+    for (const DataArray& array : withArrays ? std::vector<DataArray>() : piece.Arrays)
+      if (array.Name != GhostArrayName)
+        piece.Remove(array.Name, array.OnCells);
+    const SeedTable own = SeedTable::Of(piece, points);
+    for (std::size_t seed = 0; seed < own.Points.size(); ++seed)
+      seeds.Append(own, seed);
   }
-  return points;
+  return seeds;
 }
 
 bool vtkSluiceTracer::Run(const Communicator& ranks, const std::function<void()>& work) {
@@ -50,8 +59,9 @@ bool vtkSluiceTracer::Run(const Communicator& ranks, const std::function<void()>
   ActivityLog clock(Activity::Idle);
   const bool succeeded = Attempt(work);
   Report report;
-  if (Input)
-    Guard(this, [&] { Input->Pause(report); });
+  for (FieldSource* field : {Input.get(), Added.get()})
+    if (field)
+      Guard(this, [&] { field->Pause(report); });
   Publish(report, clock, &ranks);
   return succeeded;
 }

@@ -29,6 +29,9 @@ public:
   sluiceSet3Macro(Periodic, int, Request.Periodic);
   sluiceSet3Macro(Periods, double, Request.Periods);
   sluiceSetMacro(MapFactor, int, Request.MapFactor);
+  sluiceSetMacro(Interpolation, int, Request.Method);
+  sluiceSetMacro(SeedCoordinates, int, Coordinates);
+  sluiceSetMacro(MaximumPunctures, int, Settings.Trace.MaximumPunctures);
   sluiceListMacro(SampleArray, SampleArrays, const char*, Request.Samples);
 
 protected:
@@ -37,14 +40,15 @@ protected:
   int FillInputPortInformation(int port, vtkInformation* information) override;
 
   sluice::FieldRequest GetRequest();
-  /// Those of a source of seeds that are no ghosts.
-  static std::vector<sluice::Vector3> PointsOf(vtkDataObject* source);
+  /// The points of a source that are no ghosts, and their arrays if `withArrays`.
+  static sluice::SeedTable SeedsOf(vtkDataObject* source, bool withArrays);
   /// Collective: as Attempt, for `work` that sets `Input`. It then publishes the report.
   bool Run(const sluice::Communicator& ranks, const std::function<void()>& work);
 
   sluice::PathSettings Settings;
+  sluice::SeedCoordinates Coordinates = sluice::SeedCoordinates::Grid;
   std::unique_ptr<sluice::FieldSource> Input;
-
-private:
+  /// A second flow, or null.
+  std::unique_ptr<sluice::FieldSource> Added;
   sluice::FieldRequest Request;
 };

@@ -9,7 +9,12 @@
     </Proxy>
     <Proxy name="Survey" class="vtkSluiceSurvey" processes="dataserver">
       <IntVectorProperty name="Whole" command="SetWhole" number_of_elements="1" default_values="0"/>
+      <StringVectorProperty name="Date" command="SetDate" number_of_elements="1" default_values=""/>
       <InputProperty name="Source" command="Survey"/>
+      <DoubleVectorProperty name="TimeOfDate" command="GetTimeOfDate" information_only="1"
+        number_of_elements="1" default_values="0"/>
+      <StringVectorProperty name="Problem" command="GetProblem" information_only="1"
+        number_of_elements="1" default_values=""/>
       <DoubleVectorProperty name="Times" command="GetTimes" information_only="1" si_class="vtkSIDataArrayProperty"/>
       <StringVectorProperty name="Dates" command="GetDates" information_only="1" si_class="vtkSIDataArrayProperty"/>
       <StringVectorProperty name="Variables" command="GetVariables" information_only="1" si_class="vtkSIDataArrayProperty"/>

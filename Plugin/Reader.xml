@@ -97,6 +97,25 @@
         </Hints>
         <Documentation>Draws the grid on a globe of radius 1. Tracers take seeds and give lines there.</Documentation>
       </IntVectorProperty>
+      <IntVectorProperty name="CoordinateSystem" command="SetCoordinateSystem"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Auto"/>
+          <Entry value="1" text="Cartesian"/>
+          <Entry value="2" text="Cylindrical"/>
+        </EnumerationDomain>
+        <Documentation>A cylindrical grid has a radius, an angle and a length, and is put out in Cartesian space. Auto goes by the axes' names and units.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="VerticalCoordinate" command="SetVerticalCoordinate" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Auto"/>
+          <Entry value="1" text="Levels"/>
+        </EnumerationDomain>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="1"/>
+        </Hints>
+        <Documentation>Auto puts a model's levels at their true heights or pressures, where the files have what that takes. Levels keeps the stored values.</Documentation>
+      </IntVectorProperty>
       <DoubleVectorProperty name="VerticalScale" command="SetVerticalScale" number_of_elements="1" default_values="1">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="1"/>
@@ -156,6 +175,8 @@
       </PropertyGroup>
       <PropertyGroup label="Geometry">
         <Property name="SphericalCoordinates"/>
+        <Property name="CoordinateSystem"/>
+        <Property name="VerticalCoordinate"/>
         <Property name="VerticalScale"/>
       </PropertyGroup>
       <PropertyGroup label="Memory and Cache">
@@ -177,6 +198,19 @@
         <ReaderFactory filename_patterns="[^.]{1,} /[^./]+$" is_directory="1"
           file_description="Folder of gridded data (Sluice)"/>
         <ReloadFiles property="Reload"/>
+      </Hints>
+    </SourceProxy>
+    <SourceProxy name="SluiceSeedReader" label="Sluice Seed Reader" class="vtkSluiceSeedReader">
+      <Documentation short_help="Reads a CSV file of seeds, with their depths and dates.">
+        Reads a release table for the tracers. It finds its columns by name: lon, lat and depth, height or pressure;
+        or x, y and z; and time or date. Other columns become arrays, which the path tracer copies to its lines.
+      </Documentation>
+      <StringVectorProperty name="FileName" command="SetFileName" number_of_elements="1" animateable="0">
+        <FileListDomain name="files"/>
+        <Documentation>A CSV file.</Documentation>
+      </StringVectorProperty>
+      <Hints>
+        <ShowInMenu category="Sluice"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

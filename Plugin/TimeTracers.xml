@@ -7,7 +7,7 @@
       </Documentation>
       <InputProperty name="Source" label="Seed Source" command="SetSourceConnection">
         @AnySource@
-        <Documentation>Each of its points at the start time is a seed.</Documentation>
+        <Documentation>Each of its points is a seed. A point array ReleaseTime or Date says when it starts, and the others are copied to its line.</Documentation>
       </InputProperty>
       <DoubleVectorProperty name="TimestepValues" repeatable="1" information_only="1">
         <TimeStepsInformationHelper/>
@@ -27,6 +27,42 @@
         <Documentation>Put out whole lines, where each ends, where it crosses a plane, or where it is at the animation's time.</Documentation>
       </IntVectorProperty>
       @Recording@
+      <DoubleVectorProperty name="RecordInterval" command="SetRecordInterval" number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>Keep each line's points at this spacing in seconds, from its release. 0 keeps them by Record Every.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="HorizontalDiffusivity" command="SetHorizontalDiffusivity" number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>In m²/s.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="VerticalDiffusivity" command="SetVerticalDiffusivity" number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>In m²/s.</Documentation>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="VerticalDiffusivityArray" command="SetVerticalDiffusivityArray"
+        number_of_elements="1" default_values="">
+        <Documentation>A variable that gives the vertical diffusivity instead.</Documentation>
+      </StringVectorProperty>
+      <IntVectorProperty name="RandomSeed" command="SetRandomSeed" number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <Documentation>Another number gives other random walks.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="SettlingVelocity" command="SetSettlingVelocity" number_of_elements="1" default_values="0">
+        <Documentation>In m/s, downward. A negative one makes particles rise.</Documentation>
+      </DoubleVectorProperty>
+      <InputProperty name="AddedFlow" command="SetInputConnection" port_index="2" null_on_empty="1">
+        @AnySource@
+        <Hints>
+          <Optional/>
+        </Hints>
+        <Documentation>A second Sluice Reader, with a grid and times of its own, whose vector is added: a wind or a Stokes drift.</Documentation>
+      </InputProperty>
+      <DoubleVectorProperty name="AddedFlowFactor" command="SetAddedFlowFactor" number_of_elements="1" default_values="1">
+        <Documentation>The weight of the added flow, as 0.03 for the windage of oil.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="MaximumAge" command="SetMaximumAge" number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>A particle's life, in seconds. 0 is no limit.</Documentation>
+      </DoubleVectorProperty>
       @Integration@
       <PropertyGroup label="Integration">
         <Property name="IntegratorType"/>
@@ -35,14 +71,26 @@
         <Property name="Periodic"/>
         <Property name="Periods"/>
         <Property name="MapFactor"/>
+        <Property name="Interpolation"/>
+      </PropertyGroup>
+      <PropertyGroup label="Drift">
+        <Property name="HorizontalDiffusivity"/>
+        <Property name="VerticalDiffusivity"/>
+        <Property name="VerticalDiffusivityArray"/>
+        <Property name="RandomSeed"/>
+        <Property name="SettlingVelocity"/>
+        <Property name="AddedFlowFactor"/>
+        <Property name="MaximumAge"/>
       </PropertyGroup>
       <PropertyGroup label="Output">
         <Property name="ReleaseEvery"/>
         <Property name="Record"/>
         <Property name="RecordEvery"/>
+        <Property name="RecordInterval"/>
         <Property name="PunctureOrigin"/>
         <Property name="PunctureNormal"/>
         <Property name="PunctureDirection"/>
+        <Property name="MaximumPunctures"/>
         <Property name="SampleArrays"/>
       </PropertyGroup>
       <Hints>
@@ -82,6 +130,7 @@
         <Property name="Periodic"/>
         <Property name="Periods"/>
         <Property name="MapFactor"/>
+        <Property name="Interpolation"/>
       </PropertyGroup>
       <Hints>
         <Visibility replace_input="1"/>

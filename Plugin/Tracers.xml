@@ -106,6 +106,7 @@
         <Property name="Periodic"/>
         <Property name="Periods"/>
         <Property name="MapFactor"/>
+        <Property name="Interpolation"/>
       </PropertyGroup>
       <PropertyGroup label="Termination">
         <Property name="MaximumSteps"/>
@@ -119,6 +120,7 @@
         <Property name="PunctureOrigin"/>
         <Property name="PunctureNormal"/>
         <Property name="PunctureDirection"/>
+        <Property name="MaximumPunctures"/>
         <Property name="SampleArrays"/>
         <Property name="ComputeVorticity"/>
       </PropertyGroup>

@@ -1,3 +1,3 @@
 vtk_module_add_module(Sluice::Readers
-  CLASSES vtkSluiceReader)
+  CLASSES vtkSluiceReader vtkSluiceSeedReader)
 sluice_finish_module(Readers)

@@ -48,6 +48,8 @@ public:
   sluiceSet2Macro(TimeRange, double, Settings.Choice.TimeRange);
   sluiceSet3Macro(Stride, int, Settings.Choice.Stride);
   sluiceSetMacro(SphericalCoordinates, int, Settings.Choice.Spherical);
+  sluiceSetMacro(VerticalCoordinate, int, Settings.Choice.Heights);
+  sluiceSetMacro(CoordinateSystem, int, Settings.Choice.System);
   sluiceSetMacro(VerticalScale, double, Settings.Choice.VerticalScale);
   vtkSetMacro(Loading, int);
   vtkSetMacro(MemoryBudget, int);

@@ -5,6 +5,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/ProgressBar.h"
 #include "Core/Jobs/SaveSeries.h"
+#include "Core/Parallel/DeferredFailure.h"
 #include "Executive/Borrowing.h"
 #include "Executive/ReferencedFiles.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
@@ -18,11 +19,13 @@ using namespace sluice;
 
 namespace {
 
-StepData StepDataOf(vtkDataObject* data) {
-  return {AsGrid(data) ? PieceOf(data) : Piece{{MeshKind::Unstructured}}, data->GetClassName(),
+StepData StepDataOf(vtkDataObject* data, std::size_t step, bool hasTracks) {
+  return {AsGrid(data) || hasTracks ? PieceOf(data) : Piece{{MeshKind::Unstructured}},
+          data->GetClassName(),
           [data](const Communicator& ranks, const std::string& folder, const std::string& stem) {
             WriteStepFiles(ranks, data, folder, stem);
-          }};
+          },
+          step};
 }
 
 } // namespace
@@ -35,7 +38,7 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
   // Save Data chooses a writer by the extension alone, and ParaView's own has .pvd.
   if (Lower(path.extension()) == ".spvd")
     path.replace_extension(".pvd");
-  SaveSettings settings{path, {}, false, Resume != 0, Recipe};
+  SaveSettings settings{path, {}, Resume != 0, Recipe};
   ranks.RunCollectively([&] {
     settings.Steps = executive.GetProvenance(ranks.Rank() == 0);
     if (ranks.Rank() > 0)
@@ -50,16 +53,32 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
       job.Times.push_back(settings.Steps.Times.empty() ? NAN : settings.Steps.Times.at(step));
     job.Size = CompartmentSize;
     job.Work = AsGrid(GetInputDataObject(0, 0)) ? GridWritingWorkload : SurfaceWritingWorkload;
-    job.Begin = [&](const Compartments& teams, vtkDataObject* data) {
-      sink.Begin(teams, data ? StepDataOf(data) : StepData());
+    const bool tracks = settings.Steps.HasTracks;
+    job.Begin = [&](const Compartments& teams, std::size_t i, vtkDataObject* data) {
+      sink.Begin(teams, data ? StepDataOf(data, steps[i], tracks) : StepData());
     };
     job.Step = [&](const Compartments& teams, std::size_t i, vtkDataObject* data) {
-      sink.Write(teams, steps[i], StepDataOf(data));
+      sink.Write(teams, steps[i], StepDataOf(data, steps[i], tracks));
     };
     ProgressBar bar(path.filename());
     if (Scripted)
       job.Progress = [&](double share, double left) { bar.Show(share, left); };
-    executive.Loop(ranks, job, report);
+    vtkAlgorithm* producer = SkipPostFilters(GetInputAlgorithm(0, 0));
+    auto* tracer = vtkSluiceCompartmentPipeline::SafeDownCast(producer->GetExecutive());
+    bool streamed = false;
+    if (const LineOutlet outlet = sink.Outlet(); tracer && outlet)
+      tracer->Outlet = [&streamed, outlet](const Communicator& all, const Piece& part) {
+        streamed = true;
+        outlet(all, part);
+      };
+    DeferredFailure failure;
+    failure.Guard([&] { executive.Loop(ranks, job, report); });
+    if (tracer)
+      tracer->Outlet = nullptr;
+    // Its output has only the last parts of the lines.
+    if (streamed)
+      producer->Modified();
+    failure.Rethrow();
   };
   SaveSeries(ranks, settings, produce, report);
 }

@@ -77,6 +77,8 @@ public:
     PathSettings settings = Job.Settings;
     settings.Trace.Record = Recording::EndPoints;
     settings.WarnsOfSeeds = false;
+    // Its neighbours at sea would move by another rule, and seem to part from it.
+    settings.Trace.StartsInshore = false;
     Collect(ranks, Pathlines(call, Domain, Job.Schedule, settings, 0, std::move(seeds),
                              Whole.Count(), Job.Threads)
                        .Finish(call));

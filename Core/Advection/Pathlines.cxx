@@ -4,7 +4,6 @@
 #include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
-#include "Core/Parallel/Threads.h"
 #include "Core/Parallel/Values.h"
 
 namespace sluice {
@@ -20,22 +19,18 @@ PathSettings Completed(PathSettings settings) {
   return settings;
 }
 
-std::vector<double> ReleaseTimes(const TimeSchedule& schedule, Index every) {
-  std::vector<double> times{0};
-  for (Index leg = every; every > 0 && leg < schedule.Legs(); leg += every)
-    times.push_back(schedule.Times[leg]);
-  return times;
-}
-
 } // namespace
 
 Pathlines::Pathlines(const PathCall& call, FlowDomain domain, TimeSchedule schedule,
                      const PathSettings& settings, int sampleCount,
-                     std::vector<ParticleState> seeds, Index seedCount, int threads)
+                     std::vector<ParticleState> seeds, Index seedCount, int threads,
+                     std::optional<AddedSeries> added)
     : Domain(std::move(domain)), Schedule(std::move(schedule)), Settings(Completed(settings)),
-      Seeds(std::move(seeds)), SeedCount(seedCount),
-      Releases(ReleaseTimes(Schedule, settings.ReleaseEvery)),
-      Traced(2 * seedCount * static_cast<Index>(Releases.size()), threads) {
+      Added(std::move(added)),
+      Traced(2 * seedCount *
+                 (settings.ReleaseEvery > 0 ? CeilDiv(Schedule.Legs(), settings.ReleaseEvery) : 1),
+             threads) {
+  Settings.Drift.Validate(Domain, Settings.Trace, Schedule.Duration);
   Settings.Trace.Validate();
   if (!(Settings.TimeStep >= 0 && std::isfinite(Settings.TimeStep)))
     throw InputError(
@@ -54,37 +49,23 @@ Pathlines::Pathlines(const PathCall& call, FlowDomain domain, TimeSchedule sched
   Layout = {first->GetPrecision(), Domain.Components(), Domain.Components() + sampleCount, false};
   Moving.emplace(Domain, first->GetBlocking(), Traced, Layout.Size());
   call.Ranks.RunCollectively([&] {
-    RequireRoomFor(static_cast<double>(seedCount) * static_cast<double>(Releases.size()),
-                   call.Ranks.Size());
-    ParallelForEach(threads, Domain.Grid->Cells() ? Seeds.size() : 0, [&](std::size_t i) {
-      if (Index3 cell = NoCell;
-          Domain.Grid->Cells()->Find(Domain.Grid->TargetFor(Domain, Seeds[i].Position), cell))
-        Seeds[i].Home = cell;
-    });
-    Release(0, Traced.Paused);
-    if (Releases.size() == 1)
-      Seeds = std::vector<ParticleState>();
+    RequireRoomFor(static_cast<double>(Traced.Particles) / 2, call.Ranks.Size());
+    FindHomes(seeds, Domain, threads);
+    ParticleState model;
+    model.StepSize = Settings.Trace.InitialStep;
+    model.Fresh = Settings.Trace.Record != Recording::Punctures;
+    model.Keeps = true;
+    Starts.emplace(std::move(seeds), Schedule, Settings.ReleaseEvery, Settings.TimeStep, model);
+    Starts->Add(0, StartOf(0), Traced.Paused);
+    Starts->Forget(StartOf(0));
   });
 }
 
-std::pair<Index, Index> Pathlines::ReleasesIn(Index first, Index end) const {
-  const Index every = Settings.ReleaseEvery;
-  if (every == 0)
-    return {0, 0};
-  return {std::max<Index>(1, CeilDiv(first, every)),
-          std::min(CeilDiv(end, every), static_cast<Index>(Releases.size()))};
-}
-
-void Pathlines::Release(Index number, std::deque<ParticleState>& into) const {
-  for (ParticleState state : Seeds) {
-    state.Id = 2 * (state.Id * static_cast<Index>(Releases.size()) + number) + Schedule.Backward;
-    state.Time = Releases[number];
-    // All particles take their fixed steps at the same times.
-    state.Steps = Settings.TimeStep > 0 ? std::floor(state.Time / Settings.TimeStep + 1e-4) : 0;
-    state.StepSize = Settings.Trace.InitialStep;
-    state.Fresh = Settings.Trace.Record != Recording::Punctures;
-    into.push_back(state);
-  }
+double Pathlines::StartOf(Index leg) const {
+  // Those at the very start are there before any leg, and those at the very end are in the last.
+  return leg == 0                ? std::nextafter(0.0, 1.0)
+         : leg < Schedule.Legs() ? Schedule.Times[leg]
+                                 : NoLimit;
 }
 
 std::shared_ptr<BlockSource> Pathlines::StepAt(const PathCall& call, Index place) {
@@ -103,19 +84,26 @@ Pathlines::Window Pathlines::Plan(const PathCall& call, Index first, Index stop)
   const std::shared_ptr<BlockSource> step = StepAt(call, Leg);
   const Blocking& blocking = step->GetBlocking();
   const Index room = call.Steps.Room(*step);
-  const auto [release, lastRelease] = ReleasesIn(Leg, stop);
-  const std::vector<ParticleState> none;
-  const std::vector<ParticleState>& seeds = release < lastRelease ? Seeds : none;
+  // Longer windows would delay the start, blur the forecast, and leave ranks unevenly loaded for
+  // longer.
+  constexpr Index mostLegs = 64;
+  Index longest = std::clamp<Index>(Schedule.Legs() / 8, 1, std::min(mostLegs, stop - first));
+  const std::vector<ParticleState> seeds =
+      Starts->SeedsOf(StartOf(Leg), StartOf(std::min(first + longest + 1, stop)));
+  if (call.Outlet)
+    longest = BytesPerLeg < 0 ? 1
+                              : static_cast<Index>(std::clamp(
+                                    static_cast<double>(call.OutletBytes) / (BytesPerLeg + 1), 1.0,
+                                    static_cast<double>(longest)));
   const std::vector<BlockId> occupied = Moving->Foresee(std::nullopt, seeds);
   const auto count = static_cast<Index>(occupied.size());
 
-  // Two windows must fit, with room for the particles to spread. Longer ones would delay the
-  // start, blur the forecast, and leave ranks unevenly loaded for longer.
-  constexpr Index mostLegs = 64;
+  // Two windows must fit, with room for the particles to spread.
   constexpr Index enoughBytes = 64 * MiB;
-  const Index blockBytes = blocking.PointsOf(0).Count() * Layout.Components * SizeOf(Layout.Type);
+  const Index blockBytes = blocking.PointsOf(0).Count() *
+                           (Domain.FirstSample + Layout.Components - Layout.VectorComponents) *
+                           SizeOf(Layout.Type);
   const Index fitting = std::min(room / 4, enoughBytes / blockBytes) / std::max<Index>(1, count);
-  const Index longest = std::clamp<Index>(Schedule.Legs() / 8, 1, std::min(mostLegs, stop - first));
   const std::vector<Index> choices =
       AllGatherValues(call.Ranks, std::clamp<Index>(fitting, 1, longest));
   Window window{first, *std::min_element(choices.begin(), choices.end()), false, {}};
@@ -163,11 +151,28 @@ void Pathlines::Run(const PathCall& call, const Window& window, double limit,
     steps.push_back(StepAt(call, place));
   std::optional<LegBlocks> blocks;
   call.Ranks.RunCollectively([&] { blocks.emplace(std::move(steps)); });
+  std::optional<LegBlocks> addedBlocks;
+  std::optional<AddedWindow> added;
+  if (Added) {
+    const std::vector<double>& times = Added->Schedule.Times;
+    const auto from =
+        std::upper_bound(times.begin() + 1, times.end() - 1, Schedule.Times[window.First]) - 1;
+    const auto to =
+        std::lower_bound(from + 1, times.end() - 1, std::min(limit, Schedule.Times[end])) + 1;
+    steps.clear();
+    for (auto time = from; time != to; ++time)
+      steps.push_back(
+          call.AddedSteps->Open(call.Ranks, Added->Schedule.Steps[time - times.begin()]));
+    call.Ranks.RunCollectively([&] { addedBlocks.emplace(std::move(steps)); });
+    added.emplace(AddedWindow{Added->Domain, {from, to}, *addedBlocks});
+  }
   const IntegrationContext context(
       Domain, Settings.Trace, Layout.Type,
       {{Schedule.Times.begin() + window.First, Schedule.Times.begin() + end + 1},
        limit,
-       Settings.TimeStep});
+       Settings.TimeStep,
+       Settings.Drift,
+       added ? &*added : nullptr});
   const auto progress = [&](double share) {
     const auto done =
         static_cast<double>(window.First - FirstLeg) + share * static_cast<double>(window.Legs);
@@ -179,6 +184,20 @@ void Pathlines::Run(const PathCall& call, const Window& window, double limit,
   const bool shares = !window.Collective && Schedule.Times[end] >= limit;
   Advect(call.Ranks, {context, Layout, *blocks, shares, meanwhile, progress},
          std::exchange(advected.Paused, {}), advected, call.Counts);
+}
+
+void Pathlines::Drain(const PathCall& call, Index before, Index legs) {
+  const auto size = static_cast<double>(Layout.Size());
+  const Index records = Traced.Records();
+  BytesPerLeg = std::max(BytesPerLeg,
+                         static_cast<double>(records - before) * size / static_cast<double>(legs));
+  const auto last = static_cast<Index>(Traced.Paused.size());
+  if (call.Ranks.Agree(static_cast<double>(records - last) * size <
+                       static_cast<double>(call.OutletBytes)))
+    return;
+  std::optional<AdvectionResult> taken;
+  call.Ranks.RunCollectively([&] { taken.emplace(Traced.TakeRecords(Layout.Size())); });
+  call.Outlet(std::move(*taken));
 }
 
 void Pathlines::Travel(const PathCall& call, Index stop, double limit) {
@@ -195,25 +214,24 @@ void Pathlines::Travel(const PathCall& call, Index stop, double limit) {
     const Index end = Leg + window.Legs;
     if (end < stop)
       next = Plan(call, end, stop);
-    call.Ranks.RunCollectively([&] {
-      for (auto [number, last] = ReleasesIn(Leg, end); number < last; ++number)
-        Release(number, Traced.Paused);
-    });
+    call.Ranks.RunCollectively([&] { Starts->Add(StartOf(Leg), StartOf(end), Traced.Paused); });
+    const Index before = call.Outlet ? Traced.Records() : 0;
     Run(call, window, limit, Traced, [&] {
       if (next)
         Load(call, *next, end + 1);
     });
     call.Counts.Add("windows", call.Ranks.Rank() == 0 ? 1 : 0);
-    const auto [release, lastRelease] = ReleasesIn(end, stop);
-    Leg = release >= lastRelease && call.Ranks.Agree(Traced.Paused.empty()) ? stop : end;
+    if (call.Outlet && end < stop)
+      Drain(call, before, window.Legs);
+    Leg = call.Ranks.Agree(Traced.Paused.empty() && !Starts->HasFrom(StartOf(end))) ? stop : end;
   }
 }
 
 AdvectionResult Pathlines::Finish(const PathCall& call) {
   const auto closing = CloseAtExit();
   Travel(call, Schedule.Legs(), Schedule.Duration);
-  CountEndings(call.Ranks, Traced.Lines,
-               Settings.WarnsOfSeeds ? SeedCount * static_cast<Index>(Releases.size()) : 0, false,
+  CountEndings(call.Ranks, Traced.Lines, Domain,
+               Settings.WarnsOfSeeds ? SeedWarning::IfAnyMisses : SeedWarning::Never, false,
                call.Counts);
   const auto count = [&](Reason why) {
     return call.Ranks.Sum(
@@ -222,7 +240,7 @@ AdvectionResult Pathlines::Finish(const PathCall& call) {
   };
   // As when a whole step of the data is invalid.
   if (const Index beached = count(Reason::InvalidValue);
-      count(Reason::OutOfTime) == 0 && beached > 1)
+      count(Reason::OutOfTime) + count(Reason::OutOfAge) == 0 && beached > 1)
     call.Counts.Warn(Text("No particle lasts until EndTime: ", beached,
                           " meet invalid values. InvalidValues=\"Zero\" lets them go on."));
   return std::move(Traced);
@@ -255,8 +273,7 @@ AdvectionResult Pathlines::PositionsAt(const PathCall& call, double elapsed) {
   Load(call, window, leg);
   call.Ranks.RunCollectively([&] {
     now.Paused = Traced.Paused;
-    for (auto [number, last] = ReleasesIn(Leg, Leg + 1); number < last; ++number)
-      Release(number, now.Paused);
+    Starts->Add(StartOf(Leg), std::nextafter(elapsed, NoLimit), now.Paused);
     for (ParticleState& state : now.Paused) {
       state.Fresh = true;
       state.Skip = 0;
@@ -267,8 +284,8 @@ AdvectionResult Pathlines::PositionsAt(const PathCall& call, double elapsed) {
 
   now.Lines.insert(now.Lines.end(), Traced.Lines.begin(), Traced.Lines.end());
   // Seeds that gave nothing are told of once, and not with each frame.
-  const Index released = SeedCount * std::max<Index>(1, ReleasesIn(0, Leg + 1).second);
-  CountEndings(call.Ranks, now.Lines, std::exchange(HasTold, true) ? 0 : released, false,
+  CountEndings(call.Ranks, now.Lines, Domain,
+               std::exchange(HasTold, true) ? SeedWarning::Never : SeedWarning::IfAnyMisses, false,
                call.Counts);
   now.Lines.erase(std::remove_if(now.Lines.begin(), now.Lines.end(),
                                  [](const Line& line) { return line.Why != Reason::OutOfTime; }),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Core/Advection/Scheduling/ParticleBalancer.h"
-#include "Core/Advection/Scheduling/TimeSchedule.h"
+#include "Core/Advection/Scheduling/Releases.h"
 #include "Core/Advection/Trace.h"
 #include "Core/Model/StepSource.h"
 
@@ -22,6 +22,13 @@ struct PathSettings {
   Fetching Reading = Fetching::Auto;
   /// Of those that give no line.
   bool WarnsOfSeeds = true;
+  DriftSettings Drift;
+};
+
+/// A second flow, and the steps of it that span the same time as the first's.
+struct AddedSeries {
+  FlowDomain Domain;
+  TimeSchedule Schedule;
 };
 
 /// What one call is to work with.
@@ -31,6 +38,12 @@ struct PathCall {
   Report& Counts;
   /// Called with the finished share; throw from it to stop all ranks.
   std::function<void(double)> Progress;
+  /// Those of the AddedSeries, if there is one.
+  StepSource* AddedSteps = nullptr;
+  /// If set, it is given the points that are final whenever they take `OutletBytes` on some rank.
+  /// Collective.
+  std::function<void(AdvectionResult)> Outlet;
+  std::size_t OutletBytes = 0;
 };
 
 /// Traces particles through a series, a window of steps at a time. While one window is traced, the
@@ -41,16 +54,16 @@ struct PathCall {
 /// the object is of no use.
 class Pathlines {
 public:
-  /// `seeds` are this rank's share of `seedCount`, each with its number as its id.
+  /// `seeds` are this rank's share of `seedCount`, each with its number as its id, and the
+  /// time at which it starts.
   Pathlines(const PathCall& call, FlowDomain domain, TimeSchedule schedule,
             const PathSettings& settings, int sampleCount, std::vector<ParticleState> seeds,
-            Index seedCount, int threads);
+            Index seedCount, int threads, std::optional<AddedSeries> added = {});
 
   const FlowDomain& GetDomain() const { return Domain; }
   const TimeSchedule& GetSchedule() const { return Schedule; }
   const RecordLayout& GetLayout() const { return Layout; }
-  /// When seeds are released. Seed `s` at release `r` has the number `s * size + r`.
-  const std::vector<double>& GetReleases() const { return Releases; }
+  Index ReleasesPerSeed() const { return Starts->Count(); }
 
   /// Traces to the end, and gives all lines. It works once.
   AdvectionResult Finish(const PathCall& call);
@@ -72,14 +85,15 @@ private:
 
   std::shared_ptr<BlockSource> StepAt(const PathCall& call, Index place);
   Index LegAt(double elapsed) const;
-  /// The releases at the starts of the legs from `first` up to `end`.
-  std::pair<Index, Index> ReleasesIn(Index first, Index end) const;
-  void Release(Index number, std::deque<ParticleState>& into) const;
+  /// Particles that start from this time on are released in a leg.
+  double StartOf(Index leg) const;
 
   Window Plan(const PathCall& call, Index first, Index stop);
   void Load(const PathCall& call, const Window& window, Index firstPlace);
   void Run(const PathCall& call, const Window& window, double limit, AdvectionResult& advected,
            const std::function<void()>& meanwhile);
+  /// Passes the records on if there is an outlet, and they have grown from `before` in `legs`.
+  void Drain(const PathCall& call, Index before, Index legs);
   void Travel(const PathCall& call, Index stop, double limit);
   /// Lets go of the steps before a place in the schedule.
   void Close(Index place);
@@ -91,9 +105,8 @@ private:
   const FlowDomain Domain;
   const TimeSchedule Schedule;
   const PathSettings Settings;
-  std::vector<ParticleState> Seeds;
-  const Index SeedCount;
-  std::vector<double> Releases;
+  const std::optional<AddedSeries> Added;
+  std::optional<Releases> Starts;
   RecordLayout Layout;
   AdvectionResult Traced;
   std::optional<ParticleBalancer> Moving;
@@ -103,6 +116,8 @@ private:
   Index FirstLeg = 0;
   Index StopLeg = 0;
   bool HasTold = false;
+  /// The most that this rank's records have grown in one leg; negative until that is known.
+  double BytesPerLeg = -1;
   /// By place in the schedule.
   std::map<Index, std::shared_ptr<BlockSource>> Open;
   std::map<Index, std::vector<BlockRef>> Held;

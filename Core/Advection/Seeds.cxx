@@ -1,16 +1,14 @@
 #include "Core/Advection/Seeds.h"
 
+#include "Core/Advection/Evaluators/Evaluator.h"
 #include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 #include "Core/Parallel/Resources.h"
+#include "Core/Parallel/Threads.h"
 
-#include <cstring>
 #include <iomanip>
-#include <string_view>
-#include <unordered_map>
 
 namespace sluice {
-namespace {
 
 void RequireFree(double bytes, double count, const char* things) {
   // To ask the system takes longer than to trace a few particles.
@@ -20,39 +18,17 @@ void RequireFree(double bytes, double count, const char* things) {
                       " free. Use fewer seeds, releases or lattice points, or more nodes.");
 }
 
-} // namespace
-
-std::vector<Vector3> GatherSeeds(const Communicator& ranks, const std::vector<Vector3>& mine) {
-  if (ranks.Size() == 1)
-    return mine;
-  // Every rank holds them all, with a table to find those that repeat.
-  constexpr double bytesEach = 128;
-  const auto count = static_cast<double>(ranks.Sum(static_cast<Index>(mine.size())));
-  ranks.RunCollectively([&] { RequireFree(count * bytesEach, count, "seeds"); });
-  const auto parts =
-      ranks.AllGather({reinterpret_cast<const char*>(mine.data()), mine.size() * sizeof(Vector3)});
-  const bool spread = std::count(parts.begin(), parts.end(), "") + 1 < ranks.Size();
-  std::vector<Vector3> seeds;
-  std::unordered_map<std::string_view, const std::string*> firstHolder;
-  for (const std::string& part : parts)
-    for (std::size_t at = 0; at < part.size(); at += sizeof(Vector3))
-      if (!spread ||
-          firstHolder.try_emplace({&part[at], sizeof(Vector3)}, &part).first->second == &part)
-        std::memcpy(seeds.emplace_back().data(), &part[at], sizeof(Vector3));
-  return seeds;
-}
-
-void DropOntoGlobe(std::vector<Vector3>& seeds, const FlowDomain& domain) {
-  if (!domain.Sphere)
-    return;
-  const Globe& globe = *domain.Sphere;
-  const double least = domain.Axes[2].Points.front();
-  const double most = domain.Axes[2].Points.back();
-  for (Vector3& seed : seeds)
-    if (Vector3 place = domain.Admit(globe.Locate(seed)); place[2] < least || place[2] > most) {
-      place[2] = std::clamp((1 - globe.Base) / globe.PerZ, least, most);
-      seed = globe.Place(place);
-    }
+void FindHomes(std::vector<ParticleState>& seeds, const FlowDomain& domain, int threads) {
+  ParallelForEach(threads, domain.Fluxes || domain.Grid->SearchedAxes > 0 ? seeds.size() : 0,
+                  [&](std::size_t i) {
+                    ParticleState& seed = seeds[i];
+                    if (!domain.Fluxes) {
+                      seed.Home = domain.Grid->HomeOf(domain, seed.Position);
+                    } else if (const auto spot = domain.Fluxes->Chart.Find(seed.Position)) {
+                      seed.Home = domain.Fluxes->Wrapped(spot->Cell);
+                      seed.Inner = spot->Fraction;
+                    }
+                  });
 }
 
 void RequireRoomFor(double particles, int ranks, double bytesEach) {
@@ -74,16 +50,14 @@ std::vector<ParticleState> ShareOfSeeds(const std::vector<Vector3>& seeds, const
     throw InputError("There are ", seeds.size(), " seeds, and SeedIds count up to ", INT32_MAX,
                      ". Trace them in several runs.");
   RequireRoomFor(static_cast<double>(seeds.size()), ranks, StreamlineBytes);
-  const auto startOf = [&](Index seed) {
-    return domain.Admit(domain.Sphere ? domain.Sphere->Locate(seeds[seed]) : seeds[seed]);
-  };
+  const auto startOf = [&](Index seed) { return domain.Admit(seeds[seed]); };
   std::vector<std::pair<std::uint64_t, Index>> order;
   order.reserve(seeds.size());
   for (Index seed = 0; seed < static_cast<Index>(seeds.size()); ++seed) {
     const Vector3 start = startOf(seed);
     // To find every seed on every rank would be slow, and an even grid orders them as well.
     Index3 home{};
-    for (int a = 0; a < 3 && domain.Grid->Cells(); ++a) {
+    for (int a = 0; a < 3 && (domain.Grid->SearchedAxes > 0 || domain.Fluxes); ++a) {
       const auto [least, most] = domain.Bounds[a];
       home[a] = static_cast<Index>(std::fmin(std::fmax((start[a] - least) / (most - least), 0), 1) *
                                    static_cast<double>(domain.Shape[a]));

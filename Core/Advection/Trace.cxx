@@ -20,15 +20,42 @@ const char* FigureFor(Reason why) {
     return "ended_stagnant";
   case Reason::InvalidValue:
     return "ended_invalid";
+  case Reason::OutOfColumn:
+    return "ended_at_top_or_bottom";
+  case Reason::OutOfAge:
+    return "ended_out_of_age";
+  case Reason::OutOfPunctures:
+    return "ended_out_of_punctures";
   default:
     return "ended_out_of_time";
   }
 }
 
+/// Where seeds may lie.
+std::string DescribeBounds(const FlowDomain& domain) {
+  std::vector<std::string> ranges;
+  for (int a = 0; a < 3; ++a) {
+    const bool degrees = a < 2 && domain.Geographic;
+    Range range = domain.Bounds[a];
+    if (a == 2 && !domain.Heights)
+      range = domain.Axes[2].Reach;
+    if (!domain.Axes[a].IsFlat())
+      ranges.push_back(
+          Text(degrees ? (a == 0 ? "longitude" : "latitude") : std::string(1, "xyz"[a]), " from ",
+               range[0], " to ", range[1]));
+  }
+  return Text(" The domain has ", Join(ranges),
+              domain.Vertical.Units.empty() || domain.Axes[2].IsFlat() || domain.Vertical.Scale != 1
+                  ? ""
+                  : " " + domain.Vertical.Units,
+              domain.Heights ? "; each column has a part of that." : ".");
+}
+
 } // namespace
 
-void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Index seeds,
-                  bool twice, Report& report, bool someMayMiss) {
+void CountEndings(const Communicator& ranks, const std::vector<Line>& lines,
+                  const FlowDomain& domain, SeedWarning warning, bool twice, Report& report) {
+  const Index seeds = ranks.Sum(static_cast<Index>(lines.size())) / (twice ? 2 : 1);
   std::map<Reason, double> ended;
   std::array<Index, 2> unused{};
   double stalled = 0;
@@ -47,9 +74,11 @@ void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Ind
   report.Add("seeds_invalid", static_cast<double>(unused[1]));
   for (Index& count : unused)
     count = ranks.Sum(count);
-  if (ranks.Rank() == 0 && seeds > 0 && unused[0] + unused[1] >= (someMayMiss ? seeds : 1))
+  if (ranks.Rank() == 0 && seeds > 0 && warning != SeedWarning::Never &&
+      unused[0] + unused[1] >= (warning == SeedWarning::IfAllMiss ? seeds : 1))
     report.Warn(Text(unused[0] + unused[1], " of ", seeds, " seeds gave no line: ", unused[0],
-                     " outside the domain, ", unused[1], " on invalid values."));
+                     " outside the domain, ", unused[1], " on invalid values.",
+                     unused[0] > 0 ? DescribeBounds(domain) : ""));
 }
 
 void Advect(const Communicator& ranks, const Advection& run, std::deque<ParticleState> mine,
@@ -90,7 +119,11 @@ Piece TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& r
                        ", so all later steps are shorter. Raise that too."));
     if (settings.Way == Direction::Both)
       RequireRoomFor(2 * static_cast<double>(job.Seeds.size()), ranks.Size(), StreamlineBytes);
-    for (ParticleState state : ShareOfSeeds(job.Seeds, job.Domain, ranks.Rank(), ranks.Size())) {
+    std::vector<ParticleState> share =
+        ShareOfSeeds(job.Seeds, job.Domain, ranks.Rank(), ranks.Size());
+    if (job.Domain.Fluxes)
+      FindHomes(share, job.Domain, job.Threads);
+    for (ParticleState state : share) {
       state.StepSize = settings.InitialStep;
       state.Fresh = settings.Record != Recording::Punctures;
       state.Id *= 2;
@@ -105,8 +138,9 @@ Piece TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& r
   AdvectionResult advected(2 * seeds, job.Threads);
   Advect(ranks, {context, layout, job.Blocks, true, [] {}, job.Progress}, std::move(mine), advected,
          report);
-  CountEndings(ranks, advected.Lines, seeds, settings.Way == Direction::Both, report,
-               settings.SeedsMayMiss);
+  CountEndings(ranks, advected.Lines, job.Domain,
+               settings.SeedsMayMiss ? SeedWarning::IfAllMiss : SeedWarning::IfAnyMisses,
+               settings.Way == Direction::Both, report);
   Piece lines;
   ranks.RunCollectively(
       [&] { lines = PieceOfLines(std::move(advected), job.Domain, layout, job.Format); });

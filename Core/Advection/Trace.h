@@ -22,10 +22,13 @@ struct Advection {
 void Advect(const Communicator& ranks, const Advection& run, std::deque<ParticleState> mine,
             AdvectionResult& advected, Report& report);
 
-/// Collective: counts lines by how they ended. On rank 0 it warns of those of the `seeds` that gave
-/// none, unless that is 0. `twice`: each seed has a line each way.
-void CountEndings(const Communicator& ranks, const std::vector<Line>& lines, Index seeds,
-                  bool twice, Report& report, bool someMayMiss = false);
+/// When to warn of seeds that gave no line.
+enum class SeedWarning { Never, IfAllMiss, IfAnyMisses };
+
+/// Collective: counts lines by how they ended, and warns on rank 0 of seeds that gave none.
+/// `twice`: each seed has a line each way.
+void CountEndings(const Communicator& ranks, const std::vector<Line>& lines,
+                  const FlowDomain& domain, SeedWarning warning, bool twice, Report& report);
 
 struct TraceJob {
   const FlowDomain& Domain;

@@ -41,6 +41,7 @@ void TraceSettings::Validate() const {
   Require(MaximumTime >= 0, "MaximumTime", MaximumTime,
           "0 or more; IntegrationDirection sets the direction");
   Require(TerminalSpeed >= 0, "TerminalSpeed", TerminalSpeed, "0 or more");
+  Require(MaximumPunctures >= 0, "MaximumPunctures", MaximumPunctures, "0 or more");
   Require(RecordEvery >= 1, "RecordEvery", RecordEvery, "1 or more");
 }
 

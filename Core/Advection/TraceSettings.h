@@ -21,7 +21,11 @@ enum class Reason : int {
   OutOfSteps = 5,
   Stagnation = 6,
   InvalidValue = 100,
-  OutOfTime = 101
+  OutOfTime = 101,
+  /// By the top or the bottom.
+  OutOfColumn = 102,
+  OutOfAge = 103,
+  OutOfPunctures = 104
 };
 
 struct TraceSettings {
@@ -44,6 +48,12 @@ struct TraceSettings {
   InvalidRule Invalid = InvalidRule::Stop;
   /// Some seeds are expected to lie outside or on land, so warn only if all do.
   bool SeedsMayMiss = false;
+  /// A seed in a cell with invalid corners starts, if the nearest corner is valid.
+  bool StartsInshore = true;
+  /// 0 means no limit.
+  Index MaximumPunctures = 0;
+  /// `MaximumSteps` counts from the last puncture.
+  bool StepsPerPuncture = false;
 
   Recording Record = Recording::Lines;
   Index RecordEvery = 1;

@@ -43,7 +43,12 @@ public:
       const Variable& variable = Plan.Variables[i];
       std::vector<std::size_t> start(variable.Shape.size() + 1);
       const std::vector<std::size_t> count(variable.Shape.begin(), variable.Shape.end());
-      if (!variable.Values.empty()) {
+      if (variable.Type == NumberType::Text) {
+        std::string rows;
+        for (const std::string& text : variable.Texts)
+          rows += text + std::string(variable.Shape.back() - text.size(), '\0');
+        Check(nc_put_vara_text(Id, ids[i], start.data(), count.data(), rows.data()), variable.Name);
+      } else if (!variable.Values.empty()) {
         Check(nc_put_vara_double(Id, ids[i], start.data(), count.data(), variable.Values.data()),
               variable.Name);
       } else if (IsHdf5) {
@@ -98,6 +103,8 @@ private:
   }
 
   static nc_type TypeFor(NumberType type) {
+    if (type == NumberType::Text)
+      return NC_CHAR;
     return std::array{NC_BYTE, NC_UBYTE, NC_SHORT,  NC_USHORT, NC_INT,
                       NC_UINT, NC_INT64, NC_UINT64, NC_FLOAT,  NC_DOUBLE}
         .at(static_cast<std::size_t>(type));

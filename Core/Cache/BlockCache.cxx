@@ -1,6 +1,7 @@
 #include "Core/Cache/BlockCache.h"
 
 #include "Core/Base/Activity.h"
+#include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/CollectiveRead.h"
 #include "Core/BlockIO/Segments.h"
@@ -16,6 +17,10 @@ namespace {
 constexpr std::size_t ChunkOverdraft = 32 * MiB;
 constexpr std::size_t EntryOverdraft = 16 * MiB;
 
+/// Blocks are large enough that the shared layers add only a tenth, unless fewer than this would
+/// fit.
+constexpr Index WantedBlocks = 16;
+
 CacheSettings Resolve(CacheSettings settings) {
   if (settings.MemoryBudget == 0)
     settings.MemoryBudget = DefaultMemoryBudget();
@@ -29,13 +34,11 @@ Blocking ChooseBlocking(const DataSet& data, Index edge, std::size_t capacity) {
   if (const std::optional<Packed>& packed =
           data.Fields.at(0).Stored.Of->Parts.at(0).Source->Stored.InPack)
     return {data.Grid.Shape(), packed->Blocks.Edge};
-  // Large enough that the shared layers add only a tenth, and small enough that many fit.
-  constexpr Index wantedBlocks = 16;
   constexpr Index vectorBytes = 3 * sizeof(float);
   const Index3 shape = data.Grid.Shape();
   edge = IsIn(1, shape) ? 128 : 32;
   while (edge > 4 &&
-         cut(edge).PointsOf(0).Count() * vectorBytes * wantedBlocks > static_cast<Index>(capacity))
+         cut(edge).PointsOf(0).Count() * vectorBytes * WantedBlocks > static_cast<Index>(capacity))
     edge /= 2;
   return cut(edge);
 }
@@ -147,6 +150,20 @@ std::vector<Vector3> BlockCache::ReadPoints(Index step, const Box& box, const Co
   return points;
 }
 
+Range BlockCache::RangeOfHeights(Index step, const Communicator& ranks) {
+  Range range{NAN, NAN};
+  const Index3 shape = Set->Grid.Shape();
+  // In strips, since some heights take whole columns to compute.
+  const Index rows = std::max<Index>(1, Index{MiB} / (shape[0] * shape[2]));
+  for (const Index k : {Index{0}, shape[2]})
+    for (const Box& strip : Tile({{0, 0, k}, {shape[0], shape[1], k + 1}}, {shape[0], rows, 1})) {
+      const auto heights = ReadFields({&*Set->FaceHeights}, step, strip, ranks);
+      for (const double z : heights[0])
+        Widen(range, z);
+    }
+  return range;
+}
+
 void BlockCache::Read(Index step, const std::vector<FieldView>& targets,
                       const Communicator& ranks) {
   const Doing reading(Activity::Read);
@@ -206,12 +223,22 @@ void BlockCache::Stage(const std::vector<const Field*>& fields, Index step,
   Disk.StageAll(slices, progress);
 }
 
+Blocking BlockCache::ColumnBlocking(const Index3& shape, Index pointBytes) const {
+  const auto cut = [&](Index edge) { return Blocking{shape, {edge, edge, shape[2]}}; };
+  if (Settings.BlockSize > 0)
+    return cut(Settings.BlockSize);
+  Index edge = shape[2] < 4 ? 128 : 32;
+  while (edge > 2 && cut(edge).PointsOf(0).Count() * pointBytes * WantedBlocks >
+                         static_cast<Index>(Share.Blocks))
+    edge /= 2;
+  return cut(edge);
+}
+
 std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& fields, Index step,
-                                              const Flags3& wraps,
+                                              const Blocking& blocks,
                                               const std::vector<FieldView>& loaded) {
-  CachedBlocks::Content content{0, Blocks, CommonPrecision(fields), ReadsFor(fields, step), {}};
-  content.Blocks.Wraps = wraps;
-  std::string name = Text(step, ' ', Join(wraps));
+  CachedBlocks::Content content{0, blocks, CommonPrecision(fields), ReadsFor(fields, step), {}};
+  std::string name = ToBytes(step, blocks);
   for (const Field* field : fields) {
     name += '\0' + field->Name;
     // The last, since the assembled vector follows its components.
@@ -222,13 +249,13 @@ std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& f
   }
   if (content.Loaded.size() < fields.size())
     content.Loaded.clear();
-  if (Settings.BlockSize == 0 && wraps == Flags3{} &&
+  if (Settings.BlockSize == 0 && blocks.Wraps == Flags3{} &&
       LoadedField::IsOneBlock(content.Loaded, Set->Grid.Extent()))
     return std::make_unique<LoadedField>(content.Loaded, Counts);
   content.Number = Contents.try_emplace(name, Contents.size()).first->second;
   if (const std::size_t need = MemoryTier::Cost(content.BytesOf(0)); need > Memory.Capacity())
     throw BudgetError(Set->Name, ": a MemoryBudget of ", Budget() / MiB,
-                      " MiB is too small for one step: a block of ", Blocks.Edge[0],
+                      " MiB is too small for one step: a block of ", blocks.Edge[0],
                       " cells per edge needs ", CeilMiB(need),
                       " MiB beside the I/O buffers. Raise MemoryBudget to ", CeilMiB(4 * need),
                       ", or lower BlockSize.");

@@ -47,6 +47,9 @@ public:
   /// Collective: the points of `box` of a structured grid at a step.
   std::vector<Vector3> ReadPoints(Index step, const Box& box, const Communicator& ranks = {});
 
+  /// Collective: the least and the greatest of the true heights at a step, outer faces included.
+  Range RangeOfHeights(Index step, const Communicator& ranks = {});
+
   /// Says which step will be read after the next one, or that none will, in place of a guess.
   void Expect(std::optional<Index> step) { Promise = step.value_or(-1); }
   void GuessAgain() { Promise.reset(); }
@@ -55,11 +58,17 @@ public:
   void Stage(const std::vector<const Field*>& fields, Index step,
              const std::function<void(double)>& progress);
 
+  /// The usual blocks of the grid.
+  const Blocking& GetBlocking() const { return Blocks; }
+  /// Blocks of whole columns, of a grid of `shape` with so many bytes at each point.
+  Blocking ColumnBlocking(const Index3& shape, Index pointBytes) const;
+
   /// The blocks of `fields` at a step. Those that lie within `loaded`, values of that step which
   /// must outlive the result and be padded as a block is, are taken from there. Throws BudgetError
   /// if a block cannot fit.
   std::unique_ptr<BlockSource> Open(const std::vector<const Field*>& fields, Index step,
-                                    const Flags3& wraps, const std::vector<FieldView>& loaded = {});
+                                    const Blocking& blocks,
+                                    const std::vector<FieldView>& loaded = {});
 
   /// Closes files, and frees I/O buffers unless a step is read ahead; blocks stay. No source may be
   /// open.
@@ -99,7 +108,7 @@ private:
   std::optional<Index> LastStep;
   Index Pace = 1;
   std::optional<Index> Promise;
-  /// Numbers the combinations of fields, step and wrapping for the RAM tier's keys.
+  /// Numbers the combinations of fields, step and blocking for the RAM tier's keys.
   std::map<std::string, int> Contents;
 };
 

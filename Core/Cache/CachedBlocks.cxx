@@ -210,7 +210,8 @@ void CachedBlocks::BookNeighbours(BlockId id, const Demand& wanted, Slots& slots
   const std::size_t fitting = Cache.Memory.Capacity() / What.BytesOf(0);
   for (const auto& [guess, distance, other] : neighbours) {
     // The other terms of staggered fields need room beside the blocks.
-    const std::size_t others = What.Reads.Requests().size() - What.Reads.FieldCount();
+    const std::size_t others =
+        std::max(What.Reads.Requests().size(), What.Reads.FieldCount()) - What.Reads.StoredCount();
     if (slots.size() * others * What.BytesOf(0) > What.Reads.FieldCount() * Cache.Share.Staging)
       return;
     const bool mayEvict = slots.size() < (guess ? fitting / 8 : fitting / 2);

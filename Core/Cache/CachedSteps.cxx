@@ -1,46 +1,24 @@
 #include "Core/Cache/CachedSteps.h"
 
-#include "Core/Base/Error.h"
 #include "Core/Cache/CachedBlocks.h"
-
-#include <iomanip>
 
 namespace sluice {
 
-namespace {
-
-/// A nest moves as a whole, so one row tells.
-Box TellingPart(const Geometry& grid) {
-  const Index3 shape = grid.Shape();
-  return grid.Structured ? grid.Extent()
-                         : Box{{0, shape[1] / 2, 0}, {shape[0], shape[1] / 2 + 1, 1}};
-}
-
-} // namespace
-
-CachedSteps::CachedSteps(BlockCache& cache, std::vector<const Field*> fields, const Flags3& wraps,
-                         Index firstStep, std::vector<FieldView> loaded,
-                         std::function<void(double)> progress)
-    : Cache(cache), Fields(std::move(fields)), Wraps(wraps), FirstStep(firstStep),
+CachedSteps::CachedSteps(BlockCache& cache, std::vector<const Field*> fields,
+                         const Blocking& blocks, Index firstStep, bool isFixed,
+                         std::vector<FieldView> loaded, std::function<void(double)> progress)
+    : Cache(cache), Fields(std::move(fields)), Blocks(blocks), FirstStep(firstStep),
       Loaded(std::move(loaded)), Progress(std::move(progress)),
-      Motion(cache, firstStep, TellingPart(cache.Data().Grid), 1e-6 / RadiansPerDegree) {}
-
-void CachedSteps::RefuseMovingGrid(Index step) const {
-  const DataSet& data = Cache.Data();
-  throw InputError(data.SlicesOf(*data.Coordinates().at(0), step).at(0).File->Name,
-                   ": the grid moves, as a nest does: at the time ", std::setprecision(15),
-                   data.Times[step], " it is not where it is at ", data.Times[FirstStep],
-                   ". Tracing through time needs a fixed grid. Use the parent domain, or "
-                   "Sluice Stream Tracer for one step.");
-}
+      Motion(GridMotion::Of(cache, firstStep, isFixed)) {}
 
 std::shared_ptr<BlockSource> CachedSteps::Open(const Communicator& ranks, Index step) {
   std::shared_ptr<BlockSource> blocks;
   ranks.RunCollectively([&] {
     if (step % ranks.Size() == ranks.Rank() && Motion.HasMovedAt(step))
-      RefuseMovingGrid(step);
+      Motion.Refuse(step, "Tracing through time needs a fixed grid");
     Cache.Stage(Fields, step, Progress);
-    blocks = Cache.Open(Fields, step, Wraps, step == FirstStep ? Loaded : std::vector<FieldView>());
+    blocks =
+        Cache.Open(Fields, step, Blocks, step == FirstStep ? Loaded : std::vector<FieldView>());
   });
   return blocks;
 }

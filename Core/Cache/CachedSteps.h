@@ -8,10 +8,11 @@ namespace sluice {
 /// The blocks of some fields through time, out of a BlockCache, which must outlive it.
 class CachedSteps : public StepSource {
 public:
-  /// A curvilinear grid must be where it is at `firstStep` at all steps that are opened. `loaded`
-  /// are values of that step, as for BlockCache::Open, and `progress` is for Stage.
-  CachedSteps(BlockCache& cache, std::vector<const Field*> fields, const Flags3& wraps,
-              Index firstStep, std::vector<FieldView> loaded, std::function<void(double)> progress);
+  /// If it `isFixed`, the grid must be where it is at `firstStep` at all steps that are opened.
+  /// `loaded` are values of that step, as for BlockCache::Open, and `progress` is for Stage.
+  CachedSteps(BlockCache& cache, std::vector<const Field*> fields, const Blocking& blocks,
+              Index firstStep, bool isFixed, std::vector<FieldView> loaded,
+              std::function<void(double)> progress);
 
   std::shared_ptr<BlockSource> Open(const Communicator& ranks, Index step) override;
   bool IsStored() const override { return true; }
@@ -21,11 +22,9 @@ public:
                                           const std::vector<Order>& orders) override;
 
 private:
-  [[noreturn]] void RefuseMovingGrid(Index step) const;
-
   BlockCache& Cache;
   const std::vector<const Field*> Fields;
-  const Flags3 Wraps;
+  const Blocking Blocks;
   const Index FirstStep;
   const std::vector<FieldView> Loaded;
   const std::function<void(double)> Progress;

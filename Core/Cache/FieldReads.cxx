@@ -1,5 +1,6 @@
 #include "Core/Cache/FieldReads.h"
-#include "Core/Catalog/Projection.h"
+
+#include "Core/Base/ArrayMemory.h"
 
 namespace sluice {
 namespace {
@@ -49,31 +50,61 @@ Index SlotsOf(const Field& field) {
   return field.Stored.Of ? field.Stored.Of->Slots : 1;
 }
 
+/// The parts of `view`, each moved by whole periods to where `input` has its values.
+std::vector<View> WithinPeriod(const View& view, const Box& period, const Field& input) {
+  std::vector<View> parts{view};
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index length = period.Size(axis);
+    // Of the two faces where the ends meet, a model may store either.
+    const Index first = period.Lo[axis] - (input.Beyond[axis] > 0 ? input.Terms[0][axis] : 0);
+    for (View rest : length > 0 ? std::exchange(parts, {}) : std::vector<View>())
+      while (!rest.Extent.Empty()) {
+        const Index shift = FloorDiv(rest.Extent.Lo[axis] - first, length) * length;
+        View& part = parts.emplace_back(rest);
+        Box after = rest.Extent;
+        after.Lo[axis] = part.Extent.Hi[axis] = std::min(after.Hi[axis], first + length + shift);
+        part.Extent.Lo[axis] -= shift;
+        part.Extent.Hi[axis] -= shift;
+        rest = rest.Cut(after);
+      }
+  }
+  return parts;
+}
+
 } // namespace
 
 FieldReads::FieldReads(const DataSet& data, const std::vector<const Field*>& fields, Index step,
                        const std::optional<Box>& within)
-    : Data(&data), Fields(fields) {
-  for (const Field* field : fields) {
-    FirstRequest.push_back(All.size());
+    : Data(&data), Step(step), Fields(fields) {
+  const std::vector<const Field*> stored = StoredFieldsOf(fields);
+  // A derivation may need its inputs' neighbours.
+  const std::optional<Box> around =
+      within && stored != fields ? Grow(*within, 2, data.Grid.Extent()) : within;
+  for (const Field* field : stored) {
+    if (!FirstRequest.try_emplace(field, All.size()).second)
+      continue;
     for (std::size_t term = 0; term < field->Terms.size(); ++term)
       for (Index slot = 0; slot < SlotsOf(*field); ++slot)
-        All.push_back({data.SlicesOf(field->TermAt(term, slot), step, within), {}});
+        All.push_back({data.SlicesOf(field->TermAt(term, slot), step, around), {}});
   }
   const auto request = [&](const std::vector<Mask>& masks) {
     for (const Mask& mask : masks)
       if (MaskRequests.try_emplace(KeyOf(mask), All.size()).second)
-        All.push_back({data.SlicesOf(mask, step, within), {}});
+        All.push_back({data.SlicesOf(mask, step, around), {}});
   };
-  for (const Field* field : fields) {
+  for (const Field* field : stored) {
     request(field->Masks);
     std::for_each(field->Walls.begin(), field->Walls.end(), request);
   }
 }
 
+View FieldReads::Allocate(const Box& box, Precision type) {
+  Memory.emplace_back(AllocateArray(box.Count() * SizeOf(type)), FreeArray);
+  return View::Dense(box, Memory.back().get(), type);
+}
+
 View FieldReads::Allocate(std::size_t request, const Box& box, Precision type) {
-  Memory.push_back(std::make_shared<Buffer>(box.Count() * SizeOf(type)));
-  return All[request].Targets.emplace_back(View::Dense(box, Memory.back()->Data(), type));
+  return All[request].Targets.emplace_back(Allocate(box, type));
 }
 
 void FieldReads::AddMasks(const std::vector<Mask>& masks, const Box& box) {
@@ -88,16 +119,50 @@ void FieldReads::AddMasks(const std::vector<Mask>& masks, const Box& box) {
 void FieldReads::Add(std::size_t field, const View& target) {
   if (target.Extent.Empty())
     return;
-  const Field& own = *Fields[field];
-  if (!own.Stored.Of)
-    return Data->Map->FillLonLat(Data->Grid.Axes, &own - Data->LonLat.data(), target);
-  All[FirstRequest[field]].Targets.push_back(target);
+  if (Fields[field]->Derived)
+    AddDerived(*Fields[field], target);
+  else
+    AddStored(*Fields[field], target);
+}
+
+void FieldReads::AddDerived(const Field& field, const View& target) {
+  const Derivation& by = *field.Derived;
+  const Box& box = target.Extent;
+  auto [place, isNew] = LastComputation.try_emplace({&by, box.Lo, box.Hi});
+  if (!isNew) {
+    const std::vector<View>& outputs = Computations[place->second].Outputs;
+    isNew = field.Output < outputs.size() && outputs[field.Output].Data;
+  }
+  if (isNew) {
+    Computation computation{&by, box, {}, {}};
+    const Index3 origin = by.OriginAt(Step);
+    for (std::size_t i = 0; i < by.Inputs.size(); ++i) {
+      const Field& input = by.Inputs[i];
+      View values = computation.Inputs.emplace_back(Allocate(by.InputBox(i, box), by.InputType));
+      values.Extent = {values.Extent.Lo - origin, values.Extent.Hi - origin};
+      for (const View& part : WithinPeriod(values, by.Period, input))
+        input.Derived ? AddDerived(input, part) : AddStored(input, part);
+    }
+    place->second = Computations.size();
+    Computations.push_back(std::move(computation));
+  }
+  std::vector<View>& outputs = Computations[place->second].Outputs;
+  outputs.resize(std::max(outputs.size(), field.Output + 1));
+  outputs[field.Output] = target;
+}
+
+void FieldReads::AddStored(const Field& own, const View& target) {
+  const std::size_t first = FirstRequest.at(&own);
+  if (own.Stored.Of)
+    All[first].Targets.push_back(target);
+  else
+    Fill(target, 1);
   const std::size_t parts = own.Terms.size() * SlotsOf(own);
   if (parts == 1 && own.Masks.empty() && own.Walls.empty())
     return;
-  Composite& composite = Composites.emplace_back(Composite{field, {target}});
+  Composite& composite = Composites.emplace_back(Composite{&own, {target}});
   for (std::size_t part = 1; part < parts; ++part)
-    composite.Parts.push_back(Allocate(FirstRequest[field] + part, target.Extent, own.Type));
+    composite.Parts.push_back(Allocate(first + part, target.Extent, own.Type));
   AddMasks(own.Masks, target.Extent);
   for (const std::vector<Mask>& masks : own.Walls)
     AddMasks(masks, target.Extent);
@@ -129,7 +194,7 @@ void FieldReads::ApplyMasks(const std::vector<Mask>& masks, const View& values, 
 }
 
 void FieldReads::Average(const Composite& composite) const {
-  const Field& field = *Fields[composite.Field];
+  const Field& field = *composite.Of;
   const View& target = composite.Parts[0];
   const Box& box = target.Extent;
   std::vector<double> sums(box.Size(0));
@@ -138,7 +203,7 @@ void FieldReads::Average(const Composite& composite) const {
     const Box row{start, {box.Hi[0], start[1] + 1, start[2] + 1}};
     // On the grid's rim a term may have no point, and the others stand in for it.
     for (std::size_t part = 0; part < composite.Parts.size(); part += SlotsOf(field))
-      for (const Slice& slice : All[FirstRequest[composite.Field] + part].Slices)
+      for (const Slice& slice : All[FirstRequest.at(&field) + part].Slices)
         ForEachIndex(Intersect(row, slice.Extent), [&](const Index3& point) {
           sums[point[0] - start[0]] += composite.Parts[part].ValueAt(point);
           ++counts[point[0] - start[0]];
@@ -154,7 +219,7 @@ void FieldReads::Average(const Composite& composite) const {
 
 void FieldReads::Finish() const {
   for (const Composite& composite : Composites) {
-    const Field& field = *Fields[composite.Field];
+    const Field& field = *composite.Of;
     const Index slots = SlotsOf(field);
     for (std::size_t term = 0; term < field.Terms.size(); ++term) {
       const View& values = composite.Parts[term * slots];
@@ -168,6 +233,8 @@ void FieldReads::Finish() const {
       Average(composite);
     ApplyMasks(field.Masks, composite.Parts[0], NAN);
   }
+  for (const auto& [by, box, inputs, outputs] : Computations)
+    by->Compute(box, Step, inputs, outputs);
 }
 
 } // namespace sluice

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "Core/Base/Buffer.h"
 #include "Core/BlockIO/Plan.h"
 #include "Core/Catalog/DataSet.h"
 
 namespace sluice {
 
 /// The requests that read some fields at one step, and what makes the fields of their results. A
-/// staggered field takes one per term, and is their mean. A land mask takes one for all fields.
+/// staggered field takes one per term, and is their mean. A land mask takes one for all fields. A
+/// derived field takes those of its inputs.
 class FieldReads {
 public:
   /// All targets must lie `within`, if that is given.
@@ -15,6 +15,11 @@ public:
              const std::optional<Box>& within = {});
 
   std::size_t FieldCount() const { return Fields.size(); }
+  /// How many of them are not derived.
+  std::size_t StoredCount() const {
+    return std::count_if(Fields.begin(), Fields.end(),
+                         [](const Field* field) { return !field->Derived; });
+  }
   const std::vector<Request>& Requests() const { return All; }
 
   /// Asks for the values of the `field`-th field. `target` may be empty.
@@ -26,15 +31,28 @@ public:
 private:
   /// A target that needs more than its own request.
   struct Composite {
-    std::size_t Field;
+    const Field* Of;
     /// By term and then by slot. The first is the target.
     std::vector<View> Parts;
   };
 
-  /// The variable, the shift, and whether it is one layer.
-  using MaskKey = std::tuple<const Series*, Index3, bool>;
-  static MaskKey KeyOf(const Mask& mask) { return {mask.Stored.Of.get(), mask.Shift, mask.Flat}; }
+  /// One call of a Derivation.
+  struct Computation {
+    const Derivation* By;
+    Box Extent;
+    std::vector<View> Inputs;
+    std::vector<View> Outputs;
+  };
 
+  /// The variable, the shift, whether it is one layer, and how far it reaches.
+  using MaskKey = std::tuple<const Series*, Index3, bool, Index3>;
+  static MaskKey KeyOf(const Mask& mask) {
+    return {mask.Stored.Of.get(), mask.Shift, mask.Flat, mask.Beyond};
+  }
+
+  void AddStored(const Field& field, const View& target);
+  void AddDerived(const Field& field, const View& target);
+  View Allocate(const Box& box, Precision type);
   View Allocate(std::size_t request, const Box& box, Precision type);
   void AddMasks(const std::vector<Mask>& masks, const Box& box);
   /// Sets `values` to `land` where one of the masks has that.
@@ -42,15 +60,19 @@ private:
   void Average(const Composite& composite) const;
 
   const DataSet* Data;
+  Index Step;
   std::vector<const Field*> Fields;
-  std::vector<std::size_t> FirstRequest;
+  std::map<const Field*, std::size_t> FirstRequest;
   std::map<MaskKey, std::size_t> MaskRequests;
   std::vector<Request> All;
 
   std::vector<Composite> Composites;
+  /// Each after those that make its inputs; and the last one's place, by derivation and box.
+  std::vector<Computation> Computations;
+  std::map<std::tuple<const Derivation*, Index3, Index3>, std::size_t> LastComputation;
   /// By request and box.
   std::map<std::tuple<std::size_t, Index3, Index3>, View> MaskValues;
-  std::vector<std::shared_ptr<Buffer>> Memory;
+  std::vector<std::shared_ptr<void>> Memory;
 };
 
 } // namespace sluice

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "Core/Base/Error.h"
 #include "Core/Cache/BlockCache.h"
+
+#include <iomanip>
 
 namespace sluice {
 
@@ -10,6 +13,27 @@ public:
   /// `cache` must outlive this. Longitudes and latitudes may be off by `slack` degrees.
   GridMotion(BlockCache& cache, Index first, const Box& box, double slack = 0)
       : Cache(cache), First(first), Extent(box), Slack(cache.Data().Grid.Structured ? 0 : slack) {}
+
+  /// Of a whole grid, or of none unless `watched`. A nest moves as a whole, so one row tells.
+  static GridMotion Of(BlockCache& cache, Index first, bool watched = true) {
+    const Geometry& grid = cache.Data().Grid;
+    const Index3 shape = grid.Shape();
+    const Box row{{0, shape[1] / 2, 0}, {shape[0], shape[1] / 2 + 1, 1}};
+    return {cache, first,
+            !watched          ? Box()
+            : grid.Structured ? grid.Extent()
+                              : row,
+            1e-6 / RadiansPerDegree};
+  }
+
+  /// Throws the InputError for a grid that has moved at a step. `need` starts a sentence.
+  [[noreturn]] void Refuse(Index step, const char* need) const {
+    const DataSet& data = Cache.Data();
+    throw InputError(data.SlicesOf(*data.Coordinates().at(0), step).at(0).File->Name,
+                     ": the grid moves: at the time ", std::setprecision(15), data.Times[step],
+                     " it is not where it is at ", data.Times[First], ". ", need,
+                     ". For one step, use Sluice Stream Tracer.");
+  }
 
   /// On this rank alone. Throws Error.
   bool HasMovedAt(Index step) {

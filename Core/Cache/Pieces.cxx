@@ -12,8 +12,10 @@ Pieces::Pieces(const Box& extent, const Blocking& blocking, Precision type)
     : Extent(extent), Blocks(blocking), ValueBytes(SizeOf(type)) {
   for (int axis = 0; axis < 3; ++axis) {
     const Index edge = blocking.Edge[axis];
+    // The faces of cells reach one point further than the grid of their centres.
+    Blocks.GridShape[axis] = std::max(Blocks.GridShape[axis], extent.Hi[axis]);
     Places.Lo[axis] = std::max<Index>(0, extent.Lo[axis] - 1) / edge;
-    Places.Hi[axis] = std::min((extent.Hi[axis] - 1) / edge + 1, blocking.Counts()[axis]);
+    Places.Hi[axis] = std::min((extent.Hi[axis] - 1) / edge + 1, Blocks.Counts()[axis]);
     Before[axis] = {0};
     for (Index place = Places.Lo[axis]; place < Places.Hi[axis]; ++place)
       Before[axis].push_back(Before[axis].back() +
@@ -23,7 +25,7 @@ Pieces::Pieces(const Box& extent, const Blocking& blocking, Precision type)
 }
 
 std::vector<Pieces::Piece> Pieces::Covering(const Box& box) const {
-  return In(Intersect(BlockPlacesOver(Blocks, box), Places));
+  return In(Intersect(BlockPlacesOver(Blocks, Intersect(box, Extent)), Places));
 }
 
 std::vector<Pieces::Piece> Pieces::In(const Box& places) const {

@@ -5,19 +5,19 @@
 namespace sluice {
 namespace {
 
-Blocking BlockingOf(const Index3& shape, const Flags3& wraps, bool whole) {
+Blocking BlockingOf(const Index3& shape, const Flags3& wraps, bool columns, bool whole) {
   const Index edge = Box{{}, shape}.Dimensions() == 3 ? 32 : 128;
-  return {shape, whole ? shape : Index3{edge, edge, edge}, wraps};
+  return {shape, whole ? shape : Index3{edge, edge, columns ? shape[2] : edge}, wraps};
 }
 
 } // namespace
 
 SpreadBlocks::SpreadBlocks(const Communicator& ranks, const Index3& shape, const Flags3& wraps,
-                           Block own, std::vector<std::pair<int, Box>> holders, std::size_t budget,
-                           Report& report)
+                           bool columns, Block own, std::vector<std::pair<int, Box>> holders,
+                           std::size_t budget, Report& report)
     : Own(std::make_shared<const Block>(std::move(own))), Holders(std::move(holders)),
       IsWhole(ranks.Size() == 1 && wraps == Flags3{} && Own->Extent == Box{{}, shape}),
-      Blocks(BlockingOf(shape, wraps, IsWhole)),
+      Blocks(BlockingOf(shape, wraps, columns, IsWhole)),
       Memory(std::max(budget, 8 * MemoryTier::Cost(BytesOn(Blocks.PointsOf(0)) + Block::Padding))),
       Post(ranks, [this](const std::string& question) { return Answer(question); }),
       Counts(report) {}

@@ -11,9 +11,10 @@ namespace sluice {
 class SpreadBlocks : public BlockSource {
 public:
   /// Collective. `own` is this rank's piece. `holders` are boxes with no overlap, each with a rank
-  /// whose piece has it; points in none are invalid.
-  SpreadBlocks(const Communicator& ranks, const Index3& shape, const Flags3& wraps, Block own,
-               std::vector<std::pair<int, Box>> holders, std::size_t budget, Report& report);
+  /// whose piece has it; points in none are invalid. With `columns`, blocks have all levels.
+  SpreadBlocks(const Communicator& ranks, const Index3& shape, const Flags3& wraps, bool columns,
+               Block own, std::vector<std::pair<int, Box>> holders, std::size_t budget,
+               Report& report);
 
   const Blocking& GetBlocking() const override { return Blocks; }
   Precision GetPrecision() const override { return Own->Type; }

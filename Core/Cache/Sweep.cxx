@@ -14,7 +14,9 @@ Lattice LatticeOf(const DataSet& data, const Field& field, Index step) {
   Lattice all;
   for (int axis = 0; axis < 3; ++axis)
     all.Cuts[axis] = {0, data.Grid.Shape()[axis]};
-  for (const Slice& slice : data.SlicesOf(field, step)) {
+  // Heights are computed, in the blocks of the first array.
+  for (const Slice& slice :
+       data.SlicesOf(field.Derived ? *data.FieldsOf(data.Selected)[0] : field, step)) {
     const Lattice own = NaturalLattice(slice, std::max(SweepRunBytes, slice.File->PreferredBytes));
     for (int axis = 0; axis < 3; ++axis)
       all.Cuts[axis].insert(all.Cuts[axis].end(), own.Cuts[axis].begin(), own.Cuts[axis].end());
@@ -54,7 +56,10 @@ Box ShareOf(const Lattice& lattice, Box box, int rank, int ranks) {
 bool Sweep::Suits(const DataSet& data) {
   const std::vector<const Field*> fields = data.FieldsOf(data.Selected);
   const bool moves = data.Grid.Structured && !data.HasLonLatOf(0, data.StepAt(INFINITY));
-  if (fields.empty() || moves || (data.Grid.Sphere && data.Selected.back() == VectorName))
+  const bool turned =
+      (data.Grid.Sphere || data.Grid.Cylindrical) && IsIn(VectorName, data.Selected);
+  if (fields.empty() || moves || turned ||
+      (data.Grid.Sphere && data.ArraysToAverage() != data.Selected))
     return false;
   return AllOf(fields, [](const Field* field) {
     const std::vector<Series::Part>& parts = field->Stored.Of->Parts;
@@ -90,7 +95,8 @@ Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
       // Some wait for storage while others compute.
       Scratch(std::max(2, threads) + 1) {
   // The vector comes last, and takes in the arrays that it is made of.
-  for (auto array = Data.Selected.rbegin(); array != Data.Selected.rend(); ++array) {
+  const std::vector<std::string> arrays = Data.ArraysToAverage();
+  for (auto array = arrays.rbegin(); array != arrays.rend(); ++array) {
     const bool shared = !Groups.empty() && Data.FieldsOf({Groups[0].Arrays[0], *array}).size() <
                                                Data.FieldsOf({Groups[0].Arrays[0]}).size() +
                                                    Data.FieldsOf({*array}).size();
@@ -147,7 +153,7 @@ std::size_t Sweep::Read(const std::vector<Index>& steps, const Use& use) {
     for (const Box& block : group.Blocks)
       work.emplace_back(&group, block);
   Index footprint = 1;
-  for (const Field* field : Data.FieldsOf(Data.Selected))
+  for (const Field* field : Data.FieldsOf(Data.ArraysToAverage()))
     footprint = std::max(footprint, field->Footprint());
   const std::size_t room = std::max<std::size_t>(1, Cache.Share.Blocks / (BlockBytes * footprint));
   const std::size_t workers = std::min({Scratch.size(), work.size(), room});

@@ -29,8 +29,8 @@ public:
 
   /// Is given an array's name, a block, and its interleaved values there at each step.
   using Use = std::function<void(const std::string&, const Box&, const std::vector<const void*>&)>;
-  /// Calls `use` on several threads, once for each selected array and block, with as many of the
-  /// `steps` as the budget allows. Gives that number. Throws Error.
+  /// Calls `use` on several threads, once for each of the ArraysToAverage and block, with as many
+  /// of the `steps` as the budget allows. Gives that number. Throws Error.
   std::size_t Read(const std::vector<Index>& steps, const Use& use);
 
 private:

@@ -77,8 +77,14 @@ StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, const 
   if (info.Coordinate) {
     const std::string standard = info.Coordinate->Attrs.TextOf("standard_name");
     axis.Output.Parametric = info.Coordinate->Attrs.Find("formula_terms") ||
+                             info.Coordinate->Attrs.Find(FormulaAttribute) ||
                              Contains(standard, "sigma_") || Contains(standard, "_hybrid_") ||
                              StartsWith(standard, "ocean_s_coordinate");
+    axis.Output.IsVertical =
+        info.Role == Role::Z &&
+        (info.Downward || axis.Output.Parametric || info.Coordinate->Attrs.Find("positive") ||
+         IsOneOf(standard, {"depth", "height", "altitude"}) ||
+         IsOneOf(Lower(WithoutGroups(dimension)), {"depth", "height", "altitude"}));
   }
   std::vector<double> points = CoordinateValues(info.Coordinate, size);
   const double rounding = RoundingOf(points);

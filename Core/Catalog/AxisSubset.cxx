@@ -69,7 +69,7 @@ AxisSubset AxisSubset::Over(const Axis& axis, const std::optional<Range>& range)
 
 AxisSubset AxisSubset::Thinned(Index stride) const {
   const Index count = CeilDiv(Count, stride);
-  return {First, count, count > 1 ? stride : 1, Period, Degrees};
+  return {First, count, count > 1 ? stride : 1, Period, Degrees, Turn};
 }
 
 Axis AxisSubset::Apply(const Axis& axis) const {
@@ -79,7 +79,7 @@ Axis AxisSubset::Apply(const Axis& axis) const {
   std::vector<double> points;
   for (Index at = First; static_cast<Index>(points.size()) < Count; at += Stride)
     points.push_back(
-        Degrees + (Period > 0 && at >= Period ? axis.Points[at - Period] + 360 : axis.Points[at]));
+        Degrees + (Period > 0 && at >= Period ? axis.Points[at - Period] + Turn : axis.Points[at]));
   cut.SetPoints(std::move(points), axis.Uniform ? std::numeric_limits<float>::epsilon() : 0);
   return cut;
 }

@@ -10,10 +10,12 @@ struct AxisSubset {
   Index First = 0;
   Index Count = 1;
   Index Stride = 1;
-  /// The points of one turn round the globe if the subset crosses the seam, else 0.
+  /// The points of one turn if the subset crosses the seam, else 0.
   Index Period = 0;
   /// Added to the longitudes before the seam.
   double Degrees = 0;
+  /// A whole turn, in the axis's units.
+  double Turn = 360;
 
   /// All points of `axis` within `range`. A global longitude is shifted by multiples of 360 to fit.
   /// `Count` is 0 if there are none.

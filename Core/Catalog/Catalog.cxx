@@ -108,8 +108,8 @@ std::string Bare(std::string name) {
 
 Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::string>& indices,
                  const std::vector<std::string>& vectorComponents)
-    : Title(files.at(0)->Name +
-            (files.size() > 1 ? Text(" and ", files.size() - 1, " more") : "")) {
+    : Title(files.at(0)->Name + (files.size() > 1 ? Text(" and ", files.size() - 1, " more") : "")),
+      VectorIsNamed(!vectorComponents.empty()) {
   const Span span("catalog");
   const Cuts cuts = ParseCuts(indices);
   const Ensemble ensemble(files, cuts);

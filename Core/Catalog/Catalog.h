@@ -29,6 +29,8 @@ public:
   const std::string& MemberChoice() const { return Choice; }
   const std::set<std::string>& MemberDimensions() const { return ChoiceDimensions; }
 
+  bool IsVectorNamed() const { return VectorIsNamed; }
+
   /// Every array that can be selected, `Vectors` included if there is one.
   std::vector<std::string> ArrayNames() const;
 
@@ -43,6 +45,7 @@ private:
   std::vector<ArrayGrid> AllGrids;
   std::optional<TimeUnits> Units;
   std::vector<std::string> Notes;
+  bool VectorIsNamed;
   std::string Choice;
   std::set<std::string> ChoiceDimensions;
 };

@@ -27,7 +27,8 @@ struct Stretch {
   Index First;
 };
 
-std::vector<Stretch> StretchesOf(const AxisSubset& subset, Index shift, Index lo, Index hi) {
+std::vector<Stretch> StretchesOf(AxisSubset subset, Index shift, Index beyond, Index lo, Index hi) {
+  subset.Count += beyond;
   std::vector<Stretch> stretches;
   // The first output point whose stored index is `at` or more, not counting turns.
   const auto reaching = [&](Index at) {
@@ -78,7 +79,7 @@ void AddSlices(const DataSet& data, const Term& field, const Series::Moment& mom
     std::array<std::vector<Stretch>, 3> along;
     for (int axis = 0; axis < 3; ++axis)
       along[axis] = StretchesOf(field.Flat && axis == 2 ? AxisSubset() : data.Subsets[axis],
-                                shift[axis], own.Lo[axis], own.Hi[axis]);
+                                shift[axis], field.Beyond[axis], own.Lo[axis], own.Hi[axis]);
     if (part.Axes[0]->Roll > 0)
       along[0] = Rolled(along[0], *part.Axes[0], data.Subsets[0].Stride);
     const auto count = [&](int axis) { return static_cast<Index>(along[axis].size()); };
@@ -127,7 +128,32 @@ const Field& DataSet::GetField(const std::string& name) const {
                    "\" on the grid being read. Choose from: ", Join(NamesOf(Fields)), ".");
 }
 
+bool DataSet::HasCoasts() const {
+  return HasVector() &&
+         AnyOf(FieldsOf({VectorName}), [](const Field* field) { return !field->Masks.empty(); });
+}
+
+const Field& DataSet::GetNearby(const std::string& name) const {
+  const auto isIt = [&](const Field& field) { return field.Name == name; };
+  if (AnyOf(Fields, isIt) || Nearby.empty())
+    return GetField(name);
+  if (const auto found = FindIf(Nearby, isIt); found != Nearby.end())
+    return *found;
+  throw InputError(Name, ": no variable \"", name,
+                   "\" on the grid being read. Choose from: ", Join(NamesOf(Fields)), ", ",
+                   Join(NamesOf(Nearby)), ".");
+}
+
+std::vector<std::string> DataSet::ArraysToAverage() const {
+  std::vector<std::string> arrays = Selected;
+  if (Grid.Heights && Grid.Heights->Move)
+    arrays.insert(arrays.begin(), HeightName);
+  return arrays;
+}
+
 std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const {
+  if (array == HeightName && Heights)
+    return {&*Heights};
   std::vector<const Field*> components;
   if (array != VectorName) {
     for (const Field& field : Fields)
@@ -171,7 +197,7 @@ void DataSet::TidyLonLat(const Box& columns, std::array<std::vector<double>, 2>&
 
 std::vector<const Field*> DataSet::Coordinates() const {
   std::vector<const Field*> fields;
-  for (std::size_t i = 0; !Map && i < LonLat.size(); ++i)
+  for (std::size_t i = 0; !IsUnprojected() && i < LonLat.size(); ++i)
     fields.push_back(&LonLat[i]);
   for (const std::optional<Field>& field : Points)
     if (field)
@@ -224,6 +250,8 @@ std::vector<const FileHeader*> DataSet::FilesOf(Index step) const {
   }
   for (const Field* coordinate : Coordinates())
     add(coordinate->TermAt(0));
+  for (const Field* term : Heights ? StoredFieldsOf({&*Heights}) : std::vector<const Field*>())
+    add(term->TermAt(0));
   return files;
 }
 
@@ -248,7 +276,7 @@ bool DataSet::HasLonLatOf(Index step, Index other) const {
 }
 
 bool DataSet::ShareChunks(const std::vector<const Field*>& fields, Index a, Index b) const {
-  for (const Field* field : fields) {
+  for (const Field* field : StoredFieldsOf(fields)) {
     if (field->Constant)
       continue;
     const auto [first, firstEnd] = MomentsOf(*this, *field, a);
@@ -266,23 +294,6 @@ bool DataSet::ShareChunks(const std::vector<const Field*>& fields, Index a, Inde
 
 bool DataSet::IsCurrent(Index step) const {
   return AllOf(FilesOf(step), [](const FileHeader* file) { return file->IsCurrent(); });
-}
-
-Index Field::Footprint() const {
-  const auto deep = [](const std::vector<Mask>& masks) {
-    return std::count_if(masks.begin(), masks.end(), [](const Mask& mask) { return !mask.Flat; });
-  };
-  Index arrays =
-      static_cast<Index>(Terms.size()) * (Stored.Of ? Stored.Of->Slots : 1) + deep(Masks);
-  for (const std::vector<Mask>& masks : Walls)
-    arrays += deep(masks);
-  return arrays;
-}
-
-Precision CommonPrecision(const std::vector<const Field*>& fields) {
-  const bool wide =
-      AnyOf(fields, [](const Field* field) { return field && field->Type == Precision::Double; });
-  return wide ? Precision::Double : Precision::Single;
 }
 
 double StepBytesOf(const DataSet& data) {

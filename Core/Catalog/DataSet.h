@@ -1,65 +1,21 @@
 #pragma once
 
 #include "Core/Catalog/AxisSubset.h"
-#include "Core/Catalog/Grids.h"
+#include "Core/Catalog/Field.h"
 #include "Core/Catalog/Slice.h"
 
 namespace sluice {
 
-class Projection;
-
 /// The name of the array that is assembled from a vector's components.
 constexpr const char* VectorName = "Vectors";
-
-/// One stored array, shifted onto the data set's grid. A staggered field is the mean of several.
-struct Term {
-  Component Stored;
-  /// From a grid point to the stored one.
-  Index3 Shift{};
-  /// As a Field's.
-  bool Flat = false;
-  bool Constant = false;
-  /// Which of the series' `Slots`.
-  Index Slot = 0;
-};
-
-/// Tells where land is.
-struct Mask : Term {
-  enum class Rule { ZeroOnLand, OneOnLand, BottomLevel, TopLevel };
-
-  Rule Meaning = Rule::ZeroOnLand;
-  /// How far from 0 a value may be and still mean that.
-  double Tolerance = 0;
-  /// For the last two rules, which count from 1: the model's level, from 0 at the top, of each of
-  /// the field's stored ones; and from a grid point's to that.
-  std::shared_ptr<const std::vector<Index>> Levels;
-  Index LevelShift = 0;
-};
-
-/// One component of a variable on the data set's grid, through all time steps.
-struct Field : Quantity {
-  Precision Type = Precision::Single;
-  Component Stored;
-  /// More than one for a staggered field.
-  Shifts Terms{Index3{}};
-  /// It has one layer, at z index 0, whatever the grid has.
-  bool Flat = false;
-  /// Its one step stands for all.
-  bool Constant = false;
-  /// It is invalid where any of these has land.
-  std::vector<Mask> Masks;
-  /// Empty, or per term: where any has land, the face is closed, and nothing flows through it.
-  std::vector<std::vector<Mask>> Walls;
-
-  Term TermAt(std::size_t term, Index slot = 0) const {
-    return {Stored, Terms[term], Flat, Constant, slot};
-  }
-  /// The arrays of its size that it takes to read it, at most.
-  Index Footprint() const;
-};
+/// That of the array under which statistics average the heights of the points.
+constexpr const char* HeightName = "vtkSluiceHeight";
 
 /// The values are those of the reader's `VectorBasis` property.
 enum class Basis { Grid, EastNorth, Auto };
+/// Those of `VerticalCoordinate` and of `CoordinateSystem`.
+enum class Vertical { Auto, Levels };
+enum class CoordinateSystem { Auto, Cartesian, Cylindrical };
 
 /// What the user wants from the files.
 struct Selection {
@@ -76,6 +32,8 @@ struct Selection {
   bool Spherical = false;
   /// "Auto", "None", or a variable that is 0 on land.
   std::string LandMask = "Auto";
+  Vertical Heights = Vertical::Auto;
+  CoordinateSystem System = CoordinateSystem::Auto;
   /// Off for a draft, which has no values yet.
   bool SurveysColumns = true;
 };
@@ -90,11 +48,18 @@ struct DataSet : TimeAxis {
 
   /// All that are on the grid or are the vector's, selected or not.
   std::vector<Field> Fields;
+  /// The variables of other grids that have values here too: those with no levels, and those that
+  /// lie between the grid's points.
+  std::vector<Field> Nearby;
+  /// Set with the grid's `Heights`: z as it is put out, at the points and at the faces between and
+  /// around the levels.
+  std::optional<Field> Heights;
+  std::optional<Field> FaceHeights;
+  /// Per axis, where the files have them: the faces between and around its points.
+  std::array<std::vector<double>, 3> Faces;
   /// The longitude and the latitude of each column: on a curvilinear grid, and on a projected or
   /// rotated one that has them.
   std::vector<Field> LonLat;
-  /// Set if they are not stored, but computed from a grid mapping.
-  std::shared_ptr<const Projection> Map;
   /// The axes are those of a map projection or a rotated pole.
   bool IsMap = false;
   /// Why such a grid has no `LonLat`, though it has a grid mapping.
@@ -111,6 +76,10 @@ struct DataSet : TimeAxis {
   bool VectorIsTurned = false;
   /// Neither the files nor the user have settled that.
   bool BasisIsGuessed = false;
+  /// The user has named its components.
+  bool VectorIsNamed = false;
+  /// The grid's points are the corners of the model's cells, as a B-grid's velocities are.
+  bool IsOnCorners = false;
   /// The selected arrays that are on the grid, `Vectors` last.
   std::vector<std::string> Selected;
   /// Where their extra dimensions are cut, as "member=3".
@@ -118,14 +87,22 @@ struct DataSet : TimeAxis {
   /// What we assumed or left out.
   std::vector<std::string> Warnings;
 
+  /// Whether the `LonLat` are computed from a grid mapping.
+  bool IsUnprojected() const { return !LonLat.empty() && LonLat[0].Derived; }
   /// Whether x and y, as they are put out, are true longitudes and latitudes.
   bool IsInLonLat() const { return Grid.Curvilinear || (Grid.IsGeographic() && !IsMap); }
   bool HasVector() const { return !Vector[0].empty() || !Vector[1].empty(); }
+  /// Whether a land mask applies to the vector.
+  bool HasCoasts() const;
   /// Throws InputError that lists the fields there are, or says why this one cannot be read.
   const Field& GetField(const std::string& name) const;
+  /// Likewise, and also of those that are `Nearby`.
+  const Field& GetNearby(const std::string& name) const;
   /// The fields of an array's components; for `Vectors` three, null where it has none.
   /// Throws InputError.
   std::vector<const Field*> ComponentsOf(const std::string& array) const;
+  /// The selected arrays, after HeightName if the heights change with time.
+  std::vector<std::string> ArraysToAverage() const;
   /// Those of all components of `arrays`, each once.
   std::vector<const Field*> FieldsOf(const std::vector<std::string>& arrays) const;
   /// What makes the vector's third component an upward speed in the units of its first; 0 if
@@ -153,9 +130,6 @@ struct DataSet : TimeAxis {
   /// No file of this step has changed since it was scanned.
   bool IsCurrent(Index step) const;
 };
-
-/// The precision that holds all of `fields`, of which some may be null.
-Precision CommonPrecision(const std::vector<const Field*>& fields);
 
 /// The bytes of the selected arrays at one step, with the points if each has its own place.
 double StepBytesOf(const DataSet& data);

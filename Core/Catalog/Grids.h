@@ -33,6 +33,10 @@ struct ArrayGrid {
   bool Has(const std::string& name) const;
   /// The first array that is a result, else the first that is no longitude or latitude, or null.
   SeriesRef Lead() const;
+  /// Where its points lie in the model's cells, as `Variable::HalfCells` says.
+  std::array<int, 2> HalfCells() const {
+    return Arrays.empty() ? std::array<int, 2>{} : Arrays[0]->Parts[0].Source->HalfCells;
+  }
 };
 
 /// Sorts arrays into grids, the main one first, and finds their vectors. `components` names the

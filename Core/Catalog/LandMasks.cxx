@@ -110,17 +110,6 @@ std::vector<Index> CountedLevels(const Series& mask, const MaskTarget& target) {
   return levels;
 }
 
-/// With its levels in the opposite order.
-SeriesRef UpsideDown(const Series& series) {
-  auto flipped = std::make_shared<Series>(series);
-  for (Series::Part& part : flipped->Parts) {
-    auto axis = std::make_shared<StoredAxis>(*part.Axes[2]);
-    axis->Reversed = !axis->Reversed;
-    part.Axes[2] = axis;
-  }
-  return flipped;
-}
-
 /// The mask's levels that make one of the target's; none if they do not fit. Sets up `mask`.
 std::vector<Index> MatchLevels(const MaskTarget& target, Mask& mask) {
   const Axis& own = mask.Stored.Of->Axes[2];
@@ -197,7 +186,8 @@ public:
                        Join(catalog.ArrayNames()), ".");
   }
 
-  void AddTo(Field& field) {
+  /// `ownOnly`: it is invalid only where its own points are land, and not the grid's.
+  void AddTo(Field& field, bool ownOnly) {
     const Series& series = *field.Stored.Of;
     if (Known.empty() || DescribesGrid(*series.Parts[0].Source) || series.Name == Choice)
       return;
@@ -218,7 +208,8 @@ public:
         mask.LevelShift = term[2];
       }
     const SeriesRef lead = Source.Lead();
-    field.Masks = FirstThatFits(candidates, lead ? MaskTarget::Of(*lead) : CentresOf(series));
+    if (!ownOnly)
+      field.Masks = FirstThatFits(candidates, lead ? MaskTarget::Of(*lead) : CentresOf(series));
   }
 
 private:
@@ -311,7 +302,9 @@ void AddLandMasks(const Catalog& catalog, const ArrayGrid& grid, const std::stri
     return;
   MaskFinder finder(catalog, grid, choice, data);
   for (Field& field : data.Fields)
-    finder.AddTo(field);
+    finder.AddTo(field, false);
+  for (Field& field : data.Nearby)
+    finder.AddTo(field, true);
 }
 
 } // namespace sluice

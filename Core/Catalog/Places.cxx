@@ -50,8 +50,10 @@ bool NamesCoordinate(const Variable& variable, const std::string& coordinate) {
 std::vector<double> ReadLonOrLat(const DataSet& data, std::size_t which, const Box& box) {
   std::vector<double> lonLat(box.Count(), NAN);
   const View all = View::Dense(box, lonLat.data(), Precision::Double);
-  if (data.Map) {
-    data.Map->FillLonLat(data.Grid.Axes, which, all);
+  if (data.IsUnprojected()) {
+    std::vector<View> outputs(which + 1);
+    outputs[which] = all;
+    data.LonLat[which].Derived->Compute(box, 0, {}, outputs);
     return lonLat;
   }
   const Series& series = *data.LonLat[which].Stored.Of;
@@ -156,10 +158,13 @@ private:
   /// A map that cannot be undone is an error only for those who need its places.
   void Unproject(const FileHeader& file, const Variable& mapping) {
     try {
-      Data.Map = std::make_shared<const Projection>(
-          file.Name, mapping, std::array{Data.Grid.Axes[0].Units, Data.Grid.Axes[1].Units});
-      for (const char* name : {"lon", "lat"})
-        Data.LonLat.push_back({{name}, Precision::Double, {}, Shifts(1), true, true});
+      Field angle{{}, Precision::Double, {}, Shifts(1), true, true};
+      angle.Derived = std::make_shared<const Projection>(file.Name, mapping, Data.Grid.Axes);
+      for (const char* name : {"lon", "lat"}) {
+        angle.Name = name;
+        angle.Output = Data.LonLat.size();
+        Data.LonLat.push_back(angle);
+      }
     } catch (const InputError& error) {
       Data.MapProblem = error.what();
     }
@@ -213,11 +218,25 @@ private:
     return found;
   }
 
+  /// One that no variable names: it says itself which axis it is, and is on the grid's points.
+  SeriesRef UnnamedCoordinate(int axis) const {
+    for (const SeriesRef& series : Files.Arrays())
+      if (const Variable& source = *series->Parts[0].Source;
+          series->Problems.empty() && !Source.Axes[axis].Measured && source.Attrs.Find("axis") &&
+          RoleOfVariable(source) == static_cast<Role>(axis) && AngleOf(source) == AxisKind::Plain &&
+          IsLike(series->Axes[0], Source.Axes[0]) && IsLike(series->Axes[1], Source.Axes[1]) &&
+          series->Axes[2].Size() == 1 && source.HalfCells == Source.HalfCells())
+        return CoordinateBeside(*series, [](const FileVariable& part) { return part.Source; });
+    return nullptr;
+  }
+
   void FindPoints() {
     std::array<SeriesRef, 3> found;
     for (int axis = 0; Lead && axis < 3; ++axis)
       found[axis] = CoordinateBeside(
           *Lead, [&](const FileVariable& part) { return PointCoordinate(part, axis); });
+    for (const int axis : {0, 1})
+      found[axis] = found[axis] ? found[axis] : UnnamedCoordinate(axis);
     // Heights alone, over plain x and y, are a matter of the vertical coordinate.
     if (!found[0] || !found[1])
       return;
@@ -247,6 +266,15 @@ void CoverArc(double from, double to, std::bitset<360>& covered) {
 void FindPlaces(const Catalog& catalog, const ArrayGrid& grid, const SeriesRef& timeSeries,
                 bool spherical, DataSet& data) {
   PlaceFinder(catalog, grid, timeSeries, data).Run(spherical);
+}
+
+void CutProjection(DataSet& data) {
+  if (!data.IsUnprojected())
+    return;
+  auto cut = std::make_shared<Projection>(dynamic_cast<const Projection&>(*data.LonLat[0].Derived));
+  cut->Axes = data.Grid.Axes;
+  for (Field& angle : data.LonLat)
+    angle.Derived = cut;
 }
 
 std::array<std::vector<double>, 2> ReadStoredLonLat(const DataSet& data, const Box& box) {

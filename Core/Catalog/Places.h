@@ -19,4 +19,7 @@ std::array<std::vector<double>, 2> ReadStoredLonLat(const DataSet& data, const B
 /// the seam of its longitudes, a central longitude that joins it.
 void SurveyColumns(DataSet& data);
 
+/// To be called once the grid's axes are cut, if its `LonLat` may be computed from them.
+void CutProjection(DataSet& data);
+
 } // namespace sluice

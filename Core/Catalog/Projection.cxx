@@ -146,8 +146,9 @@ Ellipsoid FigureOf(const Attributes& attributes) {
 }
 
 Projection::Projection(const std::string& file, const Variable& mapping,
-                       const std::array<std::string, 2>& units)
-    : Name(Text(file, ": the grid mapping ", mapping.Name)) {
+                       const std::array<Axis, 3>& axes)
+    : Axes(axes), Name(Text(file, ": the grid mapping ", mapping.Name)) {
+  const std::array units{axes[0].Units, axes[1].Units};
   const Attributes& cf = mapping.Attrs;
   const std::string name = cf.TextOf("grid_mapping_name");
   const std::string kind = Projections.count(name) > 0 ? Projections.at(name) : "";
@@ -176,21 +177,24 @@ Projection::Projection(const std::string& file, const Variable& mapping,
   PrimeMeridian = cf.NumberOf("longitude_of_prime_meridian").value_or(0);
 }
 
-void Projection::FillLonLat(const std::array<Axis, 3>& axes, std::size_t which,
-                            const View& layer) const {
+void Projection::Compute(const Box& box, Index, const std::vector<View>&,
+                         const std::vector<View>& outputs) const {
   const Transformation map(*this);
   std::vector<double> lonLat;
-  ForEachIndex(layer.Extent, [&](const Index3& at) {
+  ForEachIndex(box, [&](const Index3& at) {
     const auto along = [&](int axis) {
-      return (axes[axis].Points[at[axis]] - Origin[axis]) * Scale[axis];
+      return (Axes[axis].Points[at[axis]] - Origin[axis]) * Scale[axis];
     };
-    const double angle =
-        proj_trans(map.Operation.get(), PJ_INV, proj_coord(along(0), along(1), 0, 0)).v[which];
-    lonLat.push_back(std::isfinite(angle) ? angle / (IsSystem ? 1 : RadiansPerDegree) +
-                                                (which == 0 ? PrimeMeridian : 0)
-                                          : NAN);
+    const PJ_COORD place =
+        proj_trans(map.Operation.get(), PJ_INV, proj_coord(along(0), along(1), 0, 0));
+    for (const int which : {0, 1})
+      lonLat.push_back(std::isfinite(place.v[which])
+                           ? place.v[which] / (IsSystem ? 1 : RadiansPerDegree) +
+                                 (which == 0 ? PrimeMeridian : 0)
+                           : NAN);
   });
-  Copy(View::Dense(layer.Extent, lonLat.data(), Precision::Double), layer);
+  for (Index which = 0; which < static_cast<Index>(outputs.size()); ++which)
+    Copy(View::Dense(box, lonLat.data(), Precision::Double, 2, which), outputs[which]);
 }
 
 } // namespace sluice

@@ -2,9 +2,7 @@
 
 // CF's grid mappings (Appendix F), through PROJ.
 
-#include "Core/Formats/FileHeader.h"
-#include "Core/Model/Geometry.h"
-#include "Core/Model/View.h"
+#include "Core/Catalog/Field.h"
 
 namespace sluice {
 
@@ -14,16 +12,18 @@ const Variable* GridMappingOf(const FileHeader& file, const Variable& variable);
 /// The Earth's sphere unless the attributes give another figure.
 Ellipsoid FigureOf(const Attributes& attributes);
 
-/// From a map's x and y to longitude and latitude.
-class Projection {
+/// From a map's x and y to longitude and latitude, in degrees. A point that is not on the planet
+/// gets NaN.
+class Projection : public Derivation {
 public:
-  /// `units` are those of x and y. Throws InputError that names `file` if PROJ cannot do it.
-  Projection(const std::string& file, const Variable& mapping,
-             const std::array<std::string, 2>& units);
+  /// Throws InputError that names `file` if PROJ cannot do it.
+  Projection(const std::string& file, const Variable& mapping, const std::array<Axis, 3>& axes);
 
-  /// Fills a layer with the longitudes (0) or latitudes (1), in degrees, of the points of `axes`.
-  /// One that is not on the planet gets NaN. Thread-safe.
-  void FillLonLat(const std::array<Axis, 3>& axes, std::size_t which, const View& layer) const;
+  void Compute(const Box& box, Index step, const std::vector<View>& inputs,
+               const std::vector<View>& outputs) const override;
+
+  /// Those of the points that it computes.
+  std::array<Axis, 3> Axes;
 
 private:
   class Transformation;

@@ -3,7 +3,9 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Catalog/Catalog.h"
+#include "Core/Catalog/Heights.h"
 #include "Core/Catalog/LandMasks.h"
+#include "Core/Catalog/Nearby.h"
 #include "Core/Catalog/Placeholders.h"
 #include "Core/Catalog/Places.h"
 #include "Core/Model/Units.h"
@@ -56,13 +58,23 @@ public:
     AddGeometry();
     CheckPlaces();
     SetBasis();
+    AddNearby(Files, Source, Data);
+    for (Field& field : Data.Nearby)
+      field.Constant = IsConstant(*field.Stored.Of);
     AddLandMasks(Files, Source, Wanted.LandMask, Data);
+    if (Wanted.Heights == Vertical::Auto)
+      AddHeights(Files, Source, Data);
+    else if (Data.Grid.Axes[2].Parametric)
+      Data.Grid.HeightsProblem = "the reader's VerticalCoordinate is Levels";
+    if (Wanted.Spherical)
+      PutOnGlobe();
     NoteCuts();
     return std::move(Data);
   }
 
 private:
   void AddVector() {
+    Data.VectorIsNamed = Files.IsVectorNamed();
     for (int axis = 0; axis < 3; ++axis) {
       const Component& component = Source.Vector[axis];
       if (!component.Of)
@@ -128,6 +140,13 @@ private:
           Data.Warnings.push_back(warning);
   }
 
+  bool IsConstant(const Series& series) const {
+    return series.Timing == Series::Clock::None ||
+           (series.Times.size() == 1 &&
+            (series.Timing != TimeSeries->Timing || series.Timing != Series::Clock::Dates) &&
+            series.Times != TimeSeries->Times);
+  }
+
   /// The steps of all selected arrays together.
   void AddTimes() {
     using Clock = Series::Clock;
@@ -135,17 +154,11 @@ private:
         *std::max_element(Used.begin(), Used.end(), [](const SeriesRef& a, const SeriesRef& b) {
           return std::pair(a->Times.size(), a->Timing) < std::pair(b->Times.size(), b->Timing);
         });
-    const auto isConstant = [&](const Series& series) {
-      return series.Timing == Clock::None ||
-             (series.Times.size() == 1 &&
-              (series.Timing != TimeSeries->Timing || series.Timing != Clock::Dates) &&
-              series.Times != TimeSeries->Times);
-    };
     for (Field& field : Data.Fields)
-      field.Constant = isConstant(*field.Stored.Of);
+      field.Constant = IsConstant(*field.Stored.Of);
     std::vector<double> all;
     for (const SeriesRef& series : Used) {
-      if (isConstant(*series))
+      if (IsConstant(*series))
         continue;
       if (series->Timing != TimeSeries->Timing ||
           (series->Timing == Clock::Count && series->Times.size() != TimeSeries->Times.size()))
@@ -169,7 +182,7 @@ private:
     else if (TimeSeries->Timing == Clock::Numbers)
       Data.PlainUnit = TimeSeries->Parts[TimeSeries->Moments[0].Part].Times->PlainUnit;
     for (const SeriesRef& series : Used)
-      if (!isConstant(*series) && series->Times.size() < all.size())
+      if (!IsConstant(*series) && series->Times.size() < all.size())
         NoteMissingSteps(*series);
   }
 
@@ -238,9 +251,39 @@ private:
               std::find(Data.Selected.begin(), Data.Selected.end(), coordinate->Name);
           found != Data.Selected.end() && Data.Selected.size() > 1)
         Data.Selected.erase(found);
+    ChooseSystem();
     CutGrid();
-    if (Wanted.Spherical)
-      PutOnGlobe();
+    CutProjection(Data);
+  }
+
+  void ChooseSystem() {
+    Geometry& grid = Data.Grid;
+    const auto& [radius, angle, z] = grid.Axes;
+    const bool plain = !grid.HasExplicitPoints() && !grid.IsGeographic() && !Data.IsMap;
+    const bool axisymmetric = angle.Name.empty() && AllOf(Source.Vector, [](const Component& each) {
+                                return each.Of != nullptr;
+                              });
+    grid.Cylindrical = Wanted.System == CoordinateSystem::Auto
+                           ? plain && radius.IsRadius() && radius.Measured && !z.IsAngle() &&
+                                 (angle.IsAngle() ? angle.Measured : axisymmetric)
+                           : Wanted.System == CoordinateSystem::Cylindrical;
+    if (!grid.Cylindrical)
+      return;
+    if (!plain || radius.Points[0] < 0 || radius.Size() < 2 ||
+        angle.Length() * angle.RadiansPerUnit() > 2.5 * M_PI ||
+        (angle.Size() > 1 && !angle.Measured))
+      throw InputError(Data.Name, ": the grid ", Source.Name,
+                       " is not cylindrical: that takes a radius along x, and an angle of up to a "
+                       "turn, or nothing, along y. Set CoordinateSystem to Cartesian.");
+  }
+
+  /// A whole turn gets its first layer again as its last.
+  static void CloseTurn(const Axis& angle, AxisSubset& subset) {
+    const double turn = 2 * M_PI / angle.RadiansPerUnit();
+    const double gap = (turn - angle.Length()) / angle.MeanSpacing();
+    if (angle.Size() > 2 && subset.Count == CeilDiv(angle.Size(), subset.Stride) && gap > 0.1 &&
+        gap < 1.5 && subset.First == 0 && angle.Size() % subset.Stride == 0)
+      subset = {0, subset.Count + 1, subset.Stride, angle.Size(), 0, turn};
   }
 
   void CutGrid() {
@@ -275,6 +318,10 @@ private:
       if (Wanted.Stride[axis] < 1)
         throw InputError("Stride is ", Join(Wanted.Stride), ". Make each 1 or more.");
       Data.Subsets[axis] = subset.Thinned(Wanted.Stride[axis]);
+      if (grid.Cylindrical && axis == 1) {
+        grid.WholeAngle = subset.Count == along.Size();
+        CloseTurn(along, Data.Subsets[axis]);
+      }
       along = Data.Subsets[axis].Apply(along);
     }
   }
@@ -304,8 +351,8 @@ private:
     if (Data.IsMap && !grid.Curvilinear)
       throw InputError(Data.Name, ": the grid has a rotated pole, and neither a grid_mapping nor "
                                   "true longitudes and latitudes. Turn SphericalCoordinates off.");
-    grid.Sphere = GlobeFor(grid.Axes[2], grid.Figure.MeanRadius());
-    if (grid.Sphere->Base + grid.Sphere->PerZ * grid.Axes[2].Points.front() <= 0)
+    grid.Sphere = GlobeFor(grid.Vertical(), grid.Figure.MeanRadius());
+    if (!grid.Heights && grid.Sphere->Base + grid.Sphere->PerZ * grid.Axes[2].Points.front() <= 0)
       throw InputError(Data.Name, ": a VerticalScale of ", Wanted.VerticalScale,
                        " puts the lowest level past the centre of the globe. Lower it.");
   }

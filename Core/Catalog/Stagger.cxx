@@ -83,6 +83,16 @@ std::optional<Shifts> ShiftsBetween(const std::array<Axis, 3>& own,
   return shifts.empty() ? std::nullopt : std::optional(shifts);
 }
 
+std::shared_ptr<const Series> UpsideDown(const Series& series) {
+  auto flipped = std::make_shared<Series>(series);
+  for (Series::Part& part : flipped->Parts) {
+    auto axis = std::make_shared<StoredAxis>(*part.Axes[2]);
+    axis->Reversed = !axis->Reversed;
+    part.Axes[2] = axis;
+  }
+  return flipped;
+}
+
 bool HasPlacesOf(const FileVariable& own, const FileVariable& other) {
   return SmallOffset(own, other).has_value();
 }

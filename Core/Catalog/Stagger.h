@@ -17,6 +17,9 @@ std::optional<Shifts> ShiftsBetween(const std::array<Axis, 3>& own,
 /// Each of `shifts` with each of `offsets` along an axis.
 Shifts SpreadShifts(const Shifts& shifts, int axis, const std::vector<Index>& offsets);
 
+/// With its levels in the opposite order.
+std::shared_ptr<const Series> UpsideDown(const Series& series);
+
 /// For two variables of one shape whose 2-D longitudes and latitudes differ, as in NEMO and POP:
 /// reads a few of those, and adds to `shifts`. Throws InputError if they are not half a cell apart.
 Shifts AddShiftsByLonLat(const Shifts& shifts, const FileVariable& own, const FileVariable& centre);

@@ -14,6 +14,14 @@ constexpr Index MostComponents = 9;
 constexpr const char* FirstIndexAttribute = "_FirstIndex";
 /// Of a variable: a dimension along which the first valid value counts.
 constexpr const char* MergedAttribute = "_MergedAlong";
+/// Of levels: a formula's name and its terms, as in `formula_terms`, for one that CF lacks.
+constexpr const char* FormulaAttribute = "_Formula";
+/// Of levels whose formula the model is known to use, though the file does not name it: "all" if
+/// the file has no trace of it, and else "some".
+constexpr const char* AssumedAttribute = "_FormulaAssumed";
+/// Of a variable: it is the "thickness" of the cells, or the "depth" of their points; or it is a
+/// velocity "across levels", and not a vertical one.
+constexpr const char* MeasureAttribute = "_Measure";
 
 /// What a dimension is for. The first three are axis numbers. `Points` lists stations, or the
 /// cells of a mesh.

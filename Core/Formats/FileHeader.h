@@ -114,8 +114,10 @@ struct Storage {
   std::optional<Gathering> Gathered;
   /// Its path in an HDF5 file, if that is not its name.
   std::string Dataset;
+  /// A scalar or a list that is not in the file: a convention has given it its `Values`.
+  bool Invented = false;
   SLUICE_SERIALIZE(Offset, Strides, BigEndian, ChunkShape, NeedsLibrary, Shuffled, Compressed,
-                   CodecName, Elsewhere, Chunks, InPack, Gathered, Dataset);
+                   CodecName, Elsewhere, Chunks, InPack, Gathered, Dataset, Invented);
 };
 
 struct Variable {
@@ -161,7 +163,7 @@ constexpr const char* Hdf5Format = "HDF5";
 constexpr const char* PackFormat = "Sluice pack";
 
 /// In the key of each header in the store. Raise it when a scan's result or these structs change.
-constexpr int IndexVersion = 4;
+constexpr int IndexVersion = 5;
 
 /// All that we need to know of a file, in the terms of NetCDF's data model.
 struct FileHeader {

@@ -86,6 +86,10 @@ bool SeemsReadable(const std::string& fileOrFolder) {
 std::vector<double> ReadNumbers(const FileHeader& file, const Variable& variable,
                                 const std::vector<Index>& start, const std::vector<Index>& count) {
   const Storage& stored = variable.Stored;
+  if (stored.Invented) {
+    const auto first = variable.Values.begin() + (start.empty() ? 0 : start[0]);
+    return {first, first + (count.empty() ? 1 : count[0])};
+  }
   if (stored.InPack)
     return ReadPackedNumbers(file, variable, start, count);
   if (stored.ChunkShape.empty() && stored.Strides.size() != count.size())

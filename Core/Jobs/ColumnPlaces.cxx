@@ -47,28 +47,32 @@ Vector3 ColumnPlaces::At(Index i, Index j, double z) const {
 void ColumnPlaces::Shape(const DataSet& data, Piece& piece) const {
   const Box& box = piece.Extent;
   const Geometry& grid = data.Grid;
-  Vector3* points = piece.NewPoints(box.Count());
+  Vector3* points = piece.Points->Data<Vector3>();
   const Index layer = box.Size(0) * box.Size(1);
   std::array<std::vector<double>, 2> valid{{{data.ValidColumn[0]}, {data.ValidColumn[1]}}};
   data.TidyLonLat({{}, {1, 1, 1}}, valid);
   const Vector3 hidden{valid[0][0], valid[1][0], 0};
+  // Before the heights are lost in the points.
+  if ((grid.Curvilinear || grid.Heights) && !box.Empty())
+    HideBadCells(data, piece);
   Index at = 0;
   ForEachIndex({box.Lo, {box.Hi[0], box.Hi[1], std::min(box.Hi[2], box.Lo[2] + 1)}},
                [&](const Index3& point) {
                  Vector3 column = At(point[0], point[1]);
                  column = std::isfinite(column[0] + column[1]) ? column : hidden;
                  const Vector3 up = grid.Sphere ? Globe::Up(column[0], column[1]) : Vector3();
+                 column = grid.Cylindrical ? grid.Place(column) : column;
                  for (Index k = 0; k < box.Size(2); ++k) {
-                   const double z = grid.Axes[2].Points[box.Lo[2] + k];
+                   double z = grid.Heights ? points[at + k * layer][2]
+                                           : grid.Axes[2].Points[box.Lo[2] + k];
+                   z = std::isnan(z) ? 0 : z;
                    points[at + k * layer] = grid.Sphere
                                                 ? (grid.Sphere->Base + grid.Sphere->PerZ * z) * up
                                                 : Vector3{column[0], column[1], z};
                  }
                  ++at;
                });
-  if (grid.Curvilinear && !box.Empty())
-    HideBadCells(data, piece);
-  if (grid.Sphere && !box.Empty())
+  if ((grid.Sphere || grid.Cylindrical) && !box.Empty())
     RotateVectors(data, piece);
 }
 
@@ -82,8 +86,11 @@ void ColumnPlaces::HideBadCells(const DataSet& data, Piece& piece) const {
       bool bad = false;
       for (Index corner = 0; corner < 4; ++corner) {
         const Vector3 other = At(box.Lo[0] + i + corner % 2, box.Lo[1] + j + corner / 2);
-        bad = bad || !std::isfinite(other[0] + other[1]) ||
-              (!data.Grid.Sphere && std::abs(other[0] - first[0]) > 180);
+        const Index3 lowest{std::min(box.Lo[0] + i + corner % 2, box.Hi[0] - 1),
+                            std::min(box.Lo[1] + j + corner / 2, box.Hi[1] - 1), box.Lo[2]};
+        const double z = data.Heights ? piece.Points->Data<Vector3>()[box.PlaceOf(lowest)][2] : 0;
+        bad = bad || !std::isfinite(other[0] + other[1] + z) ||
+              (data.Grid.Curvilinear && !data.Grid.Sphere && std::abs(other[0] - first[0]) > 180);
       }
       if (bad && !flags) {
         flags = piece.Add({GhostArrayName, true, NumberType::UInt8}).Data<std::uint8_t>();
@@ -94,32 +101,32 @@ void ColumnPlaces::HideBadCells(const DataSet& data, Piece& piece) const {
     }
 }
 
-std::array<Vector3, 2> ColumnPlaces::Directions(const DataSet& data, Index i, Index j) const {
+std::array<Vector3, 3> ColumnPlaces::Directions(const DataSet& data, Index i, Index j) const {
   const Vector3 here = At(i, j);
   if (!data.Grid.Curvilinear || data.VectorIsTurned)
-    return {Globe::East(here[0]), Globe::North(here[0], here[1])};
+    return data.Grid.BasisAt(here);
   const auto across = [&](const Vector3& from, const Vector3& to) {
     const Vector3 chord = Globe::Up(to[0], to[1]) - Globe::Up(from[0], from[1]);
     const Vector3 up = Globe::Up(here[0], here[1]);
     const Vector3 level = chord - Dot(chord, up) * up;
     return 1 / std::hypot(level[0], level[1], level[2]) * level;
   };
-  return {across(At(i - 1, j), At(i + 1, j)), across(At(i, j - 1), At(i, j + 1))};
+  return {across(At(i - 1, j), At(i + 1, j)), across(At(i, j - 1), At(i, j + 1)),
+          Globe::Up(here[0], here[1])};
 }
 
 void ColumnPlaces::RotateVectors(const DataSet& data, Piece& piece) const {
   const Box& box = piece.Extent;
   const DataArray* vectors = piece.Find(VectorName);
-  const double upward = data.UpwardFactor();
+  const double upward = data.Grid.Sphere ? data.UpwardFactor() : 1;
   const Index layer = box.Size(0) * box.Size(1);
   for (Index column = 0; vectors && column < layer; ++column) {
     const Index i = box.Lo[0] + column % box.Size(0);
     const Index j = box.Lo[1] + column / box.Size(0);
-    const auto [first, second] = Directions(data, i, j);
-    const Vector3 up = Globe::Up(At(i, j)[0], At(i, j)[1]);
-    const auto rotate = [&, &x = first, &y = second](auto* values) {
+    const std::array<Vector3, 3> basis = Directions(data, i, j);
+    const auto rotate = [&](auto* values) {
       for (auto* v = values + 3 * column; v < values + 3 * box.Count(); v += 3 * layer) {
-        const Vector3 rotated = v[0] * x + v[1] * y + v[2] * upward * up;
+        const Vector3 rotated = v[0] * basis[0] + v[1] * basis[1] + v[2] * upward * basis[2];
         std::copy(rotated.begin(), rotated.end(), v);
       }
     };

@@ -5,8 +5,8 @@
 
 namespace sluice {
 
-/// The longitude and latitude of the columns of a piece of a curvilinear grid, or of one on a
-/// globe.
+/// The x and y of the columns of a piece whose axes do not say where its points are drawn: on a
+/// curvilinear grid, a globe or a cylinder, or with true heights.
 class ColumnPlaces {
 public:
   /// Makes room for the columns of `box` and their neighbours, and gives the places that await
@@ -15,14 +15,15 @@ public:
   /// To be called once the places are filled.
   void Confirm(const DataSet& data);
 
-  /// Sets the points of `piece`, and hides the cells that have an invalid corner or, on a flat map,
-  /// that span its seam. On a globe it also turns `Vectors` to the Cartesian axes.
+  /// Sets the points of `piece`, which have their true heights already if there are such. Hides the
+  /// cells that have an invalid corner or, on a flat map, that span its seam. On a globe or a
+  /// cylinder it also turns `Vectors` to the Cartesian axes.
   void Shape(const DataSet& data, Piece& piece) const;
 
 private:
   Vector3 At(Index i, Index j, double z = 0) const;
-  /// The unit vectors on the globe that the vector's first two components lie along.
-  std::array<Vector3, 2> Directions(const DataSet& data, Index i, Index j) const;
+  /// The unit vectors that the vector's components lie along.
+  std::array<Vector3, 3> Directions(const DataSet& data, Index i, Index j) const;
   void HideBadCells(const DataSet& data, Piece& piece) const;
   void RotateVectors(const DataSet& data, Piece& piece) const;
 

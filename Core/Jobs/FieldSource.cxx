@@ -36,7 +36,7 @@ double Distance(const std::vector<double>& a, const std::vector<double>& b) {
 /// and some leave it out, so this looks at the values: if the last layer equals the first, the
 /// period is the axis's length; otherwise it is one cell more. It warns where the values cannot
 /// tell. `blocks` must not wrap.
-double MeasurePeriod(const FlowDomain& domain, int axis, BlockSource& blocks, Report& report) {
+double PeriodByValues(const FlowDomain& domain, int axis, BlockSource& blocks, Report& report) {
   // A small patch, away from the walls and from the centre's symmetries.
   const Index3 shape = blocks.GetBlocking().GridShape;
   Box patch;
@@ -74,41 +74,70 @@ void FieldSource::WithNameInErrors(const std::function<void()>& work) const {
   }
 }
 
-void FieldSource::ApplyPeriods(const Communicator& ranks,
-                               const std::function<std::shared_ptr<BlockSource>()>& open) {
+double FieldSource::MeasurePeriod(const Communicator& ranks, int axis, const Opener& open,
+                                  Report& report) {
+  const std::shared_ptr<BlockSource> blocks = open();
+  // The blocks may come from other ranks, and only this thread can ask those.
+  blocks->Connect();
+  std::future<double> measured;
+  DeferredFailure failure;
+  failure.Guard([&] {
+    std::packaged_task<double()> task(
+        [&] { return PeriodByValues(*Domain, axis, *blocks, report); });
+    measured = task.get_future();
+    std::thread thread = NewThread(std::ref(task));
+    while (measured.wait_for(std::chrono::microseconds(100)) != std::future_status::ready)
+      blocks->Serve();
+    thread.join();
+  });
+  blocks->Disconnect();
+  double period = 0;
+  ranks.RunCollectively([&] {
+    failure.Rethrow();
+    period = measured.get();
+  });
+  return period;
+}
+
+void FieldSource::RepeatSector(const Communicator& ranks, const Axis& angle, const Opener& open) {
+  const double turn = 2 * M_PI / angle.RadiansPerUnit();
+  const auto nearest = [&](double period) {
+    return turn / std::max(1.0, std::round(turn / period));
+  };
+  const auto fits = [&](double period) {
+    return std::abs(nearest(period) - period) < 0.02 * angle.MeanSpacing();
+  };
+  const double closed = angle.Length() + angle.MeanSpacing();
+  double period = fits(angle.Length()) ? angle.Length() : fits(closed) ? closed : 0;
+  // Where the values do not tell, they do not change with the angle, and either serves.
+  if (Report unheard; fits(angle.Length()) && fits(closed))
+    period = MeasurePeriod(ranks, 1, open, unheard);
+  if (period > 0)
+    Domain->MakePeriodic(1, std::max(nearest(period), angle.Length()));
+}
+
+void FieldSource::ApplyPeriods(const Communicator& ranks, const Geometry& grid,
+                               const Velocity& velocity, const Opener& open) {
+  if (grid.Cylindrical && grid.WholeAngle && grid.Axes[1].Size() > 1 &&
+      !(Request.Periodic[1] && Request.Periods[1] != 0))
+    RepeatSector(ranks, grid.Axes[1], open);
   const int searched = Domain->Grid->SearchedAxes;
   for (int axis = 0; axis < 3 && searched < 3; ++axis) {
     if (!Request.Periodic[axis] || Domain->Axes[axis].IsFlat())
       continue;
+    if (axis == 2 && Domain->Heights)
+      throw InputError(Name, ": levels that have true heights cannot be Periodic.");
     if (axis < searched && !Domain->Wraps()[axis] && !Domain->GoesRound)
       GetReport().Warn(Text("Periodic does nothing along ", "xyz"[axis],
                             ": a curvilinear grid wraps only where it meets itself."));
     if (Domain->Axes[axis].Period > 0 || axis < searched)
       continue;
-    double period = Request.Periods[axis];
-    if (period == 0) {
-      const std::shared_ptr<BlockSource> blocks = open();
-      // The blocks may come from other ranks, and only this thread can ask those.
-      blocks->Connect();
-      std::future<double> measured;
-      DeferredFailure failure;
-      failure.Guard([&] {
-        std::packaged_task<double()> task(
-            [&] { return MeasurePeriod(*Domain, axis, *blocks, GetReport()); });
-        measured = task.get_future();
-        std::thread thread = NewThread(std::ref(task));
-        while (measured.wait_for(std::chrono::microseconds(100)) != std::future_status::ready)
-          blocks->Serve();
-        thread.join();
-      });
-      blocks->Disconnect();
-      ranks.RunCollectively([&] {
-        failure.Rethrow();
-        period = measured.get();
-      });
-    }
-    Domain->MakePeriodic(axis, period);
+    Domain->MakePeriodic(axis, Request.Periods[axis] != 0
+                                   ? Request.Periods[axis]
+                                   : MeasurePeriod(ranks, axis, open, GetReport()));
   }
+  if (grid.Cylindrical)
+    WithNameInErrors([&] { Domain = DomainInCylinder(grid, *Domain, velocity, GetReport()); });
 }
 
 } // namespace sluice

@@ -1,6 +1,7 @@
 #include "Core/Jobs/FileAccumulator.h"
 
 #include "Core/Base/EventLog.h"
+#include "Core/Jobs/MeanHeights.h"
 #include "Core/Jobs/ReadPiece.h"
 #include "Core/Parallel/Threads.h"
 #include "Core/Parallel/Values.h"
@@ -48,7 +49,9 @@ void FileAccumulator::AddWholeSteps(const Communicator& ranks, std::vector<Array
                                     const std::vector<double>& weights) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     Cache.Expect(i + 1 < steps.size() ? std::optional(steps[i + 1]) : std::nullopt);
-    const Piece step = ReadPiece(Cache, steps[i], *Share, ranks, Columns);
+    Piece step = ReadPiece(Cache, steps[i], *Share, ranks, Columns);
+    if (HasMovingHeights(&Cache.Data()))
+      TakeHeights(Cache.Data().Grid, step);
     for (ArrayStatistics& sums : arrays)
       sums.Add({{step.Find(sums.Of.Name)->Data(), weights[i]}});
   }

@@ -1,31 +1,36 @@
 #include "Core/Jobs/FileFieldSource.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Model/Units.h"
 
 namespace sluice {
 
 namespace {
 
-FlowDomain DomainOfStructured(const DataSet& data, std::vector<Vector3> points,
-                              const Velocity& velocity, const Flags3& periodic, Report& report) {
-  Geometry grid{data.Grid.Axes};
+/// `points` are all of the grid's, or those of its columns.
+FlowDomain DomainOfStructured(const DataSet& data, Geometry grid,
+                              const std::vector<Vector3>& points, const Velocity& velocity,
+                              const Flags3& periodic, bool byFluxes, Report& report) {
+  grid.Structured = false;
   for (int a = 0; a < 3; ++a)
     if (data.Points[a]) {
       grid.Axes[a].Units = data.Points[a]->Units;
       grid.Axes[a].Kind = AxisKind::Plain;
       grid.Axes[a].Measured = true;
     }
-  const bool levels = !data.Points[2] && !grid.Axes[2].Measured;
-  if (TakeRectilinearAxes(data.Grid.Shape(), points, grid)) {
-    grid.Axes[2].Measured = !levels;
-    return {grid, velocity, report};
+  Index3 shape = data.Grid.Shape();
+  shape[2] = static_cast<Index>(points.size()) / (shape[0] * shape[1]);
+  if (Geometry plain = grid; TakeRectilinearAxes(shape, points, plain)) {
+    if (!data.Points[2])
+      plain.Axes[2] = grid.Axes[2];
+    return {plain, velocity, report};
   }
-  if (!data.VectorIsTurned)
+  if (!data.VectorIsTurned && !byFluxes)
     throw InputError(
         "The vector lies along the grid's lines, and those are not along x and y, "
         "which tracing in Cartesian space needs. If it does lie along x and y, set the "
         "reader's VectorBasis to East North.");
-  return DomainOfPoints(data.Grid.Shape(), std::move(points), velocity, periodic, report, grid);
+  return DomainOfPoints(shape, points, velocity, periodic, report, grid);
 }
 
 } // namespace
@@ -49,16 +54,16 @@ FileFieldSource::FileFieldSource(const FileSource& files, FieldRequest request,
   const DataSet& data = Cache->Data();
   Name = data.Name;
   Clock = data;
-  Components = data.ComponentsOf(VectorName);
+  std::copy_n(data.ComponentsOf(VectorName).begin(), 3, Variables.Vector.begin());
   if (!Request.Vector.empty() && Request.Vector != VectorName)
     throw InputError(Name, ": no vector \"", Request.Vector,
                      "\". Trace \"Vectors\", and choose its variables with the reader's "
                      "VectorComponents.");
   Request.Vector = VectorName;
-  std::copy_if(Components.begin(), Components.end(), std::back_inserter(Fields),
-               [](const Field* field) { return field; });
   for (const std::string& sample : Request.Samples)
-    Fields.push_back(&data.GetField(sample));
+    Variables.Samples.push_back(&data.GetNearby(sample));
+  if (!Request.Mixing.empty())
+    Variables.Mixing = &data.GetNearby(Request.Mixing);
 }
 
 void FileFieldSource::FindUsableSteps() {
@@ -86,38 +91,105 @@ void FileFieldSource::FindUsableSteps() {
   }
 }
 
-void FileFieldSource::Prepare(const Communicator& ranks, Index step) {
+Geometry FileFieldSource::GridOf(const Nest& nest, const Communicator& ranks) const {
+  Geometry grid = Cache->Data().Grid;
+  for (int a = 0; a < 2 && nest.Moves(); ++a)
+    grid.Axes[a].Points.resize(nest.Shape[a]);
+  if (grid.Heights) {
+    const Range range = Cache->RangeOfHeights(FirstStep, ranks);
+    if (!(range[0] < range[1]))
+      throw InputError(Name, ": the true heights of the levels are all invalid. Set the reader's "
+                             "VerticalCoordinate to Levels.");
+    grid.Axes[2] = grid.Vertical();
+    grid.Axes[2].SetPoints({range[0], range[1]}, 0);
+  }
+  grid.Curvilinear = grid.Curvilinear || (Request.IsAdded && !nest.LonLat[0].empty());
+  return grid;
+}
+
+void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index>& steps) {
   const DataSet& data = Cache->Data();
-  FirstStep = step;
+  FirstStep = steps[0];
   if (!ranks.Agree(ranks.Broadcast(Files.Signature()) == Files.Signature()))
     throw IoError(
         Name,
         ": the ranks see different versions of the files. Reload them once they are complete.");
-  const ColumnLonLat lonLat = Cache->ReadLonLat(step, ranks);
-  std::vector<Vector3> points = data.Grid.Structured
-                                    ? Cache->ReadPoints(step, data.Grid.Extent(), ranks)
-                                    : std::vector<Vector3>();
-  const Velocity velocity{Components[0], Components[1], Components[2]};
+  Variables.MixesVertically = Request.MixesVertically;
+  Variables.Vorticity = Request.Vorticity;
+  const Nest nest(*Cache, steps, ranks);
+  const Geometry grid = GridOf(nest, ranks);
+  const bool staggered =
+      Request.Method == Interpolation::Auto && !Request.IsAdded && IsStaggered(data, Variables);
+  std::vector<Vector3> points;
+  if (grid.Structured) {
+    const bool columns = !data.Points[2] && data.Points[0]->Flat && data.Points[1]->Flat &&
+                         (staggered || grid.Heights || Request.MixesVertically);
+    points = Cache->ReadPoints(FirstStep,
+                               columns ? ColumnsOf(data.Grid.Extent()) : data.Grid.Extent(), ranks);
+  }
+  // ROMS's omega may be called a transport, and is in m/s.
+  const auto& [u, v, w] = Variables.Vector;
+  std::optional<Quantity> speed;
+  if (w && staggered && grid.Heights && UnitFactor(w->Units, "m3/s"))
+    speed = {w->Name, "m/s", "", ""};
+  const Velocity velocity{u, v, speed ? &*speed : w};
+  const auto makeDomain = [&](bool byFluxes) {
+    WithNameInErrors([&] {
+      Domain = grid.Structured ? DomainOfStructured(data, grid, points, velocity, Request.Periodic,
+                                                    byFluxes, GetReport())
+                               : DomainOf(grid, nest.LonLat, velocity,
+                                          {data.VectorIsTurned, data.BasisIsGuessed},
+                                          Request.MapFactor, GetReport());
+    });
+  };
   ranks.RunCollectively([&] {
     RequireMap(data, Request.MapFactor);
-    WithNameInErrors([&] {
-      Domain =
-          data.Grid.Structured
-              ? DomainOfStructured(data, std::move(points), velocity, Request.Periodic, GetReport())
-              : DomainOf(data.Grid, lonLat, velocity, {data.VectorIsTurned, data.BasisIsGuessed},
-                         Request.MapFactor, GetReport());
-    });
+    makeDomain(staggered);
   });
+  Fields = Variables.Components();
+  ApplyPeriods(ranks, grid, velocity, [&] {
+    return CachedSteps(*Cache, Fields, Cache->GetBlocking(), FirstStep, false, Loaded,
+                       Request.Progress)
+        .Open(ranks, FirstStep);
+  });
+  const std::string obstacle = staggered ? WhyNoFluxes(data, Variables, nest, *Domain) : "";
+  if (!obstacle.empty()) {
+    if (grid.Structured && Domain->Grid->SearchedAxes > 0)
+      makeDomain(false);
+    if (data.HasCoasts())
+      GetReport().Warn(Text(
+          "The vector is staggered, and is interpolated linearly and not by its fluxes, since ",
+          obstacle,
+          ". So particles may strand at coasts. To say that this is meant, "
+          "set Interpolation to Linear."));
+  }
+  if (w && w->CrossesLevels() && grid.Heights && (!staggered || !obstacle.empty()))
+    throw InputError(Name, ": ", w->Name,
+                     " crosses the levels, and is no vertical velocity. Only "
+                     "interpolation by fluxes can use it. Choose other VectorComponents.");
   Domain->Upward = data.UpwardFactor();
-  ApplyPeriods(ranks, [&] {
-    return CachedSteps(*Cache, Fields, {}, step, Loaded, Request.Progress).Open(ranks, step);
-  });
+  Domain->Unreferenced = data.IsMap && !Domain->Map && !grid.Curvilinear;
+  Domain->MixingFactor =
+      Variables.Mixing ? UnitFactor(Variables.Mixing->Units, "m2/s").value_or(1) : 1;
+  Derived = staggered && obstacle.empty() ? FluxFields(ranks, *Cache, FirstStep, Variables, nest,
+                                                       points, Request.MapFactor, *Domain)
+                                          : LevelFields(*Cache, Variables, nest, *Domain);
+  Fields.insert(Fields.end(), Variables.Samples.begin(), Variables.Samples.end());
+  if (Derived) {
+    Fields.clear();
+    for (const Field& field : Derived->Fields)
+      Fields.push_back(&field);
+  }
 }
 
 StepSource& FileFieldSource::Steps() {
-  return Blocks
-             ? *Blocks
-             : Blocks.emplace(*Cache, Fields, Domain->Wraps(), FirstStep, Loaded, Request.Progress);
+  if (Blocks)
+    return *Blocks;
+  Blocking blocks = Derived ? Derived->Blocks : Cache->GetBlocking();
+  blocks.Wraps = Domain->Wraps();
+  // The nest has seen to a curvilinear grid.
+  return Blocks.emplace(*Cache, Fields, blocks, FirstStep, !Cache->Data().Grid.Curvilinear, Loaded,
+                        Request.Progress);
 }
 
 void FileFieldSource::Pause(Report& into) {

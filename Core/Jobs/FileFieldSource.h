@@ -3,6 +3,7 @@
 #include "Core/Cache/CachedSteps.h"
 #include "Core/Jobs/FieldSource.h"
 #include "Core/Jobs/FileSource.h"
+#include "Core/Jobs/TracedFields.h"
 
 namespace sluice {
 
@@ -18,22 +19,28 @@ public:
   /// For any steps.
   FileFieldSource(const FileSource& files, FieldRequest request);
 
-  void Prepare(const Communicator& ranks, Index step) override;
+  void Prepare(const Communicator& ranks, const std::vector<Index>& steps) override;
   StepSource& Steps() override;
   Report& GetReport() override { return Cache->GetReport(); }
+  std::size_t Budget() const override { return Cache->Budget(); }
   void Pause(Report& into) override;
   bool Resume() override;
 
 private:
   void FindUsableSteps();
+  /// Collective: the grid as the domain takes it, with the nest's columns and the ends of the
+  /// heights.
+  Geometry GridOf(const Nest& nest, const Communicator& ranks) const;
 
   const FileSource& Files;
   std::shared_ptr<BlockCache> Cache;
   /// While it is paused, so that the reader can free the blocks.
   std::weak_ptr<BlockCache> Lent;
   std::vector<FieldView> Loaded;
-  std::vector<const Field*> Components;
+  TracedVariables Variables;
+  /// What the blocks hold: stored fields, or else those of `Derived`.
   std::vector<const Field*> Fields;
+  std::optional<TracedFields> Derived;
   Index FirstStep = 0;
   std::optional<CachedSteps> Blocks;
 };

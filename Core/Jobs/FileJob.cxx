@@ -56,6 +56,7 @@ void FileJob::SaveEachStep(Provenance steps, const Workload& work,
     const auto make = [&](const StepScheduler::Assignment& assignment) {
       Cache().Expect(assignment.Next ? std::optional(numbers[*assignment.Next]) : std::nullopt);
       StepData data;
+      data.Step = missing[assignment.Step];
       teams.Mine.RunCollectively(
           [&] { data.Mine = compute(teams.Mine, numbers[assignment.Step]); });
       return data;
@@ -77,15 +78,19 @@ void FileJob::SaveEachStep(Provenance steps, const Workload& work,
   });
 }
 
-void FileJob::SaveResults(
-    Provenance results,
-    const std::function<Piece(Index, const std::function<void(double)>&)>& compute) const {
+void FileJob::SaveResults(Provenance results,
+                          const std::function<Piece(Index, const std::function<void(double)>&,
+                                                    const LineOutlet&)>& compute) const {
   Save(std::move(results), [&](Sink& sink, const std::vector<std::size_t>& missing) {
     const Compartments all(Ranks, NodesOf(Ranks), Ranks.Size(), Leftover::Join);
     for (std::size_t i = 0; i < missing.size(); ++i) {
-      const StepData data{compute(static_cast<Index>(missing[i]), [&](double share) {
-        Progress((static_cast<double>(i) + share) / static_cast<double>(missing.size()));
-      })};
+      StepData data{compute(
+          static_cast<Index>(missing[i]),
+          [&](double share) {
+            Progress((static_cast<double>(i) + share) / static_cast<double>(missing.size()));
+          },
+          sink.Outlet())};
+      data.Step = missing[i];
       if (i == 0)
         sink.Begin(all, data);
       Ranks.RunCollectively([&] { sink.Write(all, missing[i], data); });

@@ -37,10 +37,10 @@ struct FileJob {
                     const std::function<Piece(const Communicator&, Index step)>& compute) const;
 
   /// Saves `results` that each take all ranks, and may come from any of the data's steps. `compute`
-  /// is given the number of one, and what to tell its own finished share.
-  void
-  SaveResults(Provenance results,
-              const std::function<Piece(Index, const std::function<void(double)>&)>& compute) const;
+  /// is given the number of one, what to tell its own finished share, and the sink's outlet.
+  void SaveResults(Provenance results,
+                   const std::function<Piece(Index, const std::function<void(double)>&,
+                                             const LineOutlet&)>& compute) const;
 
   /// Of the data's own steps. Only the first rank needs their origins.
   Provenance InputSteps() const { return ProvenanceOf(Cache().SharedData(), Ranks.Rank() == 0); }

@@ -137,10 +137,11 @@ void FileSource::Update(const ReaderSettings& settings, double time) {
   Selection choice = settings.Choice;
   choice.Arrays = WantedArrays(settings);
   const CacheSettings& cache = settings.Cache;
-  const std::string recipe = ToBytes(
-      FilesRecipe, choice.Arrays, choice.Grid, choice.VectorBasis, choice.Bounds, choice.TimeRange,
-      choice.Stride, choice.VerticalScale, choice.Spherical, choice.LandMask, cache.MemoryBudget,
-      cache.Disk, cache.DiskCapacity, cache.BlockSize, cache.Directory);
+  const std::string recipe =
+      ToBytes(FilesRecipe, choice.Arrays, choice.Grid, choice.VectorBasis, choice.Bounds,
+              choice.TimeRange, choice.Stride, choice.VerticalScale, choice.Spherical,
+              choice.LandMask, choice.Heights, choice.System, cache.MemoryBudget, cache.Disk,
+              cache.DiskCapacity, cache.BlockSize, cache.Directory);
   if (!blocks || recipe != Recipe) {
     // The old blocks go first, so that the two never share the memory.
     blocks.reset();

@@ -8,7 +8,11 @@ std::array<Range, 3> BoundsOf(BlockCache& cache, Index step) {
   std::array<Range, 3> bounds{};
   for (int axis = 0; axis < 3; ++axis)
     bounds[axis] = {data.Grid.Axes[axis].Points.front(), data.Grid.Axes[axis].Points.back()};
-  if (const std::optional<Globe>& sphere = data.Grid.Sphere) {
+  if (data.Heights)
+    bounds[2] = cache.RangeOfHeights(step);
+  if (data.Grid.Cylindrical) {
+    bounds[0] = bounds[1] = {-bounds[0][1], bounds[0][1]};
+  } else if (const std::optional<Globe>& sphere = data.Grid.Sphere) {
     const double radius = sphere->Base + sphere->PerZ * bounds[2][1];
     bounds.fill({-radius, radius});
   } else if (data.Grid.Curvilinear) {
@@ -19,13 +23,14 @@ std::array<Range, 3> BoundsOf(BlockCache& cache, Index step) {
         Widen(bounds[axis], degrees);
     }
   } else if (data.Grid.Structured) {
-    bounds.fill({NAN, NAN});
+    const int axes = data.Heights ? 2 : 3;
+    std::fill_n(bounds.begin(), axes, Range{NAN, NAN});
     // Layer by layer, since the points may not fit in memory.
     const Index3 shape = data.Grid.Shape();
     const Index layers = std::max<Index>(1, Index{MiB} / (shape[0] * shape[1]));
     for (const Box& slab : Tile(data.Grid.Extent(), {shape[0], shape[1], layers}))
       for (const Vector3& point : cache.ReadPoints(step, slab))
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < axes; ++axis)
           Widen(bounds[axis], point[axis]);
   }
   return bounds;
@@ -105,11 +110,15 @@ Piece ReadPiece(BlockCache& cache, Index step, const Box& box, const Communicato
   Piece piece = Piece::OfGrid(MeshOf(data.Grid).Cut(box));
   AddFieldData(data, step, piece);
   std::vector<FieldView> targets;
+  Vector3* points = nullptr;
   ranks.RunCollectively([&] {
     targets = AddArrays(data, box, piece);
     for (const FieldView& target :
          byColumns ? columns.Prepare(data, step, box) : std::vector<FieldView>())
       targets.push_back(target);
+    points = data.Grid.HasExplicitPoints() ? piece.NewPoints(box.Count()) : nullptr;
+    if (data.Heights)
+      targets.push_back({&*data.Heights, piece.Points->Component(box, 2)});
   });
   cache.Read(step, targets, ranks);
   cache.GetReport().Add("collective_reads", ranks.Size() > 1 ? 1 : 0);
@@ -119,7 +128,11 @@ Piece ReadPiece(BlockCache& cache, Index step, const Box& box, const Communicato
   }
   if (data.Grid.Structured) {
     const std::vector<Vector3> stored = cache.ReadPoints(step, box, ranks);
-    std::copy(stored.begin(), stored.end(), piece.NewPoints(box.Count()));
+    for (Index i = 0; i < box.Count(); ++i)
+      points[i] = {stored[i][0], stored[i][1],
+                   !data.Heights              ? stored[i][2]
+                   : std::isnan(points[i][2]) ? 0
+                                              : points[i][2]};
   }
   if (places)
     *places = std::move(targets);

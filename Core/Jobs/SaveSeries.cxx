@@ -70,7 +70,7 @@ void OpenSink(Sink& sink, const SaveSettings& settings, SeriesPlan& plan, Report
 void SaveSeries(const Communicator& ranks, const SaveSettings& settings,
                 const StepProducer& produce, Report& report) {
   const bool isFirst = ranks.Rank() == 0;
-  SeriesPlan plan{"", settings.Steps, settings.HasTracks};
+  SeriesPlan plan{"", settings.Steps};
   ranks.RunCollectively([&] { plan.Path = std::filesystem::current_path() / settings.Path; });
   BroadcastValues(ranks, plan.Path);
   const std::unique_ptr<Sink> sink = MakeSink(plan);

@@ -12,7 +12,6 @@ struct SaveSettings {
   /// Its ending tells the format.
   std::string Path;
   Provenance Steps;
-  bool HasTracks = false;
   /// Keeps the steps that an earlier run has finished, if all they were made from is unchanged.
   bool Resume = false;
   /// A text that changes with any setting that the steps depend on.

@@ -2,7 +2,6 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
-#include "Core/Model/Units.h"
 
 #include <boost/tokenizer.hpp>
 
@@ -13,7 +12,7 @@
 namespace sluice {
 namespace {
 
-enum class SeedColumn { X, Y, Z, Depth, Height, Pressure, Time, Other };
+enum class SeedColumn { X, Y, Z, Depth, Height, Pressure, Time, Other, Unnamed };
 
 /// "Longitude (°E)" and "depth_m" are a name and units.
 std::pair<std::string, std::string> SplitHeading(const std::string& heading) {
@@ -32,6 +31,8 @@ SeedColumn ColumnNamed(const std::string& heading) {
       text.size() == 8 && StartsWith(text, "points") && text[7] >= '0' && text[7] <= '2')
     return static_cast<SeedColumn>(text[7] - '0');
   const auto [name, rest] = SplitHeading(heading);
+  if (IsOneOf(Lower(Trim(heading)), {"releasetime", "releasedate", "timestamp"}))
+    return SeedColumn::Time;
   if (IsOneOf(name, {"release", "start"}) && IsOneOf(Lower(rest), {"time", "date"}))
     return SeedColumn::Time;
   return IsOneOf(name, {"x", "lon", "long", "lng", "longitude"}) ? SeedColumn::X
@@ -46,37 +47,40 @@ SeedColumn ColumnNamed(const std::string& heading) {
 
 class SeedReader {
 public:
-  SeedReader(const std::string& path, const DataSet& data, Report& report)
-      : Path(path), Data(data), Counts(report), Input(path) {
+  explicit SeedReader(const std::string& path) : Path(path), Input(path) {
     if (!Input)
       throw IoError(path, ": cannot open the file: ", std::strerror(errno), ".");
   }
 
   SeedTable Read() {
-    SeedTable seeds;
+    Seeds.From = {Path, "", "none", ""};
     std::vector<std::string> fields;
     bool more = NextRow(fields);
     if (more && ReadHeadings(fields))
       more = NextRow(fields);
     for (; more; more = NextRow(fields))
-      AddSeed(fields, seeds);
+      AddSeed(fields);
     if (Input.bad())
       throw IoError(Path, ": cannot read the file: ", std::strerror(errno), ".");
-    if (seeds.Points.empty())
+    if (Seeds.Points.empty())
       throw InputError(Path, ": the file has no seeds. Give a row for each.");
-    return seeds;
+    for (SeedTable::Column& column : Seeds.Columns)
+      TakeAsNumbers(column);
+    AddTimes();
+    Seeds.Columns.push_back({{SeedTable::LinesName, false, NumberType::Int32}, Lines, {}});
+    return std::move(Seeds);
   }
 
 private:
   template <typename... Parts>
   InputError Mistake(const Parts&... parts) const {
-    return InputError(Path, ", line ", LineNumber, ": ", parts...);
+    return InputError(Path, ", line ", FirstLine, ": ", parts...);
   }
 
   /// Lines end in LF, CR LF or CR; but not within quotes.
   bool NextLine(std::string& line) {
     line.clear();
-    ++LineNumber;
+    FirstLine = ++LineNumber;
     bool quoted = false;
     for (char c = 0; Input.get(c);) {
       if (c == '\0')
@@ -86,6 +90,7 @@ private:
       if ((c == '\n' || c == '\r') && !quoted)
         return true;
       quoted = quoted != (c == '"' && (line.empty() || line[0] != '#'));
+      LineNumber += c == '\n' ? 1 : 0;
       line += c;
     }
     if (quoted)
@@ -121,10 +126,17 @@ private:
   }
 
   std::vector<std::string> Split(const std::string& line) const {
+    // Boost has an escape sign where CSV doubles a quotation mark. No line has a NUL.
+    std::string escaped = line;
+    for (std::size_t at = 0, quotes = 0; at + 1 < line.size(); ++at)
+      if (line[at] == '"' && quotes % 2 == 1 && line[at + 1] == '"')
+        escaped[at++] = '\0';
+      else
+        quotes += line[at] == '"' ? 1 : 0;
     using Csv = boost::escaped_list_separator<char>;
     std::vector<std::string> fields;
     for (const std::string& field :
-         boost::tokenizer<Csv>(line, Csv("", std::string(1, Separator), "\"")))
+         boost::tokenizer<Csv>(escaped, Csv('\0', Separator == 0 ? ',' : Separator, '"')))
       if (Separator != ' ' || !field.empty())
         fields.push_back(Trim(field));
     return fields;
@@ -162,9 +174,6 @@ private:
       AddColumn(heading);
     if (!Has(SeedColumn::X) || !Has(SeedColumn::Y))
       throw Mistake("the columns are ", Join(headings), ". Seeds need lon and lat, or x and y.");
-    if (!Vertical && Data.Grid.Axes[2].Size() > 1)
-      Counts.Warn(Path + ": there is no column of depth, height, pressure or z, so the seeds start "
-                         "on the level nearest the surface.");
     return hasHeadings;
   }
 
@@ -173,101 +182,133 @@ private:
   void AddColumn(const std::string& heading) {
     const SeedColumn column = ColumnNamed(heading);
     const bool isVertical = column >= SeedColumn::Z && column <= SeedColumn::Pressure;
-    if ((isVertical && Vertical) || (column <= SeedColumn::Y && Has(column)))
+    if ((isVertical && Seeds.From.Vertical != "none") || (column <= SeedColumn::Y && Has(column)))
       throw Mistake("the column \"", heading,
                     "\" gives a coordinate that an earlier one has. Rename one.");
     Columns.push_back(column);
+    HasDates = HasDates || (column == SeedColumn::Time && Contains(Lower(heading), "date"));
     if (column <= SeedColumn::Y)
       Signs[static_cast<int>(column)] = HorizontalSign(heading);
-    if (isVertical)
-      Vertical = VerticalFactor(column, heading);
+    const auto [name, units] = SplitHeading(heading);
+    if (column == SeedColumn::X && name[0] == 'l')
+      Seeds.From.Longitude = name;
+    if (isVertical) {
+      Seeds.From.Vertical =
+          std::array{"z", "depth", "height", "pressure"}[static_cast<int>(column) - 2];
+      Seeds.From.VerticalUnits = units;
+      Signs[2] = column == SeedColumn::Depth || column == SeedColumn::Pressure ? -1 : 1;
+    }
+    // pandas and R write their row numbers under no heading.
+    if (column == SeedColumn::Other && (Trim(heading).empty() || Seeds.Find(Trim(heading))))
+      Columns.back() = SeedColumn::Unnamed;
+    else if (column == SeedColumn::Other)
+      Seeds.Columns.push_back({{Trim(heading), false, NumberType::Text}, {}, {}});
   }
 
   /// -1 for degrees west or south.
-  double HorizontalSign(const std::string& heading) const {
+  static double HorizontalSign(const std::string& heading) {
     const auto [name, units] = SplitHeading(heading);
-    const Axis& x = Data.Grid.Axes[0];
-    if (name[0] == 'l' && !Data.IsInLonLat() &&
-        (Data.IsMap || !x.Units.empty() || Data.Grid.Structured))
-      throw Mistake("the column \"", heading, "\" is geographic, and the grid of ", Data.Name,
-                    " has coordinates of its own", x.Units.empty() ? "" : ", in " + x.Units,
-                    ". Give the seeds in those, as x and y.");
     static const std::regex westOrSouth("(°|deg(rees?)?)?[ _]?(w|west|s|south)", std::regex::icase);
     return name[0] == 'l' && Lower(units) != "degrees" && std::regex_match(units, westOrSouth) ? -1
                                                                                                : 1;
   }
 
-  /// From a column's numbers to the data's z.
-  double VerticalFactor(SeedColumn column, const std::string& heading) const {
-    const Axis& z = Data.Grid.Axes[2];
-    if (column == SeedColumn::Z || z.Size() == 1)
-      return 1;
-    const bool isPressure = z.Kind == AxisKind::Pressure;
-    if (!z.Measured || z.Parametric || isPressure != (column == SeedColumn::Pressure))
-      throw Mistake("the levels of ", Data.Name, " are not given as ", SplitHeading(heading).first,
-                    ". Name the column z, and give values from ", z.Points.front(), " to ",
-                    z.Points.back(), ".");
-    const std::string units = SplitHeading(heading).second;
-    const std::optional<double> factor = units.empty() ? 1 : UnitFactor(units, z.Units);
-    if (!factor)
-      throw Mistake("\"", units, "\" cannot be converted to the levels' \"", z.Units, "\".");
-    return (column == SeedColumn::Height ? 1 : -1) * *factor * z.Scale;
-  }
-
-  double SurfaceLevel() const {
-    const Axis& z = Data.Grid.Axes[2];
-    const bool firstIsNearest =
-        z.Kind == AxisKind::Pressure || std::abs(z.Points.front()) < std::abs(z.Points.back());
-    return firstIsNearest ? z.Points.front() : z.Points.back();
-  }
-
-  void AddSeed(const std::vector<std::string>& fields, SeedTable& seeds) const {
+  void AddSeed(const std::vector<std::string>& fields) {
     const auto isFilled = [](const std::string& field) { return !field.empty(); };
     if (fields.size() > Columns.size() &&
         std::any_of(fields.begin() + static_cast<Index>(Columns.size()), fields.end(), isFilled))
       throw Mistake("there are ", fields.size(), " values for ", Columns.size(), " columns.");
-    Vector3 point{0, 0, SurfaceLevel()};
+    Vector3 point{};
+    auto other = Seeds.Columns.begin();
     std::string time;
     for (std::size_t i = 0; i < Columns.size(); ++i) {
       const std::string field = i < fields.size() ? fields[i] : "";
       if (Columns[i] == SeedColumn::Time)
         time = Trim(time + ' ' + field);
+      if (Columns[i] == SeedColumn::Other)
+        (other++)->Texts.push_back(field);
       if (Columns[i] >= SeedColumn::Time)
         continue;
       const std::optional<double> number = NumberIn(field);
       if (!number)
         throw Mistake("column ", i + 1, " has \"", field.substr(0, 40), "\", which is no number.");
-      if (Columns[i] <= SeedColumn::Y)
-        point[static_cast<int>(Columns[i])] = *number * Signs[static_cast<int>(Columns[i])];
-      else
-        point[2] = *number * *Vertical;
+      const int axis = std::min(2, static_cast<int>(Columns[i]));
+      point[axis] = 0.0 + *number * Signs[axis];
     }
-    if (!seeds.Points.empty() && time != seeds.Time)
-      throw Mistake(
-          "this seed starts at \"", time, "\" and the first at \"", seeds.Time,
-          "\", but all must start together. Trace each time's seeds in a run of its own.");
-    seeds.Time = time;
-    seeds.Points.push_back(Data.Grid.Sphere ? Data.Grid.Sphere->Place(point) : point);
+    if (!Seeds.From.Longitude.empty() && std::abs(point[1]) > 90)
+      throw Mistake("the latitude is ", point[1], ". Keep it within 90 of the equator.");
+    if (Has(SeedColumn::Time))
+      CheckTime(Times.emplace_back(time));
+    Seeds.Points.push_back(point);
+    Lines.push_back(static_cast<double>(FirstLine));
+  }
+
+  /// Only the data tells the calendar, so here a day of any will do.
+  void CheckTime(const std::string& text) const {
+    const bool isValue = NumberIn(text).has_value();
+    if (!isValue && !ParseDate(text, Calendar::AllLeap) && !ParseDate(text, Calendar::Days360))
+      throw Mistake("\"", text.substr(0, 40),
+                    "\" is no time. Give a date in the form 2001-01-15 or "
+                    "2001-01-15T06:00, or a time value.");
+    if (isValue != NumberIn(Times[0]).has_value())
+      throw Mistake("this seed starts at \"", text, "\" and the first at \"", Times[0],
+                    "\". Give dates for all, or time values for all.");
+  }
+
+  void AddTimes() {
+    if (Times.empty())
+      return;
+    // A date may be all digits, as 20010115 is.
+    const bool dates =
+        !NumberIn(Times[0]) || (HasDates && AllOf(Times, [](const std::string& text) {
+                                  return text.size() == 8 && ParseDate(text, Calendar::AllLeap);
+                                }));
+    const char* name = dates ? SeedDateName : ReleaseTimeName;
+    SeedTable::Column& column = Seeds.Columns.emplace_back(SeedTable::Column{{name}, {}, {}});
+    for (const std::string& text : Times)
+      if (dates)
+        column.Texts.push_back(text);
+      else
+        column.Numbers.push_back(NumberIn(text).value_or(NAN));
+    column.Of.Type = dates ? NumberType::Text : NumberType::Float64;
+  }
+
+  /// If all its values are numbers or missing, and none is a code that a number would spoil.
+  void TakeAsNumbers(SeedTable::Column& column) const {
+    std::vector<double> numbers;
+    for (const std::string& text : column.Texts) {
+      const std::optional<double> number = NumberIn(text);
+      const bool digits = text.find_first_not_of("0123456789") == std::string::npos;
+      if ((!number && !IsOneOf(Lower(text), {"", "na", "nan"})) ||
+          (digits && text.size() > 1 && (text[0] == '0' || text.size() > 15)))
+        return;
+      numbers.push_back(number.value_or(NAN));
+    }
+    column = {{column.Of.Name}, std::move(numbers), {}};
   }
 
   const std::string& Path;
-  const DataSet& Data;
-  Report& Counts;
   std::ifstream Input;
+  /// The lines that are read, and the first of the present row.
   Index LineNumber = 0;
+  Index FirstLine = 0;
   char Separator = 0;
   /// The last one before the first row.
   std::string Comment;
   std::vector<SeedColumn> Columns;
-  std::array<double, 2> Signs{1, 1};
-  /// As VerticalFactor gives it, if there is such a column.
-  std::optional<double> Vertical;
+  Vector3 Signs{1, 1, 1};
+  /// A heading says so.
+  bool HasDates = false;
+  SeedTable Seeds;
+  /// Per seed.
+  std::vector<std::string> Times;
+  std::vector<double> Lines;
 };
 
 } // namespace
 
-SeedTable ReadSeeds(const std::string& path, const DataSet& data, Report& report) {
-  return SeedReader(path, data, report).Read();
+SeedTable ReadSeeds(const std::string& path) {
+  return SeedReader(path).Read();
 }
 
 } // namespace sluice

@@ -3,6 +3,7 @@
 #include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
 #include "Core/Jobs/FileAccumulator.h"
+#include "Core/Jobs/MeanHeights.h"
 #include "Core/Jobs/ReadPiece.h"
 #include "Core/Model/Hierarchy.h"
 #include "Core/Parallel/Resources.h"
@@ -34,8 +35,10 @@ void AddLaterSteps(const FileJob& job, const Period& period, const Compartments&
 }
 
 /// Collective: this rank's piece of one period's statistics.
-Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationRule& rule,
+Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationRule& asked,
                    const std::function<void(double)>& progress) {
+  const bool moves = HasMovingHeights(&job.Data());
+  const AccumulationRule rule = moves ? WithAverage(asked) : asked;
   const Communicator& ranks = job.Ranks;
   Workload work;
   work.Sweeps = Sweep::Suits(job.Data());
@@ -48,10 +51,12 @@ Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationR
   Piece piece =
       ReadPiece(job.Cache(), period.Steps[0],
                 SlabsOf(job.Data().Grid.Extent(), ranks.Size())[ranks.Rank()], ranks, columns);
-  std::vector<std::string> names = job.Data().Selected;
+  std::vector<std::string> names = job.Data().ArraysToAverage();
   std::sort(names.begin(), names.end());
   std::vector<ArrayStatistics> arrays;
   ranks.RunCollectively([&] {
+    if (moves)
+      TakeHeights(job.Data().Grid, piece);
     for (const std::string& name : names) {
       const DataArray& values = *piece.Find(name);
       arrays.emplace_back(values, values.Tuples, rule).Add({{values.Data(), period.Weights[0]}});
@@ -68,6 +73,8 @@ Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationR
     for (ArrayStatistics& sums : arrays)
       for (const DataArray& result : ArrayStatistics(std::move(sums)).Finish())
         piece.Arrays.push_back(result);
+    if (moves)
+      PutMeanHeights(asked, piece);
   });
   piece.FieldData.clear();
   if (!period.Date.empty())
@@ -141,13 +148,13 @@ void SaveStatistics(const FileJob& job, const StatisticsSettings& settings) {
   const Provenance input = job.InputSteps();
   const std::vector<Period> periods = FindPeriods(input, settings.Periods);
   WarnOfIncomplete(periods, job.Cache().GetReport());
-  job.SaveResults(ProvenanceOfPeriods(input, periods, settings.Periods.Climatology),
-                  [&](Index number, const std::function<void(double)>& progress) {
-                    AccumulationRule rule;
-                    job.Ranks.RunCollectively(
-                        [&] { rule = settings.RuleFor(periods[number], true); });
-                    return StatisticsOf(job, periods[number], rule, progress);
-                  });
+  job.SaveResults(
+      ProvenanceOfPeriods(input, periods, settings.Periods.Climatology),
+      [&](Index number, const std::function<void(double)>& progress, const LineOutlet&) {
+        AccumulationRule rule;
+        job.Ranks.RunCollectively([&] { rule = settings.RuleFor(periods[number], true); });
+        return StatisticsOf(job, periods[number], rule, progress);
+      });
 }
 
 } // namespace sluice

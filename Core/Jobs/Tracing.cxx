@@ -9,17 +9,6 @@
 namespace sluice {
 namespace {
 
-PathCall CallOf(const Communicator& ranks, FieldSource& field) {
-  return {ranks, field.Steps(), field.GetReport(), field.Request.Progress};
-}
-
-/// Collective, since a bad setting of the threads is an error.
-int ThreadsOf(const Communicator& ranks) {
-  int threads = 1;
-  ranks.RunCollectively([&] { threads = ThreadsPerRank(); });
-  return threads;
-}
-
 /// The points `wanted` of a lattice, with no arrays.
 Piece PieceOfLattice(const std::array<std::vector<double>, 3>& axes,
                      const std::optional<Globe>& sphere, const Box& wanted) {
@@ -42,6 +31,17 @@ Piece PieceOfLattice(const std::array<std::vector<double>, 3>& axes,
   return Piece::OfGrid(image);
 }
 
+/// No mouse can put a widget into so thin a shell as a globe's levels.
+void DropOntoGlobe(std::vector<Vector3>& seeds, const FlowDomain& domain) {
+  const Globe& globe = *domain.Sphere;
+  const auto [least, most] = domain.Bounds[2];
+  for (Vector3& seed : seeds)
+    if (const double z = domain.Admit(seed)[2]; z < least || z > most)
+      seed[2] = !domain.Heights             ? std::clamp((1 - globe.Base) / globe.PerZ, least, most)
+                : domain.Heights->AtSurface ? INFINITY
+                                            : -INFINITY;
+}
+
 /// Empty if it is not known.
 std::string DurationUnitOf(const DataSet* data, const std::string& timeUnit) {
   if (!data || !data->HasVector())
@@ -57,11 +57,30 @@ std::string DurationUnitOf(const DataSet* data, const std::string& timeUnit) {
 
 } // namespace
 
+PathCall CallOf(const Communicator& ranks, FieldSource& field) {
+  return {ranks, field.Steps(), field.GetReport(), field.Request.Progress};
+}
+
+int ThreadsOf(const Communicator& ranks) {
+  int threads = 1;
+  ranks.RunCollectively([&] { threads = ThreadsPerRank(); });
+  return threads;
+}
+
 Piece TraceStreamlines(const Communicator& ranks, FieldSource& field, Index step,
-                       TraceSettings settings, const std::vector<Vector3>& seeds) {
+                       TraceSettings settings, const SeedTable& seeds,
+                       SeedCoordinates coordinates) {
   const int threads = ThreadsOf(ranks);
-  field.Prepare(ranks, step);
+  field.Request.Vorticity = settings.Vorticity;
+  field.Prepare(ranks, {step});
   const FlowDomain& domain = *field.Domain;
+  if (settings.MaximumPunctures > 0 && !(settings.MaximumLength > 0))
+    settings.MaximumLength = INFINITY;
+  // A line that never comes back to the section must still end.
+  if (settings.MaximumPunctures > 0 && settings.MaximumSteps == TraceSettings().MaximumSteps) {
+    settings.MaximumSteps = 200'000;
+    settings.StepsPerPuncture = true;
+  }
   if (!(settings.MaximumLength > 0)) {
     settings.MaximumLength = domain.Sphere ? 2 : 0;
     for (int a = 0; a < 3 && !domain.Sphere; ++a)
@@ -72,9 +91,8 @@ Piece TraceStreamlines(const Communicator& ranks, FieldSource& field, Index step
     throw InputError("Record is \"Particles\", which takes time. Use Sluice Path Tracer.");
   settings.Validate();
   const std::shared_ptr<BlockSource> blocks = field.Steps().Open(ranks, step);
-  std::vector<Vector3> all = GatherSeeds(ranks, seeds);
-  // No mouse can put a widget into so thin a shell.
-  if (settings.SeedsMayMiss)
+  std::vector<Vector3> all = seeds.PlacesIn(domain, coordinates, field.Name, field.GetReport());
+  if (settings.SeedsMayMiss && domain.Sphere)
     DropOntoGlobe(all, domain);
   return TraceStreamlines(ranks,
                           {domain,
@@ -100,49 +118,18 @@ TimeSchedule ScheduleSteps(const Communicator& ranks, FieldSource& field,
     plan([](double from, double to) { return to - from; });
   } catch (const InputError&) {
     // If the input is of no use at all, that is the thing to say.
-    field.Prepare(ranks, 0);
+    field.Prepare(ranks, {0});
     throw;
   }
-  field.Prepare(ranks, schedule->Steps[0]);
+  field.Prepare(ranks, schedule->Steps);
   Report& report = field.GetReport();
   if (field.TimeUnitIsGuessed && times.Unit.empty())
     report.Warn(Text("A filter has changed the times. Taking them to be in ", field.Clock.PlainUnit,
                      " still; TimeUnit overrides that."));
-  if (field.UsableSteps.size() == 1)
+  if (field.UsableSteps.size() == 1 && !field.Request.IsAdded)
     report.Warn(field.Name + ": the vector has one time step. Taking its flow to be steady.");
   plan(DurationsOf(field.Clock, field.Domain->InSeconds, times.Unit, report));
   return std::move(*schedule);
-}
-
-PathlineJob::PathlineJob(const Communicator& ranks, FieldSource& field, TimeSchedule schedule,
-                         const PathSettings& settings, const std::vector<Vector3>& seeds)
-    : Field(field), Record(settings.Trace.Record) {
-  const int threads = ThreadsOf(ranks);
-  const std::vector<Vector3> all = GatherSeeds(ranks, seeds);
-  std::vector<ParticleState> mine;
-  ranks.RunCollectively(
-      [&] { mine = ShareOfSeeds(all, *field.Domain, ranks.Rank(), ranks.Size()); });
-  Paths.emplace(CallOf(ranks, field), *field.Domain, std::move(schedule), settings,
-                static_cast<int>(field.Request.Samples.size()), std::move(mine), all.size(),
-                threads);
-}
-
-Piece PathlineJob::Finish(const Communicator& ranks) {
-  return PieceOf(ranks, Paths->Finish(CallOf(ranks, Field)));
-}
-
-Piece PathlineJob::ParticlesAt(const Communicator& ranks, double elapsed) {
-  return PieceOf(ranks, Paths->PositionsAt(CallOf(ranks, Field), elapsed));
-}
-
-Piece PathlineJob::PieceOf(const Communicator& ranks, AdvectionResult advected) const {
-  Piece piece;
-  ranks.RunCollectively([&] {
-    piece = PieceOfLines(std::move(advected), Paths->GetDomain(), Paths->GetLayout(),
-                         {Record, Field.Request.Vector, Field.Request.Samples, &GetSchedule(),
-                          Paths->GetReleases()});
-  });
-  return piece;
 }
 
 Piece ComputeFtle(const Communicator& ranks, FieldSource& field, const TimeSchedule& schedule,

@@ -4,6 +4,7 @@
 #include "Core/BlockIO/NewFiles.h"
 #include "Core/Catalog/Catalog.h"
 #include "Core/Catalog/Conventions/Conventions.h"
+#include "Core/Catalog/Heights.h"
 #include "Core/Output/CfLayout.h"
 
 namespace sluice {
@@ -43,7 +44,8 @@ public:
     DescribePack();
     for (std::size_t number = 0; number < arrays.size(); ++number)
       for (std::size_t first = 0; first < arrays[number].Fields.size();)
-        first += AddStub(arrays[number], number, first);
+        first += arrays[number].Fields[0]->Derived ? AddHeightsStub(arrays[number], number)
+                                                   : AddStub(arrays[number], number, first);
     for (Variable& mapping : Mappings) {
       mapping.Attrs.Items["pack_checksum"] = TextAttribute("none");
       Header.Variables.push_back(std::move(mapping));
@@ -122,15 +124,10 @@ private:
       items["units"] = TextAttribute(field.Units);
     if (from.Source->Attrs.Find("_FillValue"))
       items["_FillValue"] = {stub.Type, "", {FillFor(from, stub.Type)}};
-    if (!field.Flat && !Data.Coordinates().empty())
-      items["coordinates"] = TextAttribute(WithoutGroups(Data.LonLat[0].Name) + " " +
-                                           WithoutGroups(Data.LonLat[1].Name));
     AddMapping(from, stub, Mappings);
     if (stub.Name != series.Name)
       items["pack_name"] = TextAttribute(series.Name);
     items["pack_number"] = Counts({&field - (field.Flat ? Data.LonLat : Data.Fields).data()});
-    items["pack_array"] = TextAttribute(Text(number));
-    items["pack_components"] = Counts({static_cast<Index>(first), series.Components});
     if (field.Flat)
       items["pack_flat"] = Counts({1});
     if (!Data.LonLat.empty() && !Data.BasisIsGuessed && series.Name == VectorSeries())
@@ -139,12 +136,37 @@ private:
     for (Index step = 0; array.Timed && step < static_cast<Index>(Data.Times.size()); ++step)
       if (!Data.Has(field, step))
         missing.push_back(step);
-    if (array.Timed)
-      items["pack_time"] = TextAttribute(Header.UnlimitedDimensions[0]);
     if (!missing.empty())
       items["pack_missing_steps"] = Counts(missing);
-    Header.Variables.push_back(std::move(stub));
+    PlaceStub(std::move(stub), array, number, {static_cast<Index>(first), series.Components});
     return series.Components;
+  }
+
+  std::size_t AddHeightsStub(const PackArray& array, std::size_t number) {
+    const TrueHeights& heights = Data.Grid.Heights.value();
+    Variable stub{PackedHeights, {}, {}, NumberType::Float64};
+    auto& items = stub.Attrs.Items;
+    items["units"] = TextAttribute(heights.Units);
+    items["coverage_content_type"] = TextAttribute("coordinate");
+    items["pack_number"] = Counts({static_cast<Index>(Data.Fields.size())});
+    items["pack_heights"] = Counts(
+        {heights.Pressure, heights.OnFloor, heights.AtSurface, heights.InAir, heights.Descend});
+    AddMapping(Data.FieldsOf(Data.Selected)[0]->Stored.Of->Parts[0], stub, Mappings);
+    PlaceStub(std::move(stub), array, number, {0, 1});
+    return 1;
+  }
+
+  void PlaceStub(Variable stub, const PackArray& array, std::size_t number,
+                 const std::vector<Index>& components) {
+    auto& items = stub.Attrs.Items;
+    if (!array.Fields[0]->Flat && !Data.Coordinates().empty())
+      items["coordinates"] = TextAttribute(WithoutGroups(Data.LonLat[0].Name) + " " +
+                                           WithoutGroups(Data.LonLat[1].Name));
+    items["pack_array"] = TextAttribute(Text(number));
+    items["pack_components"] = Counts(components);
+    if (array.Timed)
+      items["pack_time"] = TextAttribute(Header.UnlimitedDimensions[0]);
+    Header.Variables.push_back(std::move(stub));
   }
 
   std::string VectorSeries() const {
@@ -209,7 +231,7 @@ std::vector<PackArray> ArraysToPack(const DataSet& data, bool moving) {
         done.push_back(field.Stored.Of.get());
   const auto add = [&](const Field& one, bool beside) {
     const Series* series = one.Stored.Of.get();
-    if (IsIn(series, done))
+    if (IsIn(series, done) || (data.Heights && series->Name == PackedHeights))
       return;
     done.push_back(series);
     const bool timed = !one.Constant && !data.Times.empty();
@@ -225,6 +247,8 @@ std::vector<PackArray> ArraysToPack(const DataSet& data, bool moving) {
       add(*field, true);
   for (const Field* field : data.FieldsOf(data.Selected))
     add(*field, false);
+  if (data.Heights)
+    arrays.push_back({{&*data.Heights}, data.Grid.Heights.value().Move});
   if (!data.Coordinates().empty())
     arrays.push_back({{&data.LonLat[0], &data.LonLat[1]}, moving});
   return arrays;
@@ -241,6 +265,7 @@ std::vector<Packed> CreatePack(const std::string& name, const std::string& draft
   std::string difference;
   try {
     Selection all;
+    all.System = CoordinateSystem::Cartesian;
     all.SurveysColumns = false;
     difference = Difference(*data, Catalog({header}).Select(all));
   } catch (const InputError& error) {
@@ -251,8 +276,11 @@ std::vector<Packed> CreatePack(const std::string& name, const std::string& draft
                      " exactly. Save the data as NetCDF with sluice.save_series, and pack that.");
   std::vector<Packed> places;
   places.reserve(arrays.size());
-  for (const PackArray& array : arrays)
-    places.push_back(header->Find(array.Fields[0]->Stored.Of->Name)->Stored.InPack.value());
+  for (const PackArray& array : arrays) {
+    const Field& field = *array.Fields[0];
+    places.push_back(
+        header->Find(field.Derived ? PackedHeights : field.Stored.Of->Name)->Stored.InPack.value());
+  }
   return places;
 }
 

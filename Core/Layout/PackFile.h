@@ -23,7 +23,7 @@ struct PackArray {
   }
 };
 
-/// The selected arrays of `data`, and its longitudes and latitudes: the vector's components
+/// The selected arrays of `data`, its heights, longitudes and latitudes: the vector's components
 /// together, and each other variable on its own. `moving`: the grid does.
 std::vector<PackArray> ArraysToPack(const DataSet& data, bool moving);
 

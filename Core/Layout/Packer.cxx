@@ -159,8 +159,11 @@ private:
   FlowDomain DomainAt(Index step) {
     const std::vector<const Field*> vector = Data.ComponentsOf(VectorName);
     const ColumnLonLat lonLat = Cache.ReadLonLat(step);
+    // Blocks are ordered by the flow among the levels.
+    Geometry grid = Data.Grid;
+    grid.Heights.reset();
     try {
-      return DomainOf(Data.Grid, lonLat, {vector[0], vector[1], vector[2]},
+      return DomainOf(grid, lonLat, {vector[0], vector[1], vector[2]},
                       {Data.VectorIsTurned, Data.BasisIsGuessed}, true, Cache.GetReport());
     } catch (const InputError& error) {
       throw InputError(Data.Name, ": ", error.what());

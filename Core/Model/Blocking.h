@@ -14,6 +14,8 @@ struct Blocking {
   Index3 Edge{1, 1, 1};
   /// An axis that wraps has one more cell, closed by a copy of its first layer of points.
   Flags3 Wraps{};
+  /// The layers of points that a block has before its first cell, also outside the grid.
+  Index3 Halo{};
 
   /// An axis of one point counts as one flat cell.
   Index Cells(int axis) const { return std::max<Index>(1, Points(axis) - 1); }
@@ -40,8 +42,8 @@ struct Blocking {
     const Index3 place = PlaceOf(id);
     Box box;
     for (int axis = 0; axis < 3; ++axis) {
-      box.Lo[axis] = place[axis] * Edge[axis];
-      box.Hi[axis] = std::min(box.Lo[axis] + Edge[axis] + 1, Points(axis));
+      box.Lo[axis] = place[axis] * Edge[axis] - Halo[axis];
+      box.Hi[axis] = std::min((place[axis] + 1) * Edge[axis] + 1, Points(axis));
     }
     return box;
   }

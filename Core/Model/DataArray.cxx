@@ -34,6 +34,14 @@ DataArray DataArray::OfTexts(const std::string& name, const std::vector<std::str
           static_cast<Index>(all->size())};
 }
 
+std::vector<std::string> DataArray::Texts() const {
+  std::vector<std::string> texts;
+  for (Index at = 0; Type == NumberType::Text && at < Bytes;
+       at += static_cast<Index>(texts.back().size()) + 1)
+    texts.emplace_back(Data<char>() + at);
+  return texts;
+}
+
 DataArray DataArray::As(NumberType type) const {
   if (type == Type)
     return *this;

@@ -52,6 +52,8 @@ struct DataArray : ArrayDescriptor {
   /// The same, with the tuples counted along x.
   View Component(int component) const { return Component({{}, {Tuples, 1, 1}}, component); }
 
+  /// Of one of type Text.
+  std::vector<std::string> Texts() const;
   bool HasRole(const std::string& role) const { return IsIn(role, Roles); }
   /// The array itself if it has that type, and else a copy. `type` is real or int32.
   DataArray As(NumberType type) const;

@@ -53,6 +53,11 @@ std::vector<Index> Axis::IndicesOf(const std::vector<double>& points) const {
   return indices;
 }
 
+bool Axis::NearsSurface() const {
+  return IsVertical && !Parametric && Kind == AxisKind::Plain && Size() > 1 && Points.back() <= 0 &&
+         -Points.back() <= Points.back() - Points[Size() - 2];
+}
+
 bool Axis::IsRadius() const {
   return IsOneOf(Lower(WithoutGroups(Name)), {"r", "radius", "rho", "rmaj", "major_radius"});
 }
@@ -65,11 +70,40 @@ bool Axis::IsAngle() const {
            IsOneOf(Lower(WithoutGroups(Name)), {"phi", "varphi", "theta", "azimuth", "angle"})));
 }
 
+double Axis::RadiansPerUnit() const {
+  return StartsWith(Lower(Units), "deg") || (Units.empty() && Length() > 7) ? RadiansPerDegree : 1;
+}
+
 bool Axis::IsGlobal() const {
   if (Kind != AxisKind::Longitude || Size() < 3)
     return false;
   const double widestEnd = std::max(Points[1] - Points[0], Points.back() - Points[Size() - 2]);
   return 360 - Length() < 1.5 * widestEnd;
+}
+
+Axis Geometry::Vertical() const {
+  Axis z = Axes[2];
+  if (Heights) {
+    z.Units = Heights->Units;
+    z.Kind = Heights->Pressure ? AxisKind::Pressure : AxisKind::Plain;
+    z.Measured = z.IsVertical = true;
+    z.Parametric = false;
+  }
+  return z;
+}
+
+Vector3 Geometry::Place(const Vector3& point) const {
+  if (!Cylindrical)
+    return Sphere ? Sphere->Place(point) : point;
+  return point[0] * BasisAt(point)[0] + Vector3{0, 0, point[2]};
+}
+
+std::array<Vector3, 3> Geometry::BasisAt(const Vector3& point) const {
+  if (Sphere)
+    return {Globe::East(point[0]), Globe::North(point[0], point[1]), Globe::Up(point[0], point[1])};
+  const double angle = Cylindrical ? point[1] * Axes[1].RadiansPerUnit() : 0;
+  return {
+      {{std::cos(angle), std::sin(angle), 0}, {-std::sin(angle), std::cos(angle), 0}, {0, 0, 1}}};
 }
 
 } // namespace sluice

@@ -28,6 +28,8 @@ struct Axis {
   bool Measured = false;
   /// Its levels follow the terrain or the surface, so `Points` are no true heights.
   bool Parametric = false;
+  /// The file says that it is vertical: a height, a depth, a pressure or a model's levels.
+  bool IsVertical = false;
 
   Index Size() const { return static_cast<Index>(Points.size()); }
   double Length() const { return Points.back() - Points.front(); }
@@ -42,9 +44,31 @@ struct Axis {
   std::vector<Index> IndicesOf(const std::vector<double>& points) const;
   /// A longitude that goes all the way round.
   bool IsGlobal() const;
+  /// Depths, of which the first is no further from the surface than from the next.
+  bool NearsSurface() const;
   /// As of cylindrical or spherical coordinates, by its name or its units.
   bool IsRadius() const;
   bool IsAngle() const;
+  /// For an angle. With no units it is in degrees if it spans more than a turn of radians.
+  double RadiansPerUnit() const;
+};
+
+/// What is known of levels whose points each have a height or a pressure of their own.
+struct TrueHeights {
+  /// Of z, before it is scaled. A pressure is negated.
+  std::string Units = "m";
+  bool Pressure = false;
+  /// They change with time.
+  bool Move = false;
+  /// The lowest level lies on the sea floor or the ground; the highest under the sea surface.
+  bool OnFloor = false;
+  bool AtSurface = false;
+  /// Each cell is level, so the floor is a flight of steps.
+  bool Stepped = false;
+  /// They are heights in the atmosphere, where a flow does not keep its volume.
+  bool InAir = false;
+  /// The first level is the highest.
+  bool Descend = false;
 };
 
 struct Geometry {
@@ -56,11 +80,31 @@ struct Geometry {
   /// The axes only count: each point has a place of its own in Cartesian space.
   bool Structured = false;
   Ellipsoid Figure;
+  /// Set if z is not put out as the axis has it.
+  std::optional<TrueHeights> Heights;
+  /// Why levels that follow the terrain have none; or empty.
+  std::string HeightsProblem;
+  /// The axes are a radius, an angle and a length, and are put out in Cartesian space.
+  bool Cylindrical = false;
+  /// The angle has all that the files have, so it may be a sector that repeats.
+  bool WholeAngle = false;
 
   Index3 Shape() const { return {Axes[0].Size(), Axes[1].Size(), Axes[2].Size()}; }
   Box Extent() const { return {{}, Shape()}; }
   /// Whether the axes alone do not say where a point is drawn.
-  bool HasExplicitPoints() const { return Curvilinear || Sphere || Structured; }
+  bool HasExplicitPoints() const {
+    return Curvilinear || Sphere || Structured || Heights || Cylindrical;
+  }
+  /// The axis that has the units of z as it is put out. Its points are those of the levels.
+  Axis Vertical() const;
+  /// For the end of a sentence about levels.
+  std::string WhyNoHeights() const {
+    return HeightsProblem.empty() ? "" : "; they have no true heights, since " + HeightsProblem;
+  }
+  /// Where a point with these coordinates is drawn.
+  Vector3 Place(const Vector3& point) const;
+  /// The Cartesian directions that a vector's components lie along at such a point.
+  std::array<Vector3, 3> BasisAt(const Vector3& point) const;
   bool IsUniform() const { return Axes[0].Uniform && Axes[1].Uniform && Axes[2].Uniform; }
   bool IsGeographic() const {
     return Axes[0].Kind == AxisKind::Longitude && Axes[1].Kind == AxisKind::Latitude;

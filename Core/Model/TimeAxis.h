@@ -29,6 +29,9 @@ struct TimeAxis {
   /// empty.
   std::vector<TimeSpan> ClimatologyBounds;
 
+  /// The time value of an ISO date. Throws InputError.
+  double ValueOfDate(const std::string& text) const;
+
   /// The last step at or before `time`, or the first.
   Index StepAt(double time) const {
     const auto after = std::partition_point(Times.begin(), Times.end(), [&](double each) {

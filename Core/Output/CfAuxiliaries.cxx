@@ -133,7 +133,7 @@ AuxiliaryPlanner::AuxiliaryPlanner(const GridForm& form, const Provenance& prove
     Lead = !Lead && IsStoredOnGrid(field) ? &field : Lead;
   if (!data.Indices.empty())
     Layout.Header.Attrs.Set("sluice_indices", Join(data.Indices));
-  for (std::size_t which = 0; which < data.LonLat.size() && !data.Map; ++which)
+  for (std::size_t which = 0; which < data.LonLat.size() && !data.IsUnprojected(); ++which)
     if (const Field& angle = data.LonLat[which]; form.OnSourceColumns) {
       const Variable& source = *angle.Stored.Of->Parts[0].Source;
       AddBoundsOf(angle, source, Added[source.Name] = NameForNetCdf(angle.Name));
@@ -289,8 +289,8 @@ void AuxiliaryPlanner::AddFor(const Field* field, Variable& variable) {
       coordinates.push_back(name);
   };
   const DataSet* data = History.Source.get();
-  for (std::size_t which = 0; data && data->IsMap && !data->Map && which < data->LonLat.size();
-       ++which)
+  for (std::size_t which = 0;
+       data && data->IsMap && !data->IsUnprojected() && which < data->LonLat.size(); ++which)
     list(Add(data->LonLat[which], data->LonLat[which].Stored.Of->Parts[0].Source, Use::Coordinate));
   if (const Field* anchor = field && IsStoredOnGrid(*field) ? field : Lead) {
     const FileVariable& part = anchor->Stored.Of->Parts[0];

@@ -1,10 +1,9 @@
 // The coordinates of a CF file.
 
 #include "Core/Base/Error.h"
-#include "Core/BlockIO/SourceReader.h"
-#include "Core/Cache/FieldReads.h"
 #include "Core/Formats/Formats.h"
 #include "Core/Output/CfLayout.h"
+#include "Core/Output/StoredGrid.h"
 
 #include <numeric>
 
@@ -237,16 +236,7 @@ std::vector<double> ReversedRows(const std::vector<double>& values, Index rows) 
 }
 
 std::vector<double> ReadLonLat(const DataSet& data, int which, const Box& box) {
-  const Box layer = ColumnsOf(box);
-  std::vector<double> lonLat(layer.Count());
-  FieldReads reads(data, {&data.LonLat[which]}, 0);
-  reads.Add(0, View::Dense(layer, lonLat.data(), Precision::Double));
-  MemoryTier none(0);
-  IoPool threads(2);
-  Report counts;
-  SourceReader(64 * MiB, none, threads, counts).Read(reads.Requests());
-  reads.Finish();
-  return lonLat;
+  return ReadUncached(data, data.LonLat[which], 0, ColumnsOf(box));
 }
 
 CfAxes AddCoordinates(const GridForm& form, const Provenance& provenance, CfLayout& layout) {

@@ -29,6 +29,9 @@ ArrayDerivation DerivationOf(const ArrayDescriptor& array, const Provenance& pro
   for (std::string name = array.Name; provenance.Source && !provenance.Changes.Has(name);) {
     const std::vector<std::string>& known = provenance.Source->Selected;
     if (IsIn(name, known)) {
+      // On a cylinder, the vector's components are not the stored ones.
+      if (name == VectorName && provenance.Source->Grid.Cylindrical)
+        break;
       derivation.Fields = provenance.Source->ComponentsOf(name);
       derivation.IsVector = name == VectorName;
       derivation.Suffix = array.Name.substr(name.size());

@@ -8,6 +8,7 @@
 #include "Core/Output/CfAuxiliaries.h"
 #include "Core/Output/GridFile.h"
 #include "Core/Output/Sink.h"
+#include "Core/Output/StoredGrid.h"
 #include "Core/Parallel/Values.h"
 #include "Core/Storage/Store.h"
 
@@ -117,7 +118,7 @@ public:
     teams.All.RunCollectively([&] {
       if (teams.Number != 0)
         return;
-      const Piece& grid = GridOf(teams.Mine, data);
+      const Piece grid = GridOf(teams.Mine, data);
       form = FormOf(teams.Mine, grid, FirstHashes);
       const DataSet* source = Plan.Steps.Source.get();
       if (source && source->Grid.Sphere)
@@ -143,14 +144,17 @@ public:
   }
 
   void Write(const Compartments& teams, std::size_t step, const StepData& data) override {
-    const Piece& grid = GridOf(teams.Mine, data);
+    const Piece grid = GridOf(teams.Mine, data);
     FormHashes hashes{};
     FormOf(teams.Mine, grid, hashes);
     if (hashes != FirstHashes)
       throw InputError(Plan.Path, ": the ",
                        hashes[0] != FirstHashes[0] ? "mesh changes" : "arrays change",
                        " at the time ", std::setprecision(15), Plan.Steps.Times.at(step),
-                       ", and such a file has one grid and one set of variables. Write a .pvd.");
+                       ", and such a file has one grid and one set of variables. Write a .pvd",
+                       Plan.Steps.Source && Plan.Steps.Source->Heights
+                           ? ", or set the reader's VerticalCoordinate to Levels."
+                           : ".");
     teams.Mine.RunCollectively([&] {
       if (teams.Leads())
         WriteAuxiliaries(Target->GetHeader(), Target->GetLayout(), Plan.Steps,
@@ -207,12 +211,12 @@ private:
   }
 
   /// Collective.
-  const Piece& GridOf(const Communicator& ranks, const StepData& data) const {
+  Piece GridOf(const Communicator& ranks, const StepData& data) const {
     if (!ranks.Agree(data.Mine.IsGrid()))
       throw InputError(Plan.Path, ": the input is a ", data.Kind,
                        ", and this format takes image data, rectilinear and structured grids. "
                        "Write a .pvd.");
-    return data.Mine;
+    return OnStoredAxes(ranks, Plan.Steps, static_cast<Index>(data.Step), data.Mine);
   }
 
   /// Collective.

@@ -35,6 +35,8 @@ struct Provenance : TimeAxis {
   /// Points that are not the source's are still in its coordinates.
   bool InSourceSpace = false;
 
+  /// The one step has a tracer's lines.
+  bool HasTracks = false;
   /// Set if the steps are a climatology's: the dates that stand for them, and the years they span.
   std::optional<TimeAxis> Climatology;
   /// Per step of statistics: the source's steps that it pools. Else empty.

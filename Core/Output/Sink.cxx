@@ -25,7 +25,7 @@ std::unique_ptr<Sink> MakeSink(const SeriesPlan& plan) {
   if (IsPvdName(plan.Path))
     return MakePvdSink(plan);
   if (IsNetCdfName(plan.Path) || IsHdf5Name(plan.Path))
-    return plan.HasTracks ? MakeTrajectorySink(plan) : MakeGridSink(plan);
+    return plan.Steps.HasTracks ? MakeTrajectorySink(plan) : MakeGridSink(plan);
   throw InputError("\"", plan.Path,
                    "\": cannot tell the format. End the name in .pvd, .nc or .h5.");
 }

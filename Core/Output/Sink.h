@@ -15,8 +15,6 @@ struct SeriesPlan {
   /// Absolute.
   std::string Path;
   Provenance Steps;
-  /// The one step has a tracer's lines.
-  bool HasTracks = false;
   /// Stands for the settings upstream.
   Journal::Mark Recipe = 0;
   bool Resume = false;
@@ -43,7 +41,12 @@ struct StepData {
   /// WriteVtkStep.
   std::function<void(const Communicator&, const std::string& folder, const std::string& stem)>
       WriteVtkFiles;
+  /// Its number among the plan's steps.
+  std::size_t Step = 0;
 };
+
+/// Collective: takes the earlier parts of lines that are still being traced.
+using LineOutlet = std::function<void(const Communicator&, const Piece&)>;
 
 /// Writes the steps of a series in one file format. Its methods throw Error; the collective ones,
 /// the same on all ranks.
@@ -59,6 +62,8 @@ public:
   /// Collective over all ranks, with a compartment's first step, if it has any. Nothing that was
   /// there is changed before this, and no older output before Close.
   virtual void Begin(const Compartments& teams, const StepData& data) = 0;
+  /// Empty unless it can take lines in parts. Write then gets their last parts.
+  virtual LineOutlet Outlet() { return {}; }
   /// Collective over one compartment.
   virtual void Write(const Compartments& teams, std::size_t step, const StepData& data) = 0;
   /// On the first rank, after Open, and also after a failure. `whole`: all steps are written.

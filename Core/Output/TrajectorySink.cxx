@@ -1,76 +1,69 @@
-// A tracer's lines as CF trajectories, in the form that Parcels and OpenDrift write: a row of each
-// variable per line, padded with NaN. The rows are in the order of the seeds, whichever ranks
-// traced them, and each rank writes its own.
+// A tracer's lines as CF trajectories. The rows are in the order of the seeds, whichever ranks
+// traced them. The file's size is known only at the end, so the parts of lines that come before
+// that wait in a spool on disk. Then the ranks put together some rows at a time, and write them.
 
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/NewFiles.h"
 #include "Core/Output/GridFile.h"
 #include "Core/Output/Sink.h"
-#include "Core/Parallel/Resources.h"
+#include "Core/Output/TrajectoryLayout.h"
 #include "Core/Parallel/Values.h"
 
+#include <cstring>
 #include <filesystem>
 
 namespace sluice {
 namespace {
 
-struct Track {
-  int Seed;
-  /// Its release, as a time value.
-  double Release;
-  bool Backward;
-  int Ending;
-  /// Its points among those of the rank that has it.
+/// Of the rows that a rank puts together at once.
+constexpr Index RowBytesAtOnce = 32 * MiB;
+
+/// A run of a piece's points that belong to one line, and its last cell.
+struct TrackPart {
+  TrackKey Key;
   Index First;
   Index Length;
-
-  bool operator<(const Track& other) const {
-    return std::tie(Seed, Release, Backward) < std::tie(other.Seed, other.Release, other.Backward);
-  }
-  SLUICE_SERIALIZE(Seed, Release, Backward, Ending, First, Length);
+  Index Cell;
 };
 
-/// Joins the cells of each line, which is split where it wraps around an axis.
-std::vector<Track> TracksOf(const Piece& lines) {
-  const auto* offsets = lines.Cells[0].Offsets.Data<std::int64_t>();
-  const auto* points = lines.Cells[0].Connectivity.Data<std::int64_t>();
+/// Joins the cells of each line, which is split where it wraps around an axis. By their keys.
+std::vector<TrackPart> TrackPartsOf(const Piece& lines) {
+  const DataArray offsets = lines.Cells[0].Offsets.As(NumberType::Float64);
+  const View points = lines.Cells[0].Connectivity.Component(0);
+  const auto pointAt = [&](double entry) {
+    double point = 0;
+    points.ReadRow({static_cast<Index>(entry), 0, 0}, 1, &point);
+    return static_cast<Index>(point);
+  };
   const auto* ages = lines.Find("IntegrationTime")->Data<double>();
   const auto* seeds = lines.Find("SeedIds", true)->Data<int>();
-  const auto* endings = lines.Find("ReasonForTermination", true)->Data<int>();
   const DataArray* releases = lines.Find("ReleaseTime", true);
-  std::vector<Track> tracks;
+  std::vector<TrackPart> parts;
   for (Index cell = 0; cell < lines.CellCount(); ++cell) {
-    const Index first = points[offsets[cell]];
-    const Index last = points[offsets[cell + 1] - 1];
-    const double release = releases ? releases->Data<double>()[cell] : 0;
-    const bool goesOn = !tracks.empty() && tracks.back().Seed == seeds[cell] &&
-                        tracks.back().Release == release && ages[first] != 0 &&
+    const Index first = pointAt(offsets.Data<double>()[cell]);
+    const Index last = pointAt(offsets.Data<double>()[cell + 1] - 1);
+    const TrackKey key{releases ? releases->Data<double>()[cell] : 0, seeds[cell], 0};
+    const bool goesOn = !parts.empty() && parts.back().Key.Seed == key.Seed &&
+                        parts.back().Key.Release == key.Release && ages[first] != 0 &&
                         ages[first] * ages[first - 1] >= 0;
-    Track& track =
-        goesOn ? tracks.back() : tracks.emplace_back(Track{seeds[cell], release, false, 0, first});
-    track.Backward = ages[last] < 0;
-    track.Ending = endings[cell];
-    track.Length = last + 1 - track.First;
+    TrackPart& part = goesOn ? parts.back() : parts.emplace_back(TrackPart{key, first, 0, 0});
+    // A streamline has a row each way. The first point of the second is all that it has, if it ends
+    // at once.
+    const bool second = !goesOn && parts.size() > 1 && parts[parts.size() - 2].Key.Seed == key.Seed;
+    part.Key.Backward = !releases && (ages[last] < 0 || second || part.Key.Backward != 0) ? 1 : 0;
+    part.Length = last + 1 - part.First;
+    part.Cell = cell;
   }
-  return tracks;
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](const TrackPart& a, const TrackPart& b) { return a.Key < b.Key; });
+  return parts;
 }
-
-/// A variable with a value per point.
-struct TrackColumn {
-  std::string Name;
-  DataArray Source;
-  int Component = 0;
-  double Factor = 1;
-  Attributes Attrs;
-  /// A short line is padded with its last value, and not with NaN.
-  bool Repeats = false;
-};
 
 class TrajectorySink : public Sink {
 public:
-  explicit TrajectorySink(const SeriesPlan& plan) : Plan(plan), Data(*plan.Steps.Source) {
-    if (Data.Grid.Sphere)
+  explicit TrajectorySink(const SeriesPlan& plan) : Plan(plan) {
+    if (plan.Steps.Source && plan.Steps.Source->Grid.Sphere)
       throw InputError(Plan.Path, ": the lines are drawn on a globe, which NetCDF cannot say. Turn "
                                   "the reader's SphericalCoordinates off, or write a .pvd.");
   }
@@ -79,41 +72,44 @@ public:
     std::error_code error;
     return std::filesystem::equivalent(file, Plan.Path, error);
   }
-
   std::vector<Journal::Mark> Open() override {
     return std::vector<Journal::Mark>(Plan.Marks.size());
   }
-
   void Begin(const Compartments&, const StepData&) override {}
+
+  LineOutlet Outlet() override {
+    return [this](const Communicator& ranks, const Piece& lines) {
+      ranks.RunCollectively([&] { Keep(lines, Plan.Path); });
+    };
+  }
 
   void Write(const Compartments& teams, std::size_t, const StepData& data) override {
     const Communicator& ranks = teams.Mine;
-    const std::vector<Track> mine = TracksOf(data.Mine);
-    std::vector<std::pair<Track, int>> all;
-    Index longest = 0;
-    int rank = 0;
-    for (const std::vector<Track>& theirs : AllGatherValues(ranks, mine)) {
-      for (const Track& track : theirs) {
-        all.emplace_back(track, rank);
-        longest = std::max(longest, track.Length);
-      }
-      ++rank;
-    }
-    if (all.empty())
-      throw InputError(Plan.Path, ": there is no point to write. No seed lies on valid values "
-                                  "within the domain, or no line meets the section.");
-    std::stable_sort(all.begin(), all.end());
-
-    const std::vector<TrackColumn> columns = ColumnsOf(data.Mine);
+    ranks.RunCollectively([&] { Keep(data.Mine, ""); });
+    const Index longest = GatherTracks(ranks);
     FileHeader header;
     ranks.RunOnFirstRank([&] {
       header = CreateNetCdf(Plan.Path, Draft.emplace(Plan.Path).Path(),
-                            HeaderOf(columns, all, longest), IsHdf5Name(Plan.Path));
+                            Layout->HeaderFor(Tracks, longest), IsHdf5Name(Plan.Path));
       header.Name = Plan.Path;
     });
     BroadcastValues(ranks, header);
-    for (const TrackColumn& column : columns)
-      WriteColumn(ranks, header, column, all, longest, static_cast<Index>(mine.size()));
+    std::vector<TrackKey> keys;
+    for (const auto& each : std::exchange(Tracks, {}))
+      keys.push_back(each.first);
+    const auto count = static_cast<Index>(keys.size());
+    CfLayout columns{{}, {}, {true, true, false}};
+    Index rowBytes = 0;
+    for (const TrackColumn& column : Layout->Columns) {
+      columns.Columns.push_back({static_cast<int>(columns.Columns.size()), 0, column.Name, NAN});
+      rowBytes += longest * SizeOf(column.Type);
+    }
+    std::optional<GridFile> file;
+    ranks.RunCollectively([&] { file.emplace(header, columns, Box{{}, {longest, count, 1}}); });
+    const Index each =
+        std::clamp<Index>(RowBytesAtOnce / rowBytes, 1, CeilDiv(count, ranks.Size()));
+    for (Index first = 0; first < count; first += each * ranks.Size())
+      WriteRows(ranks, *file, keys, first, each, longest);
   }
 
   void Close(bool whole) override {
@@ -123,135 +119,139 @@ public:
   }
 
 private:
-  std::vector<TrackColumn> ColumnsOf(const Piece& lines) const {
-    std::vector<TrackColumn> columns;
-    const auto add = [&](const std::string& name, const DataArray& source, int component,
-                         const std::string& units) -> TrackColumn& {
-      TrackColumn& column = columns.emplace_back(TrackColumn{name, source, component});
-      if (!units.empty())
-        column.Attrs.Set("units", units);
-      return column;
-    };
-    const auto& [x, y, z] = Data.Grid.Axes;
-    if (Data.IsInLonLat()) {
-      add("lon", *lines.Points, 0, "degrees_east").Attrs.Set("standard_name", "longitude");
-      add("lat", *lines.Points, 1, "degrees_north").Attrs.Set("standard_name", "latitude");
-    } else {
-      add("x", *lines.Points, 0, x.Units);
-      add("y", *lines.Points, 1, y.Units);
-    }
-    const bool isPressure = z.Kind == AxisKind::Pressure;
-    TrackColumn& height = add("z", *lines.Points, 2, z.Units);
-    height.Factor = (isPressure ? -1 : 1) / z.Scale;
-    height.Attrs.Set("positive", isPressure ? "down" : "up");
-    if (const DataArray* times = lines.Find("Time")) {
-      Attributes& time = add("time", *times, 0, Data.PlainUnit).Attrs;
-      time.Set("standard_name", "time");
-      DescribeDates(Data, time);
-      // xarray cannot open a file with missing times on a model's calendar.
-      columns.back().Repeats =
-          Data.Dates && Data.Dates->GetCalendar().Kind > Calendar::ProlepticGregorian;
-    } else {
-      add("integration_time", *lines.Find("IntegrationTime"), 0, "");
-    }
-    std::string coordinates;
-    for (const TrackColumn& column : columns)
-      coordinates += column.Name + ' ';
-    for (const DataArray& array : lines.Arrays) {
-      if (array.OnCells || IsOneOf(array.Name, {"Time", "IntegrationTime"}))
-        continue;
-      const auto isIt = [&](const Field& field) { return field.Name == array.Name; };
-      const auto field = FindIf(Data.Fields, isIt);
-      const std::string name = NameForNetCdf(array.Name);
-      const bool taken = IsOneOf(name, {"lon", "lat", "x", "y", "z", "time", "trajectory", "seed",
-                                        "status", "release_time"});
-      for (int c = 0; c < array.Components; ++c)
-        add(name + (taken ? "_sampled" : "") + SuffixOfComponent(c, array.Components), array, c,
-            field != Data.Fields.end() ? field->Units : "")
-            .Attrs.Set("coordinates", Trim(coordinates));
-    }
-    return columns;
-  }
-
-  static FileHeader HeaderOf(const std::vector<TrackColumn>& columns,
-                             const std::vector<std::pair<Track, int>>& all, Index longest) {
-    const auto count = static_cast<Index>(all.size());
-    FileHeader plan;
-    plan.Attrs.Set("Conventions", "CF-1.8");
-    plan.Attrs.Set("featureType", "trajectory");
-    for (const char* name : {"trajectory", "seed", "status"})
-      plan.Variables.push_back({name, {"trajectory"}, {count}, NumberType::Int32});
-    for (Index row = 0; row < count; ++row) {
-      plan.Variables[0].Values.push_back(static_cast<double>(row));
-      plan.Variables[1].Values.push_back(all[row].first.Seed);
-      plan.Variables[2].Values.push_back(all[row].first.Ending);
-    }
-    plan.Variables[0].Attrs.Set("cf_role", "trajectory_id");
-    plan.Variables[1].Attrs.Set("long_name", "number of the seed, from 0");
-    Attributes& status = plan.Variables[2].Attrs;
-    status.Set("long_name", "why the line ended");
-    status.Items["flag_values"] = {NumberType::Int32, "", {1, 4, 5, 6, 100, 101}};
-    status.Set("flag_meanings", "out_of_domain out_of_length out_of_steps stagnation invalid_value "
-                                "out_of_time");
-    for (const TrackColumn& column : columns) {
-      if (column.Name == "time") {
-        Variable& release = plan.Variables.emplace_back(
-            Variable{"release_time", {"trajectory"}, {count}, NumberType::Float64, column.Attrs});
-        release.Attrs.Items.erase("standard_name");
-        for (const auto& each : all)
-          release.Values.push_back(each.first.Release);
+  /// Spools a part of the lines. `beside` is for the spool, if there is none yet.
+  void Keep(const Piece& lines, const std::string& beside) {
+    const Index number = Parts++;
+    if (!Spool)
+      Spool.emplace(beside);
+    if (lines.PointCount() == 0)
+      return;
+    if (lines.Kind != MeshKind::Polygonal || lines.Cells.size() != 1 ||
+        lines.Cells[0].Kind > CellList::Lines || !lines.Find("IntegrationTime") ||
+        !lines.Find("SeedIds", true) || !lines.Find("ReasonForTermination", true))
+      throw InputError(Plan.Path, ": a filter has made something else of the tracer's lines. Save "
+                                  "those themselves, or write a .pvd.");
+    if (!Layout)
+      Layout.emplace(lines, Plan.Steps.Source.get());
+    std::vector<std::vector<std::string>> texts;
+    for (const ArrayDescriptor& array : Layout->OfSeeds)
+      texts.push_back(lines.Find(array.Name, true)->Texts());
+    std::vector<double> values;
+    for (const auto& [key, first, length, cell] : TrackPartsOf(lines)) {
+      Track& track = Tracks[key];
+      track.Length += length;
+      track.Ending = lines.Find("ReasonForTermination", true)->Data<int>()[cell];
+      for (std::size_t i = 0; i < texts.size() && track.Ending != 0; ++i)
+        for (Index c = 0, width = Layout->OfSeeds[i].Components; c < width; ++c)
+          if (const DataArray& array = *lines.Find(Layout->OfSeeds[i].Name, true); texts[i].empty())
+            array.Component(static_cast<int>(c))
+                .ReadRow({cell, 0, 0}, 1, &track.Numbers.emplace_back());
+          else
+            track.Texts.push_back(texts[i][cell * width + c]);
+      TrackSpool::Segment segment{key, number, length, ""};
+      values.resize(length);
+      const Box row{{}, {length, 1, 1}};
+      for (const TrackColumn& column : Layout->Columns) {
+        (column.Array.empty() ? *lines.Points : *lines.Find(column.Array))
+            .Component(column.Component)
+            .ReadRow({first, 0, 0}, length, values.data());
+        for (double& value : values)
+          value *= column.Factor;
+        std::vector<double> stored(length);
+        Copy(View::Dense(row, values.data(), Precision::Double),
+             View::Dense(row, stored.data(), column.Type));
+        segment.Bytes.append(reinterpret_cast<const char*>(stored.data()),
+                             length * SizeOf(column.Type));
       }
-      const NumberType type = column.Source.Type;
-      plan.Variables.push_back(
-          {column.Name, {"trajectory", "obs"}, {count, longest}, type, column.Attrs});
-      plan.Variables.back().Attrs.Items["_FillValue"] = {type, "", {NAN}};
+      Spool->Add(segment);
     }
-    return plan;
   }
 
-  /// Collective. This rank has `count` of `all` tracks.
-  void WriteColumn(const Communicator& ranks, const FileHeader& header, const TrackColumn& column,
-                   const std::vector<std::pair<Track, int>>& all, Index longest,
-                   Index count) const {
-    const NumberType type = column.Source.Type;
-    std::optional<GridFile> file;
-    DataArray rows;
-    std::vector<View> runs;
+  /// Collective: gives all ranks the layout and all tracks, and the length of the longest.
+  Index GatherTracks(const Communicator& ranks) {
+    for (const auto& theirs : AllGatherValues(ranks, Layout))
+      Layout = Layout ? Layout : theirs;
+    Index longest = 0;
+    for (auto& theirs : AllGatherValues(ranks, std::exchange(Tracks, {})))
+      for (auto& [key, part] : theirs) {
+        Track& track = Tracks[key];
+        const Index length = track.Length + part.Length;
+        if (part.Ending != 0)
+          track = std::move(part);
+        longest = std::max(longest, track.Length = length);
+      }
+    if (Tracks.empty())
+      throw InputError(Plan.Path, ": there is no point to write. No seed lies on valid values "
+                                  "within the domain, or no line meets the section.");
+    return longest;
+  }
+
+  /// Collective: each rank writes `each` rows, from the row `first` on.
+  void WriteRows(const Communicator& ranks, GridFile& file, const std::vector<TrackKey>& keys,
+                 Index first, Index each, Index longest) {
+    using Segments = std::vector<TrackSpool::Segment>;
+    const auto count = static_cast<Index>(keys.size());
+    const auto rowOf = [&](const TrackKey& key) {
+      return std::lower_bound(keys.begin(), keys.end(), key) - keys.begin();
+    };
+    std::vector<std::string> messages;
     ranks.RunCollectively([&] {
-      if (const auto bytes = static_cast<std::size_t>(count * longest * SizeOf(type));
-          bytes > FreeMemory())
-        throw BudgetError(Plan.Path, ": with all lines as long as the longest, a variable takes ",
-                          CeilMiB(bytes), " MiB on one rank. Raise RecordEvery, or write a .pvd.");
-      file.emplace(header, CfLayout{{}, {{0, 0, column.Name, NAN}}, {true, true, false}},
-                   Box{{}, {longest, static_cast<Index>(all.size()), 1}});
-      rows = DataArray::New({column.Name, false, type}, count * longest);
-      std::byte* next = rows.Data<std::byte>();
-      std::vector<double> values(longest);
-      for (Index row = 0; row < static_cast<Index>(all.size()); ++row) {
-        const auto& [track, holder] = all[row];
-        if (holder != ranks.Rank())
-          continue;
-        column.Source.Component(column.Component)
-            .ReadRow({track.First, 0, 0}, track.Length, values.data());
-        for (Index i = 0; i < track.Length; ++i)
-          values[i] *= column.Factor;
-        std::fill(values.begin() + track.Length, values.end(),
-                  column.Repeats ? values[track.Length - 1] : NAN);
-        const View to = View::Dense({{0, row, 0}, {longest, row + 1, 1}}, next, type);
-        Copy(View::Dense({{0, row, 0}, {longest, row + 1, 1}}, values.data(), Precision::Double),
-             to);
-        next += longest * SizeOf(type);
-        if (!runs.empty() && runs.back().Extent.Hi[1] == row)
-          ++runs.back().Extent.Hi[1];
-        else
-          runs.push_back(to);
+      const Index end = first + each * ranks.Size();
+      std::vector<Segments> theirs(ranks.Size());
+      for (TrackSpool::Segment& segment : Spool->Take(end < count ? &keys[end] : nullptr))
+        theirs[(rowOf(segment.Key) - first) / each].push_back(std::move(segment));
+      for (Segments& segments : theirs)
+        messages.push_back(ToBytes(std::exchange(segments, {})));
+    });
+    messages = ranks.AllToAll(messages);
+    const Index own = std::min(count, first + each * ranks.Rank());
+    const Box box{{0, own, 0}, {longest, std::min(count, own + each), 1}};
+    std::vector<DataArray> rows;
+    ranks.RunCollectively([&] {
+      Segments all;
+      for (std::string& bytes : messages) {
+        Segments some;
+        FromBytes(std::exchange(bytes, {}), some);
+        std::move(some.begin(), some.end(), std::back_inserter(all));
+      }
+      std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
+        return std::tie(a.Key, a.Part) < std::tie(b.Key, b.Part);
+      });
+      for (const TrackColumn& column : Layout->Columns)
+        rows.push_back(DataArray::New({column.Name, false, column.Type}, box.Count()));
+      Index3 at{0, -1, 0};
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        const Index row = rowOf(all[i].Key);
+        at = {row == at[1] ? at[0] : 0, row, 0};
+        PutSegment(all[i], at, i + 1 == all.size() || all[i].Key < all[i + 1].Key, box, rows);
+        at[0] += all[i].Length;
       }
     });
-    file->WriteInPlace(ranks, 0, [&](int, int) { return runs; });
+    file.WriteInPlace(ranks, 0,
+                      [&](int column, int) { return std::vector{rows[column].Component(box)}; });
+  }
+
+  /// Copies a segment to its place, and pads the row after the `last`.
+  void PutSegment(const TrackSpool::Segment& segment, const Index3& at, bool last, const Box& box,
+                  const std::vector<DataArray>& rows) const {
+    const char* bytes = segment.Bytes.data();
+    const Index3 end = at + Index3{segment.Length, 0, 0};
+    for (std::size_t column = 0; column < rows.size(); ++column) {
+      const View all = rows[column].Component(box);
+      const Index size = segment.Length * SizeOf(all.Type);
+      std::memcpy(all.At(at), std::exchange(bytes, bytes + size), size);
+      if (last)
+        Fill(all.Cut({end, {box.Hi[0], at[1] + 1, 1}}),
+             Layout->Columns[column].Repeats ? all.ValueAt(end - Index3{1, 0, 0}) : NAN);
+    }
   }
 
   const SeriesPlan& Plan;
-  const DataSet& Data;
+  /// Once this rank has seen a line.
+  std::optional<TrajectoryLayout> Layout;
+  std::map<TrackKey, Track> Tracks;
+  std::optional<TrackSpool> Spool;
+  Index Parts = 0;
   /// On the first rank.
   std::optional<DraftFile> Draft;
 };

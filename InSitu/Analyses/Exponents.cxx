@@ -37,8 +37,8 @@ class SimulationFieldSource : public FieldSource, private StepSource {
 public:
   SimulationFieldSource() : FieldSource({}) { Name = "FTLE"; }
 
-  void Prepare(const Communicator& ranks, Index /*step*/) override {
-    ApplyPeriods(ranks, [&] { return OpenAs(ranks, 0, {}); });
+  void Prepare(const Communicator& ranks, const std::vector<Index>& /*steps*/) override {
+    ApplyPeriods(ranks, {}, {}, [&] { return OpenAs(ranks, 0, {}); });
   }
   StepSource& Steps() override { return *this; }
   Report& GetReport() override { return Counts; }
@@ -55,8 +55,8 @@ private:
     const Block& kept = Copies[step];
     Block own{0, kept.Extent, kept.Type, kept.Components, {}, kept.Values.Data()};
     // Two steps share the budget.
-    return std::make_shared<SpreadBlocks>(ranks, Domain->Shape, wraps, std::move(own), Holders,
-                                          DefaultMemoryBudget() / 2, Counts);
+    return std::make_shared<SpreadBlocks>(ranks, Domain->Shape, wraps, false, std::move(own),
+                                          Holders, DefaultMemoryBudget() / 2, Counts);
   }
 
   Report Counts;

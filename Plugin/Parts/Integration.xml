@@ -34,3 +34,11 @@
   <BooleanDomain name="bool"/>
   <Documentation>On a projected grid, particles cover true distances. Off, the map counts as flat.</Documentation>
 </IntVectorProperty>
+<IntVectorProperty name="Interpolation" command="SetInterpolation"
+  number_of_elements="1" default_values="0" panel_visibility="advanced">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="Auto"/>
+    <Entry value="1" text="Linear"/>
+  </EnumerationDomain>
+  <Documentation>Auto interpolates a staggered vector by its fluxes, so that coasts hold, and any other linearly.</Documentation>
+</IntVectorProperty>

@@ -85,7 +85,7 @@ void vtkSluiceRecipeHelper::PostInitializeProxy(vtkSMProxy* writer, vtkPVXMLElem
       .Set(sluice::Text(std::hex, sluice::StoreKey::Of(text).Low).c_str());
   std::set<std::string> files;
   for (vtkSMProxy* proxy : seen)
-    if (!sluice::StartsWith(proxy->GetXMLName(), "Sluice"))
+    if (std::string_view(proxy->GetXMLName()) != "SluiceReader")
       ListFiles(proxy, files);
   vtkSMStringVectorProperty::SafeDownCast(writer->GetProperty("InputFiles"))
       ->SetElements(std::vector<std::string>(files.begin(), files.end()));

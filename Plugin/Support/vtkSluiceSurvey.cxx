@@ -2,6 +2,7 @@
 
 #include "Bridge/Boundary.h"
 #include "Core/Base/Buffer.h"
+#include "Core/Base/Error.h"
 #include "Core/Parallel/Resources.h"
 #include "Executive/Upstream.h"
 #include "Readers/vtkSluiceReader.h"
@@ -29,6 +30,14 @@ void vtkSluiceSurvey::Survey(vtkAlgorithmOutput* source) {
     Times->InsertNextValue(time);
     if (steps.Dates)
       Dates->InsertNextValue(steps.Dates->DateOf(time));
+  }
+  Problem.clear();
+  try {
+    // A tracer has no times of its own, and takes those of its reader.
+    const TimeAxis& clock = steps.Times.empty() && provenance.Source ? *provenance.Source : steps;
+    TimeOfDate = Date.empty() ? 0 : clock.ValueOfDate(Date);
+  } catch (const InputError& error) {
+    Problem = error.what();
   }
   if (!data)
     return;

@@ -1,6 +1,6 @@
 /**
  * @class vtkSluiceSurvey
- * @brief Tells the GUI's widgets what a source offers, without running it.
+ * @brief Tells the GUI's widgets and the Python package what a source offers, without running it.
  */
 #pragma once
 
@@ -19,12 +19,18 @@ public:
 
   /// For a reader: tell of all that its files have, whatever its Bounds, TimeRange and Stride.
   vtkSetMacro(Whole, int);
+  /// An ISO date to look up; or empty.
+  void SetDate(const char* date) { Date = date ? date : ""; }
   /// Keeps no reference to it.
   void Survey(vtkAlgorithmOutput* source);
 
   vtkDoubleArray* GetTimes() { return Times; }
   /// Empty unless the times are dates.
   vtkStringArray* GetDates() { return Dates; }
+
+  /// The time value of the date; or why it has none.
+  vtkGetMacro(TimeOfDate, double);
+  const char* GetProblem() { return Problem.c_str(); }
 
   /// These are empty, or 0, for other sources than our reader.
   vtkStringArray* GetVariables() { return Variables; }
@@ -37,6 +43,9 @@ public:
 private:
   int Whole = 0;
   int MemoryBudget = 0;
+  std::string Date;
+  double TimeOfDate = 0;
+  std::string Problem;
   vtkNew<vtkDoubleArray> Times;
   vtkNew<vtkDoubleArray> Dimensions;
   vtkNew<vtkDoubleArray> Bounds;

@@ -14,9 +14,9 @@ def save_series(
 ) -> dict[str, Any]:
     """Write every step of `source` through time compartments, and return the run's report.
 
-    `path` ends in `.pvd` for any data, or in `.nc` or `.h5` for a grid. With `resume`, the steps
-    that an earlier run with the same settings has finished are kept. Raises RuntimeError if a step
-    fails.
+    `path` ends in `.pvd` for any data, or in `.nc` or `.h5` for a grid or for pathlines. With
+    `resume`, the steps that an earlier run with the same settings has finished are kept. Raises
+    RuntimeError if a step fails.
     """
     from paraview import servermanager
 

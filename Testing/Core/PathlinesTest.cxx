@@ -1,5 +1,5 @@
 #include "Core/Jobs/FileFieldSource.h"
-#include "Core/Jobs/Tracing.h"
+#include "Core/Jobs/PathlineJob.h"
 #include "Core/Model/Hierarchy.h"
 #include "Testing/Core/Series.h"
 
@@ -17,7 +17,7 @@ TEST(CollectivePathlines, AFlowThatGrowsInTimeMovesParticlesByItsIntegralEitherW
   for (const auto& [start, end] : {Range{0.5, 3.75}, Range{4, 1}}) {
     FileFieldSource field(input.Files, FieldRequest());
     const Piece lines =
-        PathlineJob(ranks, field, ScheduleSteps(ranks, field, {start, end}), {}, seeds)
+        PathlineJob(ranks, field, nullptr, {start, end}, {}, {seeds}, SeedCoordinates::Grid)
             .Finish(ranks);
     EXPECT_EQ(ranks.Sum(lines.CellCount()), 25);
     const auto* offsets = lines.Cells[0].Offsets.Data<std::int64_t>();

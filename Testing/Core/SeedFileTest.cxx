@@ -5,14 +5,19 @@
 namespace sluice::test {
 namespace {
 
-/// For an ocean with levels from 100 m down to 5 m.
-SeedTable SeedsIn(const std::string& text) {
-  DataSet ocean;
-  ocean.Grid.Axes[2] = {"depth", "m", AxisKind::Plain, {-100, -5}, true, 1, true};
+SeedTable TableIn(const std::string& text) {
   const TempFolder folder;
   WriteWhole(folder / "seeds.csv", text);
+  return ReadSeeds(folder / "seeds.csv");
+}
+
+/// For an ocean with levels from 100 m down to 5 m, whose x has `units`.
+std::vector<Vector3> SeedsIn(const std::string& text, const std::string& units = "") {
+  Geometry ocean;
+  ocean.Axes[0].Units = units;
+  ocean.Axes[2] = {"depth", "m", AxisKind::Plain, {-100, -5}, true, 1, true};
   Report report;
-  return ReadSeeds(folder / "seeds.csv", ocean, report);
+  return TableIn(text).PlacesIn({ocean, {}, report}, SeedCoordinates::Grid, "ocean.nc", report);
 }
 
 TEST(SeedFile, ATableReadsTheSameHoweverItWasSaved) {
@@ -28,18 +33,29 @@ TEST(SeedFile, ATableReadsTheSameHoweverItWasSaved) {
            "-40.5, 30, -5\n2, 1, -5\n",
            "\"Points:0\",\"Points:1\",\"Points:2\"\n-40.5,30,-5\n2,1,-5\n",
        })
-    EXPECT_EQ(SeedsIn(text).Points, (std::vector<Vector3>{{-40.5, 30, -5}, {2, 1, -5}})) << text;
-  EXPECT_EQ(SeedsIn("date,time,x,y\n2001-02-03,06:00,1,2\n").Time, "2001-02-03 06:00");
+    EXPECT_EQ(SeedsIn(text), (std::vector<Vector3>{{-40.5, 30, -5}, {2, 1, -5}})) << text;
 }
 
-TEST(SeedFile, LongitudesAreNotTakenForTheCoordinatesOfAMap) {
-  DataSet map;
-  map.IsMap = true;
-  map.Grid.Axes[0].Units = "km";
-  const TempFolder folder;
-  WriteWhole(folder / "seeds.csv", "lon,lat\n5,60\n");
-  Report report;
-  EXPECT_THAT(MessageOf([&] { ReadSeeds(folder / "seeds.csv", map, report); }),
+TEST(SeedFile, OtherColumnsBecomeNumbersOrTexts) {
+  const SeedTable table = TableIn("date,time,x,y,mass,tag,site\n"
+                                  "2001-02-03,06:00,1,2,0.5,007,\"the \"\"Rock\"\", N\"\n"
+                                  "2001-02-30,00:00,1,2,,12,\n");
+  using Texts = std::vector<std::string>;
+  EXPECT_EQ(table.Find("Date")->Texts, (Texts{"2001-02-03 06:00", "2001-02-30 00:00"}));
+  EXPECT_THAT(table.Find("mass")->Numbers, testing::ElementsAre(0.5, testing::IsNan()));
+  EXPECT_EQ(table.Find("tag")->Texts, (Texts{"007", "12"}));
+  EXPECT_EQ(table.Find("site")->Texts, (Texts{"the \"Rock\", N", ""}));
+
+  TimeAxis clock;
+  clock.Dates = TimeUnits::Parse("days since 2001-02-01", Calendar::Days360);
+  EXPECT_EQ(table.TimesOn(clock), (std::vector{2.25, 29.0}));
+  clock.Dates = TimeUnits::Parse("days since 2001-02-01", Calendar::Standard);
+  EXPECT_THAT(MessageOf([&] { table.TimesOn(clock); }),
+              HasSubstr("seeds.csv, line 3: \"2001-02-30"));
+}
+
+TEST(SeedFile, LongitudesAreNotTakenForKilometres) {
+  EXPECT_THAT(MessageOf([&] { SeedsIn("lon,lat\n5,60\n", "km"); }),
               HasSubstr("coordinates of its own, in km"));
 }
 
@@ -53,7 +69,9 @@ TEST(SeedFile, AMistakeIsNamedWithItsLine) {
            {"x,y\n\"1,2\n", "line 2: a quotation mark is not closed"},
            {"x,y,z,depth\n1,2,3,4\n", "\"depth\" gives a coordinate that an earlier one has"},
            {"x,y,pressure\n1,2,3\n", "are not given as pressure"},
-           {"x,y,time\n1,2,3\n1,2,4\n", "line 3: this seed starts at \"4\""},
+           {"x,y,time\n1,2,3\n1,2,2001-01-01\n", "line 3: this seed starts at \"2001-01-01\""},
+           {"x,y,date\n1,2,2001-01-01\n1,2,3/4/2001\n", "line 3: \"3/4/2001\" is no time"},
+           {"lon,lat\n20,120\n", "line 2: the latitude is 120"},
            {std::string("\xFF\xFEx\0,\0", 6), "not UTF-8"},
        }) {
     const std::string& content = text;

@@ -9,7 +9,7 @@ from paraview import simple
 
 import files
 import sluice
-from outputs import OUT_OF_TIME, RANKS, date, ends, follow, grid, lines, pieces, read, times, trace
+from outputs import OUT_OF_DOMAIN, OUT_OF_TIME, RANKS, date, ends, follow, grid, lines, pieces, read, times, trace
 
 MANIFEST = files.CORPUS / "manifest.json"
 SETS = (
@@ -74,7 +74,9 @@ def test_a_set_gives_its_values_steps_and_dates(name, tmp_path, messages):
         del found["mean_of_time_mean"]
     assert found == pytest.approx({key: entry["expected"][key] for key in found}, rel=1e-6)
     said = messages()
-    assert ("time values repeat" in said) if "unusable-time-values" in entry["traits"] else not said
+    expected = {"roms_doppio": "no true heights"}.get(name)
+    expected = "time values repeat" if "unusable-time-values" in entry["traits"] else expected
+    assert (expected in said) if expected else not said
 
 
 @pytest.mark.parametrize(
@@ -99,11 +101,12 @@ def test_a_sets_saved_time_mean_is_the_known_one(name, tmp_path, messages):
 
 
 @pytest.mark.parametrize("name", [name for name in SETS if "vector" in SETS[name]])
-def test_a_set_opens_with_its_vector(name, tmp_path):
+def test_a_set_opens_with_its_vector(name, tmp_path, messages):
     entry = SETS[name]
     raw = entry["format"] == "raw"
     reader = read(*(with_headers(entry, tmp_path) if raw else paths_of(entry)))
     assert np.isfinite(grid(reader)["Vectors"]).any()
+    assert ("the files lack" in messages()) == (name == "roms_doppio")
     names = (
         reader.GetClientSideObject()
         .GetOutputDataObject(0)
@@ -195,14 +198,13 @@ def test_the_circumpolar_current_crosses_the_seams_of_pop_s_grid(messages):
     assert "Taking them to point east and north" in messages()
 
 
-def test_katrina_s_winds_turn_anticlockwise_and_its_moving_nest_has_no_pathlines(messages):
+def test_katrina_s_winds_turn_anticlockwise_also_as_its_nest_moves():
     reader = read(*paths_of(SETS["wrf_katrina"]))
-    (line,) = lines(trace(reader, [-89, 24.5, 5], MaximumTime=3000))
-    heading = np.unwrap(np.arctan2(line.Vectors[:, 1], line.Vectors[:, 0]))
-    assert heading[-1] - heading[0] > 0.2
-    assert "Particles keep their level" in messages()
-    assert lines(follow(reader, [-89, 24.5, 5])) == []
-    assert "the grid moves" in messages()
+    seed = [-89, 24.5, 1000]
+    for tracer in trace(reader, seed, MaximumTime=3000), follow(reader, seed, TimeStep=60, MaximumAge=3000):
+        (line,) = lines(tracer)
+        heading = np.unwrap(np.arctan2(line.Vectors[:, 1], line.Vectors[:, 0]))
+        assert (line.IntegrationTime[-1] - line.IntegrationTime[0], heading[-1] - heading[0] > 0.2) == (pytest.approx(3000), True)
 
 
 @pytest.mark.parametrize(("name", "array"), [("hadgem2_tasmax", "tasmax"), ("nemo_gyre", "toce")])
@@ -233,3 +235,36 @@ def test_cdo_weighs_a_saved_mean_by_the_true_areas_of_nemo_s_cells(tmp_path):
     sluice.save_series(simple.SluiceTemporalStatistics(Input=read(*paths)), tmp_path / "mean.nc")
     mean = files.cdo("outputf,%.4f", "-fldmean", "-selname,tos_average", tmp_path / "mean.nc")
     assert float(mean) == pytest.approx(18.50, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("name", "least", "mean", "most", "one"),
+    [
+        # By cf_xarray 0.11, and by salem 0.3.
+        ("croco_benguela", -4964.8848, -2361.6297, -66.49437, ((1, 20, 10), -4122.9419)),
+        ("wrf_allvars", 4511.5566, 10998.3446, 20463.9297, ((1, 3, 7), 5187.4258)),
+    ],
+)
+def test_true_heights_are_those_of_another_tool(name, least, mean, most, one):
+    reader = read(*paths_of(SETS[name]))
+    z = grid(reader, times(reader)[-1])["points"][..., 2]
+    found = [z.min(), z.mean(), z.max(), z[one[0]]]
+    assert found == pytest.approx([least, mean, most, one[1]], rel=1e-6)
+
+
+@pytest.mark.parametrize("name", ["croco_benguela", "roms_doppio", "nemo_gyre"])
+def test_every_coastal_cell_takes_a_seed_and_none_strands(name, messages):
+    reader = read(*paths_of(SETS[name]))
+    data = grid(reader, times(reader)[-1])
+    wet = np.isfinite(data["Vectors"][..., 0])
+    around = np.pad(wet, ((0, 0), (1, 1), (1, 1)), mode="edge")
+    clear = around[:, :-2, 1:-1] & around[:, 2:, 1:-1] & around[:, 1:-1, :-2] & around[:, 1:-1, 2:]
+    seeds = data["points"][wet & ~clear]
+    span = {"EndTime": times(reader)[0] + 30 * 86_400} if name == "nemo_gyre" else {}
+    found = lines(follow(reader, seeds, Record="End Points", **span))
+    assert len(found) == len(seeds) > 100
+    assert np.mean([line.reason == OUT_OF_TIME for line in found]) > 0.7
+    # The others leave by an open boundary, or by the top of CROCO's 3 levels of 32.
+    leaving = {"roms_doppio": OUT_OF_DOMAIN, "croco_benguela": 102}.get(name)
+    assert {line.reason for line in found} <= {OUT_OF_TIME, leaving}
+    assert "gave no line" not in messages()

@@ -9,7 +9,7 @@ from paraview import simple
 import files
 import sluice
 from files import LATITUDE, LONGITUDE, SPEED
-from outputs import INVALID, grid, lines, pieces, read, trace
+from outputs import INVALID, STAGNATION, grid, lines, pieces, read, trace
 
 RANDOM = np.random.default_rng(1)
 # Wet levels per column, from the top.
@@ -198,6 +198,8 @@ def test_particles_neither_start_on_land_nor_cross_it(tmp_path, messages, loadin
     }
     reader = read(files.write(tmp_path / "f.nc", variables), Loading=loading, BlockSize=4)
     (line,) = lines(trace(reader, [[2, 4, 0], [25, 4, 0]]))
+    assert (line.reason, line.points[-1, 0]) == (STAGNATION, pytest.approx(19.5, abs=1e-4))
+    (line,) = lines(trace(reader, [[2, 4, 0], [25, 4, 0]], Interpolation="Linear"))
     assert (line.reason, line.points[-1, 0]) == (INVALID, pytest.approx(19, abs=0.05))
     assert "gave no line" in messages()
 

@@ -296,21 +296,6 @@ def test_a_cartesian_roms_grid_is_in_metres_and_keeps_particles_on_their_level(t
     assert "Particles keep their level" in messages()
 
 
-@pytest.mark.parametrize("order", ["Z phi R", "R phi Z"])
-def test_a_cylindrical_grid_has_its_vector_and_is_not_traced_as_a_box(tmp_path, messages, order):
-    axes = {
-        "R": ("R", np.linspace(1, 2, 5), {"units": "m"}),
-        "phi": ("phi", np.linspace(0, 6, 5), {"units": "rad"}),
-        "Z": ("Z", np.linspace(-1, 1, 5), {"units": "m"}),
-    }
-    field = {f"B_{name}": (order, np.ones((5, 5, 5)), {"units": "T"}) for name in axes}
-    reader = read(files.write(tmp_path / "f.nc", axes | field))
-    along = ["B_R", "B_phi", "B_Z"] if order[0] == "Z" else ["B_phi", "B_R", "B_Z"]
-    assert texts(reader, "VectorComponents") == along
-    assert lines(trace(reader, [1.5, 1.5, 0])) == []
-    assert "Axis phi is an angle" in messages()
-
-
 def test_lines_on_levels_that_follow_the_terrain_are_warned_of(tmp_path, messages):
     hybrid = {"units": "hPa", "formula_terms": "ap: ap b: b ps: ps"}
     variables = {"lev": ("lev", [500.0, 800], hybrid)}

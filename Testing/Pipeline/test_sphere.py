@@ -178,7 +178,9 @@ def test_vectors_vorticity_and_a_globe_on_a_curvilinear_grid(tmp_path):
     )
 
 
-def test_staggered_components_and_vertical_motion_on_a_curvilinear_grid(tmp_path):
+# By fluxes, u does not vary along y within a cell, so a shear shows at first order.
+@pytest.mark.parametrize(("method", "bound"), [("Linear", 0.001), ("Auto", 0.002)])
+def test_staggered_components_and_vertical_motion_on_a_curvilinear_grid(tmp_path, method, bound):
     def place(di, dj):
         return sphere.rotated_grid(
             np.arange(100 + di / 4, 120, 0.5)[: 40 - di], np.arange(dj / 4, 10, 0.5)[: 20 - dj], 40
@@ -194,14 +196,15 @@ def test_staggered_components_and_vertical_motion_on_a_curvilinear_grid(tmp_path
         variables[f"lat_{tag}"] = (dimensions, sphere.angles(points)[1], LATITUDE)
         variables[name] = (f"depth {dimensions}", np.array([values] * 3), attributes)
     seed = [*sphere.angles(place(0, 0)[0][10, 20]), -250]
-    found = lines(trace(read(files.write(tmp_path / "f.nc", variables)), seed, **by_time(60, 600)))
-    assert worst(found, TILTED, 1) < 0.001
-    assert found[0].points[-1, 2] == pytest.approx(-190)
+    reader = read(files.write(tmp_path / "f.nc", variables))
+    found = lines(trace(reader, seed, Interpolation=method, **by_time(60, 600)))
+    assert worst(found, TILTED, 1) < bound
+    assert found[0].points[-1, 2] == pytest.approx(-190, rel=1e-6 if method == "Linear" else 1e-4)
 
 
-def test_a_grid_that_moves_is_refused(tmp_path, messages):
+def test_a_grid_that_moves_by_part_of_a_cell_is_refused(tmp_path, messages):
     for day in range(3):
-        points, basis = sphere.rotated_grid(np.arange(20.0) + day // 2, np.arange(20.0), 40)
+        points, basis = sphere.rotated_grid(np.arange(20.0) + day // 2 / 2, np.arange(20.0), 40)
         sphere.write_columns(
             tmp_path / f"{day}.nc", points, [0 * basis[0][..., 0]] * 2, ALONG_GRID, [day]
         )

@@ -2,10 +2,12 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
 import xarray
+from matplotlib.image import imread
 
 from files import ROOT, SCREEN
 
@@ -61,6 +63,19 @@ def test_the_analyses_of_the_command_line(run, build):
     assert "warning" not in done.stderr
     assert xarray.load_dataset("tracks.nc").lon.count("obs").min() > 100
     assert xarray.load_dataset("ftle.nc").FTLE.count() > 1000
+
+
+def test_the_drift_study_gives_a_map_and_the_same_tracks_as_its_command(run, build):
+    (script,), (command,) = blocks("docs/drift.md", "python"), blocks("docs/drift.md", "sh")
+    run(sys.executable, "Examples/make_shelf.py", "shelf")
+    Path("study.py").write_text(script)
+    assert "WARN|" not in run("mpirun", "-np", 3, "pvbatch", "study.py").stderr
+    tracks = xarray.load_dataset("tracks.nc")
+    assert dict(tracks.lon.sizes) == {"trajectory": 144, "obs": 7 * 24 + 1}
+    assert (set(tracks.status.values), tracks.temp.notnull().all()) == ({103}, True)
+    assert imread("drift.png").std() > 0.1
+    run("bash", "-ec", command, PATH=f"{build / 'bin'}:{os.environ['PATH']}")
+    xarray.testing.assert_equal(xarray.load_dataset("tracks.nc"), tracks)
 
 
 @pytest.mark.full

@@ -34,8 +34,10 @@ HWY_INLINE Lanes LocateAlong(const IntegrationContext& context, int a, Batch& ba
   const Weights& weights = context.ToStage[stage];
   const Doubles weight = All(weights.Values[0]);
   const double* slope = batch.Slope[weights.Stages[0]][a];
-  const Doubles least = All(axis.Reach[0]);
-  const Doubles most = All(axis.Reach[1]);
+  // Where the top and the bottom reflect, a stage may lie a little beyond them.
+  const bool unbounded = a == 2 && context.Window.Drift.MixesVertically() && stage > 0;
+  const Doubles least = All(unbounded ? -INFINITY : axis.Reach[0]);
+  const Doubles most = All(unbounded ? INFINITY : axis.Reach[1]);
   const Lanes polar = !Plain && a < 2 && stage > 0 ? batch.Polar : 0;
   const int count = batch.Count;
   Lanes inside = 0;

@@ -25,11 +25,11 @@ private:
         Cells.Find(Domain.Grid->TargetFor(Domain, ProbeOf(Domain, batch, lane)), cell);
     if (!fraction)
       return false;
-    SetPlace(batch, lane, cell, *fraction, 3);
+    SetPlace(batch, lane, cell, *fraction, Domain.Grid->SearchedAxes);
     if (stage > 0)
       return true;
     batch.Home[lane] = cell;
-    for (int a = 0; a < 3; ++a) {
+    for (int a = 0; a < Domain.Grid->SearchedAxes; ++a) {
       std::array<double, 8> along{};
       for (int corner = 0; corner < 8; ++corner)
         along[corner] = Cells.Corner(cell, corner)[a];
@@ -46,13 +46,18 @@ private:
 
 class CurvilinearEvaluator : public Evaluator {
 public:
-  CurvilinearEvaluator(const Box& extent, std::vector<Vector3> points, const Flags3& closed)
-      : Evaluator(3, false), Locator(extent, std::move(points), closed, false) {}
+  CurvilinearEvaluator(const Box& extent, std::vector<Vector3> points, const Flags3& closed,
+                       int axes)
+      : Evaluator(axes, false), Locator(extent, std::move(points), closed, false) {}
 
   std::unique_ptr<CellSearch> MakeSearch(const FlowDomain& domain) const override {
     return std::make_unique<CurvilinearSearch>(domain);
   }
   const CurvilinearCellLocator* Cells() const override { return &Locator; }
+  Target TargetFor(const FlowDomain& domain, const Vector3& point) const override {
+    return SearchedAxes == 3 ? Evaluator::TargetFor(domain, point)
+                             : Target{{point[0], point[1], 0}, {1, 0, 0}, {0, 1, 0}};
+  }
 
   Vector3 PointIn(const FlowDomain&, const Index3& cell, const Vector3& fraction) const override {
     Vector3 point{};
@@ -74,6 +79,7 @@ private:
 FlowDomain DomainOfPoints(const Index3& shape, std::vector<Vector3> points,
                           const Velocity& velocity, const Flags3& periodic, Report& report,
                           const Geometry& units) {
+  const bool columns = shape[2] == 1 && units.Axes[2].Size() > 1;
   const Box extent{{}, shape};
   std::array<Range, 3> limits{{{NAN, NAN}, {NAN, NAN}, {NAN, NAN}}};
   for (const Vector3& point : points)
@@ -97,9 +103,17 @@ FlowDomain DomainOfPoints(const Index3& shape, std::vector<Vector3> points,
   if (extent.Dimensions() < 2 || grid.Extent().Dimensions() != extent.Dimensions())
     throw InputError("The grid is a curve, or a surface that is not parallel to two of the axes. "
                      "Tracing needs a volume or such a plane; Resample To Image makes one.");
+  if (columns) {
+    grid.Axes[2] = units.Axes[2];
+    grid.Heights = units.Heights;
+    for (Vector3& point : points)
+      point[2] = 0;
+  }
+  grid.HeightsProblem = units.HeightsProblem;
   FlowDomain domain(grid, velocity, report);
-  domain.Shape = shape;
-  domain.Grid = std::make_shared<const CurvilinearEvaluator>(extent, std::move(points), closed);
+  domain.Shape = {shape[0], shape[1], columns ? grid.Axes[2].Size() : shape[2]};
+  domain.Grid = std::make_shared<const CurvilinearEvaluator>(extent, std::move(points), closed,
+                                                             columns ? 2 : 3);
   return domain;
 }
 

@@ -17,7 +17,8 @@ void RequireNoPolarAxes(const Geometry& grid, const Velocity& velocity) {
         (radius || (velocity[a] && UnitFactor(velocity[a]->Units, "m/s"))))
       throw InputError("Axis ", axis.Name,
                        " is an angle, and particles can be traced only along lengths, or along "
-                       "longitude and latitude. Resample the field to a Cartesian grid.");
+                       "longitude and latitude. If the grid is cylindrical, set the reader's "
+                       "CoordinateSystem to that; else resample it to a Cartesian grid.");
 }
 
 } // namespace
@@ -39,10 +40,22 @@ std::shared_ptr<const SphereGrid> SphereGridOf(const Geometry& grid, const Colum
   return columns;
 }
 
+ColumnGrid ColumnGridOf(const Index3& shape, const ColumnLonLat& lonLat) {
+  ColumnGrid columns{{{}, {shape[0], shape[1], 1}}, {}};
+  for (std::size_t at = 0; at < lonLat[0].size(); ++at)
+    columns.Places.push_back(
+        {lonLat[0][at], std::abs(lonLat[1][at]) < 90.01 ? lonLat[1][at] : NAN, 0});
+  return columns;
+}
+
 FlowDomain DomainOf(const Geometry& grid, const ColumnLonLat& lonLat, const Velocity& velocity,
                     VectorBasis basis, bool mapFactor, Report& report) {
   if (grid.Curvilinear)
     return DomainOnColumns(grid, lonLat, velocity, basis, report);
+  if (grid.Cylindrical) {
+    Report unheard;
+    return {grid, velocity, unheard};
+  }
   if (!lonLat[0].empty())
     return DomainOnMap(grid, lonLat, velocity, basis, mapFactor, report);
   RequireNoPolarAxes(grid, velocity);

@@ -29,6 +29,11 @@ Target Evaluator::TargetFor(const FlowDomain& domain, const Vector3& point) cons
   return target;
 }
 
+Index3 Evaluator::HomeOf(const FlowDomain& domain, const Vector3& point) const {
+  Index3 cell = NoCell;
+  return Cells() && Cells()->Find(TargetFor(domain, point), cell) ? cell : NoCell;
+}
+
 Vector3 Evaluator::PointIn(const FlowDomain& domain, const Index3& cell,
                            const Vector3& fraction) const {
   Vector3 point{};

@@ -36,8 +36,12 @@ public:
   virtual std::unique_ptr<CellSearch> MakeSearch(const FlowDomain& /*domain*/) const {
     return nullptr;
   }
-  /// Null unless it has SearchedAxes.
+  /// Null unless its SearchedAxes are curvilinear.
   virtual const CurvilinearCellLocator* Cells() const { return nullptr; }
+  /// Those of them along which one more cell joins the last layer to the first.
+  virtual Flags3 Wraps() const { return Cells() ? Cells()->Closed() : Flags3(); }
+  /// A point's cell along them; NoCell if it has none.
+  virtual Index3 HomeOf(const FlowDomain& domain, const Vector3& point) const;
   /// A point of the domain, as Cells takes it.
   virtual Target TargetFor(const FlowDomain& domain, const Vector3& point) const;
   /// The point of the domain that lies at `fraction` of a cell.
@@ -53,8 +57,14 @@ public:
 
   /// For a lane that is sampled: per axis of the grid, how fast its index grows with the true
   /// distance along x, y and z.
-  std::array<Vector3, 3> IndexGradients(const FlowDomain& domain, const Batch& batch,
-                                        int lane) const;
+  virtual std::array<Vector3, 3> IndexGradients(const FlowDomain& domain, const Batch& batch,
+                                                int lane) const;
+  /// What the turning of the components' basis from point to point adds to the vorticity along z,
+  /// if the transforms leave that out.
+  virtual double SpinOfBasis(const FlowDomain&, const Vector3& /*point*/,
+                             const Vector3& /*velocity*/) const {
+    return 0;
+  }
 
 protected:
   Evaluator(int searchedAxes, bool transformsVectors)

@@ -1,6 +1,7 @@
 #include "Core/Advection/Evaluators/FlowDomain.h"
 
 #include "Core/Advection/Evaluators/Evaluator.h"
+#include "Core/Advection/Evaluators/Poles.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Model/Units.h"
@@ -64,6 +65,7 @@ double VerticalRate(const Geometry& grid, const Quantity& velocity, Report& repo
   if (!rate && levels) {
     report.Warn(Text("Particles keep their level: ", velocity.Name, " has ", Quoted(velocity.Units),
                      ", which do not fit axis ", axis.Name, " with ", Quoted(axis.Units),
+                     grid.WhyNoHeights(),
                      ". Vertical motion needs m/s on depth or height, or Pa/s on pressure."));
     return 0;
   }
@@ -85,8 +87,9 @@ bool MovesInSeconds(const Geometry& grid, const Velocity& velocity) {
 
 FlowDomain::FlowDomain(const Geometry& grid, const Velocity& velocity, Report& report)
     : Geographic(grid.IsGeographic()), GoesRound(grid.Axes[0].IsGlobal()),
-      InSeconds(MovesInSeconds(grid, velocity)), Shape(grid.Shape()), Sphere(grid.Sphere),
-      Radius(grid.Figure.MeanRadius()) {
+      InSeconds(MovesInSeconds(grid, velocity)), Shape(grid.Shape()),
+      HorizontalUnits(grid.Axes[0].Units), Vertical(grid.Axes[2]), Heights(grid.Heights),
+      Sphere(grid.Sphere), Radius(grid.Figure.MeanRadius()) {
   Grid = std::make_shared<const Evaluator>();
   const double metresPerDegree = Radius * RadiansPerDegree;
   const auto metres = [&](int axis) { return UnitFactor(grid.Axes[axis].Units, "m"); };
@@ -118,11 +121,16 @@ FlowDomain::FlowDomain(const Geometry& grid, const Velocity& velocity, Report& r
                          : PlainRate(given, *velocity[a], report);
     }
   }
+  FirstSample = components;
   if (const Axis& z = grid.Axes[2];
       z.Parametric && z.Size() > 1 && (!velocity[2] || Axes[2].Rate != 0))
     report.Warn(Text("The levels of ", z.Name,
-                     " follow the terrain, and are traced as if they were flat. Over slopes, lines "
-                     "are not at their true heights."));
+                     " follow the terrain, and are traced as if they were flat",
+                     grid.WhyNoHeights(), ". Over slopes, lines are not at their true heights."));
+  if (Heights)
+    Axes[2].Reach = {-INFINITY, INFINITY};
+  else if (Vertical.NearsSurface())
+    Axes[2].Reach[1] = 0;
 
   // Two angles are no mixture; it takes a third axis.
   if (Geographic && Axes[2].IsFlat())
@@ -157,13 +165,28 @@ void FlowDomain::MakePeriodic(int index, double period) {
 }
 
 Flags3 FlowDomain::Wraps() const {
-  Flags3 wraps = Grid->Cells() ? Grid->Cells()->Closed() : Flags3();
+  if (Fluxes)
+    return {};
+  Flags3 wraps = Grid->Wraps();
   for (int a = 0; a < 3; ++a)
     wraps[a] = wraps[a] || Axes[a].Closed;
   return wraps;
 }
 
+Vector3 FlowDomain::MoveOf(const Vector3& place, const Vector3& metres) const {
+  if (Map)
+    return Map->ToMap(place, metres);
+  const double narrowing =
+      Geographic ? std::max(std::cos(place[1] * RadiansPerDegree), LeastCosine) : 1;
+  Vector3 move{};
+  for (const int a : {0, 1})
+    move[a] = Axes[a].IsFlat() ? 0 : metres[a] / (Axes[a].UnitLength * (a == 0 ? narrowing : 1));
+  return move;
+}
+
 bool FlowDomain::IsRound(int axis) const {
+  if (Fluxes)
+    return Fluxes->Period.Size(axis) > 0;
   return Wraps()[axis] || (Grid->SearchedAxes == 0 && Axes[axis].Period > 0);
 }
 
@@ -178,6 +201,8 @@ Target TargetAt(double longitude, double latitude) {
 }
 
 Index3 FlowDomain::CellOf(const Vector3& point, const Index3& home) const {
+  if (Fluxes)
+    return {std::max<Index>(0, home[0]), home[1], home[2]};
   const Flags3 wraps = Wraps();
   Index3 cell{};
   for (int a = 0; a < 3; ++a) {
@@ -207,8 +232,12 @@ Vector3 FlowDomain::Admit(Vector3 seed) const {
                                    : a == 2 ? 1 / Sphere->PerZ
                                             : 90});
     double& x = seed[a];
+    if (a < 2 && Fluxes && Axes[a].Period == 0)
+      continue;
     if (a == 0 && Geographic && (x < first - slack || x > last + slack))
       x -= 360 * std::floor((x - first) / 360);
+    if (a == 2 && (Heights || Fluxes) && !Axes[a].IsFlat())
+      continue;
     if (Axes[a].IsFlat() || (x >= first - slack && x <= last + slack))
       x = Axes[a].IsFlat() ? first : std::clamp(x, first, last);
   }

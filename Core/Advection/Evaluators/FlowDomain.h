@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Advection/Evaluators/CurvilinearCellLocator.h"
+#include "Core/Advection/Evaluators/FluxGrid.h"
 #include "Core/Base/Report.h"
 #include "Core/Model/Geometry.h"
 #include "Core/Model/Quantity.h"
@@ -47,6 +47,12 @@ struct DomainAxis {
   Index Cells() const { return static_cast<Index>(Points.size()) - 1; }
   /// How many periods `x` lies past the first one.
   double Laps(double x) const { return Period > 0 ? std::floor((x - Points.front()) / Period) : 0; }
+  /// The whole periods to add to `x` that bring it nearest to `other`.
+  double LapsBetween(double x, double other) const {
+    return Period > 0 && std::abs(other - x) > Period / 2
+               ? Period * std::round((other - x) / Period)
+               : 0;
+  }
 };
 
 /// Where particles move, and how the stored vector moves them.
@@ -54,6 +60,8 @@ struct FlowDomain {
   std::array<DomainAxis, 3> Axes;
   /// x and y are longitude and latitude.
   bool Geographic = false;
+  /// They are those of a rotated pole that the files do not tell.
+  bool Unreferenced = false;
   /// The velocity along x is a true speed, so its rate grows as meridians converge.
   bool Converges = false;
   /// The axes are in different units, so a cell's diagonal means nothing.
@@ -71,6 +79,24 @@ struct FlowDomain {
   std::array<Range, 3> Bounds{};
   /// What is particular to the kind of grid. Never null.
   std::shared_ptr<const Evaluator> Grid;
+  /// If set, particles move by this, and `Grid` only says how their places are put out.
+  std::shared_ptr<const FluxGrid> Fluxes;
+  /// Set on a map projection or a rotated pole that has longitudes and latitudes.
+  std::shared_ptr<const Georeference> Map;
+
+  /// Those of x.
+  std::string HorizontalUnits;
+  /// What z is. With true heights, its points are only their ends.
+  Axis Vertical;
+  std::optional<TrueHeights> Heights;
+
+  /// The components of a block that have the first sampled array, z where there are true heights
+  /// and no `Fluxes`, and the vertical diffusivity; -1 if there is none.
+  int FirstSample = -1;
+  int HeightComponent = -1;
+  int MixingComponent = -1;
+  /// From the last to m²/s.
+  double MixingFactor = 1;
 
   /// Set if seeds, lines and lengths are on a globe.
   std::optional<Globe> Sphere;
@@ -80,7 +106,8 @@ struct FlowDomain {
   /// the globe.
   double Upward = 0;
 
-  /// For a rectilinear grid. Warns of what it has to assume.
+  /// For a rectilinear grid. If it has true heights, its z axis has their ends. Warns of what it
+  /// has to assume.
   FlowDomain(const Geometry& grid, const Velocity& velocity, Report& report);
 
   /// `period` is the axis's length, or more by a closing cell. Throws InputError if it is less.
@@ -90,6 +117,12 @@ struct FlowDomain {
   /// Whether the ends of an axis of the stored grid meet, with or without a closing cell.
   bool IsRound(int axis) const;
   int Components() const;
+
+  /// Whether places have true longitudes and latitudes, and those of a place.
+  bool IsOnEarth() const { return Map || (Geographic && !Unreferenced); }
+  Vector3 LonLatOf(const Vector3& place) const { return Map ? Map->LonLatOf(place) : place; }
+  /// The change of x and y at a place for a move in metres: east and north if it IsOnEarth.
+  Vector3 MoveOf(const Vector3& place, const Vector3& metres) const;
 
   /// The stored cell that holds a point, or is nearest. Along the evaluator's
   /// `SearchedAxes`, that is `home`.

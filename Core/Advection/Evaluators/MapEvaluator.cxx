@@ -77,6 +77,16 @@ double MapFactor(const Geometry& grid, const SphereGrid& columns, double unit, c
 FlowDomain DomainOnMap(const Geometry& grid, const ColumnLonLat& lonLat, const Velocity& velocity,
                        VectorBasis basis, bool mapFactor, Report& report) {
   FlowDomain domain(grid, velocity, report);
+  if (domain.Shape[0] > 1 && domain.Shape[1] > 1) {
+    const Surface chart{domain.Geographic,
+                        {domain.Radius, domain.Radius},
+                        {domain.Axes[0].UnitLength, domain.Axes[1].UnitLength, 0}};
+    const ColumnGrid places = ColumnGridOf(domain.Shape, lonLat);
+    // Some files give a small domain one place for all its columns.
+    if (places.At(0, 0) != places.At(1, 1))
+      domain.Map = std::make_shared<const Georeference>(
+          std::array{grid.Axes[0].Points, grid.Axes[1].Points}, chart, places, grid.Figure);
+  }
   const bool section = domain.Axes[0].Rate == 0 || domain.Axes[1].Rate == 0;
   if (!basis.EastNorth && (section || (domain.Geographic && !basis.Guessed)))
     return domain;

@@ -2,6 +2,9 @@
 
 #include "Core/Advection/Evaluators/FlowDomain.h"
 #include "Core/Advection/Integration/Tableau.h"
+#include "Core/Model/BlockSource.h"
+
+#include <utility>
 
 namespace sluice {
 
@@ -22,6 +25,12 @@ inline __attribute__((always_inline)) void ForEachLane(Lanes lanes, Visit visit)
     visit(__builtin_ctzll(lanes));
 }
 
+inline void Assign(Lanes& lanes, int lane, bool value) {
+  lanes = value ? lanes | Bit(lane) : lanes & ~Bit(lane);
+}
+
+struct FluxBatch;
+
 /// The block that a lane holds, and its cell there.
 struct Holding {
   Box Cells;
@@ -31,6 +40,16 @@ struct Holding {
   std::array<const std::byte*, 2> Data;
   /// Of the cell's first corner, in bytes.
   Index Offset;
+
+  /// `halo` are the layers of points that a block has before its first cell.
+  void Take(const Block& block, const Index3& halo) {
+    const View view = block.Component(0);
+    Cells = CellsOf({view.Extent.Lo + halo, view.Extent.Hi});
+    for (int a = 0; a < 3; ++a)
+      Strides[a] = view.Extent.Size(a) > 1 ? view.Strides[a] : 0;
+    const Index first = Dot(halo, Strides);
+    Data = {view.Data + first, block.Later ? block.Later + first : nullptr};
+  }
 
   Index OffsetOf(int corner) const {
     return Offset + Dot(Index3{corner & 1, corner >> 1 & 1, corner >> 2}, Strides);
@@ -58,6 +77,8 @@ struct alignas(64) Batch {
   Index Leg[LaneCount];
   Column LegStart;
   Column LegEnd;
+  /// No step reaches past this, if the particles drift.
+  Column Horizon;
   /// When this step is to end.
   Column Arrival;
   /// The share of the leg that is past at the stage being sampled.
@@ -105,6 +126,36 @@ struct alignas(64) Batch {
   /// The lanes that take this step on the polar map.
   Lanes Polar;
   int Count;
+  /// Null unless the domain has Fluxes.
+  FluxBatch* Fluxes;
+
+  /// For a batch that is all zero.
+  void Prepare(const FlowDomain& domain) {
+    std::fill_n(KnownCell[0], LaneCount, -1);
+    for (int a = 0; a < 3; ++a)
+      if (const std::vector<double>& points = domain.Axes[a].Points; !domain.Axes[a].IsFlat()) {
+        std::fill_n(CellLo[a], LaneCount, points[0]);
+        std::fill_n(CellHi[a], LaneCount, points[1]);
+        std::fill_n(InverseWidth[a], LaneCount, 1 / (points[1] - points[0]));
+      }
+  }
+
+  Index3 CellOf(int lane) const {
+    const auto along = [&](int a) { return static_cast<Index>(Cell[a][lane]); };
+    return {along(0), along(1), along(2)};
+  }
+  Vector3 PositionOf(int lane) const {
+    return {Position[0][lane], Position[1][lane], Position[2][lane]};
+  }
+  Vector3 FractionsOf(int lane) const {
+    return {Fraction[0][lane], Fraction[1][lane], Fraction[2][lane]};
+  }
+  /// Makes a lane's cell the known one. Its block must be held.
+  void Know(int lane) {
+    Blocks[lane].Offset = Dot(CellOf(lane) - Blocks[lane].Cells.Lo, Blocks[lane].Strides);
+    for (int a = 0; a < 3; ++a)
+      KnownCell[a][lane] = Cell[a][lane];
+  }
 };
 
 } // namespace sluice

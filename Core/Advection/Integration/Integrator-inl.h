@@ -3,6 +3,7 @@
 // The independent variable is time, arc length (as in VTK's stream tracer) or cells crossed. In
 // the last two, time is integrated along as a fourth coordinate, to the method's full order.
 
+#include "Core/Advection/Evaluators/FluxMotion.h"
 #include "Core/Advection/Integration/Simd-inl.h"
 
 #include <hwy/contrib/math/math-inl.h>
@@ -138,7 +139,10 @@ LegSteps BeginLegStep(const IntegrationContext& context, Batch& batch) {
   LegSteps steps{};
   for (int i = 0; i < batch.Count; i += Width()) {
     const Doubles time = Get(batch.Time, i);
-    const Doubles end = hn::Min(Get(batch.LegEnd, i), All(context.TimeLimit));
+    Doubles end = hn::Min(Get(batch.LegEnd, i), All(context.TimeLimit));
+    if (context.Window.Drift.IsActive())
+      end = hn::IfThenElse(Get(batch.Horizon, i) < end * All(1 - HorizonTolerance),
+                           Get(batch.Horizon, i), end);
     Doubles duration = tick;
     Doubles next = (Get(batch.Steps, i) + All(1)) * tick;
     if (context.Window.Tick == 0) {
@@ -192,8 +196,9 @@ Lanes FindStopped(const IntegrationContext& context, const Batch& batch) {
 HWY_INLINE Truths Adapt(const IntegrationContext& context, Batch& batch, int i) {
   const auto errorAlong = [&](int a) HWY_ATTR {
     const Doubles error = Combine(context.ToError, batch, a, i);
-    return context.By == Measure::Cells || !context.IsSteady() ? error * Get(batch.Weight[a], i)
-                                                               : error;
+    return context.By == Measure::Cells || !context.IsSteady() || context.Domain.Fluxes
+               ? error * Get(batch.Weight[a], i)
+               : error;
   };
   const Doubles error =
       Get(batch.Step, i) * hn::Sqrt(SquareSum(errorAlong(0), errorAlong(1), errorAlong(2)));
@@ -206,6 +211,22 @@ HWY_INLINE Truths Adapt(const IntegrationContext& context, Batch& batch, int i) 
   Put(hn::Min(hn::Max(wanted, All(context.SmallestStep)), All(context.LargestStep)),
       batch.NextStepSize, i);
   return hn::And(tooLarge, size > All(context.SmallestStep));
+}
+
+/// Sets the time and the length after a step. Gives the lanes that reach the limit of either.
+HWY_INLINE Lanes AddUp(const IntegrationContext& context, Batch& batch, int i, Doubles moved) {
+  const Doubles step = Get(batch.Step, i);
+  const Doubles time =
+      !context.IsSteady()
+          ? Get(batch.Arrival, i)
+          : Get(batch.Time, i) +
+                (context.By == Measure::Time ? step : step * Combine(context.ToEnd, batch, 3, i));
+  const Doubles length = Get(batch.Length, i) + (context.By == Measure::Length ? step : moved);
+  Put(time, batch.NextTime, i);
+  Put(length, batch.NextLength, i);
+  return ToLanes(hn::Or(time >= All(context.TimeLimit * (1 - LimitTolerance)),
+                        length >= All(context.Settings.MaximumLength * (1 - LimitTolerance))),
+                 i);
 }
 
 StepOutcome EndStep(const IntegrationContext& context, Batch& batch) {
@@ -223,19 +244,8 @@ StepOutcome EndStep(const IntegrationContext& context, Batch& batch) {
       Put(next, batch.NextPosition[a], i);
       return along;
     };
-    const Doubles moved = LengthOf(context.Domain, batch, i, move(0), move(1), move(2));
-    const Doubles time =
-        !context.IsSteady()
-            ? Get(batch.Arrival, i)
-            : Get(batch.Time, i) +
-                  (context.By == Measure::Time ? step : step * Combine(context.ToEnd, batch, 3, i));
-    const Doubles length = Get(batch.Length, i) + (context.By == Measure::Length ? step : moved);
-    Put(time, batch.NextTime, i);
-    Put(length, batch.NextLength, i);
     outcome.Overshot |=
-        ToLanes(hn::Or(time >= All(context.TimeLimit * (1 - LimitTolerance)),
-                       length >= All(context.Settings.MaximumLength * (1 - LimitTolerance))),
-                i);
+        AddUp(context, batch, i, LengthOf(context.Domain, batch, i, move(0), move(1), move(2)));
     if (context.Adaptive)
       outcome.Inaccurate |= ToLanes(Adapt(context, batch, i), i);
   }
@@ -251,6 +261,8 @@ void Commit(const IntegrationContext& context, Batch& batch, Lanes tried, Lanes 
     const Truths moves = FromLanes(accepted, i);
     for (int a = 0; a < 3; ++a)
       update(moves, Get(batch.NextPosition[a], i), batch.Position[a]);
+    for (int a = 0; a < 3 && batch.Fluxes; ++a)
+      update(moves, Get(batch.Fluxes->NextInner[a], i), batch.Fluxes->Inner[a]);
     update(moves, Get(batch.NextTime, i), batch.Time);
     update(moves, Get(batch.NextLength, i), batch.Length);
     update(FromLanes(whole, i), Get(batch.Steps, i) + All(1), batch.Steps);

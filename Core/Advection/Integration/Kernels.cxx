@@ -13,11 +13,14 @@
 #include "Core/Advection/Evaluators/Sampler-inl.h"
 #include "Core/Advection/Integration/Integrator-inl.h"
 
+#include "Core/Advection/Evaluators/Fluxes-inl.h"
+
 namespace sluice::HWY_NAMESPACE {
 
 void ListKernels(Kernels& kernels) {
-  kernels = {Locate,        FindMoved,    Gather,      Interpolate, BeginStep,
-             Differentiate, BeginLegStep, FindStopped, EndStep,     Commit};
+  kernels = {Locate,        FindMoved,     Gather,      Interpolate, BeginStep,
+             Differentiate, BeginLegStep,  FindStopped, EndStep,     Commit,
+             FluxSlopes,    BeginFluxStep, EndFluxStep};
 }
 
 } // namespace sluice::HWY_NAMESPACE
@@ -27,7 +30,7 @@ namespace sluice {
 namespace {
 
 IntegrationContext::Measure MeasureOf(const FlowDomain& domain, StepUnit unit) {
-  if (unit == StepUnit::Time)
+  if (unit == StepUnit::Time || domain.Fluxes)
     return IntegrationContext::Measure::Time;
   return unit == StepUnit::CellLength && domain.MixedUnits ? IntegrationContext::Measure::Cells
                                                            : IntegrationContext::Measure::Length;
@@ -45,7 +48,13 @@ IntegrationContext::IntegrationContext(const FlowDomain& domain, const TraceSett
       LargestStep(settings.MaximumStep > 0 ? settings.MaximumStep : settings.InitialStep),
       TimeLimit(!IsSteady()                ? Window.Limit
                 : settings.MaximumTime > 0 ? settings.MaximumTime
-                                           : std::numeric_limits<double>::infinity()) {
+                                           : std::numeric_limits<double>::infinity()),
+      Settling(Window.Drift.SettlingVelocity == 0 || Window.Drift.MixesVertically()
+                   ? 0
+                   : Window.Drift.SettlingVelocity / domain.Axes[2].UnitLength),
+      LeavingVertically(domain.Vertical.IsVertical || domain.Geographic || Settling != 0
+                            ? Reason::OutOfColumn
+                            : Reason::OutOfDomain) {
   for (int stage = 0; stage < MostStages; ++stage)
     ToStage[stage] = Weights(Scheme.A[stage]);
   for (int a = 0; a < 3; ++a)

@@ -1,9 +1,18 @@
 #pragma once
 
+#include "Core/Advection/Drift/DriftSettings.h"
 #include "Core/Advection/Evaluators/Evaluator.h"
 #include "Core/Model/View.h"
 
 namespace sluice {
+
+/// A second flow that is added to the first, through the same stretch of time.
+struct AddedWindow {
+  const FlowDomain& Domain;
+  /// Of its own steps, and their blocks leg by leg.
+  std::vector<double> Times;
+  BlockSource& Blocks;
+};
 
 /// The stretch of time that pathlines cover in one run. All times are elapsed since their start.
 struct TimeWindow {
@@ -13,6 +22,8 @@ struct TimeWindow {
   double Limit = 0;
   /// The duration of a step; 0 if steps adapt.
   double Tick = 0;
+  DriftSettings Drift;
+  const AddedWindow* Added = nullptr;
 };
 
 /// What the kernels need to know of a trace. It does not change while particles move.
@@ -35,6 +46,7 @@ struct IntegrationContext {
   std::array<Weights, MostStages> ToStage;
   const Weights ToEnd{Scheme.B};
   const Weights ToError{Scheme.Error};
+  const Weights ToLastSlope{Scheme.LastSlope};
   /// On a uniform axis, the cells in a unit of it.
   Vector3 CellsPerUnit{};
   const Measure By;
@@ -43,10 +55,16 @@ struct IntegrationContext {
   const double LargestStep;
   /// Infinite if there is no limit.
   const double TimeLimit;
+  /// How fast particles sink, in units of z. It is 0 where that is part of their random walk.
+  const double Settling;
+  /// How a line ends at the top or the bottom of the domain.
+  const Reason LeavingVertically;
 };
 
 /// A particle this near to its limit of time or length, as a share of it, has reached it.
 constexpr double LimitTolerance = 1e-12;
+/// Likewise for the times at which a drifting particle's steps must end.
+constexpr double HorizonTolerance = 1e-9;
 
 /// The lanes whose step had too large an error, and those whose step reached a limit.
 struct StepOutcome {
@@ -83,6 +101,13 @@ struct Kernels {
   /// Moves the `accepted` lanes, counts a step for the `whole` ones, and adapts the step size of
   /// the `tried` ones.
   void (*Commit)(const IntegrationContext&, Batch&, Lanes tried, Lanes accepted, Lanes whole);
+
+  // On a FluxGrid, in place of all but BeginLegStep, FindStopped and Commit.
+  void (*FluxSlopes)(const IntegrationContext&, Batch&, int stage);
+  /// Sets the step of a streamline, and shortens any step to end just past the cell.
+  void (*BeginFluxStep)(const IntegrationContext&, Batch&, LegSteps& planned);
+  /// Ends steps on the faces of their cells.
+  StepOutcome (*EndFluxStep)(const IntegrationContext&, Batch&, Lanes active, LegSteps& planned);
 
   static Kernels ForThisCpu();
 };

@@ -27,6 +27,25 @@ struct ParticleState {
   Index3 Home = NoCell;
   /// The cells that it crossed per unit of time when it last paused.
   std::array<float, 3> Pace{};
+  /// If set, it ends for this reason once its present position is recorded.
+  Reason Fate{};
+  /// On a FluxGrid, `Home` is the cell that it is in, and these are the fractions of that.
+  Vector3 Inner{};
+
+  /// When it was released, and for how long it has moved since it last diffused.
+  double Born = 0;
+  double Undiffused = 0;
+  /// The intervals at whose ends it has been recorded, and its punctures.
+  std::int32_t Intervals = 0;
+  std::int32_t Punctures = 0;
+
+  /// On a FluxGrid: its steps in a row that went nowhere, and along which axes they crossed a face.
+  std::uint8_t Stalls = 0;
+  Flags3 StalledAlong{};
+  /// It started beside a coast, and has not yet been in a cell whose corners are all valid.
+  bool Inshore = false;
+  /// Its next record ends an interval, and is kept.
+  bool Keeps = false;
 
   /// Its seed was within the domain, and on valid values.
   bool Begun = false;
@@ -60,6 +79,11 @@ struct Particle : ParticleState {
   int LandingTries = 0;
   Bracket Crossing;
 
+  /// Where it was before a random jump that may have ended on land.
+  std::optional<std::array<double, 2>> Before;
+  /// On true heights: the thickness of the cell where this step started.
+  double Thickness = 1;
+
   /// The stages of this step that are sampled already, and their samples.
   int Stage = 0;
   std::array<Vector3, MostStages - 1> Samples{};
@@ -75,6 +99,7 @@ struct Line {
   /// Its last sample was zero.
   bool AtRest;
   Trail Path;
+  double Born;
 };
 
 } // namespace sluice

@@ -1,30 +1,22 @@
 #include "Core/Advection/Integration/Stepper.h"
 
+#include "Core/Advection/Evaluators/LinearColumn.h"
 #include "Core/Advection/Evaluators/Poles.h"
 #include "Core/Advection/Integration/Termination.h"
 
 namespace sluice {
-namespace {
-
-void Assign(Lanes& lanes, int lane, bool value) {
-  lanes = value ? lanes | Bit(lane) : lanes & ~Bit(lane);
-}
-
-} // namespace
 
 Stepper::Stepper(const IntegrationContext& context, const RecordLayout& layout, BlockSource& source,
                  Arena& arena)
     : Trace(context), Source(source), Blocks(source.GetBlocking()), Records(context, layout, arena),
       Search(context.Domain.Grid->MakeSearch(context.Domain)) {
-  if (context.Settings.Record == Recording::Punctures)
+  if (context.Settings.Record == Recording::Punctures || context.Settings.MaximumPunctures > 0)
     Plane.emplace(context);
-  const auto& axes = context.Domain.Axes;
-  for (int a = 0; a < 3; ++a)
-    if (const std::vector<double>& points = axes[a].Points; !axes[a].IsFlat()) {
-      std::fill_n(Numbers->CellLo[a], LaneCount, points[0]);
-      std::fill_n(Numbers->CellHi[a], LaneCount, points[1]);
-      std::fill_n(Numbers->InverseWidth[a], LaneCount, 1 / (points[1] - points[0]));
-    }
+  Numbers->Prepare(context.Domain);
+  if (context.Domain.Fluxes)
+    Fluxes.emplace(context, *Numbers);
+  if (context.Window.Drift.IsActive())
+    Drifting.emplace(context, *Numbers, Fluxes ? &*Fluxes : nullptr);
 }
 
 void Stepper::Add(ParticlePtr particle, BlockRef block) {
@@ -57,6 +49,12 @@ void Stepper::Load(int lane, ParticlePtr particle, BlockRef block) {
   Assign(Begun, lane, particle->Begun);
   Assign(Fresh, lane, particle->Fresh);
   Assign(Landing, lane, particle->LandingStep > 0);
+  Assign(Doomed, lane, particle->Fate != Reason());
+  Assign(Inshore, lane, particle->Inshore || (!particle->Begun && Trace.Settings.StartsInshore));
+  if (Fluxes)
+    Fluxes->Load(lane, *particle);
+  else if (Trace.Domain.Heights)
+    SetWidth(batch, 2, lane, particle->Thickness);
   Active |= Bit(lane);
   Particles[lane] = std::move(particle);
   Foreseen[lane] = -1;
@@ -76,6 +74,10 @@ ParticlePtr Stepper::Unload(int lane) {
   particle.Home = batch.Home[lane];
   particle.Begun = (Begun & Bit(lane)) != 0;
   particle.Fresh = (Fresh & Bit(lane)) != 0;
+  particle.Inshore = (Inshore & Bit(lane)) != 0;
+  particle.Thickness = batch.CellHi[2][lane];
+  if (Fluxes)
+    Fluxes->Unload(lane, particle);
   // One that has not been swept since it came still has the stages that it brought.
   if ((Kept[0] & Bit(lane)) == 0)
     particle.Stage = 0;
@@ -88,13 +90,9 @@ void Stepper::Hold(int lane, BlockRef block) {
   Holding& holding = Numbers->Blocks[lane];
   holding.Cells = {};
   Numbers->KnownCell[0][lane] = -1;
-  if (block) {
-    const View view = block->Component(0);
-    holding.Cells = CellsOf(view.Extent);
-    for (int a = 0; a < 3; ++a)
-      holding.Strides[a] = view.Extent.Size(a) > 1 ? view.Strides[a] : 0;
-    holding.Data = {view.Data, block->Later};
-  }
+  if (block)
+    holding.Take(*block, Blocks.Halo);
+  Unread |= Bit(lane);
   Held[lane] = std::move(block);
 }
 
@@ -109,25 +107,17 @@ BlockRef Stepper::Find(BlockId id) {
   return block;
 }
 
-Index3 Stepper::CellOf(int lane) const {
-  const auto along = [&](int a) { return static_cast<Index>(Numbers->Cell[a][lane]); };
-  return {along(0), along(1), along(2)};
-}
-
 void Stepper::Enter(int lane, int stage) {
   Batch& batch = *Numbers;
-  Holding& holding = batch.Blocks[lane];
-  const Index3 cell = CellOf(lane);
-  if (!holding.Cells.Holds(cell)) {
+  const Index3 cell = batch.CellOf(lane);
+  if (!batch.Blocks[lane].Cells.Holds(cell)) {
     const BlockId id = Blocks.BlockOfCell(cell) + batch.Leg[lane] * Blocks.Count();
     BlockRef block = Find(id);
     if (!block)
       return WaitFor(id, lane, stage);
     Hold(lane, std::move(block));
   }
-  holding.Offset = Dot(cell - holding.Cells.Lo, holding.Strides);
-  for (int a = 0; a < 3; ++a)
-    batch.KnownCell[a][lane] = batch.Cell[a][lane];
+  batch.Know(lane);
 }
 
 void Stepper::WaitFor(BlockId id, int lane, int stage) {
@@ -145,12 +135,21 @@ void Stepper::WaitFor(BlockId id, int lane, int stage) {
 
 void Stepper::Stop(int lane, Reason why) {
   const ParticlePtr particle = Unload(lane);
-  Finished.push_back(
-      {particle->Id, why, particle->Begun, Numbers->SquareSpeed[lane] == 0, particle->Path});
+  Finished.push_back({particle->Id, why, particle->Begun, Numbers->SquareSpeed[lane] == 0,
+                      particle->Path, particle->Born});
 }
 
 /// An adaptive line closes in on a boundary or a coast, down to its smallest step.
 void Stepper::Shorten(int lane, int stage, Reason why) {
+  // A jump onto land is not taken, which keeps a cloud even up to the coast.
+  if (auto& before = Particles[lane]->Before; before && why != Reason::OutOfDomain) {
+    for (const int a : {0, 1})
+      Numbers->Position[a][lane] = (*before)[a];
+    before.reset();
+    Active &= ~Bit(lane);
+    Reverted |= Bit(lane);
+    return;
+  }
   double& size = Numbers->StepSize[lane];
   if (stage == 0 || !Trace.Adaptive || size <= Trace.SmallestStep || (Landing & Bit(lane)) != 0)
     return Stop(lane, why);
@@ -159,7 +158,16 @@ void Stepper::Shorten(int lane, int stage, Reason why) {
   Retrying |= Bit(lane);
 }
 
-void Stepper::Sample(int stage) {
+void Stepper::Doom(int lane, std::optional<Reason> why) {
+  if (Reason& fate = Particles[lane]->Fate; why && fate == Reason())
+    fate = *why;
+  if (Particles[lane]->Fate == Reason())
+    return;
+  Doomed |= Bit(lane);
+  Fresh |= Trace.Settings.Record == Recording::Punctures ? 0 : Bit(lane);
+}
+
+Lanes Stepper::Locate(int stage) {
   Batch& batch = *Numbers;
   const FlowDomain& domain = Trace.Domain;
   if (domain.ReachesPole && stage == 0)
@@ -169,19 +177,114 @@ void Stepper::Sample(int stage) {
   Lanes outside = Run.Locate(Trace, batch, stage, Active) & Active;
   if (Search)
     outside |= Search->Locate(batch, stage, Active & ~outside);
-  ForEachLane(outside, [&](int lane) { Shorten(lane, stage, Reason::OutOfDomain); });
+  ForEachLane(outside, [&](int lane) {
+    const auto [least, most] = domain.Axes[2].Reach;
+    const double z = ProbeOf(domain, batch, lane)[2];
+    Shorten(lane, stage,
+            (z < least || z > most) && (Begun & Bit(lane)) != 0 ? Trace.LeavingVertically
+                                                                : Reason::OutOfDomain);
+  });
+  // Only a block tells the level, and it has whole columns.
+  if (domain.Heights)
+    std::copy_n(batch.KnownCell[2], LaneCount, batch.Cell[2]);
   const Lanes moved = Run.FindMoved(batch) & Active & ~Kept[stage];
   ForEachLane(moved, [&](int lane) { Enter(lane, stage); });
+  if (!domain.Heights)
+    return moved;
+  ForEachLane(Active & ~Kept[stage], [&](int lane) {
+    if (const auto why = FindLevel(Trace, batch, lane, stage, (Begun & Bit(lane)) != 0))
+      Shorten(lane, stage, *why);
+  });
+  const Lanes lifted = Run.FindMoved(batch) & Active & ~Kept[stage];
+  ForEachLane(lifted, [&](int lane) { batch.Know(lane); });
+  return moved | lifted;
+}
+
+void Stepper::SampleLinearly(int stage) {
+  Batch& batch = *Numbers;
+  const Lanes moved = Locate(stage);
   Run.Gather(Trace, batch, moved & Active);
   Run.Interpolate(Trace, batch, stage, Active & ~Kept[stage]);
+  ForEachLane(Inshore & Active & ~Kept[stage], [&](int lane) {
+    const auto& samples = batch.Samples[stage];
+    if (!std::isfinite(samples[0][lane] + samples[1][lane] + samples[2][lane]))
+      SampleInshore(Trace, batch, lane, stage);
+    else if (stage == 0)
+      Inshore &= ~Bit(lane);
+  });
   if (stage == 0 && Trace.IsSteady())
     Run.BeginStep(Trace, batch);
   ForEachLane(Run.Differentiate(Trace, batch, stage) & Active,
               [&](int lane) { Shorten(lane, stage, Reason::InvalidValue); });
-  if (stage == 0 && !Trace.IsSteady())
-    Planned = Run.BeginLegStep(Trace, batch);
-  if (domain.ReachesPole)
-    TurnToPolarMap(batch, stage, batch.Polar & Active);
+}
+
+void Stepper::EnterCells() {
+  Batch& batch = *Numbers;
+  const auto enter = [&](int lane) {
+    for (int a = 0; a < 3; ++a)
+      batch.Cell[a][lane] = static_cast<double>(batch.Home[lane][a]);
+    Enter(lane, 0);
+    return (Active & Bit(lane)) != 0;
+  };
+  ForEachLane(Active & ~Begun, [&](int lane) {
+    if (batch.Home[lane] == NoCell)
+      return Stop(lane, Reason::OutOfDomain);
+    if (const std::optional<Reason> why = enter(lane) ? Fluxes->FindLevel(lane) : std::nullopt)
+      Stop(lane, *why);
+    Unread |= Bit(lane);
+  });
+  Begun |= Active;
+  ForEachLane(Active & Unread, [&](int lane) {
+    if (enter(lane))
+      Doom(lane, Fluxes->Gather(lane));
+  });
+  Unread = 0;
+}
+
+void Stepper::Sample(int stage) {
+  if (Fluxes && stage == 0)
+    EnterCells();
+  if (Fluxes)
+    Run.FluxSlopes(Trace, *Numbers, stage);
+  else
+    SampleLinearly(stage);
+  ForEachLane(Drifting ? Drifting->AddToSlopes(stage, Active) : 0, [&](int lane) {
+    if (stage == 0)
+      Doom(lane, Reason::OutOfDomain);
+    else
+      Shorten(lane, stage, Reason::OutOfDomain);
+  });
+  if (Trace.Domain.ReachesPole && stage > 0)
+    TurnToPolarMap(*Numbers, stage, Numbers->Polar & Active);
+}
+
+void Stepper::Begin() {
+  Batch& batch = *Numbers;
+  for (Lanes moved = Active; moved != 0; moved |= std::exchange(Reverted, 0), Active |= moved) {
+    Sample(0);
+    moved = 0;
+    ForEachLane(Trace.Window.Drift.Diffuses() ? Active & ~Kept[0] : 0, [&](int lane) {
+      Particle& particle = *Particles[lane];
+      if (particle.Before && !LinearColumn(Trace, batch, lane).IsAtSea())
+        return Shorten(lane, 0, Reason::InvalidValue);
+      particle.Before.reset();
+      if (particle.Undiffused == 0)
+        return;
+      particle.Inshore = (Inshore & Bit(lane)) != 0;
+      const Index3 home = batch.Home[lane];
+      Drifting->Diffuse(lane, particle);
+      Doom(lane, std::nullopt);
+      moved |= Bit(lane);
+      Unread |= home != batch.Home[lane] ? Bit(lane) : 0;
+    });
+  }
+  ForEachLane(Drifting ? Active : 0,
+              [&](int lane) { Drifting->SetHorizon(lane, *Particles[lane]); });
+  Planned = Trace.IsSteady() ? LegSteps{0, ~Lanes{0}} : Run.BeginLegStep(Trace, batch);
+  if (Fluxes)
+    Run.BeginFluxStep(Trace, batch, Planned);
+  if (Trace.Domain.ReachesPole)
+    TurnToPolarMap(batch, 0, batch.Polar & Active);
 }
 
 Lanes Stepper::Puncture(Lanes& accepted, Lanes overshot) {
@@ -207,7 +310,8 @@ void Stepper::Conclude() {
   Batch& batch = *Numbers;
   if (Trace.Domain.ReachesPole)
     MoveOnPolarMap(batch, Trace.Scheme.B, Trace.Scheme.Stages, batch.Polar & Active);
-  const StepOutcome outcome = Run.EndStep(Trace, batch);
+  const StepOutcome outcome =
+      Fluxes ? Run.EndFluxStep(Trace, batch, Active, Planned) : Run.EndStep(Trace, batch);
   // A tick that is cut short by the section is still to be finished.
   const Lanes whole = Planned.Whole & ~(Trace.IsSteady() ? 0 : Landing);
   Lanes accepted = Active & (~outcome.Inaccurate | Landing);
@@ -217,12 +321,38 @@ void Stepper::Conclude() {
     Assign(accepted, lane, landed);
     Assign(Landing, lane, !landed);
   });
+  // A flow into a closed face slows down for ever.
+  ForEachLane(Fluxes && Trace.IsSteady() ? accepted & ~Fluxes->Unsettled() & ~outcome.Overshot : 0,
+              [&](int lane) {
+                if (batch.NextLength[lane] == batch.Length[lane])
+                  Doom(lane, Reason::Stagnation);
+              });
   Run.Commit(Trace, batch, Active & ~Landing, accepted, accepted & whole);
-  Fresh = accepted & (Plane ? punctured : whole | outcome.Overshot);
+  Fresh = accepted &
+          (Trace.Settings.Record == Recording::Punctures ? punctured : whole | outcome.Overshot);
   Steps += __builtin_popcountll(accepted);
+  Arrive(accepted, accepted & punctured);
   ForEachLane(accepted & Planned.Last, [&](int lane) {
     if (batch.Time[lane] >= batch.LegEnd[lane] && batch.Time[lane] < Trace.TimeLimit)
       EndLeg(lane);
+  });
+}
+
+void Stepper::Arrive(Lanes accepted, Lanes punctured) {
+  ForEachLane(Fluxes ? accepted & Fluxes->Unsettled() : 0, [&](int lane) {
+    Doom(lane, Fluxes->Arrive(lane, *Particles[lane]));
+    Unread |= Bit(lane);
+  });
+  ForEachLane(Drifting ? accepted : 0, [&](int lane) {
+    if (Drifting->Age(lane, *Particles[lane]) && Trace.Settings.Record != Recording::Punctures)
+      Fresh |= Bit(lane);
+    Doom(lane, std::nullopt);
+  });
+  ForEachLane(punctured, [&](int lane) {
+    if (++Particles[lane]->Punctures == Trace.Settings.MaximumPunctures)
+      Doom(lane, Reason::OutOfPunctures);
+    if (Trace.Settings.StepsPerPuncture)
+      Numbers->Steps[lane] = 0;
   });
 }
 
@@ -246,10 +376,11 @@ void Stepper::EndLeg(int lane) {
 
 void Stepper::Sweep() {
   Batch& batch = *Numbers;
-  Sample(0);
+  Begin();
   Begun |= Active;
   Records.Record(batch, Particles.data(), Active & Fresh);
   Fresh = 0;
+  ForEachLane(Doomed & Active, [&](int lane) { Stop(lane, Particles[lane]->Fate); });
   ForEachLane(Run.FindStopped(Trace, batch) & Active,
               [&](int lane) { Stop(lane, WhyStopped(Trace, batch, lane)); });
   for (int stage = 1; stage < Trace.Scheme.Stages && Active != 0; ++stage)
@@ -274,7 +405,7 @@ void Stepper::CloseGaps() {
 }
 
 void Stepper::LookAhead() {
-  if (!Trace.IsSteady() || Trace.Domain.Grid->Cells())
+  if (!Trace.IsSteady() || Trace.Domain.Grid->SearchedAxes > 0 || Fluxes)
     return;
   const Batch& batch = *Numbers;
   ForEachLane(Active & ~batch.Polar, [&](int lane) {
@@ -287,7 +418,7 @@ void Stepper::LookAhead() {
     if (!(fastest > 0))
       return;
     // A quarter of a block on: further, and curved paths make the guess wrong too often.
-    Index3 cell = CellOf(lane);
+    Index3 cell = batch.CellOf(lane);
     for (int a = 0; a < 3; ++a) {
       const Index cells = Blocks.Cells(a);
       cell[a] += static_cast<Index>(heading[a] / fastest * static_cast<double>(Blocks.Edge[a]) / 4);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Advection/Integration/Kernels.h"
+#include "Core/Advection/Drift/Drift.h"
 #include "Core/Advection/Recording/Recorder.h"
 #include "Core/Advection/Recording/Section.h"
 #include "Core/Model/BlockSource.h"
@@ -41,9 +41,16 @@ private:
   ParticlePtr Unload(int lane);
   void Hold(int lane, BlockRef block);
   BlockRef Find(BlockId id);
-  Index3 CellOf(int lane) const;
 
+  /// Samples the first stage, once particles have diffused, and plans the step.
+  void Begin();
   void Sample(int stage);
+  /// Finds the lanes' cells. Gives those that have entered another.
+  Lanes Locate(int stage);
+  void SampleLinearly(int stage);
+  /// On a FluxGrid: reads the cells that lanes have entered.
+  void EnterCells();
+  void Doom(int lane, std::optional<Reason> why);
   /// Takes a lane to the cell that it has moved into, or out to wait for that cell's block.
   void Enter(int lane, int stage);
   void WaitFor(BlockId id, int lane, int stage);
@@ -52,6 +59,8 @@ private:
   /// Gives the lanes of `accepted` that end on the section, and takes out those that crossed it.
   Lanes Puncture(Lanes& accepted, Lanes overshot);
   void Conclude();
+  /// For the lanes whose step was accepted.
+  void Arrive(Lanes accepted, Lanes punctured);
   void SetLeg(int lane, Index leg);
   void EndLeg(int lane);
   void CloseGaps();
@@ -65,6 +74,8 @@ private:
   std::unique_ptr<CellSearch> Search;
   std::optional<Section> Plane;
   const std::unique_ptr<Batch> Numbers = std::make_unique<Batch>();
+  std::optional<FluxMotion> Fluxes;
+  std::optional<Drift> Drifting;
 
   std::array<ParticlePtr, LaneCount> Particles;
   std::array<BlockRef, LaneCount> Held;
@@ -76,6 +87,13 @@ private:
   Lanes Begun = 0;
   Lanes Fresh = 0;
   Lanes Landing = 0;
+  /// Those whose particle has a Fate, and those where it is Inshore.
+  Lanes Doomed = 0;
+  Lanes Inshore = 0;
+  /// Those whose random jump is taken back, so that they must be sampled again.
+  Lanes Reverted = 0;
+  /// On a FluxGrid, those whose cell is still to be read.
+  Lanes Unread = 0;
   /// Those that sit out the rest of this sweep, and try a shorter step in the next.
   Lanes Retrying = 0;
   /// Of this sweep.

@@ -15,6 +15,8 @@ struct Tableau {
   Row B;
   /// B less the weights of the embedded method.
   Row Error;
+  /// The weights that give the slope at the end of the step.
+  Row LastSlope;
 };
 
 /// A row of a tableau without its zeros.
@@ -36,9 +38,10 @@ struct Weights {
 
 constexpr Tableau TableauOf(Method method) {
   if (method == Method::RungeKutta2)
-    return {2, {{{}, {0.5}}}, {0, 1}, {}};
+    return {2, {{{}, {0.5}}}, {0, 1}, {}, {-1, 2}};
   if (method == Method::RungeKutta4)
-    return {4, {{{}, {0.5}, {0, 0.5}, {0, 0, 1}}}, {1. / 6, 1. / 3, 1. / 3, 1. / 6}, {}};
+    return {
+        4, {{{}, {0.5}, {0, 0.5}, {0, 0, 1}}}, {1. / 6, 1. / 3, 1. / 3, 1. / 6}, {}, {0, 0, 0, 1}};
   // Cash and Karp's pair, which VTK uses too.
   return {6,
           {{{},
@@ -49,7 +52,8 @@ constexpr Tableau TableauOf(Method method) {
             {1631. / 55296, 175. / 512, 575. / 13824, 44275. / 110592, 253. / 4096}}},
           {37. / 378, 0, 250. / 621, 125. / 594, 0, 512. / 1771},
           {37. / 378 - 2825. / 27648, 0, 250. / 621 - 18575. / 48384, 125. / 594 - 13525. / 55296,
-           -277. / 14336, 512. / 1771 - 1. / 4}};
+           -277. / 14336, 512. / 1771 - 1. / 4},
+          {0, 0, 0, 0, 1}};
 }
 
 } // namespace sluice

@@ -66,9 +66,6 @@ private:
   using Place = Index3;
 
   Index EntriesFor(Index points) const { return AsVertices ? points : std::max<Index>(2, points); }
-  double ReleaseOf(const Line& line) const {
-    return Format.Releases[line.Id / 2 % Format.Releases.size()];
-  }
 
   /// The number of points in each of a line's cells.
   std::vector<Index> CellSizes(const Line& line) const {
@@ -115,6 +112,10 @@ private:
       add(AngularVelocity, "AngularVelocity", false);
       add(Rotation, "Rotation", false);
     }
+    if (Domain.Map) {
+      add(Longitudes, "lon", false);
+      add(Latitudes, "lat", false);
+    }
     add(SeedIds, "SeedIds", true);
     add(Reasons, "ReasonForTermination", true);
     if (Format.Schedule) {
@@ -127,10 +128,10 @@ private:
     for (const Index size : CellSizes(line)) {
       const auto [point, cell, entry] = at;
       Offsets[cell] = entry;
-      SeedIds[cell] = static_cast<int>(line.Id / 2 / Format.Releases.size());
+      SeedIds[cell] = static_cast<int>(line.Id / 2 / Format.Releases);
       Reasons[cell] = static_cast<int>(line.Why);
       if (Format.Schedule)
-        ReleaseTimes[cell] = Format.Schedule->ValueAt(ReleaseOf(line));
+        ReleaseTimes[cell] = Format.Schedule->ValueAt(line.Born);
       std::iota(Connectivity + entry, Connectivity + entry + size, point);
       Connectivity[entry + EntriesFor(size) - 1] = point + size - 1;
       at = at + Place{size, 1, EntriesFor(size)};
@@ -159,11 +160,16 @@ private:
       for (Index i = 0; Format.Schedule && i < count; ++i) {
         const double sign = Format.Schedule->Backward ? -1 : 1;
         Times[first + i] = Format.Schedule->ValueAt(sign * ages[i]);
-        ages[i] -= sign * ReleaseOf(line);
+        ages[i] -= sign * line.Born;
       }
       for (Index i = 0; Wraps && i < count; ++i)
         for (int a = 0; a < 3; ++a)
           points[i][a] -= Domain.Axes[a].Laps(points[i][a]) * Domain.Axes[a].Period;
+      for (Index i = 0; Domain.Map && i < count; ++i) {
+        const Vector3 place = Domain.Map->LonLatOf(points[i]);
+        Longitudes[first + i] = place[0];
+        Latitudes[first + i] = place[1];
+      }
       for (Index i = 0; Domain.Sphere && i < count; ++i) {
         const Vector3 vector = Globe::Rotate(
             points[i], {vectors[3 * i], vectors[3 * i + 1], vectors[3 * i + 2] * Domain.Upward});
@@ -195,6 +201,7 @@ private:
   Vector3* Points{};
   std::int64_t *Offsets{}, *Connectivity{};
   double *Ages{}, *Times{}, *ReleaseTimes{}, *Vorticity{}, *AngularVelocity{}, *Rotation{};
+  double *Longitudes{}, *Latitudes{};
   int *SeedIds{}, *Reasons{};
   void* Vectors{};
   std::vector<void*> Samples;

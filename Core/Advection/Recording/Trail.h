@@ -2,6 +2,7 @@
 
 #include "Core/Base/Buffer.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
@@ -58,11 +59,18 @@ public:
     return Latest += recordSize;
   }
 
+  /// All but its last record, to be read and not to be extended.
+  Trail WithoutLast() const {
+    Trail rest = *this;
+    rest.Count = std::max<std::int64_t>(0, Count - 1);
+    return rest;
+  }
+
   /// Calls `visit(records, count)` for each run of records, in order.
   template <typename Visit>
   void ForEachRun(Visit visit) const {
     std::int64_t left = Count;
-    for (const Chunk* chunk = Head; chunk; chunk = chunk->Next) {
+    for (const Chunk* chunk = Head; left > 0; chunk = chunk->Next) {
       visit(reinterpret_cast<const std::byte*>(chunk + 1), std::min(left, chunk->Capacity));
       left -= chunk->Capacity;
     }

@@ -130,7 +130,7 @@ std::vector<BlockId> ParticleBalancer::Foresee(std::optional<double> time,
   const auto add = [&](const ParticleState& state, const Index3& cell) {
     std::array<float, 3> pace = state.Pace;
     // Along axes that are searched, the pace is along x, y and z, and not along the grid.
-    const int searched = Domain.Grid->SearchedAxes;
+    const int searched = Domain.Fluxes ? 0 : Domain.Grid->SearchedAxes;
     std::fill_n(pace.begin(), searched,
                 std::accumulate(pace.begin(), pace.begin() + searched, 0.0F));
     Box box;

@@ -3,7 +3,6 @@
 #include "Core/Advection/Scheduling/ParticleMessage.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
-#include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Threads.h"
 
 namespace sluice {
@@ -19,12 +18,6 @@ constexpr std::size_t MostGuesses = 256;
 constexpr std::size_t LargestParcel = 256 * MiB;
 
 } // namespace
-
-AdvectionResult::AdvectionResult(ParticleId particles, int threads) : Particles(particles) {
-  const std::size_t mostBytes = MemoryPerRank() / 2;
-  for (int i = 0; i <= threads; ++i)
-    Arenas.emplace_back(particles, mostBytes);
-}
 
 Scheduler::Scheduler(const IntegrationContext& context, const RecordLayout& layout,
                      BlockSource& source, std::deque<ParticleState> mine, bool shares,

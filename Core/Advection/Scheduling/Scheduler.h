@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Advection/Integration/Stepper.h"
+#include "Core/Advection/Scheduling/AdvectionResult.h"
 #include "Core/Advection/Scheduling/WaitingRoom.h"
 #include "Core/Parallel/WorkSharing.h"
 
@@ -10,21 +11,6 @@
 #include <thread>
 
 namespace sluice {
-
-/// What a rank's threads have traced.
-struct AdvectionResult {
-  /// For the particles numbered below `particles`.
-  AdvectionResult(ParticleId particles, int threads);
-
-  int Threads() const { return static_cast<int>(Arenas.size()) - 1; }
-
-  ParticleId Particles;
-  std::vector<Line> Lines;
-  /// Those that have reached the end of a window of time.
-  std::deque<ParticleState> Paused;
-  /// The memory of the trails: one for each thread, and the last for trails from other ranks.
-  std::deque<Arena> Arenas;
-};
 
 /// Runs one rank's particles. Workers step those whose blocks are in memory, while fetchers load
 /// the blocks that most particles wait for. Workers never wait while they hold a block, so a

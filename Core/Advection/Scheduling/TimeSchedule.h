@@ -31,6 +31,11 @@ public:
   /// The duration from the start to a time value; negative before the start.
   double ElapsedAt(double value) const;
   double ValueAt(double elapsed) const;
+  /// Whether a time value lies within the span, its ends included.
+  bool Covers(double value) const {
+    const double elapsed = ElapsedAt(value);
+    return elapsed >= 0 && elapsed <= Duration;
+  }
 
   std::vector<Index> Steps;
   /// Per step, as ElapsedAt. The first is 0 or less, and the last `Duration` or more.

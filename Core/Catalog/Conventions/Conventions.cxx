@@ -6,8 +6,8 @@ namespace sluice {
 
 void ApplyConventions(FileHeader& file) {
   for (const auto rewrite :
-       {NormalizeCf, MendValidRanges, RewriteCmip, RewriteEra5, RewriteIoapi, RewriteMitgcm,
-        RewriteMom, RewriteNemo, RewritePop, RewriteRoms, RewriteWrf})
+       {NormalizeCf, MendValidRanges, RewriteCmip, RewriteCylinder, RewriteEra5, RewriteIoapi,
+        RewriteMitgcm, RewriteMom, RewriteNemo, RewritePop, RewriteRoms, RewriteWrf})
     rewrite(file);
 }
 

@@ -17,6 +17,7 @@ void NormalizeCf(FileHeader& file);
 void MendValidRanges(FileHeader& file);
 
 void RewriteCmip(FileHeader& file);
+void RewriteCylinder(FileHeader& file);
 void RewriteEra5(FileHeader& file);
 void RewriteIoapi(FileHeader& file);
 void RewriteMitgcm(FileHeader& file);
@@ -25,6 +26,9 @@ void RewriteNemo(FileHeader& file);
 void RewritePop(FileHeader& file);
 void RewriteRoms(FileHeader& file);
 void RewriteWrf(FileHeader& file);
+
+/// For the dimension s_rho or s_w.
+void AddRomsFormula(FileHeader& file, const std::string& dimension, Index size);
 
 /// Where one process's file lies can depend on the sizes of the others.
 void PlaceRomsTiles(std::vector<HeaderRef>& files);

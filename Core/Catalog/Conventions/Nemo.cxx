@@ -45,6 +45,8 @@ void DescribeNemoVariable(Variable& variable, const std::string& point) {
   });
   if (velocities.count(name) > 0)
     variable.Attrs.SetDefault("standard_name", velocities.at(name));
+  if (levels && IsOneOf(name, {"e3t", "e3t_0", "thkcello", "gdept_0"}))
+    variable.Attrs.Set(MeasureAttribute, name == "gdept_0" ? "depth" : "thickness");
   variable.Attrs.SetDefault("coordinates", Text("glam", point, " gphi", point));
   if (name.size() == 5 && (StartsWith(name, "glam") || StartsWith(name, "gphi")))
     variable.Attrs.Set("units", StartsWith(name, "glam") ? "degrees_east" : "degrees_north");

@@ -26,6 +26,8 @@ std::string RomsPointOf(const Variable& variable) {
 void DescribeRomsVariable(Variable& variable, const std::string& point) {
   const std::string& name = variable.Name;
   variable.HalfCells = {point == "u" || point == "psi", point == "v" || point == "psi"};
+  if (name == "omega")
+    variable.Attrs.Set(MeasureAttribute, "across levels");
   if (name == "mask_" + point || name == "wetdry_mask_" + point) {
     MarkAsSeaMask(variable);
   } else if (name == "x_" + point || name == "y_" + point) {
@@ -78,7 +80,7 @@ void RewriteRoms(FileHeader& file) {
     else if (StartsWith(name, "eta_"))
       SetAxis(file, dimension, "Y");
     else if (IsOneOf(name, {"s_rho", "s_w"}))
-      SetAxis(file, dimension, "Z").Attrs.SetDefault("standard_name", "ocean_s_coordinate");
+      AddRomsFormula(file, dimension, size);
   for (Variable& variable : file.Variables)
     if (const std::string point = RomsPointOf(variable); !point.empty())
       DescribeRomsVariable(variable, point);

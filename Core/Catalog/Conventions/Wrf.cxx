@@ -43,6 +43,11 @@ void RewriteWrf(FileHeader& file) {
         SetAxis(file, dimension.first, axis,
                 *axis != 'Z' && std::abs(first) < LongestAxis ? static_cast<Index>(first) - 1 : 0);
       }
+  for (Variable& levels : file.Variables)
+    if (wrf && levels.Attrs.TextOf("axis") == "Z" && StartsWith(levels.BaseName(), "bottom_top")) {
+      levels.Attrs.Set(FormulaAttribute, "atmosphere_geopotential ph: PH phb: PHB");
+      levels.Attrs.Set(AssumedAttribute, file.Find("PH") || file.Find("PHB") ? "some" : "all");
+    }
   if (const Variable* texts = file.Find("Times"); texts && !texts->Texts.empty())
     MendWrfTimes(file, *texts);
   for (Variable& variable : file.Variables)

@@ -1,0 +1,234 @@
+#include "Core/Jobs/SeedTable.h"
+
+#include "Core/Advection/Seeds.h"
+#include "Core/Base/Error.h"
+#include "Core/Model/Units.h"
+#include "Core/Parallel/Values.h"
+
+#include <numeric>
+#include <unordered_map>
+
+namespace sluice {
+namespace {
+
+/// The field data that has the Headings.
+constexpr const char* HeadingsName = "SeedHeadings";
+
+/// With the tuples `rows` of a column.
+template <typename Row>
+DataArray ArrayOf(const SeedTable::Column& column, const Row* rows, Index count, bool onCells) {
+  const Index width = column.Of.Components;
+  std::vector<double> numbers;
+  std::vector<std::string> texts;
+  for (Index i = 0; i < count * width; ++i)
+    if (const Index at = rows[i / width] * width + i % width; column.Of.Type == NumberType::Text)
+      texts.push_back(column.Texts[at]);
+    else
+      numbers.push_back(column.Numbers[at]);
+  DataArray array = column.Of.Type == NumberType::Text ? DataArray::OfTexts(column.Of.Name, texts)
+                                                       : DataArray::New(column.Of, count);
+  array.OnCells = onCells;
+  if (array.Type != NumberType::Text)
+    VisitType(array.Type, [&](auto zero) {
+      using Number = decltype(zero);
+      std::transform(numbers.begin(), numbers.end(), array.Data<Number>(), [&](double number) {
+        return static_cast<Number>(IsInteger(array.Type) && std::isnan(number) ? 0 : number);
+      });
+    });
+  return array;
+}
+
+} // namespace
+
+SeedTable SeedTable::Of(const Piece& piece, const std::vector<Vector3>& points) {
+  SeedTable all{points};
+  for (const DataArray& array : piece.Arrays) {
+    const auto tuples = static_cast<Index>(points.size());
+    if (array.OnCells || array.Tuples != tuples ||
+        (!IsQuantityName(array.Name) && array.Name != LinesName))
+      continue;
+    Column& column = all.Columns.emplace_back(Column{array});
+    if (array.Type == NumberType::Text) {
+      column.Texts = array.Texts();
+      continue;
+    }
+    column.Of.Type = array.Type == NumberType::Other ? NumberType::UInt8 : array.Type;
+    column.Numbers.resize(tuples * array.Components);
+    const Box row{{}, {tuples * array.Components, 1, 1}};
+    View::Dense(row, array.Data(), column.Of.Type).ReadRow({}, row.Count(), column.Numbers.data());
+  }
+  for (const DataArray& array : piece.FieldData)
+    if (const auto texts = array.Name == HeadingsName ? array.Texts() : std::vector<std::string>();
+        texts.size() == 4)
+      all.From = {texts[0], texts[1], texts[2], texts[3]};
+  const std::uint8_t* ghosts = piece.Flags(false);
+  if (!ghosts)
+    return all;
+  SeedTable own;
+  for (std::size_t seed = 0; seed < points.size(); ++seed)
+    if (ghosts[seed] == 0)
+      own.Append(all, seed);
+  return own;
+}
+
+Piece SeedTable::ToPiece() const {
+  const auto count = static_cast<Index>(Points.size());
+  Piece piece{{MeshKind::Polygonal}};
+  std::copy(Points.begin(), Points.end(), piece.NewPoints(count));
+  const CellList& vertices = piece.Cells.emplace_back(CellList::New(CellList::Verts, count, count));
+  auto* seeds = vertices.Connectivity.Data<std::int64_t>();
+  std::iota(seeds, seeds + count, 0);
+  std::iota(vertices.Offsets.Data<std::int64_t>(),
+            vertices.Offsets.Data<std::int64_t>() + count + 1, 0);
+  for (const Column& column : Columns)
+    piece.Arrays.push_back(ArrayOf(column, seeds, count, false));
+  piece.AddTexts(HeadingsName, {From.File, From.Longitude, From.Vertical, From.VerticalUnits});
+  return piece;
+}
+
+const SeedTable::Column* SeedTable::Find(const std::string& name) const {
+  const auto found = FindIf(Columns, [&](const Column& column) { return column.Of.Name == name; });
+  return found == Columns.end() ? nullptr : &*found;
+}
+
+void SeedTable::Append(const SeedTable& other, std::size_t seed) {
+  if (Points.empty())
+    From = other.From;
+  for (const Column& theirs : other.Columns)
+    if (!Find(theirs.Of.Name))
+      Columns.push_back({theirs.Of});
+  Points.push_back(other.Points[seed]);
+  for (Column& column : Columns) {
+    const bool isText = column.Of.Type == NumberType::Text;
+    const std::size_t width = column.Of.Components;
+    column.Numbers.resize(isText ? 0 : Points.size() * width, NAN);
+    column.Texts.resize(isText ? Points.size() * width : 0);
+    const Column* theirs = other.Find(column.Of.Name);
+    if (!theirs || theirs->Of.Components != column.Of.Components ||
+        isText != (theirs->Of.Type == NumberType::Text))
+      continue;
+    if (isText)
+      std::copy_n(&theirs->Texts[seed * width], width, &column.Texts[(Points.size() - 1) * width]);
+    else
+      std::copy_n(&theirs->Numbers[seed * width], width,
+                  &column.Numbers[(Points.size() - 1) * width]);
+  }
+}
+
+void SeedTable::CopyTo(Piece& lines) const {
+  const DataArray seeds = *lines.Find("SeedIds", true);
+  for (const Column& column : Columns)
+    if (!lines.Find(column.Of.Name, true) && !IsOneOf(column.Of.Name, {SeedDateName, LinesName}))
+      lines.Arrays.push_back(ArrayOf(column, seeds.Data<int>(), seeds.Tuples, true));
+}
+
+std::string SeedTable::NameOf(std::size_t seed) const {
+  const Column* lines = Find(LinesName);
+  return lines && !lines->Numbers.empty()
+             ? Text(From.File, ", line ", static_cast<Index>(lines->Numbers[seed]))
+             : Text("Seed ", seed);
+}
+
+/// From the points' z to the domain's; 0 if all are at the surface.
+double SeedTable::VerticalFactor(const Axis& z, const std::string& name) const {
+  if (!IsOneOf(From.Vertical, {"depth", "height", "pressure"}) || z.Size() == 1)
+    return From.Vertical == "none" ? 0 : 1;
+  const bool pressure = From.Vertical == "pressure";
+  if (!z.Measured || z.Parametric || pressure != (z.Kind == AxisKind::Pressure)) {
+    if (!pressure && AllOf(Points, [](const Vector3& point) { return point[2] == 0; }))
+      return 0;
+    throw InputError(From.File, ": the levels of ", name, " are not given as ", From.Vertical,
+                     ". Name the column z, and give values from ", z.Points.front(), " to ",
+                     z.Points.back(), ".");
+  }
+  const std::optional<double> factor =
+      From.VerticalUnits.empty() ? (pressure ? 1 : UnitFactor("m", z.Units).value_or(1))
+                                 : UnitFactor(From.VerticalUnits, z.Units.empty() ? "m" : z.Units);
+  if (!factor)
+    throw InputError(From.File, ": \"", From.VerticalUnits,
+                     "\" cannot be converted to the levels' \"", z.Units, "\".");
+  return *factor * z.Scale;
+}
+
+std::vector<Vector3> SeedTable::PlacesIn(const FlowDomain& domain, SeedCoordinates coordinates,
+                                         const std::string& name, Report& report) const {
+  const bool lonLat = coordinates == SeedCoordinates::LonLat || !From.Longitude.empty();
+  if (lonLat && !domain.IsOnEarth() &&
+      (coordinates == SeedCoordinates::LonLat || domain.Unreferenced ||
+       !domain.HorizontalUnits.empty()))
+    throw InputError(From.File.empty() ? "" : From.File + ": ",
+                     "the seeds have longitudes and latitudes, and the grid of ", name,
+                     " has only coordinates of its own",
+                     domain.HorizontalUnits.empty() ? "" : ", in " + domain.HorizontalUnits,
+                     ". Give the seeds in those, as x and y.");
+  const Axis& z = domain.Vertical;
+  const double factor = Points.empty() ? 1 : VerticalFactor(z, name);
+  const bool inAir = domain.Heights ? domain.Heights->InAir || domain.Heights->Pressure
+                                    : z.Kind == AxisKind::Pressure ||
+                                          std::abs(z.Points.front()) < std::abs(z.Points.back());
+  const double surface = domain.Heights ? (inAir ? -INFINITY : INFINITY)
+                         : inAir        ? z.Points.front()
+                                        : z.Points.back();
+  if (From.Vertical == "none" && z.Size() > 1)
+    report.Warn(Text(From.File,
+                     ": there is no column of depth, height, pressure or z, so the seeds start ",
+                     domain.Heights ? "at" : "on the level nearest", " the surface."));
+  std::vector<Vector3> places = Points;
+  for (Vector3& place : places) {
+    if (domain.Sphere && !lonLat && From.File.empty())
+      place = domain.Sphere->Locate(place);
+    const double height = factor == 0 ? surface : place[2] * factor;
+    if (lonLat && domain.Map)
+      place = domain.Map->PlaceOf(place);
+    place[2] = height;
+  }
+  return places;
+}
+
+std::vector<double> SeedTable::TimesOn(const TimeAxis& clock) const {
+  const Column* values = Find(ReleaseTimeName);
+  const Column* dates = Find(SeedDateName);
+  if (values && values->Numbers.size() == Points.size())
+    return values->Numbers;
+  std::vector<double> times;
+  for (std::size_t seed = 0; dates && dates->Texts.size() == Points.size() && seed < Points.size();
+       ++seed) {
+    const std::string& text = dates->Texts[seed];
+    try {
+      times.push_back(text.empty()                                 ? NAN
+                      : seed > 0 && text == dates->Texts[seed - 1] ? times.back()
+                                                                   : clock.ValueOfDate(text));
+    } catch (const InputError& error) {
+      throw InputError(NameOf(seed), ": ", error.what());
+    }
+  }
+  return times;
+}
+
+SeedTable GatherSeeds(const Communicator& ranks, const SeedTable& mine) {
+  if (ranks.Size() == 1)
+    return mine;
+  // Every rank holds them all, with a table to find those that repeat.
+  const auto count = static_cast<double>(ranks.Sum(static_cast<Index>(mine.Points.size())));
+  ranks.RunCollectively([&] { RequireFree(count * 160, count, "seeds"); });
+  std::vector<SeedTable> parts = AllGatherValues(ranks, mine);
+  parts.erase(std::remove_if(parts.begin(), parts.end(),
+                             [](const SeedTable& part) { return part.Points.empty(); }),
+              parts.end());
+  if (parts.size() <= 1)
+    return parts.empty() ? SeedTable() : std::move(parts[0]);
+  SeedTable all;
+  std::unordered_map<std::string, const SeedTable*> firstHolder;
+  for (const SeedTable& part : parts)
+    for (std::size_t seed = 0; seed < part.Points.size(); ++seed) {
+      std::string key(reinterpret_cast<const char*>(&part.Points[seed]), sizeof(Vector3));
+      for (const char* name : {ReleaseTimeName, SeedDateName})
+        if (const SeedTable::Column* when = part.Find(name))
+          key += when->Texts.empty() ? ToBytes(when->Numbers[seed]) : when->Texts[seed];
+      if (firstHolder.try_emplace(std::move(key), &part).first->second == &part)
+        all.Append(part, seed);
+    }
+  return all;
+}
+
+} // namespace sluice
