@@ -29,12 +29,18 @@ CORPUS = SOURCE.parents[1] / "shared/corpus"
 
 
 def sluice(
-    path: Path, seeds: Array, reader: Result, tracer: Result, ranks: int = 1, warm: bool = True
+    path: Path,
+    seeds: Array,
+    reader: Result,
+    tracer: Result,
+    ranks: int = 1,
+    warm: bool = True,
+    threads: int = 0,
 ) -> Result:
     spec = {"files": [path], "seeds": seeds.ravel().tolist(), "reader": reader, "warm": warm}
     with tempfile.TemporaryDirectory(dir=WORK) as cache:
         spec["reader"] = reader | {"CacheDirectory": cache}
-        return run_job("drift.py", spec | {"tracer": HOURLY | tracer}, ranks)
+        return run_job("drift.py", spec | {"tracer": HOURLY | tracer}, ranks, threads)
 
 
 def parcels(files: list[Path], seeds: Array, days: float, spherical: bool) -> Result | None:
@@ -111,7 +117,9 @@ def compare(
     columns = [np.interp(at, np.arange(len(axis)), axis) for at, axis in ((i, x), (j, y))]
     seeds = single(np.column_stack([*columns, 0 * i + level]))
     tracer = {"InvalidValues": "Zero", "Interpolation": "Linear"}
-    ours = np.array(sluice(path, seeds, {"VerticalCoordinate": "Levels"}, tracer, warm=False)["ends"])
+    ours = np.array(
+        sluice(path, seeds, {"VerticalCoordinate": "Levels"}, tracer, warm=False)["ends"]
+    )
     with tempfile.TemporaryDirectory(dir=WORK) as folder:
         level_file = Path(folder, "level.nc")
         write_level(level_file, seconds - seconds[0], scale * x, scale * y, *field[2:])

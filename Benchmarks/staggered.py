@@ -16,8 +16,11 @@ from Benchmarks.harness import WORK, Figure, Result, median, require_agreement, 
 from Data.flows import Array
 from Data.shelf import Shelf, between
 
-SHELF = Shelf(400, 300, 30, degrees=0.01, tide=0.5)
+# OceanTracker takes the levels to be evenly spaced.
+SHELF = Shelf(400, 300, 30, degrees=0.01, tide=0.5, stretched=False)
 STEP, DURATION = 900, 47 * HOUR
+# On the real grids.
+STEPS = 800
 
 
 def peer(name: str, job: str, spec: Result) -> Result | None:
@@ -44,7 +47,7 @@ def shelf() -> Iterator[Figure]:
     z = SHELF.height(s, SHELF.depth[tuple(cells.T)], SHELF.surface(0)[tuple(cells.T)])
     lon, lat = SHELF.lon[0] + SHELF.degrees * i, SHELF.lat[0] + SHELF.degrees * j
     seeds = single(np.column_stack([lon, lat, z]))
-    ours = median([sluice(folder, seeds, {}, {"TimeStep": STEP}) for _ in range(3)])
+    ours = median([sluice(folder, seeds, {}, {"TimeStep": STEP}, threads=1) for _ in range(3)])
     ends = np.array(ours["ends"])
     yield Figure("Sluice, CPU seconds", ours["cpu_seconds"], shown=True)
     yield Figure("Particles that last", np.isfinite(ends[:, 0]).mean(), at_least=1)
@@ -52,7 +55,7 @@ def shelf() -> Iterator[Figure]:
 
     span = {"step": STEP, "duration": DURATION}
     on_levels = np.column_stack([seeds[:, :2], s])
-    runs = (
+    runs: tuple[tuple[str, str, Result, Array, int], ...] = (
         ("Parcels", "cgrid_parcels.py", {"files": sorted(folder.iterdir())}, on_levels, 20),
         ("OceanTracker", "shelf_oceantracker.py", {"folder": folder}, seeds, 3),
     )
@@ -75,7 +78,7 @@ def compare(
     name: str, path: Path, components: list[str], level: float, seconds: Array, *grid: Any
 ) -> Iterator[Figure]:
     """`grid` has the corners' longitudes and latitudes, and u and v of a level, in ROMS's order."""
-    lon, lat, u, v = (np.ma.filled(each, 0).astype("f8") for each in grid)
+    lon, lat, u, v = (np.nan_to_num(xarray.DataArray(each).values.astype("f8")) for each in grid)
     random = np.random.default_rng(4)
     wet = np.argwhere((u[-1, 1:-1, 1:] != 0) | (u[-1, 1:-1, :-1] != 0))
     (j, i), (y, x) = random.choice(wet, 2000).T, random.uniform(0.02, 0.98, (2, 2000))
@@ -88,12 +91,19 @@ def compare(
     duration = float(seconds[-1] - seconds[0])
     # Parcels knows no thickness of a level, so neither program is told it.
     reader = {"VerticalCoordinate": "Levels", "VectorComponents": components}
-    tracer = {"TimeStep": duration / 200} | ({"StartTime": 0, "EndTime": duration} if len(u) == 1 else {})
+    step = duration / STEPS
+    tracer = {"TimeStep": step} | ({"StartTime": 0, "EndTime": duration} if len(u) == 1 else {})
     ours = np.array(sluice(path, seeds, reader, tracer, warm=False)["ends"])
     times = np.datetime64("2000-01-01", "ns") + (seconds - seconds[0]).astype("m8[s]")
     fields = {
-        "u": (("ocean_time", "s_rho", "eta_rho", "xi_u"), np.resize(u, (len(times), 1, *u.shape[1:]))),
-        "v": (("ocean_time", "s_rho", "eta_v", "xi_rho"), np.resize(v, (len(times), 1, *v.shape[1:]))),
+        "u": (
+            ("ocean_time", "s_rho", "eta_rho", "xi_u"),
+            np.resize(u, (len(times), 1, *u.shape[1:])),
+        ),
+        "v": (
+            ("ocean_time", "s_rho", "eta_v", "xi_rho"),
+            np.resize(v, (len(times), 1, *v.shape[1:])),
+        ),
         "lon_psi": (("eta_v", "xi_u"), lon),
         "lat_psi": (("eta_v", "xi_u"), lat),
     }
@@ -101,7 +111,7 @@ def compare(
         file = Path(folder, "level.nc")
         xarray.Dataset(fields, {"ocean_time": times, "s_w": [-1.0, 0]}).to_netcdf(file)
         starts = (seeds * [1, 1, 0] - [0, 0, 0.5]).ravel().tolist()
-        spec = {"files": [file], "seeds": starts, "step": duration / 200, "duration": duration}
+        spec = {"files": [file], "seeds": starts, "step": step, "duration": duration}
         theirs = peer("Parcels", "cgrid_parcels.py", spec)
     if theirs:
         cell = np.hypot(np.diff(lon, axis=0), np.diff(lat, axis=0)).mean()
@@ -109,7 +119,7 @@ def compare(
         moved = np.hypot(*(ours - seeds)[:, :2].T) / cell
         yield Figure(f"{name}: particles that last in both", np.isfinite(apart).mean())
         yield Figure(f"{name}: cells moved, median", float(np.nanmedian(moved)))
-        yield Figure(f"{name}: cells from Parcels, median", float(np.nanmedian(apart)))
+        yield Figure(f"{name}: cells from Parcels, median", float(np.nanmedian(apart)), shown=True)
         most = float(np.nanpercentile(apart, 99))
         yield Figure(f"{name}: cells from Parcels, 99th percentile", most, at_most=0.05)
 
@@ -133,14 +143,15 @@ def c_grids() -> Iterator[Figure]:
         with netCDF4.Dataset(next(folder.glob(pattern))) as data:
             return data[name][:]
 
-    # NEMO has a face after each centre, and ROMS none after the last.
+    # ROMS has no face after the last centre. Parcels gets a row and a column of land more, since it
+    # takes the last cells' far faces from their near ones.
     yield from compare(
         "Gyre",
         folder,
         ["uoce", "voce"],
         -float(stored("*_U.nc", "depthu")[0]),
-        np.array([0, 60 * DAY]),
-        *(stored("mesh*", each)[0, :-1, :-1] for each in ("glamf", "gphif")),
-        stored("*_U.nc", "uoce")[:, 0, :, :-1],
-        stored("*_V.nc", "voce")[:, 0, :-1],
+        np.linspace(0, 60 * DAY, 2),
+        *(stored("mesh*", each)[0] for each in ("glamf", "gphif")),
+        np.pad(stored("*_U.nc", "uoce")[:, 0], ((0, 0), (0, 1), (0, 0))),
+        np.pad(stored("*_V.nc", "voce")[:, 0], ((0, 0), (0, 0), (0, 1))),
     )

@@ -22,7 +22,8 @@ target_compile_definitions(SluiceCore
   # These add build time, and little over the targets next to them.
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 # Fused operations are written out: the compiler's own would make results depend on inlining.
-target_compile_options(SluiceCore PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno -fno-semantic-interposition)
+target_compile_options(SluiceCore PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno -fno-semantic-interposition
+  -fopenmp-simd)
 target_link_libraries(SluiceCore
   PUBLIC "$<BUILD_INTERFACE:MPI::MPI_CXX>" "$<BUILD_INTERFACE:Threads::Threads>"
   PRIVATE "$<BUILD_INTERFACE:SluiceWarnings>" HDF5::HDF5 nlohmann_json::nlohmann_json

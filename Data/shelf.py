@@ -25,18 +25,13 @@ def between(values: Array, axis: int) -> Array:
     return np.moveaxis((ahead[1:] + ahead[:-1]) / 2, 0, axis)
 
 
-def stretching(s: Array) -> Array:
-    """ROMS's Vstretching 4."""
-    surface = (1 - np.cosh(THETA_S * s)) / (np.cosh(THETA_S) - 1)
-    return np.array(np.expm1(THETA_B * surface) / -np.expm1(-THETA_B))
-
-
 @dataclass
 class Shelf:
     """`speed` is about that of the fastest current, in m/s, and `tide` the surface's rise in m.
 
     If `layered`, each level carries the same share of the transport everywhere, so that no water
-    crosses the levels and the stream function holds on each.
+    crosses the levels and the stream function holds on each. If not `stretched`, the levels of a
+    column are equally thick.
     """
 
     columns: int = 80
@@ -47,6 +42,7 @@ class Shelf:
     tide: float = 0.0
     meander: float = 0.3
     layered: bool = False
+    stretched: bool = True
 
     @cached_property
     def lon(self) -> Array:
@@ -88,10 +84,14 @@ class Shelf:
         rise = self.tide * np.sin(2 * np.pi * seconds / 44_712 + x) + 0 * self.depth
         return np.where(self.sea, rise, 0.0)
 
-    @staticmethod
-    def height(s: Array, depth: Array, zeta: Array) -> Array:
+    def stretching(self, s: Array) -> Array:
+        """ROMS's Vstretching 4."""
+        surface = (1 - np.cosh(THETA_S * s)) / (np.cosh(THETA_S) - 1)
+        return np.array(np.expm1(THETA_B * surface) / -np.expm1(-THETA_B)) if self.stretched else s
+
+    def height(self, s: Array, depth: Array, zeta: Array) -> Array:
         """By Vtransform 2."""
-        share = (CRITICAL_DEPTH * s + depth * stretching(s)) / (CRITICAL_DEPTH + depth)
+        share = (CRITICAL_DEPTH * s + depth * self.stretching(s)) / (CRITICAL_DEPTH + depth)
         return np.array(zeta + (zeta + depth) * share)
 
     def heights(self, seconds: float, faces: bool = False) -> Array:
@@ -158,8 +158,9 @@ class Shelf:
         for name, curve, faces in (("s_rho", "Cs_r", False), ("s_w", "Cs_w", True)):
             data.createDimension(name, self.levels + faces)
             data.createVariable(name, "f8", name)[:] = self.s(faces)
-            data.createVariable(curve, "f8", name)[:] = stretching(self.s(faces))
-        scalars = {"hc": CRITICAL_DEPTH, "theta_s": THETA_S, "theta_b": THETA_B}
+            data.createVariable(curve, "f8", name)[:] = self.stretching(self.s(faces))
+        scalars = {"hc": CRITICAL_DEPTH, "theta_s": THETA_S * self.stretched}
+        scalars["theta_b"] = THETA_B * self.stretched
         for name, value in (scalars | {"Vtransform": 2, "Vstretching": 4}).items():
             data.createVariable(name, "f8")[...] = value
 

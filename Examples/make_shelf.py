@@ -13,7 +13,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from Data.shelf import Shelf, write_wind
 
 HOUR, DAY = 3600, 86_400
-SITES = {"Harbour": (-69.8, 42.6, 2), "South Island": (-69.45, 42.48, 10), "Slope": (-68.9, 42.4, 40)}
+SITES = {
+    "Harbour": (-69.8, 42.6, 2),
+    "South Island": (-69.45, 42.48, 10),
+    "Slope": (-68.9, 42.4, 40),
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)

@@ -49,5 +49,9 @@ properties = shared_info.class_roles.particle_properties
 count = shared_info.run_info.particles_in_buffer
 rows = {tuple(seed[:2]): row for row, seed in enumerate(seeds)}
 ends = np.full(seeds.shape, np.nan)
-ends[[rows[tuple(start[:2])] for start in properties["x0"].data[:count]]] = properties["x"].data[:count]
-exchange.write_text(json.dumps(result | {"ends": ends.tolist(), "version": version("oceantracker")}))
+ends[[rows[tuple(start[:2])] for start in properties["x0"].data[:count]]] = properties["x"].data[
+    :count
+]
+exchange.write_text(
+    json.dumps(result | {"ends": ends.tolist(), "version": version("oceantracker")})
+)

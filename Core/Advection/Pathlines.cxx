@@ -99,7 +99,8 @@ Pathlines::Window Pathlines::Plan(const PathCall& call, Index first, Index stop)
   const auto count = static_cast<Index>(occupied.size());
 
   // Two windows must fit, with room for the particles to spread.
-  constexpr Index enoughBytes = 64 * MiB;
+  // To pause a particle and sort it costs as much as some KiB of fresh memory.
+  const auto enoughBytes = static_cast<Index>(std::max(64 * MiB, 4 * KiB * Traced.Paused.size()));
   const Index blockBytes = blocking.PointsOf(0).Count() *
                            (Domain.FirstSample + Layout.Components - Layout.VectorComponents) *
                            SizeOf(Layout.Type);
@@ -204,6 +205,9 @@ void Pathlines::Travel(const PathCall& call, Index stop, double limit) {
   FirstLeg = Leg;
   StopLeg = stop;
   for (std::optional<Window> next; Leg < stop;) {
+    Held.erase(Held.begin(), Held.lower_bound(Leg));
+    for (auto step = Open.begin(); step != Open.lower_bound(Leg); ++step)
+      call.Steps.Pass(*step->second);
     Close(Leg);
     if (Moving->Arrange(call.Ranks) || !next) {
       Held.clear();

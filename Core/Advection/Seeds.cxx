@@ -36,12 +36,16 @@ void RequireRoomFor(double particles, int ranks, double bytesEach) {
 }
 
 std::uint64_t ZOrder(const Index3& cell) {
-  constexpr int bits = 21;
-  std::uint64_t code = 0;
-  for (int a = 0; a < 3; ++a)
-    for (int bit = 0; bit < bits && cell[a] >> bit != 0; ++bit)
-      code |= static_cast<std::uint64_t>(cell[a] >> bit & 1) << (3 * bit + a);
-  return code;
+  // Puts two zeros after each of the lowest 21 bits.
+  const auto spread = [](Index index) {
+    auto bits = static_cast<std::uint64_t>(index) & 0x1FFFFF;
+    bits = (bits | bits << 32) & 0x1F00000000FFFF;
+    bits = (bits | bits << 16) & 0x1F0000FF0000FF;
+    bits = (bits | bits << 8) & 0x100F00F00F00F00F;
+    bits = (bits | bits << 4) & 0x10C30C30C30C30C3;
+    return (bits | bits << 2) & 0x1249249249249249;
+  };
+  return spread(cell[0]) | spread(cell[1]) << 1 | spread(cell[2]) << 2;
 }
 
 std::vector<ParticleState> ShareOfSeeds(const std::vector<Vector3>& seeds, const FlowDomain& domain,

@@ -17,7 +17,9 @@ Buffer::Buffer(std::size_t size) {
   if (data == MAP_FAILED)
     throw std::bad_alloc();
   Bytes = {static_cast<std::byte*>(data), Release{size}};
-  AdviseHugePages(data, size);
+  // All of it: mappings that lie side by side then share huge pages, and blocks are read at random.
+  if (size >= SmallestMapping)
+    madvise(data, size, MADV_HUGEPAGE);
 }
 
 void Buffer::Release::operator()(std::byte* bytes) const {

@@ -21,6 +21,14 @@ std::size_t MemoryTier::PeakBytes() const {
   return Peak;
 }
 
+std::size_t MemoryTier::BlockBytes() const {
+  const std::lock_guard lock(Lock);
+  std::size_t bytes = Used;
+  for (const Buffer& spare : Spare)
+    bytes -= Cost(spare.Size());
+  return bytes;
+}
+
 bool MemoryTier::Has(const Key& key) const {
   const std::lock_guard lock(Lock);
   return Entries.count(key) > 0;
@@ -49,8 +57,9 @@ std::optional<MemoryTier::Slot> MemoryTier::Book(std::size_t bytes, Effort effor
   Buffer values;
   std::unique_lock lock(Lock);
   // One spare goes either way, so that those of other sizes do not pile up.
-  const auto fitting = FindIf(Spare, [&](const Buffer& spare) { return spare.Size() == bytes; });
-  if (fitting != Spare.end())
+  const auto fitting = std::find_if(Spare.rbegin(), Spare.rend(),
+                                    [&](const Buffer& spare) { return spare.Size() == bytes; });
+  if (fitting != Spare.rend())
     std::swap(*fitting, Spare.back());
   for (bool first = true; !Spare.empty() && (first || Used + Cost(bytes) > Limit); first = false) {
     Used -= Cost(Spare.back().Size());
@@ -90,6 +99,17 @@ void MemoryTier::Drop(const Key& key) {
     Unheld.erase(found->second.Place);
     Entries.erase(found);
   }
+}
+
+void MemoryTier::DropAll(Index content) {
+  std::vector<Key> keys;
+  std::unique_lock lock(Lock);
+  for (auto at = Entries.lower_bound({content, 0});
+       at != Entries.end() && at->first.first == content; ++at)
+    keys.push_back(at->first);
+  lock.unlock();
+  for (const Key& key : keys)
+    Drop(key);
 }
 
 BlockRef MemoryTier::Publish(const Key& key, Slot slot) {

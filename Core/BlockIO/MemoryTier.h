@@ -43,6 +43,8 @@ public:
 
   std::size_t Capacity() const { return Limit; }
   std::size_t PeakBytes() const;
+  /// Of the blocks that it has now.
+  std::size_t BlockBytes() const;
 
   bool Has(const Key& key) const;
   BlockRef Find(const Key& key);
@@ -50,6 +52,8 @@ public:
   std::optional<Slot> Book(std::size_t bytes, Effort effort);
   /// Forgets a block, unless somebody holds it. Its memory goes to the next of its size.
   void Drop(const Key& key);
+  /// The same for all blocks whose key has this first number.
+  void DropAll(Index content);
   /// If the key has a block already, that one stays.
   BlockRef Publish(const Key& key, Slot slot);
 

@@ -2,6 +2,7 @@
 
 #include "Core/BlockIO/Records.h"
 #include "Core/BlockIO/Segments.h"
+#include "Core/Parallel/Resources.h"
 
 namespace sluice {
 namespace {
@@ -92,6 +93,11 @@ Index CachedBlocks::Capacity() const {
   return static_cast<Index>(Cache.Memory.Capacity() / MemoryTier::Cost(What.BytesOf(0)));
 }
 
+void CachedBlocks::DropIfCheap(std::size_t keptBytes) {
+  if (Cache.Memory.BlockBytes() > keptBytes && Cache.Disk.AreLocal(What.Reads.Requests()))
+    Cache.Memory.DropAll(What.Number);
+}
+
 CachedBlocks::Delivery CachedBlocks::Await(const std::vector<BlockId>& ids) {
   Delivery delivery{What.Reads, {}, {}};
   for (const BlockId id : ids)
@@ -108,7 +114,7 @@ CachedBlocks::Delivery CachedBlocks::Await(const std::vector<BlockId>& ids) {
 }
 
 std::vector<BlockRef> CachedBlocks::Accept(Delivery delivery, bool fromSource) {
-  delivery.Reads.Finish();
+  delivery.Reads.Finish(ThreadsPerRank());
   Cache.Counts.Add(fromSource ? "source_fetches" : "disk_fetches",
                    static_cast<double>(delivery.Awaited.size()));
   for (MemoryTier::Slot& slot : delivery.Awaited) {

@@ -37,6 +37,10 @@ public:
   void Prefetch(BlockId id) override;
   Index Capacity() const override;
 
+  /// Gives up the blocks that nobody holds, if the RAM tier has more than `keptBytes` and they come
+  /// uncompressed from a local disk.
+  void DropIfCheap(std::size_t keptBytes);
+
   /// Blocks that the caller is to read, along with others.
   struct Delivery {
     FieldReads Reads;

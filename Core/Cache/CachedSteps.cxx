@@ -36,6 +36,14 @@ Index CachedSteps::Room(const BlockSource& step) const {
   return std::max<Index>(0, all - std::max<Index>(8, all / 8));
 }
 
+void CachedSteps::Pass(BlockSource& step) {
+  // The first steps stay for the next run. For the others, fresh pages cost more than to read them
+  // again does.
+  constexpr std::size_t keptBytes = 256 * MiB;
+  if (auto* blocks = dynamic_cast<CachedBlocks*>(&step))
+    blocks->DropIfCheap(keptBytes);
+}
+
 std::vector<std::vector<BlockRef>> CachedSteps::Load(const Communicator& ranks,
                                                      const std::vector<Order>& orders) {
   std::vector<CachedBlocks::Delivery> deliveries;

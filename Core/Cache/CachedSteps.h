@@ -18,6 +18,7 @@ public:
   bool IsStored() const override { return true; }
   bool AreJoined(Index step, Index other) const override;
   Index Room(const BlockSource& step) const override;
+  void Pass(BlockSource& step) override;
   std::vector<std::vector<BlockRef>> Load(const Communicator& ranks,
                                           const std::vector<Order>& orders) override;
 

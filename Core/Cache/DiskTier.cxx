@@ -6,6 +6,7 @@
 
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <thread>
 
 namespace sluice {
@@ -63,6 +64,16 @@ bool DiskTier::IsWorthCaching(const Slice& slice) {
     SharesDevice[path] = OnOneDevice(path, Entries->Folder());
   constexpr Index enoughToJudge = 16 * MiB;
   return !SharesDevice[path] && (KeptBytes < enoughToJudge || FetchSeconds > KeepSeconds);
+}
+
+bool DiskTier::AreLocal(const std::vector<Request>& requests) const {
+  const std::string disk =
+      std::filesystem::path(Store::FolderFor(Settings.Directory)).parent_path();
+  return AllOf(requests, [&](const Request& request) {
+    return AllOf(request.Slices, [&](const Slice& slice) {
+      return !slice.Source->Stored.Compressed && OnOneDevice(slice.File->Path, disk);
+    });
+  });
 }
 
 bool DiskTier::Serves(const std::vector<Request>& requests) {

@@ -26,6 +26,8 @@ public:
   /// Whether these should be read through this tier rather than straight from the source.
   bool Serves(const std::vector<Request>& requests);
 
+  /// Whether these are uncompressed, and on this tier's own disk.
+  bool AreLocal(const std::vector<Request>& requests) const;
   /// Fills the targets, fetching and keeping what the tier lacks. True if that took the source.
   /// Needs Serves. Throws the source's errors only.
   bool Read(const std::vector<Request>& requests);

@@ -1,6 +1,7 @@
 #include "Core/Cache/FieldReads.h"
 
 #include "Core/Base/ArrayMemory.h"
+#include "Core/Parallel/Threads.h"
 
 namespace sluice {
 namespace {
@@ -99,8 +100,17 @@ FieldReads::FieldReads(const DataSet& data, const std::vector<const Field*>& fie
 }
 
 View FieldReads::Allocate(const Box& box, Precision type) {
-  Memory.emplace_back(AllocateArray(box.Count() * SizeOf(type)), FreeArray);
-  return View::Dense(box, Memory.back().get(), type);
+  // Many small arrays share slabs, since those are recycled and have huge pages.
+  constexpr std::size_t slab = 8 * MiB;
+  constexpr Index line = 64;
+  const auto bytes = static_cast<std::size_t>(CeilDiv(box.Count() * SizeOf(type), line) * line);
+  if (bytes > FreeBytes) {
+    FreeBytes = TakenBytes >= slab / 4 && bytes <= slab / 8 ? slab : bytes;
+    Free = static_cast<std::byte*>(Memory.emplace_back(AllocateArray(FreeBytes), FreeArray).get());
+  }
+  TakenBytes += bytes;
+  FreeBytes -= bytes;
+  return View::Dense(box, std::exchange(Free, Free + bytes), type);
 }
 
 View FieldReads::Allocate(std::size_t request, const Box& box, Precision type) {
@@ -125,7 +135,7 @@ void FieldReads::Add(std::size_t field, const View& target) {
     AddStored(*Fields[field], target);
 }
 
-void FieldReads::AddDerived(const Field& field, const View& target) {
+int FieldReads::AddDerived(const Field& field, const View& target) {
   const Derivation& by = *field.Derived;
   const Box& box = target.Extent;
   auto [place, isNew] = LastComputation.try_emplace({&by, box.Lo, box.Hi});
@@ -134,14 +144,17 @@ void FieldReads::AddDerived(const Field& field, const View& target) {
     isNew = field.Output < outputs.size() && outputs[field.Output].Data;
   }
   if (isNew) {
-    Computation computation{&by, box, {}, {}};
+    Computation computation{&by, box, 0, {}, {}};
     const Index3 origin = by.OriginAt(Step);
     for (std::size_t i = 0; i < by.Inputs.size(); ++i) {
       const Field& input = by.Inputs[i];
       View values = computation.Inputs.emplace_back(Allocate(by.InputBox(i, box), by.InputType));
       values.Extent = {values.Extent.Lo - origin, values.Extent.Hi - origin};
       for (const View& part : WithinPeriod(values, by.Period, input))
-        input.Derived ? AddDerived(input, part) : AddStored(input, part);
+        if (input.Derived)
+          computation.Depth = std::max(computation.Depth, AddDerived(input, part) + 1);
+        else
+          AddStored(input, part);
     }
     place->second = Computations.size();
     Computations.push_back(std::move(computation));
@@ -149,6 +162,7 @@ void FieldReads::AddDerived(const Field& field, const View& target) {
   std::vector<View>& outputs = Computations[place->second].Outputs;
   outputs.resize(std::max(outputs.size(), field.Output + 1));
   outputs[field.Output] = target;
+  return Computations[place->second].Depth;
 }
 
 void FieldReads::AddStored(const Field& own, const View& target) {
@@ -217,24 +231,32 @@ void FieldReads::Average(const Composite& composite) const {
   });
 }
 
-void FieldReads::Finish() const {
-  for (const Composite& composite : Composites) {
-    const Field& field = *composite.Of;
-    const Index slots = SlotsOf(field);
-    for (std::size_t term = 0; term < field.Terms.size(); ++term) {
-      const View& values = composite.Parts[term * slots];
-      for (Index slot = 1; slot < slots; ++slot)
-        FillInvalid(composite.Parts[term * slots + slot], values);
-      // With no mask of the cells, one beside a closed face may be land itself.
-      if (!field.Walls.empty())
-        ApplyMasks(field.Walls[term], values, field.Masks.empty() ? NAN : 0);
-    }
-    if (field.Terms.size() > 1)
-      Average(composite);
-    ApplyMasks(field.Masks, composite.Parts[0], NAN);
+void FieldReads::Complete(const Composite& composite) const {
+  const Field& field = *composite.Of;
+  const Index slots = SlotsOf(field);
+  for (std::size_t term = 0; term < field.Terms.size(); ++term) {
+    const View& values = composite.Parts[term * slots];
+    for (Index slot = 1; slot < slots; ++slot)
+      FillInvalid(composite.Parts[term * slots + slot], values);
+    // With no mask of the cells, one beside a closed face may be land itself.
+    if (!field.Walls.empty())
+      ApplyMasks(field.Walls[term], values, field.Masks.empty() ? NAN : 0);
   }
-  for (const auto& [by, box, inputs, outputs] : Computations)
-    by->Compute(box, Step, inputs, outputs);
+  if (field.Terms.size() > 1)
+    Average(composite);
+  ApplyMasks(field.Masks, composite.Parts[0], NAN);
+}
+
+void FieldReads::Finish(int threads) const {
+  ParallelForEach(threads, Composites.size(), [&](std::size_t i) { Complete(Composites[i]); });
+  std::map<int, std::vector<const Computation*>> byDepth;
+  for (const Computation& computation : Computations)
+    byDepth[computation.Depth].push_back(&computation);
+  for (const auto& entry : byDepth)
+    ParallelForEach(threads, entry.second.size(), [&](std::size_t i) {
+      const Computation& own = *entry.second[i];
+      own.By->Compute(own.Extent, Step, own.Inputs, own.Outputs);
+    });
 }
 
 } // namespace sluice

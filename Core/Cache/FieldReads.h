@@ -26,7 +26,7 @@ public:
   void Add(std::size_t field, const View& target);
 
   /// Completes the targets, once the requests are read.
-  void Finish() const;
+  void Finish(int threads = 1) const;
 
 private:
   /// A target that needs more than its own request.
@@ -40,6 +40,8 @@ private:
   struct Computation {
     const Derivation* By;
     Box Extent;
+    /// More than that of those that make its inputs.
+    int Depth;
     std::vector<View> Inputs;
     std::vector<View> Outputs;
   };
@@ -51,13 +53,15 @@ private:
   }
 
   void AddStored(const Field& field, const View& target);
-  void AddDerived(const Field& field, const View& target);
+  /// Gives the depth of its computation.
+  int AddDerived(const Field& field, const View& target);
   View Allocate(const Box& box, Precision type);
   View Allocate(std::size_t request, const Box& box, Precision type);
   void AddMasks(const std::vector<Mask>& masks, const Box& box);
   /// Sets `values` to `land` where one of the masks has that.
   void ApplyMasks(const std::vector<Mask>& masks, const View& values, double land) const;
   void Average(const Composite& composite) const;
+  void Complete(const Composite& composite) const;
 
   const DataSet* Data;
   Index Step;
@@ -73,6 +77,10 @@ private:
   /// By request and box.
   std::map<std::tuple<std::size_t, Index3, Index3>, View> MaskValues;
   std::vector<std::shared_ptr<void>> Memory;
+  /// What has been allocated, and what is left at the end of the last of `Memory`.
+  std::size_t TakenBytes = 0;
+  std::byte* Free = nullptr;
+  std::size_t FreeBytes = 0;
 };
 
 } // namespace sluice

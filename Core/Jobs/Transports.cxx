@@ -104,7 +104,10 @@ private:
       const Real* seaNorth = masked ? RowOf(How.From.Sea, j + 1, k) : areas;
       const Index side = masked ? 1 : 0;
       const Index above = Layer;
-      for (Index i = 0, count = Row; i < count; ++i) {
+      const Index count = Row;
+      // There are too many arrays for the compiler to check that they do not overlap.
+#pragma omp simd
+      for (Index i = 0; i < count; ++i) {
         const auto has = [](Real value) { return static_cast<int>(!std::isnan(value)); };
         const int flows = has(u[i]) | has(u[i + 1]) | has(south[i]) | has(north[i]);
         // A pit in the floor has no open face, and is water still.
@@ -115,7 +118,9 @@ private:
         const int invalid = wet & beside & (flows ^ 1);
         const Real own = (wet & (invalid ^ 1)) != 0 ? height : 0;
         thickness[i] = areas[i] < 0 ? Outside : own;
-        volume[i] = areas[i] < 0 ? Outside : invalid != 0 ? NAN : own * areas[i];
+        const Real filled = own * areas[i];
+        const Real known = invalid != 0 ? Real{NAN} : filled;
+        volume[i] = areas[i] < 0 ? Outside : known;
       }
     }
   }

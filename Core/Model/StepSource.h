@@ -27,6 +27,8 @@ public:
   /// How many blocks of `step` may be held while others are still fetched.
   virtual Index Room(const BlockSource& step) const { return step.Capacity(); }
 
+  /// Tells that a run has no more use for a step, so that its memory may serve the next ones.
+  virtual void Pass(BlockSource& /*step*/) {}
   /// Collective: reads blocks in one go, and gives for each order those that found room. All ranks
   /// name the same steps. Throws the same Error on all.
   virtual std::vector<std::vector<BlockRef>> Load(const Communicator& /*ranks*/,

@@ -7,4 +7,12 @@ from sluice._series import save_series
 from sluice._times import time_of
 from sluice._xarray import to_xarray
 
-__all__ = ["Team", "report", "save_series", "take_errors", "time_compartments", "time_of", "to_xarray"]
+__all__ = [
+    "Team",
+    "report",
+    "save_series",
+    "take_errors",
+    "time_compartments",
+    "time_of",
+    "to_xarray",
+]

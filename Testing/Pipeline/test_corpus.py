@@ -9,7 +9,20 @@ from paraview import simple
 
 import files
 import sluice
-from outputs import OUT_OF_DOMAIN, OUT_OF_TIME, RANKS, date, ends, follow, grid, lines, pieces, read, times, trace
+from outputs import (
+    OUT_OF_DOMAIN,
+    OUT_OF_TIME,
+    RANKS,
+    date,
+    ends,
+    follow,
+    grid,
+    lines,
+    pieces,
+    read,
+    times,
+    trace,
+)
 
 MANIFEST = files.CORPUS / "manifest.json"
 SETS = (
@@ -201,10 +214,16 @@ def test_the_circumpolar_current_crosses_the_seams_of_pop_s_grid(messages):
 def test_katrina_s_winds_turn_anticlockwise_also_as_its_nest_moves():
     reader = read(*paths_of(SETS["wrf_katrina"]))
     seed = [-89, 24.5, 1000]
-    for tracer in trace(reader, seed, MaximumTime=3000), follow(reader, seed, TimeStep=60, MaximumAge=3000):
+    for tracer in (
+        trace(reader, seed, MaximumTime=3000),
+        follow(reader, seed, TimeStep=60, MaximumAge=3000),
+    ):
         (line,) = lines(tracer)
         heading = np.unwrap(np.arctan2(line.Vectors[:, 1], line.Vectors[:, 0]))
-        assert (line.IntegrationTime[-1] - line.IntegrationTime[0], heading[-1] - heading[0] > 0.2) == (pytest.approx(3000), True)
+        assert (
+            line.IntegrationTime[-1] - line.IntegrationTime[0],
+            heading[-1] - heading[0] > 0.2,
+        ) == (pytest.approx(3000), True)
 
 
 @pytest.mark.parametrize(("name", "array"), [("hadgem2_tasmax", "tasmax"), ("nemo_gyre", "toce")])

@@ -12,7 +12,7 @@ import files
 import sluice
 from Data.shelf import Shelf
 from files import LATITUDE, LONGITUDE, METRES_PER_DEGREE, SPEED
-from outputs import OUT_OF_DOMAIN, OUT_OF_TIME, ends, follow, lines, pieces, read
+from outputs import OUT_OF_DOMAIN, OUT_OF_TIME, arrays, ends, follow, lines, pieces, read
 
 HOUR, DAY = 3600, 86_400
 AT_TOP_OR_BOTTOM, OUT_OF_AGE = 102, 103
@@ -136,8 +136,8 @@ def test_each_seed_starts_at_its_date_and_lives_to_its_age(tmp_path):
     assert (first.release, first.reason, second.release) == (2, OUT_OF_AGE, 7.5)
     assert_allclose(first.points, [[9.1 + EAST * half / 2, 0, -5] for half in range(9)])
     assert_allclose(second.points[-1], [9.2 + 2.5 * EAST, 0, -20])
-    masses = [piece.GetCellData().GetArray("mass") for piece in pieces(tracer)]
-    assert sorted(each.GetValue(i) for each in masses for i in range(each.GetSize())) == [1.5, 2]
+    masses = [arrays(piece.GetCellData())["mass"] for piece in pieces(tracer)]
+    assert sorted(np.concatenate(masses)) == [1.5, 2]
 
 
 def test_seeds_outside_the_series_are_counted_and_told_its_dates(tmp_path, messages):
@@ -164,6 +164,21 @@ def test_xarray_gets_trajectories_with_dates_and_units(tmp_path):
     assert tracks.site.values.astype(str).tolist() == ["A <&>, b", "B"]
     assert_array_equal(tracks.status, OUT_OF_TIME)
     assert sluice.to_xarray(tracer, tmp_path).equals(tracks)
+
+
+@pytest.mark.ranks
+def test_tracks_that_are_written_as_they_are_traced_are_the_same(tmp_path):
+    path = Shelf(40, 30, 4).write(tmp_path / "f.nc", HOUR * 6 * np.arange(17), ("u", "v"))
+    seeds = [[-69.4 + 1e-4 * i, 42.2, -10] for i in range(600)]
+    saved = []
+    for budget in (0, 1):
+        reader = read(path, MemoryBudget=budget, Loading="On Demand")
+        tracer = follow(reader, seeds, TimeStep=HOUR, HorizontalDiffusivity=1)
+        saved.append(sluice.to_xarray(tracer, tmp_path))
+    # An eighth of the budget is held at a time.
+    assert saved[0].lon.size * 3 * 8 > 2**20
+    xarray.testing.assert_equal(*saved)
+    assert len(lines(tracer)[0].points) == saved[0].sizes["obs"] == 97
 
 
 @pytest.mark.ranks

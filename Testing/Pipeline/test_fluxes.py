@@ -51,7 +51,9 @@ def bilinear(values, i, j):
 @pytest.mark.parametrize(("more", "bound"), [((), 1e-4), (("omega",), 1e-4), (("w",), 1e-4)])
 def test_in_a_closed_basin_all_last_30_days_at_sea_and_keep_their_streamline(tmp_path, more, bound):
     seeds = seeds_in(BASIN, 150)
-    found = lines(follow(read(BASIN.write(tmp_path / "his.nc", [0, 30 * DAY], ("u", "v", *more))), seeds))
+    found = lines(
+        follow(read(BASIN.write(tmp_path / "his.nc", [0, 30 * DAY], ("u", "v", *more))), seeds)
+    )
     assert [line.reason for line in found] == [OUT_OF_TIME] * len(seeds)
     assert np.median([len(line.points) for line in found]) > 100
     stream = np.pad(BASIN.stream(0), 1)
@@ -84,10 +86,13 @@ def test_samples_take_valid_neighbours_only_and_may_be_flat(basin):
 
 
 @pytest.mark.ranks
-def test_the_same_bits_come_from_any_blocks_budget_and_fetching(basin):
+def test_the_same_bits_come_from_any_blocks_budget_and_fetching(tmp_path):
+    tidal = Shelf(40, 30, 8, tide=4)
+    basin = tidal.write(tmp_path / "f.nc", 9000 * np.arange(4), ("u", "v", "w"))
+
     def run(tracer=(), **reader):
-        drift = {"HorizontalDiffusivity": 5, "VerticalDiffusivity": 1e-3, "EndTime": 2 * DAY}
-        seeds = seeds_in(BASIN, 70)
+        drift = {"HorizontalDiffusivity": 5, "VerticalDiffusivity": 1e-3, "ReleaseEvery": 1}
+        seeds = seeds_in(tidal, 300, (0, 0.7))
         return digest(lines(follow(read(basin, **reader), seeds, **drift, **dict(tracer))))
 
     first = run()
@@ -163,9 +168,19 @@ def test_fluxes_carry_a_particle_round_the_globe(tmp_path):
     assert_allclose(found[-1].points[-1], [190, 20, 0], atol=1.2)
 
 
+def test_the_vorticity_along_a_line_is_that_of_the_shear(tmp_path):
+    x, y = 0.01 * np.arange(20), 0.01 * np.arange(-4, 5)
+    u = 1 + 10 * y[:, None] + 0 * x
+    reader = read(c_grid(tmp_path / "f.nc", x, y, u, 0 * u))
+    (line,) = lines(trace(reader, [0.03, 0.004, 0], MaximumTime=1e4, ComputeVorticity=1))
+    assert_allclose(line.Vorticity, [[0, 0, -10 / METRES_PER_DEGREE]] * len(line.points), atol=1e-9)
+
+
 def test_a_particle_leaves_by_an_open_boundary(tmp_path):
     u = np.ones((9, 20))
-    (line,) = lines(trace(read(c_grid(tmp_path / "f.nc", *map(np.arange, (20.0, 9.0)), u, 0 * u)), [3, 4, 0]))
+    (line,) = lines(
+        trace(read(c_grid(tmp_path / "f.nc", *map(np.arange, (20.0, 9.0)), u, 0 * u)), [3, 4, 0])
+    )
     assert (line.reason, line.points[-1, 0]) == (OUT_OF_DOMAIN, pytest.approx(19.5))
 
 
@@ -198,7 +213,9 @@ def test_the_coast_of_a_b_grid_holds(tmp_path):
 
 def test_on_unstaggered_data_a_seed_at_sea_beside_the_coast_starts(tmp_path, messages):
     x = np.arange(10.0)
-    path = files.plane(tmp_path / "f.nc", lambda x, y: np.where(x < 3, np.nan, [[[1]], [[0]]]), x, x)
+    path = files.plane(
+        tmp_path / "f.nc", lambda x, y: np.where(x < 3, np.nan, [[[1]], [[0]]]), x, x
+    )
     (line,) = lines(trace(read(path), [[2.6, 4, 0], [2.4, 4, 0]], MaximumTime=3))
     assert_allclose(line.points[-1], [5.6, 4, 0])
     assert "gave no line" in messages()
@@ -218,7 +235,11 @@ def test_a_nest_that_moves_with_the_flow_keeps_its_particles(tmp_path, staggered
         "T": ("Time south_north west_east", [lon + 0.2 * hour for hour in hours], on),
     }
     stag = "_stag" * staggered
-    variables["U"] = (f"Time south_north west_east{stag}", np.full((12, 8, 10 + staggered), speed), on)
+    variables["U"] = (
+        f"Time south_north west_east{stag}",
+        np.full((12, 8, 10 + staggered), speed),
+        on,
+    )
     variables["V"] = (f"Time south_north{stag} west_east", np.zeros((12, 8 + staggered, 10)), on)
     reader = read(files.write(tmp_path / "f.nc", variables), VectorBasis="Grid")
     (line,) = lines(follow(reader, [0.43, 0, 0], SampleArrays=["T"]))

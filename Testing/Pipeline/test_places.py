@@ -9,7 +9,7 @@ import files
 import sluice
 import sphere
 from files import LATITUDE, LONGITUDE, METRES_PER_DEGREE, SPEED
-from outputs import by_time, coordinates, ends, grid, lines, pieces, read, texts, trace
+from outputs import by_time, coordinates, ends, grid, lines, pieces, read, trace
 
 RADIUS = 6_371_000
 EAST_NORTH = ("eastward_wind", "northward_wind")

@@ -111,19 +111,34 @@ def test_the_same_rotation_on_a_rotated_curvilinear_grid(tmp_path, lon, lat, nam
     assert worst(lines(tracer), OVER_THE_POLES, len(seeds)) < 0.12
 
 
+@pytest.mark.parametrize("staggered", [False, True])
 @pytest.mark.parametrize("last_row", [-0.5, 0, 1], ids=["no halo", "on the fold", "halo"])
-def test_particles_cross_the_fold_of_a_tripolar_grid(tmp_path, last_row):
-    # Elliptic coordinates on a stereographic map: their innermost row is a slit, the fold.
-    around, out = np.meshgrid(
-        np.radians(np.arange(1, 360, 2.0)), 0.03 * (np.arange(60, -1, -1) - last_row)
-    )
-    plane = 0.4 * np.cosh(out + 1j * around)
-    points = sphere.up(np.degrees(np.angle(plane)), 90 - 2 * np.degrees(np.arctan(np.abs(plane))))
-    axis = np.array([1.0, 0, 0])
+def test_particles_cross_the_fold_of_a_tripolar_grid(tmp_path, last_row, staggered):
+    def places(i=0.0, j=0.0):
+        """Elliptic coordinates on a stereographic map: their innermost row is a slit, the fold."""
+        around, out = np.meshgrid(
+            np.radians(np.arange(1, 360, 2.0) + 2 * i),
+            0.03 * (np.arange(60, -1, -1) - last_row - j),
+        )
+        plane = 0.4 * np.cosh(out - 1j * around)
+        return sphere.up(np.degrees(np.angle(plane)), 90 - 2 * np.degrees(np.arctan(np.abs(plane))))
+
+    points, axis = places(), np.array([1.0, 0, 0])
     wind = sphere.wind(points, axis, sphere.east_north(*sphere.angles(points)))
     path = sphere.write_columns(tmp_path / "f.nc", points, wind, EAST_NORTH)
+    if staggered:
+        faces = {"T": ("j i", 0 * wind[0], {"coordinates": "lon lat"})}
+        for name, (i, j) in (("u", (0.5, 0)), ("v", (0, 0.5))):
+            across = places(1.01 * i, 1.01 * j) - places(0.99 * i, 0.99 * j)
+            across /= np.linalg.norm(across, axis=-1, keepdims=True) + 1e-300
+            lon, lat = sphere.angles(places(i, j))
+            on = files.SPEED | {"coordinates": f"lon_{name} lat_{name}"}
+            faces[name] = ("time j i", sphere.wind(places(i, j), axis, [across]) * 2, on)
+            faces[f"lon_{name}"] = ("j i", lon, files.LONGITUDE)
+            faces[f"lat_{name}"] = ("j i", lat, files.LATITUDE)
+        sphere.write_columns(path, points, wind, **faces)
     found = lines(follow(read(path), [[90, 60, 0], [60, 60, 0], [135, 65, 0]], EndTime=0.17))
-    assert worst(found, axis, 3) < 0.03
+    assert worst(found, axis, 3) < (0.15 if staggered else 0.03)
     assert all(line.points[-1, 1] < 70 and line.points[-1, 0] < 0 for line in whole(found))
 
 

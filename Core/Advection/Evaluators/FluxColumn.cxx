@@ -5,12 +5,7 @@ namespace sluice {
 FluxColumn::State FluxColumn::StateOf(const Index3& at) const {
   if (at[2] < 0 || at[2] >= Grid.Cells[2])
     return State::Outside;
-  const double first = At(FluxGrid::Volume, at, 0);
-  const double second = At(FluxGrid::Volume, at, 1);
-  return first < 0 || second < 0      ? State::Outside
-         : std::isnan(first + second) ? State::Invalid
-         : first + second > 0         ? State::Wet
-                                      : State::Dry;
+  return StateBy(At(FluxGrid::Volume, at, 0), At(FluxGrid::Volume, at, 1));
 }
 
 std::array<Index, 2> FluxColumn::WetLevels() const {

@@ -15,6 +15,14 @@ public:
 
   /// Throughout the leg. A cell is wet if it is so at either end.
   State StateOf(const Index3& at) const;
+  /// By a cell's volumes at the two ends of the leg.
+  static State StateBy(double first, double second) {
+    const double sum = first + second;
+    return sum > 0 && first >= 0 && second >= 0 ? State::Wet
+           : first < 0 || second < 0            ? State::Outside
+           : std::isnan(sum)                    ? State::Invalid
+                                                : State::Dry;
+  }
   bool IsWet(const Index3& at) const { return StateOf(at) == State::Wet; }
   /// The lowest of the wet levels around the lane's, and the one above the highest.
   std::array<Index, 2> WetLevels() const;

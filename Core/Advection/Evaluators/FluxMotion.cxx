@@ -84,8 +84,16 @@ void FluxMotion::Unload(int lane, Particle& particle) const {
   particle.Inner = InnerOf(lane);
 }
 
+FluxColumn FluxMotion::ColumnNow(int lane) const {
+  FluxColumn column = ColumnOf(lane);
+  if (!Trace.IsSteady())
+    column.Blend = (Numbers.Time[lane] - Numbers.LegStart[lane]) /
+                   (Numbers.LegEnd[lane] - Numbers.LegStart[lane]);
+  return column;
+}
+
 std::optional<Reason> FluxMotion::FindLevel(int lane) {
-  const FluxColumn column = ColumnOf(lane);
+  const FluxColumn column = ColumnNow(lane);
   if (column.Now(FluxGrid::Volume, {}) < 0)
     return Reason::OutOfDomain;
   Vector3 inner = InnerOf(lane);
@@ -116,12 +124,42 @@ std::optional<Reason> FluxMotion::FindLevel(int lane) {
   return std::nullopt;
 }
 
+void FluxMotion::Prefetch(int lane) const {
+  const Holding& held = Numbers.Blocks[lane];
+  for (const std::byte* values : held.Data)
+    for (Index k = 0; k < 2 && values; ++k)
+      for (Index j = -1; j <= 1; ++j)
+        for (const Index i : {-1, 1})
+          __builtin_prefetch(values + held.Offset + Dot({i, j, k}, held.Strides) +
+                             FluxGrid::Z * SizeOf(Trace.Type));
+  for (const std::byte* values : held.Data)
+    if (values && Numbers.Home[lane][2] > 0)
+      __builtin_prefetch(values + held.Offset - held.Strides[2] +
+                         FluxGrid::Volume * SizeOf(Trace.Type));
+  __builtin_prefetch(&Grid.ColumnAt(Numbers.Home[lane]));
+}
+
 template <typename Stored>
 void FluxMotion::GatherValues(int lane, const std::array<int, 2>& ends) {
   const Holding& held = Numbers.Blocks[lane];
   const Index3 strides{held.Strides[0] / Index{sizeof(Stored)},
                        held.Strides[1] / Index{sizeof(Stored)},
                        held.Strides[2] / Index{sizeof(Stored)}};
+  const auto volumeAt = [&](int end, Index offset) {
+    return reinterpret_cast<const Stored*>(held.Data[held.Data[1] ? end : 0] +
+                                           held.Offset)[offset + FluxGrid::Volume];
+  };
+  for (int a = 0; a < 3; ++a)
+    for (const int side : {0, 1}) {
+      const Index offset = (2 * side - 1) * strides[a];
+      const bool last = a == 2 && Numbers.Home[lane][2] == side * (Grid.Cells[2] - 1);
+      const CellState beyond =
+          last ? CellState::Outside : FluxColumn::StateBy(volumeAt(0, offset), volumeAt(1, offset));
+      const bool open = beyond == CellState::Wet ||
+                        (beyond == CellState::Outside && (a < 2 || !Grid.Closed[side])) ||
+                        (a == 2 && CanLeave(side));
+      Cells.Open[a][side][lane] = open ? 1 : 0;
+    }
   for (int end = 0; end < (Trace.IsSteady() ? 1 : 2); ++end) {
     const auto* cell = reinterpret_cast<const Stored*>(held.Data[ends[end]] + held.Offset);
     for (int a = 0; a < 3; ++a) {
@@ -166,7 +204,8 @@ bool FluxMotion::CanLeave(int side) const {
 std::optional<Reason> FluxMotion::Gather(int lane) {
   const FluxColumn column = ColumnOf(lane);
   const Index3 own{0, 0, column.Level};
-  const CellState state = column.StateOf(own);
+  const CellState state =
+      FluxColumn::StateBy(column.At(FluxGrid::Volume, own, 0), column.At(FluxGrid::Volume, own, 1));
   // The point that ends its line is recorded from the end of the leg that is valid.
   std::array ends{0, 1};
   if (state == CellState::Invalid || state == CellState::Outside)
@@ -176,14 +215,6 @@ std::optional<Reason> FluxMotion::Gather(int lane) {
   else
     GatherValues<double>(lane, ends);
   GatherPlaces(lane);
-  for (int a = 0; a < 3; ++a)
-    for (const int side : {0, 1}) {
-      const CellState beyond = column.StateOf(Beyond(column.Level, a, side));
-      const bool open = beyond == CellState::Wet ||
-                        (beyond == CellState::Outside && (a < 2 || !Grid.Closed[side])) ||
-                        (a == 2 && CanLeave(side));
-      Cells.Open[a][side][lane] = open ? 1 : 0;
-    }
   if (state == CellState::Outside)
     return Reason::OutOfDomain;
   if (state == CellState::Invalid && Trace.Settings.Invalid == InvalidRule::Stop)
@@ -232,10 +263,7 @@ std::optional<Reason> FluxMotion::Cross(int lane, int axis, int side) {
 }
 
 std::optional<Reason> FluxMotion::FollowHeight(int lane) {
-  FluxColumn column = ColumnOf(lane);
-  if (!Trace.IsSteady())
-    column.Blend = (Numbers.Time[lane] - Numbers.LegStart[lane]) /
-                   (Numbers.LegEnd[lane] - Numbers.LegStart[lane]);
+  const FluxColumn column = ColumnNow(lane);
   Vector3 inner = InnerOf(lane);
   double& z = Numbers.Position[2][lane];
   const Index level = Numbers.Home[lane][2] = column.Find(z, column.WetLevels(), inner);

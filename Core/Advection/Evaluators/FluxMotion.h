@@ -54,6 +54,8 @@ public:
 
   /// For a seed whose block is held: finds its level, or says why it cannot start.
   std::optional<Reason> FindLevel(int lane);
+  /// Asks the processor for what Gather will read, so that the waits of many lanes overlap.
+  void Prefetch(int lane) const;
   /// Reads the lane's cell. Gives the reason if the particle cannot go on in it.
   std::optional<Reason> Gather(int lane);
 
@@ -70,6 +72,7 @@ public:
   /// Puts a lane at a fraction of a level of its column.
   void Lift(int lane, Index level, double fraction);
 
+  /// At the time of the step's first stage, which must be sampled.
   FluxColumn ColumnOf(int lane) const { return {Grid, Numbers, lane, Trace.Type}; }
   Vector3 InnerOf(int lane) const {
     return {Cells.Inner[0][lane], Cells.Inner[1][lane], Cells.Inner[2][lane]};
@@ -79,6 +82,8 @@ private:
   template <typename Stored>
   void GatherValues(int lane, const std::array<int, 2>& ends);
   void GatherPlaces(int lane);
+  /// At the lane's own time.
+  FluxColumn ColumnNow(int lane) const;
   bool CanLeave(int side) const;
   void SetPlace(int lane, const ColumnMap::Spot& spot);
   std::optional<Reason> Cross(int lane, int axis, int side);

@@ -60,7 +60,9 @@ struct Holding {
 /// doubles, so that all arrays have one vector width. Kernels work through the first `Count`
 /// lanes rounded up, so they meet junk, which must never be used as an address.
 struct alignas(64) Batch {
-  using Column = double[LaneCount];
+  /// With a cache line to spare: else one lane of all columns would fall into a few sets of the
+  /// cache.
+  using Column = double[LaneCount + 8];
 
   // As in Particle.
   Column Position[3];

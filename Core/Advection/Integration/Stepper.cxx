@@ -236,8 +236,9 @@ void Stepper::EnterCells() {
   Begun |= Active;
   ForEachLane(Active & Unread, [&](int lane) {
     if (enter(lane))
-      Doom(lane, Fluxes->Gather(lane));
+      Fluxes->Prefetch(lane);
   });
+  ForEachLane(Active & Unread, [&](int lane) { Doom(lane, Fluxes->Gather(lane)); });
   Unread = 0;
 }
 

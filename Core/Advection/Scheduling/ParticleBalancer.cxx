@@ -127,6 +127,7 @@ std::vector<BlockId> ParticleBalancer::Foresee(std::optional<double> time,
   // Per block, the cells that the particles in it may reach.
   std::map<BlockId, Box> reaches;
   auto last = reaches.end();
+  Box lastCells;
   const auto add = [&](const ParticleState& state, const Index3& cell) {
     std::array<float, 3> pace = state.Pace;
     // Along axes that are searched, the pace is along x, y and z, and not along the grid.
@@ -139,16 +140,26 @@ std::vector<BlockId> ParticleBalancer::Foresee(std::optional<double> time,
       const double cells =
           state.Begun ? 1 + 1.25 * pace[a] * (time.value_or(0) - state.Time) : edge / 4;
       const bool moves = time && (a < searched || Domain.Axes[a].Rate != 0);
-      const Index reach = moves ? static_cast<Index>(std::fmin(cells, 2 * edge)) : 0;
+      const Index reach = moves ? static_cast<Index>(cells < 2 * edge ? cells : 2 * edge) : 0;
       box.Lo[a] = cell[a] - reach;
       box.Hi[a] = cell[a] + reach + 1;
     }
-    if (const BlockId id = Blocks.BlockOfCell(cell); last == reaches.end() || last->first != id)
-      last = reaches.try_emplace(id).first;
-    last->second = Enclose(last->second, box);
+    if (!lastCells.Holds(cell)) {
+      last = reaches.try_emplace(Blocks.BlockOfCell(cell), box).first;
+      for (int a = 0; a < 3; ++a) {
+        lastCells.Lo[a] = cell[a] / Blocks.Edge[a] * Blocks.Edge[a];
+        lastCells.Hi[a] = lastCells.Lo[a] + Blocks.Edge[a];
+      }
+    }
+    for (int a = 0; a < 3; ++a) {
+      last->second.Lo[a] = std::min(last->second.Lo[a], box.Lo[a]);
+      last->second.Hi[a] = std::max(last->second.Hi[a], box.Hi[a]);
+    }
   };
+  // With no time only the cells count, and the particles need not be fetched from memory.
+  const ParticleState anywhere;
   for (std::size_t i = 0; i < Cells.size(); ++i)
-    add(Own.Paused[i], Cells[i]);
+    add(time ? Own.Paused[i] : anywhere, Cells[i]);
   for (const ParticleState& seed : seeds)
     add(seed, Domain.CellOf(seed.Position, seed.Home));
 
