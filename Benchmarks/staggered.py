@@ -134,7 +134,7 @@ def c_grids() -> Iterator[Figure]:
     ):
         with netCDF4.Dataset(path) as data:
             corners = (between(between(data[f"{each}_rho"][:], 0), 1) for each in ("lon", "lat"))
-            seconds = np.array(data[clock][:]) * (HOUR if "hours" in data[clock].units else 1)
+            seconds: Array = data[clock][:].data * (HOUR if "hours" in data[clock].units else 1)
             grid = *corners, data["u"][:, -1], data["v"][:, -1]
             yield from compare(name, path, ["u", "v"], float(data["s_rho"][-1]), seconds, *grid)
     folder = CORPUS / "nemo_gyre"

@@ -55,9 +55,20 @@ public:
   SeedTable Read() {
     Seeds.From = {Path, "", "none", ""};
     std::vector<std::string> fields;
-    bool more = NextRow(fields);
-    if (more && ReadHeadings(fields))
+    bool more = PassTitle(fields);
+    if (more &&
+        !AllOf(fields, [&](const std::string& field) { return NumberIn(field).has_value(); })) {
+      std::vector<std::string> headings = fields;
+      const Index line = FirstLine;
       more = NextRow(fields);
+      if (more && AddUnits(fields, headings))
+        more = NextRow(fields);
+      const Index next = std::exchange(FirstLine, line);
+      AddColumns(headings);
+      FirstLine = next;
+    } else if (more) {
+      AddColumns(HeadingsFor(fields));
+    }
     for (; more; more = NextRow(fields))
       AddSeed(fields);
     if (Input.bad())
@@ -155,26 +166,65 @@ private:
                                                                        : std::nullopt;
   }
 
-  /// Sets the `Columns`. False if the first row has numbers, and no headings.
-  bool ReadHeadings(const std::vector<std::string>& first) {
-    const auto isNumber = [&](const std::string& field) { return NumberIn(field).has_value(); };
-    const bool hasHeadings = !AllOf(first, isNumber);
-    std::vector<std::string> headings = hasHeadings ? first : Split(Comment);
-    const auto isX = [](const std::string& heading) {
-      return ColumnNamed(heading) == SeedColumn::X;
+  static bool NamesPlaces(const std::vector<std::string>& headings) {
+    std::vector<SeedColumn> named;
+    std::transform(headings.begin(), headings.end(), std::back_inserter(named), ColumnNamed);
+    return IsIn(SeedColumn::X, named) && IsIn(SeedColumn::Y, named);
+  }
+
+  /// Gives the row of headings if one of the first few is that, and else the first row.
+  bool PassTitle(std::vector<std::string>& fields) {
+    if (!NextRow(fields))
+      return false;
+    const auto hasNumbers = [&] {
+      return std::count_if(fields.begin(), fields.end(), [&](const std::string& field) {
+               return NumberIn(field).has_value();
+             }) > 1;
     };
-    if (!hasHeadings && (headings.size() != first.size() || !AnyOf(headings, isX))) {
-      if (first.size() < 2 || first.size() > 3)
-        throw Mistake("with no headings, a row is x, y and perhaps z, and this has ", first.size(),
-                      " numbers.");
-      headings = {"x", "y", "z"};
-      headings.resize(first.size());
+    if (hasNumbers())
+      return true;
+    const InputError unnamed =
+        Mistake("the columns are ", Join(fields), ". Seeds need lon and lat, or x and y.");
+    for (int rows = 0; !NamesPlaces(fields); ++rows) {
+      Separator = 0;
+      if (constexpr int mostRows = 20; rows == mostRows || !NextRow(fields) || hasNumbers())
+        throw InputError(unnamed.what());
     }
+    return true;
+  }
+
+  /// If `row` has the units of the columns, as ERDDAP's second has, adds them to the headings.
+  static bool AddUnits(const std::vector<std::string>& row, std::vector<std::string>& headings) {
+    static const std::regex ofPlace(R"([(\[]?(-|k?m|met(er|re)s?|(°|deg)\D*)[)\]]?)",
+                                    std::regex::icase);
+    for (std::size_t i = 0; i < headings.size(); ++i)
+      if (ColumnNamed(headings[i]) <= SeedColumn::Y &&
+          (i >= row.size() || !std::regex_match(row[i], ofPlace)))
+        return false;
+    for (std::size_t i = 0; i < std::min(row.size(), headings.size()); ++i)
+      if (ColumnNamed(headings[i]) < SeedColumn::Time && row[i] != "-")
+        headings[i] += ' ' + row[i];
+    return true;
+  }
+
+  /// For a table that starts with numbers.
+  std::vector<std::string> HeadingsFor(const std::vector<std::string>& first) const {
+    if (std::vector<std::string> headings = Split(Comment);
+        headings.size() == first.size() && NamesPlaces(headings))
+      return headings;
+    if (first.size() < 2 || first.size() > 3)
+      throw Mistake("with no headings, a row is x, y and perhaps z, and this has ", first.size(),
+                    " numbers.");
+    std::vector<std::string> headings{"x", "y", "z"};
+    headings.resize(first.size());
+    return headings;
+  }
+
+  void AddColumns(const std::vector<std::string>& headings) {
     for (const std::string& heading : headings)
       AddColumn(heading);
     if (!Has(SeedColumn::X) || !Has(SeedColumn::Y))
       throw Mistake("the columns are ", Join(headings), ". Seeds need lon and lat, or x and y.");
-    return hasHeadings;
   }
 
   bool Has(SeedColumn column) const { return IsIn(column, Columns); }
@@ -238,7 +288,7 @@ private:
     if (!Seeds.From.Longitude.empty() && std::abs(point[1]) > 90)
       throw Mistake("the latitude is ", point[1], ". Keep it within 90 of the equator.");
     if (Has(SeedColumn::Time))
-      CheckTime(Times.emplace_back(time));
+      Times.push_back(time);
     Seeds.Points.push_back(point);
     Lines.push_back(static_cast<double>(FirstLine));
   }
@@ -250,19 +300,47 @@ private:
       throw Mistake("\"", text.substr(0, 40),
                     "\" is no time. Give a date in the form 2001-01-15 or "
                     "2001-01-15T06:00, or a time value.");
+    // A date may be all digits, as 20010115 is. A spreadsheet's count of days has no known start.
+    if (isValue && HasDates && !(text.size() == 8 && ParseDate(text, Calendar::AllLeap)))
+      throw Mistake("the date is ", text,
+                    ". Give it in the form 2001-01-15, or name the column time if these are the "
+                    "data's time values.");
     if (isValue != NumberIn(Times[0]).has_value())
       throw Mistake("this seed starts at \"", text, "\" and the first at \"", Times[0],
                     "\". Give dates for all, or time values for all.");
   }
 
+  /// Rewrites dates such as 31.1.2001 and 1/31/2001, if the column tells which number is the day.
+  void PutYearsFirst() {
+    static const std::regex yearLast(R"((\d\d?)([./-])(\d\d?)\2(\d{4})( .{1,30})?)");
+    bool dayFirst = false;
+    bool monthFirst = false;
+    std::smatch parts;
+    for (const std::string& text : Times)
+      if (std::regex_match(text, parts, yearLast)) {
+        dayFirst = dayFirst || parts[2] == '.' || std::stoi(parts[1]) > 12;
+        monthFirst = monthFirst || std::stoi(parts[3]) > 12;
+      }
+    for (std::size_t seed = 0; seed < Times.size(); ++seed) {
+      if (!std::regex_match(Times[seed], parts, yearLast))
+        continue;
+      FirstLine = static_cast<Index>(Lines[seed]);
+      if (dayFirst == monthFirst && std::stoi(parts[1]) != std::stoi(parts[3]))
+        throw Mistake("\"", Times[seed],
+                      "\" may have the day or the month first. Give dates in the form 2001-01-15.");
+      Times[seed] = parts.format(dayFirst ? "$4-$3-$1$5" : "$4-$1-$3$5");
+    }
+  }
+
   void AddTimes() {
     if (Times.empty())
       return;
-    // A date may be all digits, as 20010115 is.
-    const bool dates =
-        !NumberIn(Times[0]) || (HasDates && AllOf(Times, [](const std::string& text) {
-                                  return text.size() == 8 && ParseDate(text, Calendar::AllLeap);
-                                }));
+    PutYearsFirst();
+    for (std::size_t seed = 0; seed < Times.size(); ++seed) {
+      FirstLine = static_cast<Index>(Lines[seed]);
+      CheckTime(Times[seed]);
+    }
+    const bool dates = HasDates || !NumberIn(Times[0]);
     const char* name = dates ? SeedDateName : ReleaseTimeName;
     SeedTable::Column& column = Seeds.Columns.emplace_back(SeedTable::Column{{name}, {}, {}});
     for (const std::string& text : Times)

@@ -30,6 +30,8 @@ TEST(SeedFile, ATableReadsTheSameHoweverItWasSaved) {
            ",lon,lat,depth_m\n0,-40.5,30,5\n1,2,1,5\n",
            "# lat lon\n3e1   -4.05e1\n\n 1 2\n",
            "Longitude (°W),lat [degrees],Depth..m.\n40.5,30,5\n-2,1,5\n",
+           "Cruise 7, leg 2\n\nlon;lat\n-40,5;30\n2;1\n",
+           "longitude,latitude,depth\ndegrees_east,degrees_north,km\n-40.5,30,0.005\n2,1,0.005\n",
            "-40.5, 30, -5\n2, 1, -5\n",
            "\"Points:0\",\"Points:1\",\"Points:2\"\n-40.5,30,-5\n2,1,-5\n",
        })
@@ -54,6 +56,12 @@ TEST(SeedFile, OtherColumnsBecomeNumbersOrTexts) {
               HasSubstr("seeds.csv, line 3: \"2001-02-30"));
 }
 
+TEST(SeedFile, DatesWithTheYearLastReadIfTheColumnTellsTheOrder) {
+  for (const char* rows :
+       {"1,2,3.4.2001\n", "1,2,3/4/2001\n1,2,13/4/2001\n", "1,2,4/3/2001\n1,2,4/13/2001\n"})
+    EXPECT_EQ(TableIn(std::string("x,y,date\n") + rows).Find("Date")->Texts[0], "2001-4-3") << rows;
+}
+
 TEST(SeedFile, LongitudesAreNotTakenForKilometres) {
   EXPECT_THAT(MessageOf([&] { SeedsIn("lon,lat\n5,60\n", "km"); }),
               HasSubstr("coordinates of its own, in km"));
@@ -70,7 +78,9 @@ TEST(SeedFile, AMistakeIsNamedWithItsLine) {
            {"x,y,z,depth\n1,2,3,4\n", "\"depth\" gives a coordinate that an earlier one has"},
            {"x,y,pressure\n1,2,3\n", "are not given as pressure"},
            {"x,y,time\n1,2,3\n1,2,2001-01-01\n", "line 3: this seed starts at \"2001-01-01\""},
-           {"x,y,date\n1,2,2001-01-01\n1,2,3/4/2001\n", "line 3: \"3/4/2001\" is no time"},
+           {"x,y,date\n1,2,2001-01-01\n1,2,3/4/2001\n", "line 3: \"3/4/2001\" may have the day"},
+           {"x,y,date\n1,2,36892.25\n", "line 2: the date is 36892.25"},
+           {"x,y,date\n1,2,soon\n", "line 2: \"soon\" is no time"},
            {"lon,lat\n20,120\n", "line 2: the latitude is 120"},
            {std::string("\xFF\xFEx\0,\0", 6), "not UTF-8"},
        }) {
