@@ -77,7 +77,8 @@ void CountEndings(const Communicator& ranks, const std::vector<Line>& lines,
   if (ranks.Rank() == 0 && seeds > 0 && warning != SeedWarning::Never &&
       unused[0] + unused[1] >= (warning == SeedWarning::IfAllMiss ? seeds : 1))
     report.Warn(Text(unused[0] + unused[1], " of ", seeds, " seeds gave no line: ", unused[0],
-                     " outside the domain, ", unused[1], " on invalid values.",
+                     " outside the domain, ", unused[1], " on invalid values",
+                     domain.IsOnEarth() ? ", such as land." : ".",
                      unused[0] > 0 ? DescribeBounds(domain) : ""));
 }
 

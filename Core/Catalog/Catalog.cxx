@@ -129,7 +129,7 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
                            "), unlike that of ", files[0]->Name,
                            ", which is used. VectorComponents chooses."));
     if (own.empty())
-      Notes.push_back(ExplainNoGrid(*file) + " It is left out.");
+      Notes.push_back(ExplainNoGrid(*WithoutGrid.emplace_back(file)) + " It is left out.");
   }
   if (variables.empty())
     throw InputError(ExplainNoGrid(*files[0]));

@@ -21,6 +21,8 @@ public:
   const std::vector<ArrayGrid>& Grids() const { return AllGrids; }
   /// The units of all times that are dates.
   const std::optional<TimeUnits>& Dates() const { return Units; }
+  /// The files that have nothing on a grid. They may have the terms of a vertical coordinate.
+  const std::vector<HeaderRef>& Gridless() const { return WithoutGrid; }
   /// Those that concern whole files.
   const std::vector<std::string>& Warnings() const { return Notes; }
 
@@ -45,6 +47,7 @@ private:
   std::vector<ArrayGrid> AllGrids;
   std::optional<TimeUnits> Units;
   std::vector<std::string> Notes;
+  std::vector<HeaderRef> WithoutGrid;
   bool VectorIsNamed;
   std::string Choice;
   std::set<std::string> ChoiceDimensions;

@@ -118,6 +118,8 @@ private:
     std::vector<const FileHeader*> files{Lead.File.get()};
     for (const SeriesRef& series : Files.Arrays())
       files.push_back(series->Parts[0].File.get());
+    for (const HeaderRef& file : Files.Gridless())
+      files.push_back(file.get());
     for (const FileHeader* file : files)
       if (const Variable* found = file->Resolve(name, by);
           found && IsNumeric(found->Type) && found->Count() > 0 && found->Shape.size() <= 2 &&
@@ -188,6 +190,12 @@ private:
       if (const auto [file, list] = FindList(named->second, *parametric.Coordinate);
           list && !field) {
         term.ByLevel = Pick(ListOf(*file, *list), *parametric.Coordinate, levels);
+        // A file that has only such terms is not left out after all.
+        const auto isOfFile = [note = ExplainNoGrid(*file)](const std::string& text) {
+          return StartsWith(text, note);
+        };
+        Data.Warnings.erase(std::remove_if(Data.Warnings.begin(), Data.Warnings.end(), isOfFile),
+                            Data.Warnings.end());
         const double factor = factorOf(list->Attrs.TextOf("units"));
         for (double& value : term.ByLevel)
           value *= factor;
@@ -263,8 +271,12 @@ private:
   }
 
   void UseFormula(Parametric parametric) {
-    const HeightFormula& formula = *parametric.Formula;
     const std::string assumed = parametric.Coordinate->Attrs.TextOf(AssumedAttribute);
+    // The file that has ROMS's terms also tells which of its two formulas they are for.
+    if (const auto [file, transform] = FindList("Vtransform", *parametric.Coordinate);
+        assumed == "all" && transform && ListOf(*file, *transform)[0] == 2)
+      parametric.Formula = FindHeightFormula("ocean_s_coordinate_g2");
+    const HeightFormula& formula = *parametric.Formula;
     const std::string& name = Data.Grid.Axes[2].Name;
     std::vector<std::string> missing;
     FormulaHeights heights = Bind(parametric, Levels, missing);

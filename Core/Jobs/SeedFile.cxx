@@ -31,7 +31,7 @@ SeedColumn ColumnNamed(const std::string& heading) {
       text.size() == 8 && StartsWith(text, "points") && text[7] >= '0' && text[7] <= '2')
     return static_cast<SeedColumn>(text[7] - '0');
   const auto [name, rest] = SplitHeading(heading);
-  if (IsOneOf(Lower(Trim(heading)), {"releasetime", "releasedate", "timestamp"}))
+  if (IsOneOf(Lower(Trim(heading)), {"releasetime", "releasedate", "timestamp", "start"}))
     return SeedColumn::Time;
   if (IsOneOf(name, {"release", "start"}) && IsOneOf(Lower(rest), {"time", "date"}))
     return SeedColumn::Time;

@@ -172,12 +172,18 @@ std::vector<Vector3> SeedTable::PlacesIn(const FlowDomain& domain, SeedCoordinat
   if (From.Vertical == "none" && z.Size() > 1)
     report.Warn(Text(From.File,
                      ": there is no column of depth, height, pressure or z, so the seeds start ",
-                     domain.Heights ? "at" : "on the level nearest", " the surface."));
+                     !domain.Heights ? "on the level nearest the surface."
+                     : inAir || domain.Heights->AtSurface
+                         ? "at the surface."
+                         : "at the top of the levels that are read, which is not the surface."));
+  const bool hasSurface = domain.Heights && domain.Heights->AtSurface;
   std::vector<Vector3> places = Points;
   for (Vector3& place : places) {
     if (domain.Sphere && !lonLat && From.File.empty())
       place = domain.Sphere->Locate(place);
-    const double height = factor == 0 ? surface : place[2] * factor;
+    const double height = factor == 0 || (hasSurface && From.Vertical == "depth" && place[2] == 0)
+                              ? surface
+                              : place[2] * factor;
     if (lonLat && domain.Map)
       place = domain.Map->PlaceOf(place);
     place[2] = height;

@@ -96,6 +96,16 @@ def test_a_particle_settles_until_it_meets_the_bottom(tmp_path):
 
 
 @pytest.mark.ranks
+def test_on_levels_of_one_depth_the_floor_is_where_values_end(tmp_path, messages):
+    reader = read(sea(tmp_path / "f.nc", np.where(np.arange(21) > 10, np.nan, 0.01)[:, None, None]))
+    tracer = follow(reader, [10, 0, -5], SettlingVelocity=1e-3)
+    (line,) = lines(tracer)
+    assert (line.reason, line.points[-1, 2]) == (AT_TOP_OR_BOTTOM, pytest.approx(-50, abs=0.1))
+    tracer.InvalidValues = "Zero"
+    assert lines(tracer) == []
+    assert "through the floor" in messages()
+
+
 def test_a_wind_with_a_grid_and_times_of_its_own_is_added(tmp_path):
     hours = np.arange(-6, 247, 6.0)
     wind = files.unsteady(

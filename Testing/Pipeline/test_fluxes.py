@@ -101,6 +101,21 @@ def test_the_same_bits_come_from_any_blocks_budget_and_fetching(tmp_path):
     assert first != run({"RandomSeed": 1})
 
 
+def test_paths_that_cross_levels_do_not_depend_on_the_step(tmp_path):
+    tidal = Shelf(40, 30, 12, tide=2)
+    reader = read(tidal.write(tmp_path / "f.nc", 10_800 * np.arange(9), ("u", "v", "w")))
+    seeds = seeds_in(tidal, 100, (0.1, 0.9))
+    usual, fine = (ends(follow(reader, seeds, TimeStep=step)) for step in (0, 20))
+    assert np.median(np.hypot(*(usual - seeds)[:, :2].T)) > 3 * tidal.degrees
+    assert np.percentile(np.hypot(*(usual - fine)[:, :2].T), 95) < 5e-4 * tidal.degrees
+
+
+def test_a_particle_that_rises_meets_the_surface_on_time(tmp_path):
+    reader = read(Shelf(40, 30, 4, speed=0).write(tmp_path / "f.nc", [0, DAY], ("u", "v", "w")))
+    (line,) = lines(follow(reader, [-69.36, 42.2, -0.5], SettlingVelocity=-1e-3))
+    assert (line.reason, line.IntegrationTime[-1]) == (102, pytest.approx(500, abs=1))
+
+
 def slope(path, u, **vertical):
     """A channel on sigma levels whose floor falls from 50 m to 250 m."""
     x = 1000.0 * np.arange(41)

@@ -2,6 +2,7 @@
 
 import netCDF4
 import numpy as np
+import xarray
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from paraview import simple
@@ -222,3 +223,13 @@ def test_a_seed_that_is_too_deep_is_told_the_range(tidal, messages):
     said = messages()
     assert "gave no line" in said
     assert f"{TIDAL.heights(0, faces=True).min():.6g}" in said
+
+
+def test_the_terms_may_be_in_a_file_that_has_nothing_else(tmp_path):
+    shelf = Shelf(20, 15, 4)
+    whole = xarray.load_dataset(shelf.write(tmp_path / "all.nc", [0]), decode_times=False)
+    terms = ["Cs_r", "Cs_w", "hc", "theta_s", "theta_b", "Vtransform", "Vstretching"]
+    whole[terms].to_netcdf(tmp_path / "terms.nc")
+    whole.drop_vars(terms).to_netcdf(tmp_path / "his.nc")
+    found = grid(read(tmp_path / "his.nc", tmp_path / "terms.nc"))
+    assert_allclose(found["points"][..., 2], shelf.heights(0), rtol=1e-6)

@@ -29,9 +29,65 @@ struct StepCubic {
   std::array<double, 4> Terms;
 };
 
+/// The fraction of its level at which a lane is, at a share of its step.
+double LevelFractionAt(const IntegrationContext& context, const Batch& batch, int lane,
+                       const std::array<StepCubic, 3>& paths, double share) {
+  const FluxBatch& cells = *batch.Fluxes;
+  const bool slopes = context.Domain.Fluxes->Slopes;
+  const double x = slopes ? paths[0].At(share) - 0.5 : 0;
+  const double y = slopes ? paths[1].At(share) - 0.5 : 0;
+  const int east = x < 0 ? -1 : 1;
+  const int north = y < 0 ? -3 : 3;
+  const double blend = context.IsSteady()
+                           ? 0
+                           : (batch.Time[lane] + share * batch.Step[lane] - batch.LegStart[lane]) /
+                                 (batch.LegEnd[lane] - batch.LegStart[lane]);
+  const auto mix = [](double a, double b, double part) {
+    return part == 0 ? a : a + part * (b - a);
+  };
+  const auto face = [&](int side) {
+    const auto atEnd = [&](int end) {
+      const Batch::Column* own = cells.Heights[end][side] + 4;
+      return mix(mix(own[0][lane], own[east][lane], std::abs(x)),
+                 mix(own[north][lane], own[north + east][lane], std::abs(x)), std::abs(y));
+    };
+    return mix(atEnd(0), atEnd(1), blend);
+  };
+  const double lower = face(0);
+  return (paths[2].At(share) - lower) / (face(1) - lower);
+}
+
+/// The share of a step, up to `most`, at which a lane is just past the lower or upper face of its
+/// level. One that turns back through the face that it has just crossed may be sliding along it,
+/// and goes on.
+double ShareWithinLevel(const IntegrationContext& context, const Batch& batch, int lane,
+                        const std::array<StepCubic, 3>& paths, double most) {
+  constexpr double past = 2e-5;
+  const double last = LevelFractionAt(context, batch, lane, paths, most);
+  const double side = last > 1 ? 1 : 0;
+  const auto beyond = [&](double fraction) { return (fraction - side) * (2 * side - 1) - past; };
+  Trial inside{0, beyond(batch.Fluxes->Inner[2][lane])};
+  Trial outside{most, beyond(last)};
+  if (!(outside.Height > 0 && inside.Height < -4 * past))
+    return most;
+  // By false position, with the halving of the Illinois method.
+  for (int tries = 0; tries < 12; ++tries) {
+    const double share = inside.Step + (outside.Step - inside.Step) * inside.Height /
+                                           (inside.Height - outside.Height);
+    const double height = beyond(LevelFractionAt(context, batch, lane, paths, share));
+    if (std::abs(height) < past / 2)
+      return share;
+    (height > 0 ? outside : inside) = {share, height};
+    (height > 0 ? inside : outside).Height /= tries > 1 ? 2 : 1;
+  }
+  return outside.Step;
+}
+
 } // namespace
 
-void CutAtFace(const Weights& lastSlopes, int axes, Batch& batch, int lane) {
+void CutAtFace(const IntegrationContext& context, Batch& batch, int lane) {
+  const Weights& lastSlopes = context.ToLastSlope;
+  const int axes = context.Domain.Fluxes->Vertical == FluxGrid::Motion::Upward ? 2 : 3;
   FluxBatch& cells = *batch.Fluxes;
   const double step = batch.Step[lane];
   std::array<StepCubic, 3> paths{};
@@ -59,10 +115,18 @@ void CutAtFace(const Weights& lastSlopes, int axes, Batch& batch, int lane) {
       cells.Face[lane] = 2 * a + side;
     }
   }
+  const double within = (cells.OffLevel & Bit(lane)) != 0
+                            ? ShareWithinLevel(context, batch, lane, paths, std::min(earliest, 1.0))
+                            : 1;
+  const bool crosses = earliest <= within;
+  Assign(cells.Crossing, lane, crosses);
+  if (!crosses && within == 1)
+    return;
   for (int a = 0; a < 3; ++a)
-    cells.NextInner[a][lane] = paths[a].At(earliest);
-  cells.NextInner[cells.Face[lane] / 2][lane] = cells.Face[lane] % 2;
-  batch.Step[lane] = step * earliest;
+    cells.NextInner[a][lane] = paths[a].At(std::min(earliest, within));
+  if (crosses)
+    cells.NextInner[cells.Face[lane] / 2][lane] = cells.Face[lane] % 2;
+  batch.Step[lane] = step * std::min(earliest, within);
 }
 
 FluxMotion::FluxMotion(const IntegrationContext& context, Batch& batch)

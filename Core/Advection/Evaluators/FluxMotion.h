@@ -99,8 +99,8 @@ private:
   Lanes Stalled = 0;
 };
 
-/// For the kernels: shortens a lane's step, which ends beyond an open face, to end on that face.
-/// `lastSlopes` are the weights of the stages that give the slope at the step's end.
-void CutAtFace(const Weights& lastSlopes, int axes, Batch& batch, int lane);
+/// For the kernels: shortens a lane's step, which ends beyond an open face or off its level, to end
+/// there. The flow is not continuous across either.
+void CutAtFace(const IntegrationContext& context, Batch& batch, int lane);
 
 } // namespace sluice

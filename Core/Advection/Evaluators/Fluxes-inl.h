@@ -270,6 +270,7 @@ StepOutcome EndFluxStep(const IntegrationContext& context, Batch& batch, Lanes a
   const int axes = grid.Vertical == FluxMode::Upward ? 2 : 3;
   StepOutcome outcome{};
   Lanes crossing = 0;
+  cells.OffLevel = 0;
   for (int i = 0; i < batch.Count; i += Width()) {
     for (int a = 0; a < 3; ++a) {
       const Doubles next = hn::MulAdd(Get(batch.Step, i), Combine(context.ToEnd, batch, a, i),
@@ -281,15 +282,28 @@ StepOutcome EndFluxStep(const IntegrationContext& context, Batch& batch, Lanes a
       crossing |=
           a < axes ? ToLanes(hn::Or(passes(next < All(0), 0), passes(next > All(1), 1)), i) : 0;
     }
+    if (axes == 2) {
+      Doubles lower;
+      Doubles upper;
+      const Doubles x = Get(cells.NextInner[0], i);
+      const Doubles y = Get(cells.NextInner[1], i);
+      if (context.IsSteady())
+        FindFaces<true>(grid, cells, x, y, All(0), i, lower, upper);
+      else
+        FindFaces<false>(grid, cells, x, y, BlendAt(batch, Get(batch.Arrival, i), i), i, lower,
+                         upper);
+      const Doubles z = Get(cells.NextInner[2], i);
+      cells.OffLevel |= ToLanes(hn::Or(hn::Lt(z, lower), hn::Gt(z, upper)), i);
+    }
     if (context.Adaptive)
       outcome.Inaccurate |= ToLanes(Adapt(context, batch, i), i);
   }
   cells.Crossing = crossing & active;
-  ForEachLane(cells.Crossing, [&](int lane) {
+  ForEachLane((crossing | cells.OffLevel) & active, [&](int lane) {
     const double whole = batch.Step[lane];
-    CutAtFace(context.ToLastSlope, axes, batch, lane);
+    CutAtFace(context, batch, lane);
     const double arrival = batch.Time[lane] + batch.Step[lane];
-    if (context.IsSteady() ? batch.Step[lane] == whole : arrival >= batch.Arrival[lane])
+    if (batch.Step[lane] == whole || (!context.IsSteady() && arrival >= batch.Arrival[lane]))
       return;
     batch.Arrival[lane] = arrival;
     planned.Last &= ~Bit(lane);

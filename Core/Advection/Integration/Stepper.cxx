@@ -214,8 +214,13 @@ void Stepper::SampleLinearly(int stage) {
   });
   if (stage == 0 && Trace.IsSteady())
     Run.BeginStep(Trace, batch);
-  ForEachLane(Run.Differentiate(Trace, batch, stage) & Active,
-              [&](int lane) { Shorten(lane, stage, Reason::InvalidValue); });
+  ForEachLane(Run.Differentiate(Trace, batch, stage) & Active, [&](int lane) {
+    // On levels of one depth, invalid values below are the floor.
+    const std::vector<double>& levels = Trace.Domain.Axes[2].Points;
+    const bool sank = Trace.Settling > 0 && !Trace.Domain.Heights && stage > 0 &&
+                      batch.Position[2][lane] >= levels[batch.CellOf(lane)[2] + 1];
+    Shorten(lane, stage, sank ? Reason::OutOfColumn : Reason::InvalidValue);
+  });
 }
 
 void Stepper::EnterCells() {
