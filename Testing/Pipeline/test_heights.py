@@ -2,8 +2,8 @@
 
 import netCDF4
 import numpy as np
-import xarray
 import pytest
+import xarray
 from numpy.testing import assert_allclose, assert_array_equal
 from paraview import simple
 
