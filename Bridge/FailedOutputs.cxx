@@ -2,6 +2,8 @@
 
 #include "Bridge/Boundary.h"
 #include "Bridge/CallByName.h"
+#include "Bridge/Consumers.h"
+#include "Bridge/vtkSluiceAlgorithm.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 
@@ -10,7 +12,6 @@
 #include <vtkDataObject.h>
 #include <vtkExecutive.h>
 #include <vtkInformation.h>
-#include <vtkInformationExecutivePortVectorKey.h>
 #include <vtkInformationIntegerKey.h>
 #include <vtkNew.h>
 
@@ -63,7 +64,7 @@ public:
 private:
   void Divert(vtkAlgorithm* writer) {
     vtkAlgorithm* failed = FailureBefore(writer);
-    Wanted = failed ? TextByName(writer, "GetFileName").value_or("") : "";
+    Wanted = failed || OutlineBefore(writer) ? TextByName(writer, "GetFileName").value_or("") : "";
     if (Wanted.empty())
       return;
     // If it cannot be made, the writer fails there, which does as well.
@@ -71,9 +72,11 @@ private:
     Scratch = std::filesystem::temp_directory_path(error) / "sluice-XXXXXX";
     Made = mkdtemp(Scratch.data()) != nullptr;
     CallByName(writer, "SetFileName", (Scratch / std::filesystem::path(Wanted).filename()).c_str());
-    Guard(failed, [&] {
-      throw Error(Wanted, ": not written, since ", failed->GetClassName(), " upstream has failed.");
-    });
+    if (failed)
+      Guard(failed, [&] {
+        throw Error(Wanted, ": not written, since ", failed->GetClassName(),
+                    " upstream has failed.");
+      });
   }
 
   void Restore(vtkAlgorithm* writer) {
@@ -88,6 +91,18 @@ private:
   bool Made = false;
 };
 
+} // namespace
+
+vtkAlgorithm* OutlineBefore(vtkAlgorithm* algorithm) {
+  for (int port = 0; port < algorithm->GetNumberOfInputPorts(); ++port)
+    for (int i = 0; i < algorithm->GetNumberOfInputConnections(port); ++i)
+      if (auto* input = vtkSluiceAlgorithm::SafeDownCast(
+              SkipPostFilters(algorithm->GetInputAlgorithm(port, i)));
+          input && input->IsOnDemand())
+        return input;
+  return nullptr;
+}
+
 void WatchWritersAfter(vtkAlgorithm* algorithm) {
   if (vtkInformation* own = algorithm->GetInformation();
       Contains(algorithm->GetClassName(), "Writer") && !own->Has(WatchedKey())) {
@@ -96,25 +111,21 @@ void WatchWritersAfter(vtkAlgorithm* algorithm) {
     algorithm->AddObserver(vtkCommand::StartEvent, diverter);
     algorithm->AddObserver(vtkCommand::EndEvent, diverter);
   }
-  for (int port = 0; port < algorithm->GetNumberOfOutputPorts(); ++port) {
-    vtkInformation* output = algorithm->GetOutputInformation(port);
-    for (int i = 0; i < vtkExecutive::CONSUMERS()->Length(output); ++i)
-      if (vtkAlgorithm* next = vtkExecutive::CONSUMERS()->GetExecutives(output)[i]->GetAlgorithm();
-          next && !RunsItsInputs(next))
-        WatchWritersAfter(next);
-  }
+  for (vtkAlgorithm* next : ConsumersOf(algorithm))
+    if (!RunsItsInputs(next))
+      WatchWritersAfter(next);
 }
-
-} // namespace
 
 void NoteOutcome(vtkAlgorithm* algorithm, bool succeeded) {
   algorithm->GetInformation()->Set(FailedKey(), succeeded ? 0 : 1);
-  if (!succeeded)
-    vtkDataObject::GetData(algorithm->GetOutputInformation(0))->Initialize();
+  for (int port = 0; !succeeded && port < algorithm->GetNumberOfOutputPorts(); ++port)
+    if (vtkDataObject* output = vtkDataObject::GetData(algorithm->GetOutputInformation(port)))
+      output->Initialize();
   WatchWriters(algorithm);
 }
 
 void WatchWriters(vtkAlgorithm* algorithm) {
+  FollowConsumers(algorithm);
   if (algorithm->GetInformation()->Get(FailedKey()) != 0)
     WatchWritersAfter(algorithm);
 }

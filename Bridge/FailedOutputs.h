@@ -17,4 +17,10 @@ SLUICEBRIDGE_EXPORT void NoteOutcome(vtkAlgorithm* algorithm, bool succeeded);
 /// ComputePipelineMTime, the one call that reaches an algorithm which is up to date.
 SLUICEBRIDGE_EXPORT void WatchWriters(vtkAlgorithm* algorithm);
 
+/// Makes that hold for `algorithm`, if it is a writer, and for all downstream.
+void WatchWritersAfter(vtkAlgorithm* algorithm);
+
+/// One of an algorithm's inputs that is on demand, or null.
+vtkAlgorithm* OutlineBefore(vtkAlgorithm* algorithm);
+
 } // namespace sluice

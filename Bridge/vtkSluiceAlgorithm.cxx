@@ -2,6 +2,7 @@
 
 #include "Bridge/Boundary.h"
 #include "Bridge/FailedOutputs.h"
+#include "Bridge/OnDemand.h"
 #include "Bridge/Pieces.h"
 #include "Bridge/RunRecord.h"
 #include "Core/Base/Error.h"
@@ -33,6 +34,17 @@ std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const
 
 } // namespace
 
+vtkSluiceAlgorithm* vtkSluiceAlgorithm::Before(vtkAlgorithm* filter) {
+  return filter->GetNumberOfInputPorts() > 0 && filter->GetNumberOfInputConnections(0) > 0
+             ? SafeDownCast(SkipPostFilters(filter->GetInputAlgorithm(0, 0)))
+             : nullptr;
+}
+
+std::shared_ptr<GridSource> vtkSluiceAlgorithm::GridBefore(vtkAlgorithm* filter) {
+  vtkSluiceAlgorithm* input = Before(filter);
+  return input ? input->GetGrid() : nullptr;
+}
+
 void vtkSluiceAlgorithm::CollectReport() {
   Guard(this, [&] { Json = PublishRun(this, GlobalRanks(), LastRun, {}); });
 }
@@ -41,6 +53,8 @@ int vtkSluiceAlgorithm::ComputePipelineMTime(vtkInformation* request, vtkInforma
                                              vtkInformationVector* outputs, int port,
                                              vtkMTimeType* time) {
   WatchWriters(this);
+  if (IsOnDemand())
+    WatchOutline(this);
   return Superclass::ComputePipelineMTime(request, inputs, outputs, port, time);
 }
 
@@ -65,6 +79,8 @@ bool vtkSluiceAlgorithm::Attempt(const std::function<void()>& work) {
   SinceShown.reset();
   const bool succeeded = Guard(this, work);
   NoteOutcome(this, succeeded);
+  if (IsOnDemand())
+    WatchOutline(this);
   return succeeded;
 }
 

@@ -30,6 +30,12 @@
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
+#ifndef __VTK_WRAP__
+namespace sluice {
+class GridSource;
+} // namespace sluice
+#endif
+
 class SLUICEBRIDGE_EXPORT vtkSluiceAlgorithm : public vtkDataObjectAlgorithm {
 public:
   vtkAbstractTypeMacro(vtkSluiceAlgorithm, vtkDataObjectAlgorithm);
@@ -38,6 +44,25 @@ public:
   const char* GetReport() { return Json.c_str(); }
   /// Collective: makes that report, for an algorithm whose runs are not collective.
   void CollectReport();
+
+#ifndef __VTK_WRAP__
+  /// All steps of its output, for a filter that takes them tile by tile and does not run it. Null
+  /// if it cannot give that. Throws sluice::Error.
+  virtual std::shared_ptr<sluice::GridSource> GetGrid() {
+    return nullptr;
+  }
+  /// Its output is only an outline.
+  virtual bool IsOnDemand() const {
+    return false;
+  }
+  /// It takes its own input by tiles, even if its output is loaded.
+  virtual bool WorksByTiles() const {
+    return IsOnDemand();
+  }
+  /// The algorithm that feeds `filter`'s first input, if that is one of ours; and its grid.
+  static vtkSluiceAlgorithm* Before(vtkAlgorithm* filter);
+  static std::shared_ptr<sluice::GridSource> GridBefore(vtkAlgorithm* filter);
+#endif
 
   int ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,
                            vtkInformationVector* outputs, int port, vtkMTimeType* time) override;
@@ -73,7 +98,9 @@ protected:
   void AssignEach(Array& setting, From... values) {
     Assign(setting, Array{static_cast<typename Array::value_type>(values)...});
   }
-  static void Append(std::vector<double>& list, double value) { list.push_back(value); }
+  static void Append(std::vector<double>& list, double value) {
+    list.push_back(value);
+  }
   static void Append(std::vector<std::string>& list, const char* text) {
     if (text && *text)
       list.emplace_back(text);

@@ -2,6 +2,7 @@
 
 #include "Cli/Launch.h"
 #include "Core/Base/ProgressBar.h"
+#include "Core/Catalog/Formulas.h"
 #include "Core/Parallel/DeferredFailure.h"
 #include "Core/Parallel/Values.h"
 
@@ -29,7 +30,12 @@ JobCommand::JobCommand(CLI::App& app, const char* name, const char* description,
                        const char* boundsOption)
     : Options(*app.add_subcommand(name, description)) {
   Options.add_option("files", Reading.FileNames, "Files, folders or glob patterns")->required();
-  Options.add_option("-o,--output", Output, "The result, ending in .nc, .h5 or .pvd")->required();
+  Options.add_option("-o,--output", Output, "The result, ending in .nc, .h5, .pvd or .csv")
+      ->required();
+  Options
+      .add_option("--compression-level", Compression,
+                  "Of deflate, for a grid in NetCDF-4 [0: none]")
+      ->check(CLI::Range(0, 9));
   Options.add_flag("--resume", Resume, "Keep the steps that the same command has finished before");
   Options.add_flag("-q,--quiet", Quiet, "Show no progress");
   Options.option_defaults()->group("Reading");
@@ -57,7 +63,10 @@ void JobCommand::AddReaderOptions(const char* boundsOption) {
   AddChoice("--vector-basis", choice.VectorBasis, {"grid", "east-north", "auto"},
             "What the first two components lie along");
   Add("--grid", choice.Grid, "One of those that `sluice info` lists [the one with most arrays]");
-  Options.add_option("--indices", Reading.Indices, "Where to cut other dimensions, as member=3");
+  Options.add_option("--indices", Reading.Indices,
+                     "Where to cut other dimensions, as member=3 or member=mean");
+  Options.add_option("--formulas", choice.Formulas,
+                     "Variables to derive, as 'speed = hypot(u, v)'");
   Add("--land-mask", choice.LandMask, "Auto, None, or a variable that is 0 on land");
   AddBounds(boundsOption, choice.Bounds, "The part of the grid to read");
   Options
@@ -132,14 +141,20 @@ double JobCommand::TimeOf(const std::string& text, const TimeAxis& data) {
   return data.ValueOfDate(text);
 }
 
+Range JobCommand::RangeOf(const std::vector<std::string>& texts, const TimeAxis& data) {
+  return {TimeOf(texts[0], data), EndOfRange(texts[1], TimeOf(texts[1], data), data)};
+}
+
 void JobCommand::Open(const Communicator& ranks, FileSource& files) {
   Selection& choice = Reading.Choice;
+  for (const std::string& name : Variables.empty() ? Variables : NamesOfFormulas(choice.Formulas))
+    Reading.ArrayStatus[name] = false;
   for (const std::string& name : Variables)
     Reading.ArrayStatus[name] = true;
   for (const char* word : {"Auto", "None"})
     choice.LandMask = choice.LandMask == Lower(word) ? word : choice.LandMask;
   // CF stores a grid by its levels and its own axes, with the terms of the heights.
-  if (SavesGrid && !IsPvdName(Output)) {
+  if (SavesGrid && !IsPvdName(Output) && choice.Formulas.empty() && !NeedsTrueGeometry()) {
     choice.Heights = Vertical::Levels;
     choice.System = CoordinateSystem::Cartesian;
   }
@@ -156,8 +171,7 @@ void JobCommand::Open(const Communicator& ranks, FileSource& files) {
   if (!TimeRange.empty()) {
     // Only the files tell what a date's time value is.
     const DataSet& data = files.Cache()->Data();
-    choice.TimeRange = {TimeOf(TimeRange[0], data),
-                        EndOfRange(TimeRange[1], TimeOf(TimeRange[1], data), data)};
+    choice.TimeRange = RangeOf(TimeRange, data);
     ranks.RunCollectively([&] { files.Update(Reading, NAN); });
   }
 }
@@ -176,7 +190,7 @@ std::string JobCommand::Recipe() const {
 
 std::string JobCommand::WithOptionNames(const std::string& message) const {
   static const std::regex property(
-      R"((^| )((?:[A-Z][a-z]+){2,}|Interpolation|Bounds|Stride|Isosurfaces)(?=[ ,;]|\.( |$)))");
+      R"((^| )((?:[A-Z][a-z]+){2,}|Interpolation|Bounds|Stride|Isosurfaces|Formulas|Percentiles|Covariances|Months|Axes)(?=[ ,;]|\.( |$)))");
   static const std::regex hump("([a-z])([A-Z])");
   std::string text;
   auto rest = message.begin();
@@ -206,6 +220,7 @@ void JobCommand::Execute(const Communicator& ranks) {
   failure.Guard([&] {
     ProgressBar bar(std::filesystem::path(Output).filename());
     FileJob job{ranks, files, {Output, {}, Resume, Recipe()}, CompartmentSize};
+    job.Output.Compression = Compression;
     if (ranks.Rank() == 0 && !Quiet)
       job.Progress = [&](double share) { bar.Show(share); };
     Run(job);

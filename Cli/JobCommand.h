@@ -19,6 +19,9 @@ public:
 protected:
   /// Collective. Throws the same Error on all ranks.
   virtual void Run(FileJob job) = 0;
+  /// Whether the values that it saves depend on the heights of the levels, or on a cylinder's
+  /// shape.
+  virtual bool NeedsTrueGeometry() const { return false; }
 
   /// An option whose default is shown.
   template <typename Value>
@@ -41,6 +44,9 @@ protected:
 
   /// The time value that an option gives, as a number or an ISO date. Throws InputError.
   static double TimeOf(const std::string& text, const TimeAxis& data);
+
+  /// The same for two, of which the second may be a whole day or month.
+  static Range RangeOf(const std::vector<std::string>& texts, const TimeAxis& data);
 
   CLI::App& Options;
   /// A variable that is read whatever `--variables` says.
@@ -66,6 +72,7 @@ private:
   std::size_t BudgetMiB = 0;
   std::size_t CacheMiB = 0;
   std::string Output;
+  int Compression = 0;
   int CompartmentSize = 0;
   bool Resume = false;
   bool Quiet = false;

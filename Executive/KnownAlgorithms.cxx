@@ -24,7 +24,11 @@ AlgorithmTraits TraitsOf(vtkObjectBase* algorithm) {
   // Testing/System/test_sweep.py unless it has one for each that needs the Whole.
   static const std::map<std::string, AlgorithmTraits> known{
       {"vtkSluiceReader", {Splits}},
+      {"vtkSluiceAnomaly", {Splits}},
       {"vtkSluiceContour", {Splits | PerStep}},
+      {"vtkSluiceOverview", {Splits | PerStep | Keeps}},
+      {"vtkSluiceSlice", {Splits | PerStep}},
+      {"vtkSluiceSpatialStatistics", {Splits}},
       {"vtkSluiceFractalDimension", {Splits | PerStep}},
       {"vtkSluiceStreamTracer", {Splits | PerStep}},
       {"vtkSluiceTemporalStatistics", {Splits}},

@@ -2,6 +2,7 @@
 
 #include "Bridge/Boundary.h"
 #include "Bridge/CallByName.h"
+#include "Bridge/OnDemand.h"
 #include "Core/Base/Error.h"
 #include "Core/Cache/BlockCache.h"
 #include "Core/Jobs/FileJob.h"
@@ -115,15 +116,10 @@ void Upstream::RequireWholeSteps() const {
       for (int i = 0; !consumer->IsA("vtkPVPostFilter") && !TakesBlocks(consumer, port) &&
                       i < consumer->GetNumberOfInputConnections(port);
            ++i)
-        if (const auto* reader = vtkSluiceReader::SafeDownCast(
+        if (auto* producer = vtkSluiceAlgorithm::SafeDownCast(
                 SkipPostFilters(consumer->GetInputAlgorithm(port, i)));
-            reader && reader->IsOnDemand())
-          throw BudgetError(reader->GetCache()->Data().Name, ": the reader loads on demand, so ",
-                            consumer->GetClassName(),
-                            " would get only an outline, and it needs whole steps. Set Loading to "
-                            "Full; to make a "
-                            "step fit, select fewer PointArrays, set Bounds, raise MemoryBudget or "
-                            "use more ranks.");
+            producer && producer->IsOnDemand())
+          throw BudgetError(OutlineRefusal(producer, consumer));
   }
 }
 

@@ -37,6 +37,10 @@ Provenance Carry(const Provenance& head, const std::vector<double>& times) {
   provenance.InSourceSpace = head.InSourceSpace;
   provenance.Changes = head.Changes;
   provenance.Described = head.Described;
+  provenance.Reductions = head.Reductions;
+  provenance.Reduced = head.Reduced;
+  for (Reduction& reduction : provenance.Reductions)
+    reduction.Pools = false;
   provenance.Times = times;
   if (head.Climatology ||
       !std::includes(head.Times.begin(), head.Times.end(), times.begin(), times.end()) ||

@@ -1,7 +1,11 @@
 #include "vtkSluiceCompartmentPipeline.h"
 
 #include "Bridge/Boundary.h"
+#include "Core/Base/ArrayMemory.h"
+#include "Core/Parallel/DeferredFailure.h"
+#include "Executive/Borrowing.h"
 #include "Executive/TimeLoop.h"
+#include "Readers/vtkSluiceReader.h"
 
 #include <vtkInformationRequestKey.h>
 #include <vtkObjectFactory.h>
@@ -53,6 +57,24 @@ sluice::Provenance vtkSluiceCompartmentPipeline::GetProvenance(bool withOrigins)
 
 void vtkSluiceCompartmentPipeline::CheckInput() {
   sluice::Upstream(Algorithm).RequireWholeSteps();
+}
+
+void vtkSluiceCompartmentPipeline::WithTiles(const sluice::Communicator& ranks,
+                                             sluice::Report& report,
+                                             const std::function<void()>& work) {
+  const sluice::Upstream upstream(Algorithm->GetInputAlgorithm(0, 0));
+  const sluice::HeldFiles files(upstream, ranks, {});
+  const sluice::Recycling recycling;
+  sluice::DeferredFailure failure;
+  failure.Guard([&] {
+    ranks.RunCollectively([&] { upstream.Readers(true).at(0)->GetSeries(); });
+    ranks.RunCollectively(work);
+  });
+  for (const vtkSluiceReader* reader : upstream.Readers(true)) {
+    reader->GetCache()->EndRun();
+    report.Absorb(reader->GetCache()->GetReport());
+  }
+  failure.Rethrow();
 }
 
 void vtkSluiceCompartmentPipeline::NoteResult() {

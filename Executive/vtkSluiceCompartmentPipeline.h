@@ -36,6 +36,11 @@ public:
   /// Collective. Leaves the pipeline as it was. Throws the same Error on all `ranks`.
   void Loop(const sluice::Communicator& ranks, const sluice::LoopJob& job, sluice::Report& report);
 
+  /// Collective: runs `work`, which takes tiles from the grids upstream and does not run their
+  /// algorithms. The files are held meanwhile, and what the reading costs goes to `report`. Throws
+  /// the same Error on all `ranks`.
+  void WithTiles(const sluice::Communicator& ranks, sluice::Report& report,
+                 const std::function<void()>& work);
   /// For an algorithm that keeps a result between executions: it has just made one.
   void NoteResult();
   /// Whether the pipeline and its files are as they were then. A reader that finds its files

@@ -1,6 +1,7 @@
 vtk_module_add_module(Sluice::Filters
-  CLASSES vtkSluiceAnnotateDate vtkSluiceContour vtkSluiceFractalDimension vtkSluiceFTLE vtkSluicePathTracer
-          vtkSluiceStreamTracer
-          vtkSluiceTemporalStatistics vtkSluiceTimeTracer vtkSluiceTracer
-  SOURCES MergeAccumulators.cxx PatchInput.cxx PipelineFieldSource.cxx ResidentGrid.cxx TemporalAccumulator.cxx)
+  CLASSES vtkSluiceAnnotateDate vtkSluiceAnomaly vtkSluiceContour vtkSluiceFractalDimension vtkSluiceFTLE
+          vtkSluiceOverview vtkSluicePathTracer vtkSluiceSeriesFilter vtkSluiceSlice vtkSluiceSpatialStatistics
+          vtkSluiceStreamTracer vtkSluiceSurfaceFilter vtkSluiceTemporalStatistics vtkSluiceTimeTracer vtkSluiceTracer
+  SOURCES MergeAccumulators.cxx PatchInput.cxx PipelineFieldSource.cxx ResidentGrid.cxx SpatialInput.cxx
+          TemporalAccumulator.cxx)
 sluice_finish_module(Filters)

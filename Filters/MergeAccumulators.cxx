@@ -16,12 +16,12 @@ void MergeGrids(const Compartments& teams, const std::vector<int>& busy,
                 const AccumulationRule& rule, TemporalAccumulator& accumulator) {
   vtkDataSet* piece = AsGrid(accumulator.Mesh);
   GridSurvey grid;
-  std::vector<ArrayDescriptor> arrays;
+  std::vector<Operands> arrays;
   if (teams.Number == 0) {
     grid = Survey(teams.Mine, PieceOf(piece));
     for (const ArrayStatistics& sums : accumulator.Leaves[0].Arrays)
-      arrays.push_back(sums.Of);
-    for (const std::vector<ArrayDescriptor>& theirs : AllGatherValues(teams.Mine, arrays))
+      arrays.emplace_back(sums.Of, sums.Partner);
+    for (const std::vector<Operands>& theirs : AllGatherValues(teams.Mine, arrays))
       arrays = theirs.size() > arrays.size() ? theirs : arrays;
   }
   BroadcastValues(teams.All, grid, arrays);
@@ -30,7 +30,8 @@ void MergeGrids(const Compartments& teams, const std::vector<int>& busy,
                              {}};
   TemporalAccumulator::Leaf& leaf =
       merged.Leaves.emplace_back(TemporalAccumulator::Leaf{merged.Mesh, {}});
-  for (const ArrayDescriptor& array : arrays) {
+  for (const Operands& operands : arrays) {
+    const ArrayDescriptor& array = operands.first;
     const bool onCells = array.OnCells;
     const Box wanted = grid.PlacesOf(repartition.Wanted[teams.All.Rank()], onCells);
     const Box held = piece ? grid.PlacesOf(HeldExtent(piece), onCells) : Box();
@@ -38,11 +39,11 @@ void MergeGrids(const Compartments& teams, const std::vector<int>& busy,
     teams.All.RunCollectively([&] {
       for (std::size_t i = 0; piece && i < accumulator.Leaves[0].Arrays.size() && !own; ++i)
         if (ArrayStatistics& sums = accumulator.Leaves[0].Arrays[i];
-            ToBytes(sums.Of) == ToBytes(array))
+            ToBytes(sums.Of, sums.Partner) == ToBytes(operands))
           own = std::move(sums);
       if (!held.Empty() && (!own || own->Tuples != held.Count()))
         throw InputError("The array ", array.Name, " does not cover the grid on all ranks.");
-      leaf.Arrays.emplace_back(array, wanted.Count(), rule);
+      leaf.Arrays.emplace_back(array, wanted.Count(), rule, operands.second);
     });
     std::vector<Move> moves;
     for (const int number : busy)

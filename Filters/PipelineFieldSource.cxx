@@ -1,6 +1,7 @@
 #include "Filters/PipelineFieldSource.h"
 
 #include "Bridge/Arrays.h"
+#include "Bridge/vtkSluiceAlgorithm.h"
 #include "Core/Base/Error.h"
 #include "Core/Cache/BlockCache.h"
 #include "Core/Cache/SpreadBlocks.h"
@@ -67,6 +68,10 @@ PipelineFieldSource::PipelineFieldSource(vtkAlgorithm* filter, FieldRequest requ
   int port = 0;
   vtkAlgorithm* producer = filter->GetInputAlgorithm(0, 0, port);
   Upstream(producer).RequireWholeSteps();
+  if (const vtkSluiceAlgorithm* before = vtkSluiceAlgorithm::Before(filter);
+      before && before->IsOnDemand())
+    throw BudgetError("The input is a result that is too large to hold, and particles cannot be "
+                      "traced through that. Save it, and read the file.");
   const Provenance provenance = ProvenanceOf(producer, port, false);
   Clock = provenance;
   Origin = provenance.Source;

@@ -111,7 +111,7 @@ bool CompareSteps(const StepPrints& a, double timeOfA, const StepPrints& b, doub
   return a[2] != b[2];
 }
 
-void TemporalAccumulator::Add(vtkDataObject* step, double time, double weight,
+void TemporalAccumulator::Add(vtkDataObject* step, double time, Sample sample,
                               const AccumulationRule& rule) {
   const auto leaves = vtkCompositeDataSet::GetDataSets<vtkDataObject>(step);
   const StepPrints prints = PrintsOf(leaves);
@@ -122,14 +122,20 @@ void TemporalAccumulator::Add(vtkDataObject* step, double time, double weight,
     const auto meshes = vtkCompositeDataSet::GetDataSets<vtkDataObject>(Mesh);
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       Leaf& leaf = Leaves.emplace_back(Leaf{meshes.at(i), {}});
-      for (const ArrayDescriptor& array : QuantitiesOf(leaves[i]))
-        leaf.Arrays.emplace_back(array, ArrayOf(leaves[i], array)->GetNumberOfTuples(), rule);
+      for (const auto& [array, partner] : OperandsOf(QuantitiesOf(leaves[i]), rule))
+        leaf.Arrays.emplace_back(array, ArrayOf(leaves[i], array)->GetNumberOfTuples(), rule,
+                                 partner);
     }
   }
   Moved = CompareSteps(Prints, Time, prints, time, rule) || Moved;
   for (std::size_t i = 0; i < leaves.size(); ++i)
-    for (ArrayStatistics& sums : Leaves[i].Arrays)
-      sums.Add({{AsReals(ArrayOf(leaves[i], sums.Of))->GetVoidPointer(0), weight}});
+    for (ArrayStatistics& sums : Leaves[i].Arrays) {
+      const auto values = AsReals(ArrayOf(leaves[i], sums.Of));
+      const auto partner = sums.Partner ? AsReals(ArrayOf(leaves[i], *sums.Partner)) : values;
+      sample.Values = values->GetVoidPointer(0);
+      sample.Partner = partner->GetVoidPointer(0);
+      sums.Add({sample});
+    }
 }
 
 vtkSmartPointer<vtkDataObject> TemporalAccumulator::Finish() {

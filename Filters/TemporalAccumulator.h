@@ -22,7 +22,8 @@ struct TemporalAccumulator {
   };
 
   /// Throws InputError if the mesh or its arrays are not those of the first step.
-  void Add(vtkDataObject* step, double time, double weight, const AccumulationRule& rule);
+  /// `sample` has all but the values.
+  void Add(vtkDataObject* step, double time, Sample sample, const AccumulationRule& rule);
   /// Gives the mesh with the results, and frees the sums.
   vtkSmartPointer<vtkDataObject> Finish();
 

@@ -1,96 +1,14 @@
-#include "vtkSluiceContour.h"
+#include "Filters/vtkSluiceContour.h"
 
-#include "Bridge/Arrays.h"
 #include "Bridge/Boundary.h"
-#include "Bridge/Pieces.h"
-#include "Core/Base/Error.h"
-#include "Core/Base/EventLog.h"
-#include "Core/Jobs/Contour.h"
-#include "Executive/Borrowing.h"
-#include "Executive/Declarations.h"
-#include "Readers/vtkSluiceReader.h"
 
-#include <vtkCellData.h>
-#include <vtkInformation.h>
-#include <vtkInformationVector.h>
 #include <vtkObjectFactory.h>
-#include <vtkPolyData.h>
-#include <vtkStreamingDemandDrivenPipeline.h>
-
-using namespace sluice;
-
-namespace {
-
-/// Through VTK, which can copy arrays of any kind.
-void CarryCellData(vtkDataSet* grid, const std::vector<Index>& cells, vtkPolyData* output) {
-  vtkCellData* arrays = output->GetCellData();
-  arrays->CopyFieldOff(GhostArrayName);
-  arrays->CopyAllocate(grid->GetCellData(), output->GetNumberOfCells());
-  for (vtkIdType cell = 0; cell < output->GetNumberOfCells(); ++cell)
-    arrays->CopyData(grid->GetCellData(), cells[cell], cell);
-}
-
-} // namespace
 
 vtkStandardNewMacro(vtkSluiceContour);
 
-int vtkSluiceContour::FillInputPortInformation(int /*port*/, vtkInformation* information) {
-  DeclareBlockInput(information);
-  DeclareWorkload(information, ContourWorkload);
-  information->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataSet");
-  return 1;
-}
-
-int vtkSluiceContour::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
-                                          vtkInformationVector*) {
-  // Gradients must agree where pieces meet.
-  AskForGhostLevels(inputs[0]->GetInformationObject(0),
-                    (Settings.Normals ? 1 : 0) + Upstream(GetInputAlgorithm(0, 0)).GhostLevels());
-  return 1;
-}
-
-void vtkSluiceContour::Contour(vtkInformation* input, vtkInformation* request) {
-  using Pipeline = vtkStreamingDemandDrivenPipeline;
+void vtkSluiceContour::Prepare(bool isFirstPiece) {
   Settings.Array = GetArrayName();
   Settings.Validate();
-  if (Settings.Levels.empty() && request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0)
-    ShowWarnings(this, {"Isosurfaces has no value, so the output is empty."});
-  vtkPolyData* output = vtkPolyData::GetData(request);
-  // A pipeline may run this filter on any ranks.
-  const auto meet = [] { return RanksThatMeet("contour"); };
-  const vtkSmartPointer<vtkDataSet> data =
-      vtkDataSet::SafeDownCast(InputWithInvalidValues(this, meet));
-  vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
-  if (reader && reader->GetCache() && reader->IsOnDemand()) {
-    const vtkSluiceReader::Supply supply = reader->GetSupply();
-    SetPiece(ContourInSlabs(*supply.Cache, supply.Step,
-                            request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
-                            request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()), Settings,
-                            [this](double share) { ShowProgress(share); }),
-             output);
-  } else if (data->GetNumberOfPoints() > 0) {
-    if (!AsGrid(data))
-      throw InputError("The input is a ", data->GetClassName(),
-                       ", and not image data, a rectilinear or a structured grid. Use Contour.");
-    const int* extent = input->Get(Pipeline::WHOLE_EXTENT());
-    const Piece grid = PieceOf(data);
-    const bool hasCellData = data->GetCellData()->GetNumberOfArrays() > (grid.Flags(true) ? 1 : 0);
-    std::vector<Index> cells;
-    SetPiece(sluice::Contour(grid, Enclose(grid.Extent, extent ? BoxOf(extent) : Box()), Settings,
-                             hasCellData ? &cells : nullptr),
-             output);
-    if (!cells.empty())
-      CarryCellData(data, cells, output);
-  }
-}
-
-int vtkSluiceContour::RequestData(vtkInformation*, vtkInformationVector** inputs,
-                                  vtkInformationVector* outputs) {
-  const Span span("contour");
-  ActivityLog clock(Activity::Compute);
-  Attempt([&] { Contour(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(0)); });
-  Report report;
-  vtkSluiceReader::EndRunOf(this, report);
-  Publish(report, clock);
-  return 1;
+  if (Settings.Levels.empty() && isFirstPiece)
+    sluice::ShowWarnings(this, {"Isosurfaces has no value, so the output is empty."});
 }

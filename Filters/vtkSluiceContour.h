@@ -7,30 +7,37 @@
  */
 #pragma once
 
-#include "Bridge/vtkSluiceAlgorithm.h"
 #include "Core/Jobs/Contour.h"
+#include "Filters/vtkSluiceSurfaceFilter.h"
 #include "SluiceFiltersModule.h"
 
-class SLUICEFILTERS_EXPORT vtkSluiceContour : public vtkSluiceAlgorithm {
+class SLUICEFILTERS_EXPORT vtkSluiceContour : public vtkSluiceSurfaceFilter {
 public:
   static vtkSluiceContour* New();
-  vtkTypeMacro(vtkSluiceContour, vtkSluiceAlgorithm);
+  vtkTypeMacro(vtkSluiceContour, vtkSluiceSurfaceFilter);
 
   sluiceListMacro(Value, Values, double, Settings.Levels);
   sluiceSetMacro(ComputeNormals, int, Settings.Normals);
   sluiceSetMacro(ComputeScalars, int, Settings.Scalars);
 
 protected:
-  vtkSluiceContour() : vtkSluiceAlgorithm("vtkPolyData") {}
+  vtkSluiceContour() = default;
 
-  int FillInputPortInformation(int port, vtkInformation* information) override;
-  int RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
-                          vtkInformationVector*) override;
-  int RequestData(vtkInformation*, vtkInformationVector** inputs,
-                  vtkInformationVector* outputs) override;
+#ifndef __VTK_WRAP__
+  int GetMargin() const override {
+    return Settings.Normals ? 1 : 0;
+  }
+  void Prepare(bool isFirstPiece) override;
+  sluice::Piece Cut(const sluice::Piece& grid, const sluice::Box& whole,
+                    std::vector<sluice::Index>* cells) const override {
+    return sluice::Contour(grid, whole, Settings, cells);
+  }
+  sluice::Piece CutOnDemand(sluice::GridSource& source, sluice::Index step, int part, int parts,
+                            const sluice::ProgressHook& progress) const override {
+    return sluice::ContourInSlabs(source, step, part, parts, Settings, progress);
+  }
+#endif
 
 private:
-  void Contour(vtkInformation* input, vtkInformation* request);
-
   sluice::ContourSettings Settings;
 };

@@ -5,7 +5,6 @@
 #include "Bridge/Pieces.h"
 #include "Core/Analysis/BoxCounting.h"
 #include "Core/Base/EventLog.h"
-#include "Core/Cache/Slabs.h"
 #include "Core/Jobs/Contour.h"
 #include "Core/Jobs/ReadPiece.h"
 #include "Executive/Borrowing.h"
@@ -86,8 +85,10 @@ std::vector<BoxCount> vtkSluiceFractalDimension::Count(const Communicator& ranks
     upstream.RequireWholeSteps();
     RequireAllLevels(upstream);
   });
-  vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
-  if (!reader || !reader->GetCache() || !reader->IsOnDemand()) {
+  std::shared_ptr<GridSource> source;
+  Index step = 0;
+  ranks.RunCollectively([&] { std::tie(source, step) = vtkSluiceReader::OnDemandInputOf(this); });
+  if (!source) {
     const int place = GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_ASSOCIATION());
     const auto data = InputWithInvalidValues(this, [&] { return Communicator(ranks); });
     const PatchInput input(ranks, data, GetArrayName(),
@@ -95,17 +96,15 @@ std::vector<BoxCount> vtkSluiceFractalDimension::Count(const Communicator& ranks
     return CountBoxes(ranks, *input.Grid, input.Values, Settings);
   }
   const auto cells = [&](const CellVisitor& take) {
-    const vtkSluiceReader::Supply supply = reader->GetSupply();
-    const std::vector<Box> slabs =
-        CutSlabs(supply.Cache->Data(), supply.Cache->Budget(), 0, ranks.Rank(), ranks.Size());
-    for (std::size_t i = 0; i < slabs.size(); ++i) {
-      const Piece slab = ReadBox(*supply.Cache, supply.Step, slabs[i]);
-      take(0, CellsOf(slabs[i]), {ScalarsOf(slab, GetArrayName()).Component(slabs[i])});
-      ShowProgress(static_cast<double>(i + 1) / static_cast<double>(slabs.size()));
-    }
+    ForEachSlab(
+        *source, step, ranks.Rank(), ranks.Size(), 0, 0,
+        [this](double share) { ShowProgress(share); },
+        [&](const Piece& slab) {
+          take(0, CellsOf(slab.Extent), {ScalarsOf(slab, GetArrayName()).Component(slab.Extent)});
+        });
   };
-  return CountBoxes(ranks, Hierarchy({{0, reader->GetCache()->Data().Grid.Extent()}}, 1, false),
-                    cells, Settings);
+  return CountBoxes(ranks, Hierarchy({{0, source->Data().Grid.Extent()}}, 1, false), cells,
+                    Settings);
 }
 
 int vtkSluiceFractalDimension::RequestData(vtkInformation*, vtkInformationVector**,

@@ -60,44 +60,20 @@ class vtkSluiceTemporalStatistics::State {
 public:
   using Pipeline = vtkStreamingDemandDrivenPipeline;
 
-  explicit State(vtkSluiceTemporalStatistics& filter) : Filter(filter) {
-    Executive->Describe = [this](bool withOrigins) { return Describe(withOrigins); };
-  }
-
-  void FindSteps(vtkInformation* information) {
-    Input = Executive->GetProvenance(false);
-    Periods.clear();
-    Output = {};
-    Refusal = nullptr;
-    Warned = false;
-    try {
-      Periods = FindPeriods(Input, Filter.Settings.Periods);
-    } catch (const Error&) {
-      // ParaView sets the properties one by one, and asks in between.
-      Refusal = std::current_exception();
-    }
-    for (const sluice::Period& period : Periods)
-      Output.Times.push_back(period.Time);
-    information->Remove(Pipeline::TIME_STEPS());
-    information->Remove(Pipeline::TIME_RANGE());
-    if (Periods.empty())
-      return;
-    information->Set(Pipeline::TIME_STEPS(), Output.Times.data(), static_cast<int>(Periods.size()));
-    information->Set(Pipeline::TIME_RANGE(),
-                     std::array{Output.Times.front(), Output.Times.back()}.data(), 2);
-  }
+  explicit State(vtkSluiceTemporalStatistics& filter)
+      : Filter(filter), Executive(filter.GetLoop()) {}
 
   /// Collective.
-  void Execute(vtkInformation* request, vtkDataObject* output) {
-    const Communicator ranks = Executive->GetRanks();
-    ranks.RunCollectively([&] {
-      Executive->CheckInput();
-      if (Refusal)
-        std::rethrow_exception(Refusal);
-    });
-    const Index number = request->Has(Pipeline::UPDATE_TIME_STEP())
-                             ? Output.StepAt(request->Get(Pipeline::UPDATE_TIME_STEP()))
-                             : 0;
+  void Execute(const Communicator& ranks, Index number, vtkInformation* request,
+               vtkDataObject* output) {
+    if (const vtkMTimeType changed = Executive->GetPipelineMTime();
+        std::exchange(FoundAt, changed) != changed ||
+        number >= static_cast<Index>(Periods.size())) {
+      Input = Executive->GetProvenance(false);
+      Periods = FindPeriods(Input, Filter.Settings.Periods);
+      Output = ProvenanceOfPeriods(Input, Periods, false);
+      Warned = false;
+    }
     // A grid's ghosts can be made from the result, which is much cheaper than another pass.
     const int ghosts = request->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS());
     const bool addsGhosts = ranks.Size() > 1 && AsGrid(output);
@@ -124,25 +100,17 @@ public:
       AddTexts("Date", {Periods[number].Date}, output->GetFieldData());
     if (!Indices.empty())
       AddTexts("Indices", Indices, output->GetFieldData());
-    output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), Periods[number].Time);
   }
-
-  /// The filter owns it. A second owner would keep the two alive for ever.
-  vtkSluiceCompartmentPipeline* Executive = vtkSluiceCompartmentPipeline::New();
 
 private:
-  Provenance Describe(bool withOrigins) {
-    return ProvenanceOfPeriods(withOrigins ? Executive->GetProvenance(true) : Input, Periods,
-                               Filter.Settings.Periods.Climatology);
-  }
-
   /// The cache of the reader right upstream, if the period is better read from there. Collective.
   std::shared_ptr<BlockCache> CacheToSweep(const Communicator& ranks,
                                            const sluice::Period& period) {
     const vtkSluiceReader* reader = vtkSluiceReader::Feeding(&Filter);
     const std::shared_ptr<BlockCache> cache = reader ? reader->GetCache() : nullptr;
     const bool suits =
-        cache && period.Steps.size() > 2 && !cache->KeepsSteps() && Sweep::Suits(cache->Data()) &&
+        cache && Filter.Settings.RuleFor(period, true).HasOnlyMoments() &&
+        period.Steps.size() > 2 && !cache->KeepsSteps() && Sweep::Suits(cache->Data()) &&
         cache->Data().Times == Input.Times &&
         Filter.GetOutputInformation(0)->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) <= ranks.Size();
     return ranks.Agree(suits) ? cache : nullptr;
@@ -171,7 +139,8 @@ private:
           step->ShallowCopy(data);
         ChangePoints(step, [&](Piece& piece) { TakeHeights(Input.Source->Grid, piece); });
       }
-      accumulator.Add(step, Input.Times[period.Steps[i]], period.Weights[i], rule);
+      accumulator.Add(step, Input.Times[period.Steps[i]],
+                      {nullptr, period.Weights[i], static_cast<Index>(i), period.Elapsed[i]}, rule);
     };
     if (const std::shared_ptr<BlockCache> cache = CacheToSweep(ranks, period)) {
       // The first step comes through the pipeline, which gives the mesh and its pieces.
@@ -238,10 +207,12 @@ private:
   }
 
   vtkSluiceTemporalStatistics& Filter;
+  vtkSluiceCompartmentPipeline* Executive;
+  /// When the next three were found.
+  vtkMTimeType FoundAt = 0;
   Provenance Input;
   std::vector<sluice::Period> Periods;
   TimeAxis Output;
-  std::exception_ptr Refusal;
   bool Warned = false;
   /// The last result, and what it answers. An animation asks for many times within one period.
   vtkSmartPointer<vtkDataObject> Kept;
@@ -253,33 +224,27 @@ private:
 
 vtkStandardNewMacro(vtkSluiceTemporalStatistics);
 
-vtkSluiceTemporalStatistics::vtkSluiceTemporalStatistics()
-    : vtkSluiceAlgorithm("vtkDataObject"), Self(std::make_unique<State>(*this)) {
-  SetExecutive(Self->Executive);
-  Self->Executive->Delete();
-}
+vtkSluiceTemporalStatistics::vtkSluiceTemporalStatistics() : Self(std::make_unique<State>(*this)) {}
 
 vtkSluiceTemporalStatistics::~vtkSluiceTemporalStatistics() = default;
 
-int vtkSluiceTemporalStatistics::RequestDataObject(vtkInformation*, vtkInformationVector**,
-                                                   vtkInformationVector*) {
-  vtkDataObject* input = GetInputDataObject(0, 0);
-  if (vtkDataObject* output = vtkDataObject::GetData(GetOutputInformation(0));
-      input && !(output && output->IsA(input->GetClassName())))
-    GetOutputInformation(0)->Set(vtkDataObject::DATA_OBJECT(),
-                                 vtk::TakeSmartPointer(input->NewInstance()));
-  return input ? 1 : 0;
+Provenance vtkSluiceTemporalStatistics::Describe(const Provenance& input) const {
+  return ProvenanceOfPeriods(input, FindPeriods(input, Settings.Periods),
+                             Settings.Periods.Climatology);
 }
 
-int vtkSluiceTemporalStatistics::RequestInformation(vtkInformation*, vtkInformationVector**,
-                                                    vtkInformationVector* outputs) {
-  Guard(this, [&] { Self->FindSteps(outputs->GetInformationObject(0)); });
-  return 1;
+std::shared_ptr<GridSource>
+vtkSluiceTemporalStatistics::MakeGrid(std::shared_ptr<GridSource> input) const {
+  std::vector<sluice::Period> periods = FindPeriods(input->Steps, Settings.Periods);
+  return MakeStatistics(std::move(input), std::move(periods), Settings);
 }
 
-int vtkSluiceTemporalStatistics::RequestData(vtkInformation*, vtkInformationVector**,
-                                             vtkInformationVector* outputs) {
-  vtkDataObject* output = vtkDataObject::GetData(outputs);
-  Attempt([&] { Self->Execute(outputs->GetInformationObject(0), output); });
-  return 1;
+bool vtkSluiceTemporalStatistics::PrefersTiles(const GridSource& input) const {
+  auto* controller = vtkMultiProcessController::GetGlobalController();
+  return NeedsTiles(input, Settings, controller ? controller->GetNumberOfProcesses() : 1);
+}
+
+void vtkSluiceTemporalStatistics::RunThroughTime(const Communicator& ranks, Index step,
+                                                 vtkInformation* request, vtkDataObject* output) {
+  Self->Execute(ranks, step, request, output);
 }

@@ -7,14 +7,14 @@
  */
 #pragma once
 
-#include "Bridge/vtkSluiceAlgorithm.h"
 #include "Core/Jobs/Statistics.h"
+#include "Filters/vtkSluiceSeriesFilter.h"
 #include "SluiceFiltersModule.h"
 
-class SLUICEFILTERS_EXPORT vtkSluiceTemporalStatistics : public vtkSluiceAlgorithm {
+class SLUICEFILTERS_EXPORT vtkSluiceTemporalStatistics : public vtkSluiceSeriesFilter {
 public:
   static vtkSluiceTemporalStatistics* New();
-  vtkTypeMacro(vtkSluiceTemporalStatistics, vtkSluiceAlgorithm);
+  vtkTypeMacro(vtkSluiceTemporalStatistics, vtkSluiceSeriesFilter);
 
   sluiceSetMacro(ComputeAverage, int, Settings.Computed[0]);
   sluiceSetMacro(ComputeMinimum, int, Settings.Computed[1]);
@@ -22,6 +22,10 @@ public:
   sluiceSetMacro(ComputeStandardDeviation, int, Settings.Computed[3]);
   sluiceSetMacro(ComputeSum, int, Settings.Computed[4]);
   sluiceSetMacro(ComputeCount, int, Settings.Computed[5]);
+  sluiceSetMacro(ComputeTrend, int, Settings.Trend);
+  sluiceListMacro(Percentile, Percentiles, double, Settings.Percentiles);
+  sluiceListMacro(Covariance, Covariances, const char*, Settings.Covariances);
+  sluiceListMacro(Month, Months, int, Settings.Periods.Months);
   sluiceSetMacro(Period, int, Settings.Periods.Kind);
   sluiceSetMacro(PeriodSteps, int, Settings.Periods.Length);
   sluiceSetMacro(Climatology, int, Settings.Periods.Climatology);
@@ -33,11 +37,14 @@ protected:
   vtkSluiceTemporalStatistics();
   ~vtkSluiceTemporalStatistics() override;
 
-  int RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
-  int RequestInformation(vtkInformation*, vtkInformationVector** inputs,
-                         vtkInformationVector* outputs) override;
-  int RequestData(vtkInformation*, vtkInformationVector** inputs,
-                  vtkInformationVector* outputs) override;
+#ifndef __VTK_WRAP__
+  sluice::Provenance Describe(const sluice::Provenance& input) const override;
+  std::shared_ptr<sluice::GridSource>
+  MakeGrid(std::shared_ptr<sluice::GridSource> input) const override;
+  bool PrefersTiles(const sluice::GridSource& input) const override;
+  void RunThroughTime(const sluice::Communicator& ranks, sluice::Index step,
+                      vtkInformation* request, vtkDataObject* output) override;
+#endif
 
 private:
   class State;

@@ -65,7 +65,14 @@
         <Hints>
           <ShowLabel/>
         </Hints>
-        <Documentation>Where to cut ensemble and other extra dimensions, as member=3. The default is 0 on each.</Documentation>
+        <Documentation>Where to cut ensemble and other extra dimensions, as member=3; or member=mean, member=stddev. The default is 0 on each.</Documentation>
+      </StringVectorProperty>
+      <StringVectorProperty name="Formulas" command="AddFormula" clean_command="ClearFormulas" repeat_command="1"
+        number_of_elements="0" number_of_elements_per_command="1">
+        <Hints>
+          <ShowLabel/>
+        </Hints>
+        <Documentation>Variables to derive, as speed = hypot(u, v) or q = q_criterion. They are listed and used like stored ones.</Documentation>
       </StringVectorProperty>
       <StringVectorProperty name="LandMask" command="SetLandMask"
         number_of_elements="1" default_values="Auto" panel_visibility="advanced">
@@ -130,6 +137,10 @@
         </EnumerationDomain>
         <Documentation>On Demand puts out only an outline, and lets Sluice's filters fetch blocks. Auto does so when a step exceeds the memory budget of all ranks.</Documentation>
       </IntVectorProperty>
+      <IntVectorProperty name="ComputeRanges" command="SetComputeRanges" number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>Give an outline the true range of each array. That reads all of each step that is shown.</Documentation>
+      </IntVectorProperty>
       <IntVectorProperty name="MemoryBudget" command="SetMemoryBudget"
         number_of_elements="1" default_values="0" panel_widget="sluice_automatic">
         <IntRangeDomain name="range" min="0"/>
@@ -181,6 +192,7 @@
       </PropertyGroup>
       <PropertyGroup label="Memory and Cache">
         <Property name="Loading"/>
+        <Property name="ComputeRanges"/>
         <Property name="MemoryBudget"/>
         <Property name="DiskCache"/>
         <Property name="CacheDirectory"/>

@@ -8,8 +8,10 @@
 #include "Core/Base/EventLog.h"
 #include "Core/Formats/Formats.h"
 
+#include "Bridge/OnDemand.h"
 #include "Bridge/Pieces.h"
 #include "Core/Jobs/FileSource.h"
+#include "Core/Jobs/Overview.h"
 #include "Core/Jobs/ReadPiece.h"
 
 #include <vtkInformation.h>
@@ -103,6 +105,8 @@ void vtkSluiceReader::Open() {
   cache.DiskCapacity = static_cast<Index>(NonNegative("CacheSize", CacheSize) * MiB);
   cache.BlockSize = static_cast<Index>(NonNegative("BlockSize", BlockSize));
   Data.Update(Settings, Time);
+  if (Grid && Grid->Cache != Data.Cache())
+    Grid.reset();
 }
 
 void vtkSluiceReader::ChooseLoading() {
@@ -119,8 +123,8 @@ void vtkSluiceReader::ChooseLoading() {
                       static_cast<Index>(std::ceil(stepMiB)),
                       " MiB, and the MemoryBudget of all ranks together is ",
                       static_cast<Index>(budgetMiB), " MiB. ",
-                      OnDemand ? "Loading on demand: Sluice's filters work, and others see only "
-                                 "an outline. To load it whole, "
+                      OnDemand ? "Loading on demand: Sluice's filters work, and others are "
+                                 "refused. To load it whole, "
                                : "Set Loading to \"On Demand\" for Sluice's filters, or else ",
                       "select fewer PointArrays, raise MemoryBudget or use more ranks.");
 }
@@ -152,32 +156,12 @@ int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**,
 int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**,
                                         vtkInformationVector* outputs) {
   vtkInformation* information = outputs->GetInformationObject(0);
-  for (vtkInformationKey* key : std::initializer_list<vtkInformationKey*>{
-           Pipeline::TIME_STEPS(), Pipeline::TIME_RANGE(), Pipeline::WHOLE_EXTENT(),
-           Pipeline::UPDATE_EXTENT(), vtkDataObject::ORIGIN(), vtkDataObject::SPACING(),
-           CAN_PRODUCE_SUB_EXTENT(), CAN_HANDLE_PIECE_REQUEST()})
-    information->Remove(key);
+  const bool known = Valid && Data.Cache();
+  Promised = known ? Data.Cache()->SharedData() : Promised;
+  const MeshDescriptor mesh = known ? MeshOf(Promised->Grid) : MeshDescriptor();
   // Every rank runs the reader, even with nothing to put out: each needs its cache.
-  information->Set(DataType == VTK_POLY_DATA || !Valid ? CAN_HANDLE_PIECE_REQUEST()
-                                                       : CAN_PRODUCE_SUB_EXTENT(),
-                   1);
-  if (!Valid || !Data.Cache())
-    return 1;
-  Promised = Data.Cache()->SharedData();
-  const DataSet& data = *Promised;
-  if (!OnDemand)
-    information->Set(Pipeline::WHOLE_EXTENT(), ExtentOf(data.Grid.Extent()).data(), 6);
-  if (DataType == VTK_IMAGE_DATA) {
-    const MeshDescriptor image = MeshOf(data.Grid);
-    information->Set(vtkDataObject::ORIGIN(), image.Origin.data(), 3);
-    information->Set(vtkDataObject::SPACING(), image.Spacing.data(), 3);
-  }
-  if (!data.Times.empty()) {
-    information->Set(Pipeline::TIME_STEPS(), data.Times.data(),
-                     static_cast<int>(data.Times.size()));
-    information->Set(Pipeline::TIME_RANGE(),
-                     std::array{data.Times.front(), data.Times.back()}.data(), 2);
-  }
+  DescribeMesh(information, known && !OnDemand ? &mesh : nullptr);
+  DescribeTimes(information, known ? Promised->Times : std::vector<double>());
   return 1;
 }
 
@@ -221,13 +205,13 @@ void vtkSluiceReader::Hold(const Communicator& ranks, const std::vector<double>&
 void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index step) {
   if (IsFirstRank() && !Notice.empty())
     ShowWarnings(this, {std::exchange(Notice, "")});
-  SetPiece(OutlineOf(*Data.Cache(), step, request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0),
-           output);
-  // VTK would make the range of lengths NaN, and then warn as it sends the array to the client.
-  for (int i = 0; i < output->GetPointData()->GetNumberOfArrays(); ++i)
-    for (auto* key : {vtkDataArray::L2_NORM_RANGE(), vtkDataArray::L2_NORM_FINITE_RANGE()})
-      output->GetPointData()->GetArray(i)->GetInformation()->Set(
-          key, std::array{VTK_DOUBLE_MAX, VTK_DOUBLE_MIN}.data(), 2);
+  std::vector<DataArray> ranges;
+  const Communicator ranks = ComputeRanges && request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1
+                                 ? RanksThatMeet(Text(step, ' ', Data.Signature()))
+                                 : Communicator();
+  if (ComputeRanges && (ranks.Size() > 1 || request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0))
+    ranges = RangesOf(ranks, *GetGrid(), step, [this](double share) { ShowProgress(share); });
+  SetOutline(*GetGrid(), step, ranges, request, output);
 }
 
 void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
@@ -249,7 +233,16 @@ void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
       split ? RanksThatMeet(Text(step, ' ', Data.Signature())) : Communicator();
   const Box box = Intersect(BoxOf(request->Get(Pipeline::UPDATE_EXTENT())), data.Grid.Extent());
   std::vector<FieldView> places;
-  SetPiece(ReadPiece(*cache, step, box, ranks, Places, &places), output);
+  // The inputs of formulas and of an ensemble's mean may take many times the room of the result.
+  const auto pieces =
+      static_cast<std::size_t>(std::max(1, request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES())));
+  const bool derives = AnyOf(data.FieldsOf(data.Selected),
+                             [](const Field* field) { return field->Derived != nullptr; });
+  if (derives && !ranks.Agree(data.FitsIn(cache->Budget() * pieces)))
+    SetPiece(ReadPiece(*GetGrid(), {{step}, box.Empty() ? Box() : box, cache->Budget() / 2}),
+             output);
+  else
+    SetPiece(ReadPiece(*cache, step, box, ranks, Places, &places), output);
   if (auto* stretched = vtkRectilinearGrid::SafeDownCast(output)) {
     stretched->GetXCoordinates()->SetName(data.Grid.Axes[0].Name.c_str());
     stretched->GetYCoordinates()->SetName(data.Grid.Axes[1].Name.c_str());
@@ -333,8 +326,41 @@ vtkSluiceReader* vtkSluiceReader::Feeding(vtkAlgorithm* filter) {
   return SafeDownCast(SkipPostFilters(filter->GetInputAlgorithm(0, 0)));
 }
 
+std::shared_ptr<GridSource> vtkSluiceReader::GetGrid() {
+  const std::shared_ptr<BlockCache> cache = GetCache();
+  if (!cache || !Grid || Grid->Cache != cache)
+    Grid = cache ? MakeFileGrid(cache) : nullptr;
+  return Grid;
+}
+
+bool vtkSluiceReader::LeavesOnDemand(Index pointBytes) const {
+  const BlockCache& cache = *Data.Cache();
+  return Loading != FULL &&
+         static_cast<double>(pointBytes) * static_cast<double>(cache.Data().Grid.Extent().Count()) >
+             static_cast<double>(cache.Budget()) * RankCount();
+}
+
+vtkSluiceReader* vtkSluiceReader::Serving(vtkAlgorithm* filter) {
+  vtkSluiceAlgorithm* input = Before(filter);
+  if (input && !SafeDownCast(input) && !input->IsOnDemand())
+    return nullptr;
+  while (input && !SafeDownCast(input))
+    input = Before(input);
+  return SafeDownCast(input);
+}
+
+std::pair<std::shared_ptr<GridSource>, Index>
+vtkSluiceReader::OnDemandInputOf(vtkAlgorithm* filter) {
+  vtkSluiceReader* reader = Serving(filter);
+  if (!reader || !reader->GetCache() || !Before(filter)->IsOnDemand())
+    return {};
+  reader->GetSupply();
+  const std::shared_ptr<GridSource> grid = GridBefore(filter);
+  return {grid, AskedStep(filter->GetInputInformation(0, 0), grid->Steps)};
+}
+
 void vtkSluiceReader::EndRunOf(vtkAlgorithm* filter, Report& report) {
-  const vtkSluiceReader* reader = Feeding(filter);
+  const vtkSluiceReader* reader = Serving(filter);
   if (const std::shared_ptr<BlockCache> cache = reader ? reader->GetCache() : nullptr) {
     cache->EndRun();
     report.Absorb(cache->GetReport());

@@ -41,6 +41,7 @@ public:
 
   sluiceListMacro(VectorComponent, VectorComponents, const char*, Settings.VectorComponents);
   sluiceListMacro(Index, Indices, const char*, Settings.Indices);
+  sluiceListMacro(Formula, Formulas, const char*, Settings.Choice.Formulas);
   sluiceSetMacro(LandMask, const char*, Settings.Choice.LandMask);
   sluiceSetMacro(Grid, const char*, Settings.Choice.Grid);
   sluiceSetMacro(VectorBasis, int, Settings.Choice.VectorBasis);
@@ -52,6 +53,8 @@ public:
   sluiceSetMacro(CoordinateSystem, int, Settings.Choice.System);
   sluiceSetMacro(VerticalScale, double, Settings.Choice.VerticalScale);
   vtkSetMacro(Loading, int);
+  vtkSetMacro(ComputeRanges, int);
+  vtkGetMacro(ComputeRanges, int);
   vtkSetMacro(MemoryBudget, int);
   vtkSetMacro(CacheSize, int);
   vtkSetMacro(BlockSize, int);
@@ -95,16 +98,24 @@ public:
   const std::string& GetSignature() const {
     return Data.Signature();
   }
-  bool IsOnDemand() const {
+  bool IsOnDemand() const override {
     return OnDemand;
   }
+  std::shared_ptr<sluice::GridSource> GetGrid() override;
+  /// Whether a result of so many bytes for each point is to be on demand too.
+  bool LeavesOnDemand(sluice::Index pointBytes) const;
   std::vector<std::string> GetFiles() const {
     return Data.Paths();
   }
 
   /// The reader that feeds `filter`'s first input, or null if another algorithm does.
   static vtkSluiceReader* Feeding(vtkAlgorithm* filter);
-  /// If there is one, closes its files, and moves its figures and warnings to `report`.
+  /// If that input is on demand: its grid, with the files looked at again, and the step that it
+  /// stands for. Else the grid is null. Throws sluice::Error.
+  static std::pair<std::shared_ptr<sluice::GridSource>, sluice::Index>
+  OnDemandInputOf(vtkAlgorithm* filter);
+  /// Of the reader that feeds it, perhaps through results that are on demand: closes its files, and
+  /// moves its figures and warnings to `report`.
   static void EndRunOf(vtkAlgorithm* filter, sluice::Report& report);
 #endif
 
@@ -123,17 +134,20 @@ private:
   void Open();
   void ChooseLoading();
   void RequirePromised() const;
+  static vtkSluiceReader* Serving(vtkAlgorithm* filter);
   void Outline(vtkInformation* request, vtkDataSet* output, sluice::Index step);
   void Load(vtkInformation* request, vtkDataSet* output);
   void DropLoaded();
 
   sluice::ReaderSettings Settings;
   int Loading = AUTO;
+  int ComputeRanges = 0;
   int MemoryBudget = 0;
   int CacheSize = 0;
   int BlockSize = 0;
 
   sluice::FileSource Data;
+  std::shared_ptr<sluice::GridSource> Grid;
   /// The files and settings could be used when the pipeline last asked.
   bool Valid = false;
   /// Why not, and whether that is to be said only once data is asked for.

@@ -7,6 +7,7 @@
 #include "Core/Jobs/SaveSeries.h"
 #include "Core/Parallel/DeferredFailure.h"
 #include "Executive/Borrowing.h"
+#include "Executive/Declarations.h"
 #include "Executive/ReferencedFiles.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
 #include "Writers/StepFiles.h"
@@ -20,7 +21,8 @@ using namespace sluice;
 namespace {
 
 StepData StepDataOf(vtkDataObject* data, std::size_t step, bool hasTracks) {
-  return {AsGrid(data) || hasTracks ? PieceOf(data) : Piece{{MeshKind::Unstructured}},
+  return {AsGrid(data) || hasTracks || data->IsA("vtkTable") ? PieceOf(data)
+                                                             : Piece{{MeshKind::Unstructured}},
           data->GetClassName(),
           [data](const Communicator& ranks, const std::string& folder, const std::string& stem) {
             WriteStepFiles(ranks, data, folder, stem);
@@ -39,6 +41,11 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
   if (Lower(path.extension()) == ".spvd")
     path.replace_extension(".pvd");
   SaveSettings settings{path, {}, Resume != 0, Recipe};
+  settings.Compression = CompressionLevel;
+  // What is computed by tiles is best written so, and is then never whole.
+  std::shared_ptr<GridSource> grid;
+  ranks.RunCollectively([&] { grid = GridBefore(this); });
+  const bool byTiles = !ranks.Agree(!grid || !Before(this)->WorksByTiles());
   ranks.RunCollectively([&] {
     settings.Steps = executive.GetProvenance(ranks.Rank() == 0);
     if (ranks.Rank() > 0)
@@ -48,6 +55,16 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
     settings.PossibleInputs = PossibleCompanions(InputFiles);
   });
   const auto produce = [&](Sink& sink, const std::vector<std::size_t>& steps) {
+    ProgressBar bar(path.filename());
+    if (byTiles)
+      return executive.WithTiles(ranks, report, [&] {
+        WriteInTiles(ranks, *GridBefore(this), sink, steps, [&](double share) {
+          ShowProgress(share);
+          if (Scripted && ranks.Rank() == 0)
+            bar.Show(share);
+        });
+        report.Add("steps", ranks.Rank() == 0 ? static_cast<double>(steps.size()) : 0);
+      });
     LoopJob job;
     for (const std::size_t step : steps)
       job.Times.push_back(settings.Steps.Times.empty() ? NAN : settings.Steps.Times.at(step));
@@ -60,7 +77,6 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
     job.Step = [&](const Compartments& teams, std::size_t i, vtkDataObject* data) {
       sink.Write(teams, steps[i], StepDataOf(data, steps[i], tracks));
     };
-    ProgressBar bar(path.filename());
     if (Scripted)
       job.Progress = [&](double share, double left) { bar.Show(share, left); };
     vtkAlgorithm* producer = SkipPostFilters(GetInputAlgorithm(0, 0));
@@ -88,6 +104,11 @@ vtkStandardNewMacro(vtkSluiceSeriesWriter);
 vtkSluiceSeriesWriter::vtkSluiceSeriesWriter() : vtkSluiceAlgorithm("") {
   SetNumberOfOutputPorts(0);
   SetExecutive(vtkSmartPointer<vtkSluiceCompartmentPipeline>::New());
+}
+
+int vtkSluiceSeriesWriter::FillInputPortInformation(int /*port*/, vtkInformation* information) {
+  DeclareBlockInput(information);
+  return 1;
 }
 
 void vtkSluiceSeriesWriter::Write() {

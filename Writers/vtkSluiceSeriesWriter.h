@@ -17,6 +17,7 @@ public:
   vtkSetStdStringFromCharMacro(FileName);
   vtkSetMacro(CompartmentSize, int);
   vtkSetMacro(Resume, int);
+  vtkSetMacro(CompressionLevel, int);
   /// Stands for the settings upstream. Steps that were written under another are not resumed.
   vtkSetStdStringFromCharMacro(Recipe);
   /// The files that the other readers' proxies name. Not all of those readers can be asked.
@@ -32,6 +33,7 @@ public:
 protected:
   vtkSluiceSeriesWriter();
 
+  int FillInputPortInformation(int port, vtkInformation* information) override;
   int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
 
 private:
@@ -40,6 +42,7 @@ private:
 
   std::string FileName;
   int Resume = 0;
+  int CompressionLevel = 0;
   std::string Recipe;
   int CompartmentSize = 0;
   std::vector<std::string> InputFiles;

@@ -34,6 +34,7 @@ pkg_check_modules(Lzf REQUIRED IMPORTED_TARGET liblzf)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 pkg_check_modules(Udunits REQUIRED IMPORTED_TARGET udunits)
+pkg_check_modules(MuParser REQUIRED IMPORTED_TARGET muparser>=2.3)
 pkg_check_modules(Proj REQUIRED IMPORTED_TARGET proj>=8)
 
 add_library(SluiceWarnings INTERFACE)

@@ -66,36 +66,62 @@ public:
 
   std::vector<double> Run(const PathCall& call) {
     const Communicator& ranks = call.Ranks;
+    std::vector<double> exponents;
+    ranks.RunCollectively([&] {
+      RequireFree(static_cast<double>(Job.Own.Count()) * 2 * sizeof(double),
+                  static_cast<double>(Whole.Count()), "exponents");
+      exponents.resize(Job.Own.Count());
+    });
+    // Parts that are near cubes need few blocks, and few of their neighbours' particles.
+    const double most =
+        ranks.Least(static_cast<double>(Job.MemoryBytes)) / PathlineBytes * ranks.Size();
+    Index3 edge = Whole.Shape();
+    while (static_cast<double>(Box{{}, edge}.Count()) > most) {
+      Index& longest = *std::max_element(edge.begin(), edge.end());
+      longest = CeilDiv(longest, 2);
+    }
+    const std::vector<Box> parts = Tile(Whole, edge);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      PathCall own = call;
+      own.Progress = [&](double share) {
+        call.Progress((static_cast<double>(i) + share) / static_cast<double>(parts.size()));
+      };
+      RunPart(own, parts[i], exponents);
+    }
+    return exponents;
+  }
+
+private:
+  void RunPart(const PathCall& call, const Box& part, std::vector<double>& exponents) {
+    const Communicator& ranks = call.Ranks;
+    Traced = Grow(part, 1, Whole);
     std::vector<ParticleState> seeds;
     ranks.RunCollectively([&] {
-      const Index count = Whole.Count();
+      const Index count = Traced.Count();
       RequireRoomFor(static_cast<double>(count), ranks.Size());
       for (Index id = count * ranks.Rank() / ranks.Size();
            id < count * (ranks.Rank() + 1) / ranks.Size(); ++id)
-        seeds.push_back({id, StartOf(Whole.IndexAt(id))});
+        seeds.push_back({id, StartOf(Traced.IndexAt(id))});
     });
     PathSettings settings = Job.Settings;
     settings.Trace.Record = Recording::EndPoints;
     settings.WarnsOfSeeds = false;
     // Its neighbours at sea would move by another rule, and seem to part from it.
     settings.Trace.StartsInshore = false;
+    const Box piece = Intersect(Job.Own, part);
+    Known = Grow(piece, 1, Whole);
     Collect(ranks, Pathlines(call, Domain, Job.Schedule, settings, 0, std::move(seeds),
-                             Whole.Count(), Job.Threads)
+                             Traced.Count(), Job.Threads)
                        .Finish(call));
-
     const Span span("differentiate flow map", Activity::Compute);
-    std::vector<double> exponents;
     ranks.RunCollectively([&] {
-      const Box& piece = Job.Own;
-      exponents.resize(piece.Count());
-      ParallelForEach(Job.Threads, exponents.size(), [&](std::size_t i) {
-        exponents[i] = ExponentAt(piece.IndexAt(static_cast<Index>(i)));
+      ParallelForEach(Job.Threads, piece.Count(), [&](std::size_t i) {
+        const Index3 point = piece.IndexAt(static_cast<Index>(i));
+        exponents[Job.Own.PlaceOf(point)] = ExponentAt(point);
       });
     });
-    return exponents;
   }
 
-private:
   struct Ending {
     Index Id;
     Vector3 Position;
@@ -115,7 +141,6 @@ private:
 
   /// Brings each end to the ranks that need it.
   void Collect(const Communicator& ranks, const AdvectionResult& advected) {
-    Known = Grow(Job.Own, 1, Whole);
     const std::vector<Box> wanted = AllGatherValues(ranks, Known);
     std::vector<std::string> messages(ranks.Size());
     ranks.RunCollectively([&] {
@@ -124,7 +149,7 @@ private:
       Box around;
       for (const Line& line : advected.Lines)
         around = Enclose(
-            around, {Whole.IndexAt(line.Id / 2), Whole.IndexAt(line.Id / 2) + Index3{1, 1, 1}});
+            around, {Traced.IndexAt(line.Id / 2), Traced.IndexAt(line.Id / 2) + Index3{1, 1, 1}});
       std::vector<int> near;
       for (int rank = 0; rank < ranks.Size(); ++rank)
         if (!Intersect(wanted[rank], around).Empty())
@@ -134,7 +159,7 @@ private:
           continue;
         Ending ending{line.Id / 2, {}};
         std::memcpy(ending.Position.data(), line.Path.Last(), sizeof(Vector3));
-        const Index3 point = Whole.IndexAt(ending.Id);
+        const Index3 point = Traced.IndexAt(ending.Id);
         for (const int rank : near)
           if (wanted[rank].Holds(point))
             messages[rank].append(reinterpret_cast<const char*>(&ending), sizeof ending);
@@ -144,7 +169,7 @@ private:
       for (std::size_t at = 0; at < message.size(); at += sizeof(Ending)) {
         Ending ending{};
         std::memcpy(&ending, &message[at], sizeof ending);
-        Ends[Known.PlaceOf(Whole.IndexAt(ending.Id))] = Embed(ending.Position);
+        Ends[Known.PlaceOf(Traced.IndexAt(ending.Id))] = Embed(ending.Position);
       }
   }
 
@@ -190,6 +215,8 @@ private:
   Box Whole;
   /// The true length of a unit along each axis; 0 if the axis does not count.
   Vector3 Lengths{};
+  /// The points whose particles are under way, and those whose ends this rank needs.
+  Box Traced;
   Box Known;
   std::vector<Vector4> Ends;
 };

@@ -17,6 +17,8 @@ struct FtleJob {
   /// The points whose exponents this rank wants.
   Box Own;
   int Threads;
+  /// For the particles of one rank. A larger lattice is traced a part at a time.
+  std::size_t MemoryBytes;
 };
 
 /// Collective: traces a particle from each point of the lattice, and gives the exponents on

@@ -245,7 +245,7 @@ AdvectionResult Pathlines::Finish(const PathCall& call) {
   // As when a whole step of the data is invalid.
   if (const Index beached = count(Reason::InvalidValue);
       count(Reason::OutOfTime) + count(Reason::OutOfAge) == 0 && beached > 1 &&
-      Settings.Drift.SettlingVelocity == 0)
+      Settings.Drift.SettlingVelocity == 0 && Settings.WarnsOfSeeds)
     call.Counts.Warn(Text("No particle lasts until EndTime: ", beached,
                           " meet invalid values. InvalidValues=\"Zero\" lets them go on."));
   return std::move(Traced);

@@ -1,26 +1,71 @@
 #include "Core/Analysis/ArrayStatistics.h"
 
+#include "Core/Base/Error.h"
+#include "Core/Base/Strings.h"
+#include "Core/Parallel/Resources.h"
+
 #include "Core/Parallel/Threads.h"
+
+#include <utility>
 
 namespace sluice {
 
-constexpr std::array AllReducers{MakeMoments};
+constexpr std::array AllReducers{MakeMoments, MakePercentiles, MakeTrend};
 
-ArrayStatistics::ArrayStatistics(ArrayDescriptor array, Index tuples, const AccumulationRule& rule)
-    : Of(std::move(array)), Tuples(tuples), Threads(rule.Threads) {
-  for (const auto make : AllReducers)
-    for (const Index bytes : Reducers.emplace_back(make(Of, rule), Sums.size()).first->SumBytes) {
+ArrayStatistics::ArrayStatistics(ArrayDescriptor array, Index tuples, const AccumulationRule& rule,
+                                 std::optional<ArrayDescriptor> partner)
+    : Of(std::move(array)), Partner(std::move(partner)), Tuples(tuples), Threads(rule.Threads) {
+  std::vector<Index> offsets;
+  Index total = 0;
+  const auto add = [&](std::unique_ptr<Reducer> reducer) {
+    if (!reducer)
+      return;
+    for (const Index bytes :
+         Reducers.emplace_back(std::move(reducer), offsets.size()).first->SumBytes) {
+      offsets.push_back(bytes == 0 ? -1 : total);
       // Arrays that start at like addresses would fight for the same lines of the cache.
-      const auto stagger = static_cast<Index>(Sums.size()) * 9 * 64;
-      Sums.push_back(bytes == 0
-                         ? nullptr
-                         : Memory.emplace_back(bytes * tuples * Of.Components + stagger).Data() +
-                               stagger);
+      constexpr Index line = 64;
+      total += bytes == 0 ? 0 : (CeilDiv(bytes * tuples * Of.Components, line) | 1) * line;
     }
+  };
+  if (Partner)
+    add(MakeCovariance(Of, *Partner));
+  for (const auto make : AllReducers)
+    add(Partner ? nullptr : make(Of, rule));
+  if (const auto bytes = static_cast<std::size_t>(total);
+      !rule.Percentiles.empty() && bytes > 256 * MiB && bytes > FreeMemory())
+    throw BudgetError("Exact percentiles keep all ", rule.Steps, " steps of ", Of.Name,
+                      ", which takes ", CeilMiB(bytes),
+                      " MiB on this rank. Take them straight from a Sluice Reader, where they go "
+                      "tile by tile; its Formulas can stand in for a Calculator.");
+  Memory = Buffer(total);
+  for (const Index offset : offsets)
+    Sums.push_back(offset < 0 ? nullptr : Memory.Data() + offset);
+}
+
+void ArrayStatistics::Reset(Index tuples) {
+  Tuples = tuples;
+  Fresh = true;
+}
+
+std::vector<ArrayDescriptor> ArrayStatistics::Results() const {
+  std::vector<ArrayDescriptor> all;
+  for (const auto& each : Reducers)
+    all.insert(all.end(), each.first->Results.begin(), each.first->Results.end());
+  return all;
+}
+
+Index ArrayStatistics::SumBytes() const {
+  Index bytes = 0;
+  for (const Plane& plane : State())
+    bytes += plane.Bytes;
+  return bytes;
 }
 
 void ArrayStatistics::InParallel(const std::function<void(Index, Index)>& work) const {
-  constexpr Index grain = 1 << 15;
+  // The more sums a value has, the fewer values are worth a thread.
+  const Index grain =
+      std::max<Index>(64, (1 << 18) / std::max<Index>(8, static_cast<Index>(Sums.size())));
   const Index count = Tuples * Of.Components;
   if (count <= grain)
     return work(0, count);
@@ -65,19 +110,53 @@ std::vector<DataArray> ArrayStatistics::Finish(const std::uint8_t* flags) {
   if (Fresh)
     Add({});
   std::vector<DataArray> results;
-  for (const auto& each : Reducers)
-    for (std::size_t i = 0; i < each.first->Results.size(); ++i) {
-      const DataArray& array = results.emplace_back(DataArray::New(each.first->Results[i], Tuples));
-      InParallel([&](Index begin, Index end) {
-        each.first->Finish(Sums.data() + each.second, i, array.Data(), begin, end);
-      });
-      // Resample To Image leaves zeros at the points that it hides, and those are no samples.
-      for (Index at = 0; flags && !Of.OnCells && at < Tuples; ++at)
-        if ((flags[at] & HiddenPoint) != 0)
-          Invalidate(View::Dense({{}, {Of.Components, 1, 1}}, array.Component(0).At({at, 0, 0}),
-                                 array.Type));
-    }
+  std::vector<void*> places;
+  for (const ArrayDescriptor& result : Results())
+    places.push_back(results.emplace_back(DataArray::New(result, Tuples)).Data());
+  InParallel([&](Index begin, Index end) {
+    void* const* next = places.data();
+    for (const auto& [reducer, first] : Reducers)
+      reducer->Finish(Sums.data() + first, std::exchange(next, next + reducer->Results.size()),
+                      begin, end);
+  });
+  // Resample To Image leaves zeros at the points that it hides, and those are no samples.
+  for (const DataArray& array : results)
+    for (Index at = 0; flags && !Of.OnCells && at < Tuples; ++at)
+      if ((flags[at] & HiddenPoint) != 0)
+        Invalidate(View::Dense({{}, {Of.Components, 1, 1}}, array.Component(0).At({at, 0, 0}),
+                               array.Type));
   return results;
+}
+
+std::array<std::string, 2> PairIn(const std::string& text) {
+  const std::size_t comma = text.find(',');
+  if (comma == std::string::npos)
+    throw InputError("Covariances has \"", text,
+                     "\". Give two names with a comma between them, as in \"u,v\".");
+  return {Trim(text.substr(0, comma)), Trim(text.substr(comma + 1))};
+}
+
+std::vector<Operands> OperandsOf(const std::vector<ArrayDescriptor>& arrays,
+                                 const AccumulationRule& rule) {
+  std::vector<Operands> all;
+  for (const ArrayDescriptor& array : arrays)
+    all.emplace_back(array, std::nullopt);
+  const auto find = [&](const std::string& name) {
+    const auto found =
+        FindIf(arrays, [&](const ArrayDescriptor& array) { return array.Name == name; });
+    if (found == arrays.end())
+      throw InputError("Covariances names \"", name,
+                       "\", which the input lacks. Choose from: ", Join(NamesOf(arrays)), ".");
+    return *found;
+  };
+  // A rank may have no part of the data.
+  for (std::size_t i = 0; i < rule.Covariances.size() && !arrays.empty(); ++i)
+    if (const auto& [a, b] =
+            all.emplace_back(find(rule.Covariances[i][0]), find(rule.Covariances[i][1]));
+        a.Components != b->Components || a.OnCells != b->OnCells)
+      throw InputError("Covariances pairs ", a.Name, " with ", b->Name,
+                       ". Both must be on points or on cells, and have as many components.");
+  return all;
 }
 
 } // namespace sluice

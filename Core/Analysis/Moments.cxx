@@ -211,8 +211,14 @@ public:
       a.Greatest[i] = b.Greatest[i] > a.Greatest[i] ? b.Greatest[i] : a.Greatest[i];
   }
 
+  void Finish(Sums sums, void* const* results, Index begin, Index end) const override {
+    for (std::size_t i = 0; i < Wanted.size(); ++i)
+      Put(sums, Wanted[i], results[i], begin, end);
+  }
+
+private:
   /// A value with no sample is NaN.
-  void Finish(Sums sums, std::size_t result, void* results, Index begin, Index end) const override {
+  static void Put(Sums sums, Statistic statistic, void* results, Index begin, Index end) {
     const Typed<Value> from(sums, 0);
     const auto put = [&](auto* out, auto valueAt) HWY_ATTR {
       using Result = std::remove_pointer_t<decltype(out)>;
@@ -222,7 +228,7 @@ public:
       }
     };
     auto* values = static_cast<Value*>(results);
-    switch (Wanted[result]) {
+    switch (statistic) {
     case Statistic::Average:
       return put(values, [&](Index i) HWY_ATTR { return from.Means[i]; });
     case Statistic::Minimum:
@@ -241,7 +247,6 @@ public:
     }
   }
 
-private:
   const std::vector<Statistic> Wanted;
 };
 
@@ -263,7 +268,8 @@ HWY_EXPORT(NewMoments);
 
 std::unique_ptr<Reducer> MakeMoments(const ArrayDescriptor& array, const AccumulationRule& rule) {
   std::unique_ptr<Reducer> made;
-  HWY_DYNAMIC_DISPATCH(NewMoments)(array, rule, made);
+  if (!rule.Wanted.empty())
+    HWY_DYNAMIC_DISPATCH(NewMoments)(array, rule, made);
   return made;
 }
 

@@ -46,13 +46,13 @@ public:
   Divider(const TimeAxis& axis, const PeriodRule& rule) : Axis(axis), Rule(rule), Pace(axis) {}
 
   std::vector<Period> IntoRuns() const {
-    const auto count = static_cast<Index>(Axis.Times.size());
+    const std::vector<Index> chosen = ChosenSteps();
+    const auto count = static_cast<Index>(chosen.size());
     const Index length = Rule.Kind == PeriodKind::All ? count : Rule.Length;
     std::vector<Period> periods;
     for (Index first = 0; first < count; first += length) {
-      std::vector<Index> steps;
-      for (Index step = first; step < std::min(count, first + length); ++step)
-        steps.push_back(step);
+      const std::vector<Index> steps(chosen.begin() + first,
+                                     chosen.begin() + std::min(count, first + length));
       const bool whole = static_cast<Index>(steps.size()) == length;
       if (whole || !Rule.DropIncomplete)
         periods.push_back(Make(steps));
@@ -65,7 +65,7 @@ public:
 
   std::vector<Period> ByCalendar() const {
     std::map<Instant, std::vector<Index>> members;
-    for (Index step = 0; step < static_cast<Index>(Axis.Times.size()); ++step)
+    for (const Index step : ChosenSteps())
       members[At(Pace.InstantOf(step)).Start].push_back(step);
     std::vector<Period> periods;
     std::map<int, Period> pools;
@@ -73,14 +73,14 @@ public:
     std::int64_t year = -MostYears;
     for (const auto& [start, steps] : members) {
       const Stretch stretch = At(start);
-      const bool whole = Pace.Fills(steps, stretch.Start, stretch.End);
+      const bool whole = Fills(steps, stretch);
       if (!whole && Rule.DropIncomplete)
         continue;
       Period period = Make(steps);
       const TimeSpan edges{Axis.Dates->ValueOf(stretch.Start), Axis.Dates->ValueOf(stretch.End)};
-      period.Bounds = whole ? edges
-                            : TimeSpan{std::max(edges[0], period.Bounds[0]),
-                                       std::min(edges[1], period.Bounds[1])};
+      period.Bounds = whole && Rule.Months.empty() ? edges
+                                                   : TimeSpan{std::max(edges[0], period.Bounds[0]),
+                                                              std::min(edges[1], period.Bounds[1])};
       // A mean that is stamped at the end of its bounds must not be dated a period late.
       if (period.Time < edges[0] || period.Time >= edges[1])
         period.Date = DateAt(Pace.InstantOf(steps.front()), Pace.InstantOf(steps.back()));
@@ -112,7 +112,58 @@ public:
     return weights;
   }
 
+  std::vector<double> ElapsedAt(const std::vector<Index>& steps) const {
+    const auto timeOf = [&](Index step) {
+      if (!Axis.Dates)
+        return Axis.Times[step];
+      // Four centuries have all kinds of years.
+      const Calendar calendar = Axis.Dates->GetCalendar();
+      const auto year = static_cast<double>(StartOfMonth(Index{12} * 2400, calendar) -
+                                            StartOfMonth(Index{12} * 2000, calendar)) /
+                        400;
+      return static_cast<double>(
+                 Axis.Dates->InstantOf(Axis.Times[step]).value_or(Pace.InstantOf(step)) -
+                 Pace.InstantOf(steps[0])) /
+             year;
+    };
+    std::vector<double> elapsed;
+    for (const Index step : steps)
+      elapsed.push_back(timeOf(step) - timeOf(steps[0]));
+    return elapsed;
+  }
+
 private:
+  bool IsChosen(Instant instant) const {
+    return IsIn(ToDate(instant, Axis.Dates->GetCalendar()).Month, Rule.Months);
+  }
+
+  std::vector<Index> ChosenSteps() const {
+    std::vector<Index> steps;
+    for (Index step = 0; step < static_cast<Index>(Axis.Times.size()); ++step)
+      if (Rule.Months.empty() || IsChosen(Pace.InstantOf(step)))
+        steps.push_back(step);
+    if (steps.empty())
+      throw InputError("Months is ", Join(Rule.Months), ", and no step lies in one of those.");
+    return steps;
+  }
+
+  /// Whether no step is missing in the chosen months of a stretch.
+  bool Fills(const std::vector<Index>& steps, const Stretch& stretch) const {
+    if (Rule.Months.empty() || Rule.Kind >= PeriodKind::Month)
+      return Pace.Fills(steps, stretch.Start, stretch.End);
+    for (Instant start = stretch.Start; start < stretch.End;) {
+      const Instant end = StretchAt(start, PeriodKind::Month, Axis.Dates->GetCalendar()).End;
+      std::vector<Index> within;
+      std::copy_if(steps.begin(), steps.end(), std::back_inserter(within), [&](Index step) {
+        return Pace.InstantOf(step) >= start && Pace.InstantOf(step) < end;
+      });
+      if (IsChosen(start) && (within.empty() || !Pace.Fills(within, start, end)))
+        return false;
+      start = end;
+    }
+    return true;
+  }
+
   Stretch At(Instant instant) const {
     return StretchAt(instant, Rule.Kind, Axis.Dates->GetCalendar());
   }
@@ -173,7 +224,10 @@ std::vector<Period> FindPeriods(const TimeAxis& axis, const PeriodRule& rule) {
   if (rule.Climatology && (runs || rule.Kind == PeriodKind::Year))
     throw InputError("A Climatology pools seasons, months or days. Make Period one of those, or "
                      "turn Climatology off.");
-  if (!runs && !axis.Dates)
+  if (!AllOf(rule.Months,
+             [](double month) { return month >= 1 && month <= 12 && month == std::floor(month); }))
+    throw InputError("Months is ", Join(rule.Months), ". Give numbers from 1 to 12.");
+  if ((!runs || !rule.Months.empty()) && !axis.Dates)
     throw InputError("The input's times have no calendar, so there are no years, seasons, months "
                      "or days. Use the Period All or Steps. Dates come from a SluiceReader whose "
                      "files have CF time, through filters that leave the times as they are.");
@@ -181,8 +235,10 @@ std::vector<Period> FindPeriods(const TimeAxis& axis, const PeriodRule& rule) {
   std::vector<Period> periods = runs ? divider.IntoRuns() : divider.ByCalendar();
   if (periods.empty())
     throw InputError("The data covers no period whole, so DropIncomplete leaves nothing.");
-  for (Period& period : periods)
+  for (Period& period : periods) {
     period.Weights = divider.WeightsOf(period.Steps);
+    period.Elapsed = divider.ElapsedAt(period.Steps);
+  }
   return periods;
 }
 

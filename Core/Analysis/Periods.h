@@ -17,6 +17,8 @@ struct PeriodRule {
   bool Climatology = false;
   Weighting Weights = Weighting::Equal;
   bool DropIncomplete = false;
+  /// Only steps in these, from 1 to 12, count; empty for all.
+  std::vector<double> Months;
 };
 
 /// The steps that make one output step.
@@ -24,6 +26,8 @@ struct Period {
   std::vector<Index> Steps;
   /// Per step, and greater than 0. All are 1 if the steps count equally.
   std::vector<double> Weights;
+  /// Per step: its time after the first's, in the calendar's years or else in the axis's unit.
+  std::vector<double> Elapsed;
   /// Its time value.
   double Time = 0;
   /// Its date, or its name in a climatology; empty if the times are no dates.

@@ -22,6 +22,14 @@ struct AccumulationRule {
   int Threads = 1;
   /// The grid is the files' own, and may be a nest that follows a storm.
   bool MayMove = false;
+  /// From 0 to 100. They keep each sample, so they need to know how many `Steps` there will be.
+  std::vector<double> Percentiles;
+  Index Steps = 0;
+  bool Trend = false;
+  /// The names of two arrays each.
+  std::vector<std::array<std::string, 2>> Covariances;
+
+  bool HasOnlyMoments() const { return Percentiles.empty() && !Trend && Covariances.empty(); }
 };
 
 /// The values of an array at one time step. NaN is no sample.
@@ -29,6 +37,11 @@ struct Sample {
   const void* Values;
   /// 1 unless the rule is weighted.
   double Weight;
+  /// Its number among the rule's `Steps`, and its time in the unit of a trend.
+  Index Number = 0;
+  double Time = 0;
+  /// For a covariance: the values of the second array.
+  const void* Partner = nullptr;
 };
 
 /// Computes statistics of each value of an array through time, from running sums that can be
@@ -46,9 +59,8 @@ public:
                    bool fresh) const = 0;
   /// Takes in the sums of other time steps, with the offsets as above.
   virtual void Merge(Sums sums, Sums other, Index from, Index to, Index count) const = 0;
-  /// Fills one of the `Results`, for the values from `begin` up to `end`.
-  virtual void Finish(Sums sums, std::size_t result, void* values, Index begin,
-                      Index end) const = 0;
+  /// Fills the `Results`, for the values from `begin` up to `end`.
+  virtual void Finish(Sums sums, void* const* results, Index begin, Index end) const = 0;
 
   /// The bytes per value of each running sum.
   std::vector<Index> SumBytes;
@@ -56,7 +68,13 @@ public:
   std::vector<ArrayDescriptor> Results;
 };
 
-/// For an array of real numbers. Each gives the results that the rule wants of it, if any.
+/// For arrays of real numbers. Each gives the results that the rule wants, and is null if there are
+/// none.
 std::unique_ptr<Reducer> MakeMoments(const ArrayDescriptor& array, const AccumulationRule& rule);
+std::unique_ptr<Reducer> MakePercentiles(const ArrayDescriptor& array,
+                                         const AccumulationRule& rule);
+std::unique_ptr<Reducer> MakeTrend(const ArrayDescriptor& array, const AccumulationRule& rule);
+std::unique_ptr<Reducer> MakeCovariance(const ArrayDescriptor& first,
+                                        const ArrayDescriptor& second);
 
 } // namespace sluice

@@ -142,8 +142,13 @@ void Interpolate(const void* values, Precision type, int components, const Box& 
           static_cast<const Value*>(values) + extent.PlaceOf(StartOf(crossing)) * components;
       const Value* high = low + strides[crossing.Axis] * components;
       for (int c = 0; c < components; ++c)
-        static_cast<Value*>(results)[i * components + c] = static_cast<Value>(
-            low[c] + crossing.Fraction * (static_cast<double>(high[c]) - low[c]));
+        static_cast<Value*>(results)[i * components + c] =
+            // On a grid point, it does not matter that the next is invalid.
+            crossing.Fraction == 0 ? low[c]
+            : crossing.Fraction == 1
+                ? high[c]
+                : static_cast<Value>(low[c] +
+                                     crossing.Fraction * (static_cast<double>(high[c]) - low[c]));
     }
   });
 }

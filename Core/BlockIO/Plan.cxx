@@ -12,20 +12,28 @@ namespace {
 void PlaceInFile(Segment& segment) {
   const Slice& slice = *segment.Source;
   const Storage& stored = slice.Source->Stored;
-  const std::vector<Index> index = slice.StoredIndex(segment.Extent.Lo);
-  if (stored.ChunkShape.empty()) {
-    const Index3 strides = ByteStrides(slice);
-    const Index lead = Lead(segment.Extent, strides);
-    segment.Offset =
-        std::inner_product(index.begin(), index.end(), stored.Strides.begin(), stored.Offset) -
-        lead;
-    segment.Bytes = lead + Lead(segment.Extent, Index3{} - strides) + SizeOf(slice.Source->Type);
+  std::vector<Index> index = slice.StoredIndex(segment.Extent.Lo);
+  Index chunk = 0;
+  for (std::size_t d = 0; d < stored.ChunkShape.size(); ++d) {
+    chunk = chunk * slice.Source->ChunksAlong(d) + index[d] / stored.ChunkShape[d];
+    index[d] %= stored.ChunkShape[d];
+  }
+  if (stored.InChunks()) {
+    segment.Offset = chunk;
+    segment.Bytes = ChunkBytes(slice);
     return;
   }
-  for (std::size_t d = 0; d < index.size(); ++d)
-    segment.Offset =
-        segment.Offset * slice.Source->ChunksAlong(d) + index[d] / stored.ChunkShape[d];
-  segment.Bytes = ChunkBytes(slice);
+  const Index size = SizeOf(slice.Source->Type);
+  const Index first =
+      stored.PlainChunks
+          ? std::inner_product(index.begin(), index.end(),
+                               DenseStrides(stored.ChunkShape, size).begin(),
+                               stored.Chunks.at(chunk).Offset)
+          : std::inner_product(index.begin(), index.end(), stored.Strides.begin(), stored.Offset);
+  const Index3 strides = ByteStrides(slice);
+  const Index lead = Lead(segment.Extent, strides);
+  segment.Offset = first - lead;
+  segment.Bytes = lead + Lead(segment.Extent, Index3{} - strides) + size;
 }
 
 void AddRecords(const Slice& slice, const std::vector<Want>& wants,
@@ -72,8 +80,7 @@ void AddSegments(const Slice& slice, const std::vector<Want>& wants,
 
 bool Joins(const Fetch& fetch, const Segment& segment, Index runBytes) {
   const Slice& slice = *segment.Source;
-  if (fetch.First().File != slice.File ||
-      fetch.IsChunk() == slice.Source->Stored.ChunkShape.empty())
+  if (fetch.First().File != slice.File || fetch.IsChunk() != slice.Source->Stored.InChunks())
     return false;
   if (fetch.IsChunk())
     return fetch.First().Source == slice.Source && fetch.Offset == segment.Offset;
@@ -184,9 +191,8 @@ std::vector<Fetch> PlanFetches(const std::vector<Request>& requests, const std::
     for (const Slice& slice : requests[request].Slices) {
       AddSegments(slice, wants, wantsOf[request], runBytes, segments);
       const std::size_t file = files.try_emplace(slice.File.get(), files.size()).first->second;
-      const Index variable = slice.Source->Stored.ChunkShape.empty()
-                                 ? -1
-                                 : slice.Source - slice.File->Variables.data();
+      const Index variable =
+          !slice.Source->Stored.InChunks() ? -1 : slice.Source - slice.File->Variables.data();
       for (std::size_t i = order.size(); i < segments.size(); ++i)
         order.emplace_back(file, variable, segments[i].Offset, i);
     }

@@ -51,7 +51,7 @@ struct Fetch {
   Index Round = 0;
 
   const Slice& First() const { return *Segments[0].Source; }
-  bool IsChunk() const { return !First().Source->Stored.ChunkShape.empty(); }
+  bool IsChunk() const { return First().Source->Stored.InChunks(); }
   /// The time steps that its bytes hold.
   Index Steps() const;
   /// The memory that it takes.

@@ -48,10 +48,18 @@ Lattice RunLattice(const Slice& slice, const Box& box, Index runBytes) {
     rowGap = stride - span;
     const Index most =
         open && rowGap <= cheap ? 1 + std::max<Index>(0, runBytes - span) / stride : 1;
-    open = most >= box.Size(axis);
+    // No run reaches from one chunk into the next.
+    const Lattice chunks = slice.Source->Stored.PlainChunks
+                               ? Lattice{{ChunkCuts(slice, box, axis, 1)}}
+                               : Lattice{{std::vector{box.Lo[axis], box.Hi[axis]}}};
+    const Index size = chunks.LargestShape()[0];
+    open = most >= size;
     // At the same stored indices for each slice, so that those of one variable share their runs.
     lattice.Cuts[axis] = CutsEvery(slice, box, axis, open ? 0 : most * std::abs(slice.Step[axis]));
-    span += (std::min(most, box.Size(axis)) - 1) * stride;
+    Lattice ends;
+    ends.Cuts[axis] = chunks.Cuts[0];
+    lattice.Refine(ends);
+    span += (std::min(most, size) - 1) * stride;
   }
   return lattice;
 }
@@ -82,6 +90,37 @@ Index3 Lattice::LargestShape() const {
   return shape;
 }
 
+/// Halves the ranks and the box, at the cut that is fairest, until one rank is left.
+Box Lattice::ShareOf(Box box, int rank, int ranks) const {
+  while (ranks > 1) {
+    const int lower = ranks / 2;
+    double leastLoad = std::numeric_limits<double>::infinity();
+    std::pair<int, Index> best{2, box.Hi[2]};
+    for (int axis = 2; axis >= 0; --axis)
+      for (const Index cut : Cuts[axis]) {
+        const double part = static_cast<double>(cut - box.Lo[axis]) /
+                            static_cast<double>(std::max<Index>(1, box.Size(axis)));
+        if (const double load = std::max(part / lower, (1 - part) / (ranks - lower));
+            part > 0 && part < 1 && load < leastLoad) {
+          leastLoad = load;
+          best = {axis, cut};
+        }
+      }
+    (rank < lower ? box.Hi : box.Lo)[best.first] = best.second;
+    ranks = rank < lower ? lower : ranks - lower;
+    rank -= rank < lower ? 0 : lower;
+  }
+  return box.Empty() ? Box() : box;
+}
+
+void Lattice::Refine(const Lattice& other) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<Index> own = std::exchange(Cuts[axis], {});
+    std::set_union(own.begin(), own.end(), other.Cuts[axis].begin(), other.Cuts[axis].end(),
+                   std::back_inserter(Cuts[axis]));
+  }
+}
+
 Index3 ByteStrides(const Slice& slice, const std::vector<Index>& along) {
   Index3 strides{};
   for (int axis = 0; axis < 3; ++axis)
@@ -104,7 +143,7 @@ Index ChunkBufferBytes(const Slice& slice) {
 
 Index ChunkBytes(const Slice& slice) {
   const std::vector<Index>& shape = slice.Source->Stored.ChunkShape;
-  Index bytes = shape.empty() ? 0 : SizeOf(slice.Source->Type);
+  Index bytes = !slice.Source->Stored.InChunks() ? 0 : SizeOf(slice.Source->Type);
   for (const Index size : shape)
     bytes *= size;
   return bytes;

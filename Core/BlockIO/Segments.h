@@ -20,6 +20,10 @@ struct Lattice {
   std::vector<Box> CellsOver(const Box& box) const;
   /// The largest size of a cell along each axis.
   Index3 LargestShape() const;
+  /// One of `ranks` parts of `box` that split no cell. It is empty if there are too few cells.
+  Box ShareOf(Box box, int rank, int ranks) const;
+  /// Adds the cuts of another.
+  void Refine(const Lattice& other);
 };
 
 /// The bytes between neighbouring points along each axis, given those along each dimension;
@@ -27,7 +31,10 @@ struct Lattice {
 Index3 ByteStrides(const Slice& slice, const std::vector<Index>& along);
 /// In the file, for a slice that is not in chunks.
 inline Index3 ByteStrides(const Slice& slice) {
-  return ByteStrides(slice, slice.Source->Stored.Strides);
+  const Storage& stored = slice.Source->Stored;
+  return stored.PlainChunks
+             ? ByteStrides(slice, DenseStrides(stored.ChunkShape, SizeOf(slice.Source->Type)))
+             : ByteStrides(slice, stored.Strides);
 }
 
 /// How far the first byte of `box` lies before that of its point `Lo`.

@@ -71,12 +71,18 @@ struct FetchLayout {
                                     RecordStrides(slice), HostIsBigEndian});
         continue;
       }
-      const std::vector<Index> along =
-          Whole.IsChunk() ? DenseStrides(Shape, SizeOf(slice.Source->Type)) : stored.Strides;
+      if (!Whole.IsChunk()) {
+        const Index3 strides = ByteStrides(slice);
+        fetched.Segments.push_back(
+            {segment.Extent, data + (segment.Offset - Whole.Offset) + Lead(segment.Extent, strides),
+             strides, stored.BigEndian});
+        continue;
+      }
+      const std::vector<Index> along = DenseStrides(Shape, SizeOf(slice.Source->Type));
       const std::vector<Index> index = slice.StoredIndex(segment.Extent.Lo);
-      Index at = Whole.IsChunk() ? 0 : stored.Offset - Whole.Offset;
+      Index at = 0;
       for (std::size_t d = 0; d < index.size(); ++d)
-        at += (index[d] - (Whole.IsChunk() ? Origin[d] : 0)) * along[d];
+        at += (index[d] - Origin[d]) * along[d];
       fetched.Segments.push_back(
           {segment.Extent, data + at, ByteStrides(slice, along), stored.BigEndian});
     }

@@ -21,6 +21,15 @@ constexpr std::size_t EntryOverdraft = 16 * MiB;
 /// fit.
 constexpr Index WantedBlocks = 16;
 
+std::vector<const Field*> DistinctFields(const std::vector<FieldView>& targets) {
+  std::vector<const Field*> fields;
+  std::set<const Field*> seen;
+  for (const FieldView& target : targets)
+    if (seen.insert(target.Of).second)
+      fields.push_back(target.Of);
+  return fields;
+}
+
 CacheSettings Resolve(CacheSettings settings) {
   if (settings.MemoryBudget == 0)
     settings.MemoryBudget = DefaultMemoryBudget();
@@ -80,6 +89,15 @@ FieldReads BlockCache::ReadsFor(const std::vector<const Field*>& fields, Index s
   return reads;
 }
 
+FieldReads BlockCache::ReadsInto(const std::vector<FieldView>& targets, Index step,
+                                 const std::optional<Box>& within) const {
+  const std::vector<const Field*> fields = DistinctFields(targets);
+  FieldReads reads = ReadsFor(fields, step, within);
+  for (const FieldView& target : targets)
+    reads.Add(std::find(fields.begin(), fields.end(), target.Of) - fields.begin(), target.Values);
+  return reads;
+}
+
 bool BlockCache::CanStage(const std::vector<Request>& requests) const {
   for (const Request& request : requests)
     for (const Slice& slice : request.Slices)
@@ -107,6 +125,26 @@ bool BlockCache::ReadAside(const std::vector<Request>& requests, const Communica
     Counts.Add("collective_reads", ranks.Size() > 1 ? 1 : 0);
   }
   return fromSource;
+}
+
+void BlockCache::ReadTile(const std::vector<Index>& steps,
+                          const std::vector<std::vector<FieldView>>& targets, bool again) {
+  const Doing reading(Activity::Read);
+  std::vector<FieldReads> reads;
+  std::vector<Request> requests;
+  for (std::size_t i = 0; i < steps.size() && !targets[i].empty(); ++i) {
+    const std::vector<Request>& own =
+        reads.emplace_back(ReadsInto(targets[i], steps[i], targets[i][0].Values.Extent)).Requests();
+    requests.insert(requests.end(), own.begin(), own.end());
+  }
+  bool fromSource = true;
+  if (again ? CanStage(requests) && Disk.Serves(requests) : Keeps(requests))
+    fromSource = Disk.Read(requests);
+  else
+    Source.Read(requests);
+  const Doing computing(Activity::Compute);
+  ParallelForEach(ThreadsPerRank(), reads.size(), [&](std::size_t i) { reads[i].Finish(); });
+  Counts.Add(fromSource ? "source_fetches" : "disk_fetches", static_cast<double>(requests.size()));
 }
 
 std::vector<std::vector<double>> BlockCache::ReadFields(const std::vector<const Field*>& fields,
@@ -167,17 +205,11 @@ Range BlockCache::RangeOfHeights(Index step, const Communicator& ranks) {
 void BlockCache::Read(Index step, const std::vector<FieldView>& targets,
                       const Communicator& ranks) {
   const Doing reading(Activity::Read);
-  std::vector<const Field*> fields;
-  for (const FieldView& target : targets)
-    if (std::find(fields.begin(), fields.end(), target.Of) == fields.end())
-      fields.push_back(target.Of);
+  const std::vector<const Field*> fields = DistinctFields(targets);
   std::optional<FieldReads> reads;
   bool staged = false;
   ranks.RunCollectively([&] {
-    reads = ReadsFor(fields, step);
-    for (const FieldView& target : targets)
-      reads->Add(std::find(fields.begin(), fields.end(), target.Of) - fields.begin(),
-                 target.Values);
+    reads = ReadsInto(targets, step);
     staged = Keeps(reads->Requests());
   });
   bool fromSource = true;
@@ -187,6 +219,13 @@ void BlockCache::Read(Index step, const std::vector<FieldView>& targets,
     ReadSource(fields, step, reads->Requests(), ranks);
   reads->Finish();
   Counts.Add(fromSource ? "source_fetches" : "disk_fetches", static_cast<double>(fields.size()));
+}
+
+void BlockCache::ReadOnly(Index step, const std::vector<FieldView>& targets) {
+  Expect(std::nullopt);
+  if (!targets.empty())
+    Read(step, targets);
+  GuessAgain();
 }
 
 void BlockCache::ReadSource(const std::vector<const Field*>& fields, Index step,

@@ -36,9 +36,16 @@ public:
   /// Throws the same Error on all.
   void Read(Index step, const std::vector<FieldView>& targets, const Communicator& ranks = {});
 
+  /// The same on this rank alone, and with nothing read ahead.
+  void ReadOnly(Index step, const std::vector<FieldView>& targets);
   /// Collective: fills the targets of requests from any steps, and reads nothing ahead. True if
   /// that took the source. Throws the same Error on all ranks.
   bool ReadAside(const std::vector<Request>& requests, const Communicator& ranks);
+  /// On this rank alone: fills the targets of each of `steps`, all in one go, so that a chunk that
+  /// has several is inflated once. `again`: other parts of the same chunks will be read, so the
+  /// disk tier keeps them if that pays. Throws Error.
+  void ReadTile(const std::vector<Index>& steps, const std::vector<std::vector<FieldView>>& targets,
+                bool again);
   /// Collective: the values of each field on `box`, or on its columns if the field is flat.
   std::vector<std::vector<double>> ReadFields(const std::vector<const Field*>& fields, Index step,
                                               const Box& box, const Communicator& ranks = {});
@@ -88,6 +95,9 @@ private:
   /// Throws BudgetError if a chunk is too large.
   FieldReads ReadsFor(const std::vector<const Field*>& fields, Index step,
                       const std::optional<Box>& within = {}) const;
+  /// Those for `targets`, which are added to them.
+  FieldReads ReadsInto(const std::vector<FieldView>& targets, Index step,
+                       const std::optional<Box>& within = {}) const;
   void ReadSource(const std::vector<const Field*>& fields, Index step,
                   const std::vector<Request>& requests, const Communicator& ranks);
   bool CanStage(const std::vector<Request>& requests) const;

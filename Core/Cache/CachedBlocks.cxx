@@ -13,7 +13,7 @@ using Effort = MemoryTier::Effort;
 /// cover it; a chunk is inflated whole. Either way the neighbours come at little extra cost.
 Index3 ChooseGroupShape(const CachedBlocks::Content& content, std::size_t capacity) {
   Index3 shape{1, 1, 1};
-  if (content.Reads.Requests()[0].Slices.empty())
+  if (content.Reads.Requests().empty() || content.Reads.Requests()[0].Slices.empty())
     return shape;
   const Slice& slice = content.Reads.Requests()[0].Slices[0];
   const Blocking& blocks = content.Blocks;
@@ -45,6 +45,8 @@ Index3 ChooseGroupShape(const CachedBlocks::Content& content, std::size_t capaci
 CachedBlocks::CachedBlocks(BlockCache& cache, Content content)
     : Cache(cache), What(std::move(content)), CanStage(cache.CanStage(What.Reads.Requests())),
       GroupShape(ChooseGroupShape(What, cache.Memory.Capacity())) {
+  if (What.Reads.Requests().empty())
+    return;
   const std::vector<Slice>& slices = What.Reads.Requests()[0].Slices;
   if (slices.size() == 1 && IsWholePack(slices[0]) &&
       slices[0].File->Pack->Blocks.Edge == What.Blocks.Edge)

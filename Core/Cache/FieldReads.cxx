@@ -79,8 +79,10 @@ FieldReads::FieldReads(const DataSet& data, const std::vector<const Field*>& fie
     : Data(&data), Step(step), Fields(fields) {
   const std::vector<const Field*> stored = StoredFieldsOf(fields);
   // A derivation may need its inputs' neighbours.
-  const std::optional<Box> around =
-      within && stored != fields ? Grow(*within, 2, data.Grid.Extent()) : within;
+  const std::optional<Box> around = NeedNeighbours(fields) ? std::nullopt
+                                    : within && stored != fields
+                                        ? Grow(*within, 2, data.Grid.Extent())
+                                        : within;
   for (const Field* field : stored) {
     if (!FirstRequest.try_emplace(field, All.size()).second)
       continue;

@@ -14,16 +14,20 @@ public:
   GridMotion(BlockCache& cache, Index first, const Box& box, double slack = 0)
       : Cache(cache), First(first), Extent(box), Slack(cache.Data().Grid.Structured ? 0 : slack) {}
 
-  /// Of a whole grid, or of none unless `watched`. A nest moves as a whole, so one row tells.
+  /// A nest moves as a whole, so one row tells.
+  static GridMotion OfOneRow(BlockCache& cache, Index first) {
+    const Index3 shape = cache.Data().Grid.Shape();
+    return {cache,
+            first,
+            {{0, shape[1] / 2, 0}, {shape[0], shape[1] / 2 + 1, 1}},
+            1e-6 / RadiansPerDegree};
+  }
+
+  /// Of a whole grid, or of none unless `watched`.
   static GridMotion Of(BlockCache& cache, Index first, bool watched = true) {
     const Geometry& grid = cache.Data().Grid;
-    const Index3 shape = grid.Shape();
-    const Box row{{0, shape[1] / 2, 0}, {shape[0], shape[1] / 2 + 1, 1}};
-    return {cache, first,
-            !watched          ? Box()
-            : grid.Structured ? grid.Extent()
-                              : row,
-            1e-6 / RadiansPerDegree};
+    return watched && !grid.Structured ? OfOneRow(cache, first)
+                                       : GridMotion(cache, first, watched ? grid.Extent() : Box());
   }
 
   /// Throws the InputError for a grid that has moved at a step. `need` starts a sentence.

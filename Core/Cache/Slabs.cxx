@@ -5,8 +5,8 @@
 
 namespace sluice {
 
-std::vector<Box> CutSlabs(const DataSet& data, std::size_t budget, Index margin, int piece,
-                          int pieces) {
+std::vector<Box> CutSlabs(const DataSet& data, Index pointBytes, std::size_t budget, Index margin,
+                          int piece, int pieces) {
   const Box whole = data.Grid.Extent();
   Box cells = CellsOf(whole);
   const int cut = cells.Size(2) > cells.Size(1) ? 2 : 1;
@@ -17,7 +17,7 @@ std::vector<Box> CutSlabs(const DataSet& data, std::size_t budget, Index margin,
     return {};
 
   // Slabs overlap, so the shape that reads least is the one to have.
-  const double rowBytes = StepBytesOf(data) / static_cast<double>(whole.Size(1) * whole.Size(2));
+  const double rowBytes = static_cast<double>(pointBytes * whole.Size(0));
   const auto rows = static_cast<Index>(static_cast<double>(budget) / 2 / std::max(1.0, rowBytes));
   const Index overlap = 1 + 2 * margin;
   const auto points = [&](int axis, Index edge) {

@@ -5,9 +5,9 @@
 namespace sluice {
 
 /// The boxes of points in which one of `pieces` ranks goes through its share of a grid's cells.
-/// They have whole rows, so that runs stay long. With `margin` more points on each side, one has
-/// its selected arrays in half of `budget`. Throws BudgetError.
-std::vector<Box> CutSlabs(const DataSet& data, std::size_t budget, Index margin, int piece,
-                          int pieces);
+/// They have whole rows, so that runs stay long. With `margin` more points on each side, one takes
+/// half of `budget` at `pointBytes` a point. Throws BudgetError.
+std::vector<Box> CutSlabs(const DataSet& data, Index pointBytes, std::size_t budget, Index margin,
+                          int piece, int pieces);
 
 } // namespace sluice

@@ -16,39 +16,9 @@ Lattice LatticeOf(const DataSet& data, const Field& field, Index step) {
     all.Cuts[axis] = {0, data.Grid.Shape()[axis]};
   // Heights are computed, in the blocks of the first array.
   for (const Slice& slice :
-       data.SlicesOf(field.Derived ? *data.FieldsOf(data.Selected)[0] : field, step)) {
-    const Lattice own = NaturalLattice(slice, std::max(SweepRunBytes, slice.File->PreferredBytes));
-    for (int axis = 0; axis < 3; ++axis)
-      all.Cuts[axis].insert(all.Cuts[axis].end(), own.Cuts[axis].begin(), own.Cuts[axis].end());
-  }
-  for (std::vector<Index>& cuts : all.Cuts) {
-    std::sort(cuts.begin(), cuts.end());
-    cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
-  }
+       data.SlicesOf(field.Derived ? *data.FieldsOf(data.Selected)[0] : field, step))
+    all.Refine(NaturalLattice(slice, std::max(SweepRunBytes, slice.File->PreferredBytes)));
   return all;
-}
-
-/// Halves the ranks and the box, at the cut that is fairest, until one rank is left.
-Box ShareOf(const Lattice& lattice, Box box, int rank, int ranks) {
-  while (ranks > 1) {
-    const int lower = ranks / 2;
-    double leastLoad = std::numeric_limits<double>::infinity();
-    std::pair<int, Index> best{2, box.Hi[2]};
-    for (int axis = 2; axis >= 0; --axis)
-      for (const Index cut : lattice.Cuts[axis]) {
-        const double part = static_cast<double>(cut - box.Lo[axis]) /
-                            static_cast<double>(std::max<Index>(1, box.Size(axis)));
-        if (const double load = std::max(part / lower, (1 - part) / (ranks - lower));
-            part > 0 && part < 1 && load < leastLoad) {
-          leastLoad = load;
-          best = {axis, cut};
-        }
-      }
-    (rank < lower ? box.Hi : box.Lo)[best.first] = best.second;
-    ranks = rank < lower ? lower : ranks - lower;
-    rank -= rank < lower ? 0 : lower;
-  }
-  return box.Empty() ? Box() : box;
 }
 
 } // namespace
@@ -63,10 +33,10 @@ bool Sweep::Suits(const DataSet& data) {
     return false;
   return AllOf(fields, [](const Field* field) {
     const std::vector<Series::Part>& parts = field->Stored.Of->Parts;
-    return field->Terms.size() == 1 && !parts[0].Source->Stored.Gathered &&
+    return !field->Derived && field->Terms.size() == 1 && !parts[0].Source->Stored.Gathered &&
            !AnyOf(parts, [](const Series::Part& part) {
              const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
-             return !chunk.empty() && part.Map.Time >= 0 &&
+             return part.Source->Stored.InChunks() && part.Map.Time >= 0 &&
                     std::min(chunk[part.Map.Time], part.Source->Shape[part.Map.Time]) > 1;
            });
   });
@@ -90,8 +60,8 @@ std::vector<Index> Sweep::LotsOf(Index steps, int compartments) {
 
 Sweep::Sweep(BlockCache& cache, Index step, int rank, int ranks, int threads)
     : Cache(cache), Data(cache.Data()),
-      Share(ShareOf(LatticeOf(Data, *Data.FieldsOf(Data.Selected)[0], step), Data.Grid.Extent(),
-                    rank, ranks)),
+      Share(LatticeOf(Data, *Data.FieldsOf(Data.Selected)[0], step)
+                .ShareOf(Data.Grid.Extent(), rank, ranks)),
       // Some wait for storage while others compute.
       Scratch(std::max(2, threads) + 1) {
   // The vector comes last, and takes in the arrays that it is made of.

@@ -4,6 +4,7 @@
 #include "Core/Base/EventLog.h"
 #include "Core/Base/Strings.h"
 #include "Core/Catalog/Ensemble.h"
+#include "Core/Catalog/Formulas.h"
 
 #include <numeric>
 #include <set>
@@ -115,6 +116,7 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
   const Ensemble ensemble(files, cuts);
   Choice = ensemble.Choice();
   ChoiceDimensions = ensemble.Dimensions();
+  Choices = ensemble.Count();
   CheckCuts(files, cuts, ChoiceDimensions);
   std::vector<FileVariable> variables;
   for (const HeaderRef& file : files) {
@@ -141,12 +143,15 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
       FindGrids(AllArrays, vectorComponents.empty() ? VectorOfPack(*files[0]) : vectorComponents);
 }
 
-std::vector<std::string> Catalog::ArrayNames() const {
+std::vector<std::string> Catalog::ArrayNames(const Selection& selection) const {
   std::vector<std::string> names;
   for (const ArrayGrid& grid : AllGrids)
     for (const SeriesRef& series : grid.Arrays)
       names.push_back(series->Name);
-  if (AnyOf(AllGrids, [](const ArrayGrid& grid) { return grid.VectorMerit.first > 0; }))
+  for (const std::string& name : NamesOfFormulas(selection.Formulas))
+    names.push_back(name);
+  if (!selection.DerivedVector.empty() ||
+      AnyOf(AllGrids, [](const ArrayGrid& grid) { return grid.VectorMerit.first > 0; }))
     names.emplace_back(VectorName);
   return names;
 }
@@ -162,7 +167,20 @@ const ArrayGrid& Catalog::ChooseGrid(const Selection& selection) const {
   }
   if (!selection.Arrays)
     return AllGrids[0];
-  const std::vector<std::string>& wanted = *selection.Arrays;
+  // Stored arrays choose the grid. A formula's operands are brought there, and a vector's
+  // components to the centres.
+  const std::vector<std::string> formulas = NamesOfFormulas(selection.Formulas);
+  std::vector<std::string> wanted = *selection.Arrays;
+  if (AllOf(wanted, [&](const std::string& name) {
+        return IsIn(name, formulas) || (name == VectorName && !selection.DerivedVector.empty());
+      })) {
+    wanted = OperandsBehind(wanted, selection);
+    for (std::string& name : wanted)
+      if (!AllGrids[0].Has(name) && AnyOf(AllGrids[0].Vector, [&](const Component& each) {
+            return each.Of && each.Of->Name == name;
+          }))
+        name = VectorName;
+  }
   const bool vector = IsIn(VectorName, wanted);
   // The main grid's vector is the one that was offered, wherever another is likelier.
   const Component& offered = AllGrids[0].Vector[0];
@@ -180,7 +198,7 @@ const ArrayGrid& Catalog::ChooseGrid(const Selection& selection) const {
 }
 
 DataSet Catalog::Select(const Selection& selection) const {
-  const std::vector<std::string> known = ArrayNames();
+  const std::vector<std::string> known = ArrayNames(selection);
   for (const std::string& name : selection.Arrays.value_or(std::vector<std::string>()))
     if (!IsIn(name, known))
       throw InputError(

@@ -31,10 +31,11 @@ public:
   const std::string& MemberChoice() const { return Choice; }
   const std::set<std::string>& MemberDimensions() const { return ChoiceDimensions; }
 
+  Index MemberCount() const { return Choices; }
   bool IsVectorNamed() const { return VectorIsNamed; }
 
   /// Every array that can be selected, `Vectors` included if there is one.
-  std::vector<std::string> ArrayNames() const;
+  std::vector<std::string> ArrayNames(const Selection& selection = {}) const;
 
   /// Throws InputError.
   DataSet Select(const Selection& selection) const;
@@ -50,6 +51,7 @@ private:
   std::vector<HeaderRef> WithoutGrid;
   bool VectorIsNamed;
   std::string Choice;
+  Index Choices = 0;
   std::set<std::string> ChoiceDimensions;
 };
 

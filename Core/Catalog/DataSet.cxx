@@ -128,6 +128,15 @@ const Field& DataSet::GetField(const std::string& name) const {
                    "\" on the grid being read. Choose from: ", Join(NamesOf(Fields)), ".");
 }
 
+bool DataSet::FitsIn(std::size_t bytes) const {
+  Index inputs = 0;
+  for (const Field* field : FieldsOf(Selected))
+    inputs += field->Derived ? (field->Footprint() - 1) * SizeOf(field->Derived->InputType) : 0;
+  return StepBytesOf(*this) +
+             static_cast<double>(inputs) * static_cast<double>(Grid.Extent().Count()) <=
+         static_cast<double>(bytes);
+}
+
 bool DataSet::HasCoasts() const {
   return HasVector() &&
          AnyOf(FieldsOf({VectorName}), [](const Field* field) { return !field->Masks.empty(); });
@@ -168,6 +177,12 @@ std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const 
   for (const std::string& name : Vector)
     components.push_back(name.empty() ? nullptr : &GetField(name));
   return components;
+}
+
+ArrayDescriptor DataSet::DescriptorOf(const std::string& array) const {
+  const std::vector<const Field*> components = ComponentsOf(array);
+  return {array, false, NumberTypeOf(CommonPrecision(components)),
+          static_cast<int>(components.size())};
 }
 
 std::vector<const Field*> DataSet::FieldsOf(const std::vector<std::string>& arrays) const {
@@ -241,13 +256,14 @@ std::vector<const FileHeader*> DataSet::FilesOf(Index step) const {
           seen.insert(file).second)
         files.push_back(file);
   };
-  for (const Field& field : Fields) {
-    add(field.TermAt(0));
-    if (!field.Masks.empty())
-      add(field.Masks[0]);
-    if (!field.Walls.empty())
-      add(field.Walls[0][0]);
-  }
+  for (const Field& each : Fields)
+    for (const Field* field : StoredFieldsOf({&each})) {
+      add(field->TermAt(0));
+      if (!field->Masks.empty())
+        add(field->Masks[0]);
+      if (!field->Walls.empty())
+        add(field->Walls[0][0]);
+    }
   for (const Field* coordinate : Coordinates())
     add(coordinate->TermAt(0));
   for (const Field* term : Heights ? StoredFieldsOf({&*Heights}) : std::vector<const Field*>())
@@ -256,6 +272,8 @@ std::vector<const FileHeader*> DataSet::FilesOf(Index step) const {
 }
 
 bool DataSet::Has(const Field& field, Index step) const {
+  if (field.Derived)
+    return AllOf(field.Derived->Inputs, [&](const Field& input) { return Has(input, step); });
   const auto [first, end] = MomentsOf(*this, field, step);
   if (first == end)
     return false;
@@ -285,7 +303,7 @@ bool DataSet::ShareChunks(const std::vector<const Field*>& fields, Index a, Inde
       continue;
     const Series::Part& part = field->Stored.Of->Parts[first->Part];
     if (const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
-        !chunk.empty() && part.Map.Time >= 0 &&
+        part.Source->Stored.InChunks() && part.Map.Time >= 0 && chunk[part.Map.Time] > 1 &&
         first->Step / chunk[part.Map.Time] == second->Step / chunk[part.Map.Time])
       return true;
   }
@@ -298,10 +316,8 @@ bool DataSet::IsCurrent(Index step) const {
 
 double StepBytesOf(const DataSet& data) {
   Index bytes = data.Grid.HasExplicitPoints() ? sizeof(Vector3) : 0;
-  for (const std::string& name : data.Selected) {
-    const std::vector<const Field*> components = data.ComponentsOf(name);
-    bytes += static_cast<Index>(components.size()) * SizeOf(CommonPrecision(components));
-  }
+  for (const std::string& name : data.Selected)
+    bytes += data.DescriptorOf(name).TupleBytes();
   return static_cast<double>(bytes) * static_cast<double>(data.Grid.Extent().Count());
 }
 

@@ -3,6 +3,7 @@
 #include "Core/Catalog/AxisSubset.h"
 #include "Core/Catalog/Field.h"
 #include "Core/Catalog/Slice.h"
+#include "Core/Model/DataArray.h"
 
 namespace sluice {
 
@@ -34,6 +35,10 @@ struct Selection {
   std::string LandMask = "Auto";
   Vertical Heights = Vertical::Auto;
   CoordinateSystem System = CoordinateSystem::Auto;
+  /// Variables to derive, as "speed = hypot(u, v)".
+  std::vector<std::string> Formulas;
+  /// The vector's components, if any of them is one of those.
+  std::vector<std::string> DerivedVector;
   /// Off for a draft, which has no values yet.
   bool SurveysColumns = true;
 };
@@ -92,6 +97,9 @@ struct DataSet : TimeAxis {
   /// Whether x and y, as they are put out, are true longitudes and latitudes.
   bool IsInLonLat() const { return Grid.Curvilinear || (Grid.IsGeographic() && !IsMap); }
   bool HasVector() const { return !Vector[0].empty() || !Vector[1].empty(); }
+  /// Whether a step of the selected arrays, with the inputs of those that are derived, fits in so
+  /// many bytes.
+  bool FitsIn(std::size_t bytes) const;
   /// Whether a land mask applies to the vector.
   bool HasCoasts() const;
   /// Throws InputError that lists the fields there are, or says why this one cannot be read.
@@ -101,6 +109,7 @@ struct DataSet : TimeAxis {
   /// The fields of an array's components; for `Vectors` three, null where it has none.
   /// Throws InputError.
   std::vector<const Field*> ComponentsOf(const std::string& array) const;
+  ArrayDescriptor DescriptorOf(const std::string& array) const;
   /// The selected arrays, after HeightName if the heights change with time.
   std::vector<std::string> ArraysToAverage() const;
   /// Those of all components of `arrays`, each once.

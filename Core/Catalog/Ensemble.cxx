@@ -68,6 +68,7 @@ Ensemble::Ensemble(const std::vector<HeaderRef>& files, const Cuts& cuts) : Give
   if (members.empty())
     return;
   Names = {"member"};
+  Members = static_cast<Index>(members.size());
   for (const HeaderRef& file : files)
     for (const Variable& variable : file->Variables)
       if (IsMemberCoordinate(variable))

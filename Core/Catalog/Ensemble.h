@@ -21,6 +21,7 @@ public:
 
   /// As "member=3"; empty if the files are no such ensemble.
   std::string Choice() const;
+  Index Count() const { return Members; }
 
 private:
   /// A file's members, and the dimension that they lie along, if any.
@@ -37,6 +38,7 @@ private:
   std::set<std::string> Names;
   std::string ChosenBy = "member";
   Index Number = 0;
+  Index Members = 0;
   std::string Chosen;
 };
 

@@ -11,7 +11,7 @@ Index Field::Footprint() const {
     // Its inputs are read once for all its results.
     Index arrays = 1;
     for (const Field& input : Derived->Inputs)
-      arrays += input.Flat || Output > 0 ? 0 : input.Footprint();
+      arrays += input.Flat || (Output > 0 && !Derived->HasHalo) ? 0 : input.Footprint();
     return arrays;
   }
   const auto deep = [](const std::vector<Mask>& masks) {
@@ -44,6 +44,14 @@ std::vector<const Field*> StoredFieldsOf(const std::vector<const Field*>& fields
   for (const Field* field : fields)
     add(*field);
   return stored;
+}
+
+bool NeedNeighbours(const std::vector<const Field*>& fields) {
+  return AnyOf(fields, [](const Field* field) {
+    return field->Derived && (field->Derived->HasHalo ||
+                              AnyOf(field->Derived->Inputs,
+                                    [](const Field& input) { return NeedNeighbours({&input}); }));
+  });
 }
 
 Field OnFaces(Field field, int axis) {

@@ -53,6 +53,9 @@ struct Field : Quantity {
   /// Set in place of `Stored` if it is computed, with its number among the results.
   std::shared_ptr<const Derivation> Derived;
   std::size_t Output = 0;
+  /// For a formula or a statistic of an ensemble: its CF attributes. `Stored` is then a variable
+  /// with its name that lies on the same grid, and is not read.
+  std::optional<Attributes> Described;
 
   Term TermAt(std::size_t term, Index slot = 0) const {
     return {Stored, Terms[term], Flat, Constant, slot, Beyond};
@@ -85,6 +88,8 @@ public:
 
   std::vector<Field> Inputs;
   Precision InputType = Precision::Double;
+  /// It takes the neighbours of each point on all sides.
+  bool HasHalo = false;
   /// Along an axis where this is not empty, the inputs repeat the points that it has.
   Box Period;
   /// By step, if the grid moves.
@@ -93,6 +98,9 @@ public:
 
 /// The stored fields that `fields` are, or are derived from, with each use of one.
 std::vector<const Field*> StoredFieldsOf(const std::vector<const Field*>& fields);
+
+/// Whether a derivation on the way to any of them has a halo.
+bool NeedNeighbours(const std::vector<const Field*>& fields);
 
 /// A field on the lower faces of the grid's cells along an axis, and on the last cell's upper one.
 /// Where it is stored on those faces, these are its own values, and else the means of two cells'.

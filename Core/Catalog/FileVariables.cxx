@@ -238,7 +238,8 @@ Cuts ParseCuts(const std::vector<std::string>& indices) {
             number.data() + number.size() ||
         index < 0)
       throw InputError("Indices has \"", entry,
-                       "\". Write a dimension and an index from 0, as in \"member=3\".");
+                       "\". Write a dimension and an index from 0, as in \"member=3\"; or, for one "
+                       "dimension, mean or stddev.");
     cuts[Trim(entry.substr(0, sign))] = index;
   }
   return cuts;

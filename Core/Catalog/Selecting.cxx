@@ -3,6 +3,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Catalog/Catalog.h"
+#include "Core/Catalog/Formulas.h"
 #include "Core/Catalog/Heights.h"
 #include "Core/Catalog/LandMasks.h"
 #include "Core/Catalog/Nearby.h"
@@ -69,6 +70,7 @@ public:
     if (Wanted.Spherical)
       PutOnGlobe();
     NoteCuts();
+    AddFormulas(Wanted, Data);
     return std::move(Data);
   }
 
@@ -107,19 +109,22 @@ private:
 
   void SelectArrays() {
     std::vector<std::string> elsewhere;
+    const std::vector<std::string> formulas = NamesOfFormulas(Wanted.Formulas);
+    const bool hasVector = Data.HasVector() || !Wanted.DerivedVector.empty();
     bool vector = false;
     for (const std::string& name : Wanted.Arrays.value_or(std::vector<std::string>()))
-      if (name == VectorName && Data.HasVector())
+      if (name == VectorName && hasVector)
         vector = true;
       else
-        (Source.Has(name) ? Data.Selected : elsewhere).push_back(name);
+        (Source.Has(name) || IsIn(name, formulas) ? Data.Selected : elsewhere).push_back(name);
     // A grid that is named outranks a selection that was made for another.
     if (!Wanted.Arrays || (Data.Selected.empty() && !elsewhere.empty() && !Wanted.Grid.empty() &&
                            Wanted.Grid != "Auto")) {
       for (const SeriesRef& series : Source.Arrays)
         if (!IsLonLat(*series) || !Source.Lead())
           Data.Selected.push_back(series->Name);
-      vector = Data.HasVector();
+      Data.Selected.insert(Data.Selected.end(), formulas.begin(), formulas.end());
+      vector = hasVector;
     } else if (!elsewhere.empty()) {
       Data.Warnings.push_back(Text(Data.Name, ": left out ", Join(elsewhere),
                                    ", which are not on the grid ", Source.Name,
@@ -127,10 +132,18 @@ private:
     }
     if (vector)
       Data.Selected.emplace_back(VectorName);
-    for (const std::string& name : Data.Selected)
-      for (const Field* field : Data.ComponentsOf(name))
-        if (field && !IsIn(field->Stored.Of, Used))
-          Used.push_back(field->Stored.Of);
+    const auto use = [&](const SeriesRef& series) {
+      if (!IsIn(series, Used))
+        Used.push_back(series);
+    };
+    for (const std::string& name : OperandsBehind(Data.Selected, Wanted))
+      if (Source.Has(name) || (name == VectorName && Data.HasVector()))
+        for (const Field* field : Data.FieldsOf({name}))
+          use(field->Stored.Of);
+      else if (const auto other = FindIf(
+                   Files.Arrays(), [&](const SeriesRef& series) { return series->Name == name; });
+               other != Files.Arrays().end())
+        use(*other);
     if (Used.empty())
       Used = {Data.GetField(Data.Fields.at(0).Name).Stored.Of};
     std::set<std::string> given(Data.Warnings.begin(), Data.Warnings.end());

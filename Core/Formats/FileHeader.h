@@ -108,6 +108,8 @@ struct Storage {
   /// In row-major order; empty if they must be looked up.
   std::vector<ChunkPlace> Chunks;
 
+  /// They are large, all listed and not filtered, so any part of one is read as a run of the file.
+  bool PlainChunks = false;
   /// In place of all the above, for a variable of a pack.
   std::optional<Packed> InPack;
   /// Likewise, for one that is compressed by gathering.
@@ -116,8 +118,11 @@ struct Storage {
   std::string Dataset;
   /// A scalar or a list that is not in the file: a convention has given it its `Values`.
   bool Invented = false;
-  SLUICE_SERIALIZE(Offset, Strides, BigEndian, ChunkShape, NeedsLibrary, Shuffled, Compressed,
-                   CodecName, Elsewhere, Chunks, InPack, Gathered, Dataset, Invented);
+  /// Whether a chunk must be read whole.
+  bool InChunks() const { return !ChunkShape.empty() && !PlainChunks; }
+
+  SLUICE_SERIALIZE(Offset, Strides, BigEndian, ChunkShape, PlainChunks, NeedsLibrary, Shuffled,
+                   Compressed, CodecName, Elsewhere, Chunks, InPack, Gathered, Dataset, Invented);
 };
 
 struct Variable {
@@ -163,7 +168,7 @@ constexpr const char* Hdf5Format = "HDF5";
 constexpr const char* PackFormat = "Sluice pack";
 
 /// In the key of each header in the store. Raise it when a scan's result or these structs change.
-constexpr int IndexVersion = 5;
+constexpr int IndexVersion = 6;
 
 /// All that we need to know of a file, in the terms of NetCDF's data model.
 struct FileHeader {

@@ -242,12 +242,15 @@ private:
       if (!variable.Stored.ChunkShape.empty() && !variable.Stored.NeedsLibrary &&
           variable.Values.empty() && variable.Shape.size() > 1)
         chunked.push_back(&variable);
-    if (chunked.size() > mostVariables)
-      return;
     for (Variable* variable : chunked) {
+      Storage& stored = variable->Stored;
+      const double bytes = BytesOf(stored.ChunkShape, variable->Type);
+      const bool plain = !stored.Compressed && !stored.Shuffled && bytes >= MiB;
+      if (chunked.size() > mostVariables && !plain)
+        continue;
       const Handle dataset(H5Dopen2(Source, variable->Name.c_str(), H5P_DEFAULT));
       const Index count = variable->ChunkCount();
-      if (count > mostChunks || !hdf5::HasUsableAddresses(Source, dataset, count))
+      if (count > (plain ? 4 : 1) * mostChunks || !hdf5::HasUsableAddresses(Source, dataset, count))
         continue;
       for (Index chunk = 0; chunk < count; ++chunk) {
         std::vector<hsize_t> origin(variable->Shape.size());
@@ -261,6 +264,9 @@ private:
         variable->Stored.Chunks.push_back(
             {static_cast<Index>(address), static_cast<Index>(size), skipped});
       }
+      stored.PlainChunks = plain && AllOf(stored.Chunks, [&](const ChunkPlace& place) {
+                             return place.Offset >= 0 && static_cast<double>(place.Size) == bytes;
+                           });
     }
   }
 

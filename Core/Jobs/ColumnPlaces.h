@@ -20,12 +20,14 @@ public:
   /// cylinder it also turns `Vectors` to the Cartesian axes.
   void Shape(const DataSet& data, Piece& piece) const;
 
+  /// Only the last.
+  void RotateVectors(const DataSet& data, Piece& piece) const;
+
 private:
   Vector3 At(Index i, Index j, double z = 0) const;
   /// The unit vectors that the vector's components lie along.
   std::array<Vector3, 3> Directions(const DataSet& data, Index i, Index j) const;
   void HideBadCells(const DataSet& data, Piece& piece) const;
-  void RotateVectors(const DataSet& data, Piece& piece) const;
 
   Box Extent;
   std::array<std::vector<double>, 2> Degrees;

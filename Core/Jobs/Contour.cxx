@@ -2,7 +2,6 @@
 
 #include "Core/Analysis/SurfaceValues.h"
 #include "Core/Base/Error.h"
-#include "Core/Cache/Slabs.h"
 #include "Core/Jobs/ReadPiece.h"
 #include "Core/Parallel/Resources.h"
 
@@ -133,20 +132,16 @@ Piece Contour(const Piece& grid, const Box& whole, const ContourSettings& settin
   return Append(std::move(surfaces));
 }
 
-Piece ContourInSlabs(BlockCache& cache, Index step, int part, int parts,
+Piece ContourInSlabs(GridSource& source, Index step, int part, int parts,
                      const ContourSettings& settings, const std::function<void(double)>& progress) {
-  const Box whole = cache.Data().Grid.Extent();
+  const Box whole = source.Data().Grid.Extent();
   const int dimensions = DimensionsToContour(whole);
   // Gradients must agree where slabs meet.
   const Index margin = settings.Normals && dimensions == 3 ? 1 : 0;
-  const std::vector<Box> slabs = CutSlabs(cache.Data(), cache.Budget(), margin, part, parts);
   std::vector<Piece> surfaces;
-  for (std::size_t i = 0; i < slabs.size(); ++i) {
-    Piece slab = ReadBox(cache, step, Grow(slabs[i], margin, whole));
-    slab.Own = slabs[i];
+  ForEachSlab(source, step, part, parts, margin, 0, progress, [&](const Piece& slab) {
     AddSurfaces(slab, dimensions, settings, surfaces, nullptr);
-    progress(static_cast<double>(i + 1) / static_cast<double>(slabs.size()));
-  }
+  });
   return Append(std::move(surfaces));
 }
 
@@ -157,9 +152,10 @@ void SaveContours(const FileJob& job, const ContourSettings& settings) {
   Workload work;
   work.Work = ContourWorkload + SurfaceWritingWorkload;
   work.Streams = true;
+  const std::shared_ptr<GridSource> files = MakeFileGrid(job.Files.Cache());
   job.SaveEachStep(std::move(steps), work, [&](const Communicator& ranks, Index step) {
     Piece surface =
-        ContourInSlabs(job.Cache(), step, ranks.Rank(), ranks.Size(), settings, [](double) {});
+        ContourInSlabs(*files, step, ranks.Rank(), ranks.Size(), settings, [](double) {});
     AddFieldData(job.Data(), step, surface);
     return surface;
   });

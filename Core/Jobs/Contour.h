@@ -26,7 +26,7 @@ Piece Contour(const Piece& grid, const Box& whole, const ContourSettings& settin
 
 /// The same for one of `parts` of a step, read in slabs that fit the budget. `progress` is told the
 /// finished share, and may throw.
-Piece ContourInSlabs(BlockCache& cache, Index step, int part, int parts,
+Piece ContourInSlabs(GridSource& source, Index step, int part, int parts,
                      const ContourSettings& settings, const std::function<void(double)>& progress);
 
 void SaveContours(const FileJob& job, const ContourSettings& settings);

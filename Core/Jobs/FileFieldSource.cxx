@@ -76,7 +76,7 @@ void FileFieldSource::FindUsableSteps() {
     GetReport().Warn(Text(Name, ": the files lack the vector at ",
                           data.Times.size() - UsableSteps.size(), " of ", data.Times.size(),
                           " steps. The flow is interpolated across those."));
-  for (const Field* field : vector) {
+  for (const Field* field : StoredFieldsOf(vector)) {
     const std::vector<double>& own = field->Stored.Of->Times;
     const auto within = [&](double time) {
       return data.Times.empty() || (time > data.Times.front() && time < data.Times.back());

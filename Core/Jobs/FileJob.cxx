@@ -98,6 +98,13 @@ void FileJob::SaveResults(Provenance results,
   });
 }
 
+void FileJob::SaveTiles(GridSource& source) const {
+  Save(Ranks.Rank() == 0 ? source.StepsWithOrigins() : source.Steps,
+       [&](Sink& sink, const std::vector<std::size_t>& missing) {
+         WriteInTiles(Ranks, source, sink, missing, Progress);
+       });
+}
+
 Provenance FileJob::TimelessResult() const {
   Provenance result;
   result.Source = Cache().SharedData();
@@ -107,6 +114,8 @@ Provenance FileJob::TimelessResult() const {
 }
 
 void SaveCopy(const FileJob& job) {
+  if (!job.Ranks.Agree(job.Data().FitsIn(job.Cache().Budget() * job.Ranks.Size() / 2)))
+    return job.SaveTiles(*MakeFileGrid(job.Files.Cache()));
   Workload work;
   work.Work = GridWritingWorkload;
   ColumnPlaces columns;

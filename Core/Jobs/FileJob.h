@@ -42,6 +42,8 @@ struct FileJob {
                    const std::function<Piece(Index, const std::function<void(double)>&,
                                              const LineOutlet&)>& compute) const;
 
+  /// Saves all steps of a grid of any size.
+  void SaveTiles(GridSource& source) const;
   /// Of the data's own steps. Only the first rank needs their origins.
   Provenance InputSteps() const { return ProvenanceOf(Cache().SharedData(), Ranks.Rank() == 0); }
   /// Of a result that has no time, and depends on all files.

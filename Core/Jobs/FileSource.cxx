@@ -2,13 +2,15 @@
 
 #include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
+#include "Core/Catalog/Formulas.h"
 #include "Core/Catalog/Scan.h"
 
 namespace sluice {
 
 void FileSource::Forget() {
   Headers.clear();
-  Files.reset();
+  Files = nullptr;
+  Catalogs.reset();
   Blocks.reset();
   Offered.clear();
 }
@@ -55,17 +57,28 @@ std::array<int, 4> FileSource::Traits() const {
 }
 
 std::shared_ptr<const DataSet> FileSource::Whole(const ReaderSettings& settings) const {
-  Selection choice = settings.Choice;
-  choice.Arrays = WantedArrays(settings);
+  Selection choice = ChoiceOf(settings);
   choice.Bounds = Selection().Bounds;
   choice.TimeRange = Selection().TimeRange;
   choice.Stride = {1, 1, 1};
   try {
-    return Files ? std::make_shared<const DataSet>(Files->Select(choice)) : nullptr;
+    return Files ? std::make_shared<const DataSet>(Catalogs->Select(choice)) : nullptr;
   } catch (const InputError&) {
     // The reader says why when it runs.
     return nullptr;
   }
+}
+
+Selection FileSource::ChoiceOf(const ReaderSettings& settings) const {
+  Selection choice = settings.Choice;
+  choice.Arrays = WantedArrays(settings);
+  if (AnyOf(settings.VectorComponents,
+            [&](const std::string& name) { return IsIn(name, Formulas); }))
+    choice.DerivedVector = settings.VectorComponents;
+  if (choice.DerivedVector.size() > 3)
+    throw InputError("VectorComponents has ", choice.DerivedVector.size(),
+                     " names. Give two or three.");
+  return choice;
 }
 
 std::optional<std::vector<std::string>>
@@ -83,6 +96,10 @@ FileSource::WantedArrays(const ReaderSettings& settings) const {
   if (settings.ArrayStatus.empty() ||
       (stale && (wanted.empty() || wanted == std::vector<std::string>{VectorName})))
     return std::nullopt;
+  // Who writes a formula wants to see it, even if the selection was made before.
+  for (const std::string& name : Formulas)
+    if (settings.ArrayStatus.count(name) == 0)
+      wanted.push_back(name);
   if (!settings.VectorComponents.empty() && settings.ArrayStatus.count(VectorName) == 0)
     wanted.emplace_back(VectorName);
   return wanted;
@@ -126,27 +143,30 @@ void FileSource::Update(const ReaderSettings& settings, double time) {
   FileNames = settings.FileNames;
   if (Headers.empty())
     Scan(settings);
-  if (const std::string recipe = ToBytes(HeadersHash, settings.Indices, settings.VectorComponents);
+  Formulas = NamesOfFormulas(settings.Choice.Formulas);
+  const Selection named = ChoiceOf({{}, {}, settings.VectorComponents, {}, settings.Choice});
+  const auto stored =
+      named.DerivedVector.empty() ? settings.VectorComponents : std::vector<std::string>();
+  if (const std::string recipe = ToBytes(HeadersHash, settings.Indices, stored);
       !Files || recipe != FilesRecipe) {
-    Files = std::make_unique<Catalog>(Headers, settings.Indices, settings.VectorComponents);
+    Catalogs = std::make_unique<Members>(Headers, settings.Indices, stored);
+    Files = &Catalogs->First();
     FilesRecipe = recipe;
-    Offered = Files->ArrayNames();
-    EverOffered.insert(Offered.begin(), Offered.end());
   }
-
-  Selection choice = settings.Choice;
-  choice.Arrays = WantedArrays(settings);
+  Offered = Files->ArrayNames(named);
+  EverOffered.insert(Offered.begin(), Offered.end());
+  const Selection choice = ChoiceOf(settings);
   const CacheSettings& cache = settings.Cache;
   const std::string recipe =
       ToBytes(FilesRecipe, choice.Arrays, choice.Grid, choice.VectorBasis, choice.Bounds,
               choice.TimeRange, choice.Stride, choice.VerticalScale, choice.Spherical,
-              choice.LandMask, choice.Heights, choice.System, cache.MemoryBudget, cache.Disk,
-              cache.DiskCapacity, cache.BlockSize, cache.Directory);
+              choice.LandMask, choice.Heights, choice.System, choice.Formulas, choice.DerivedVector,
+              cache.MemoryBudget, cache.Disk, cache.DiskCapacity, cache.BlockSize, cache.Directory);
   if (!blocks || recipe != Recipe) {
     // The old blocks go first, so that the two never share the memory.
     blocks.reset();
-    blocks =
-        std::make_shared<BlockCache>(std::make_shared<const DataSet>(Files->Select(choice)), cache);
+    blocks = std::make_shared<BlockCache>(std::make_shared<const DataSet>(Catalogs->Select(choice)),
+                                          cache);
     Warnings = blocks->Data().Warnings;
   }
   Blocks = std::move(blocks);

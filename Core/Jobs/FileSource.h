@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Core/Cache/BlockCache.h"
-#include "Core/Catalog/Catalog.h"
+#include "Core/Catalog/Members.h"
 
 #include <set>
 
@@ -54,22 +54,26 @@ public:
   std::shared_ptr<const DataSet> Whole(const ReaderSettings& settings) const;
   bool IsOnMainGrid(const std::string& array) const {
     return Files && (array == VectorName ? Files->Grids()[0].VectorMerit.first > 0
-                                         : Files->Grids()[0].Has(array));
+                                         : Files->Grids()[0].Has(array) || IsIn(array, Formulas));
   }
   /// Those of the last update that were not given before.
   std::vector<std::string> TakeWarnings();
 
 private:
   void Scan(const ReaderSettings& settings);
+  Selection ChoiceOf(const ReaderSettings& settings) const;
   std::optional<std::vector<std::string>> WantedArrays(const ReaderSettings& settings) const;
 
   const ScanningRanks Scanners;
   std::vector<std::string> FileNames;
   std::vector<HeaderRef> Headers;
   std::uint64_t HeadersHash = 0;
-  std::unique_ptr<Catalog> Files;
+  std::unique_ptr<Members> Catalogs;
+  /// The first of those, or null.
+  const Catalog* Files = nullptr;
   std::string FilesRecipe;
   std::vector<std::string> Offered;
+  std::vector<std::string> Formulas;
   /// The names that any files of this reader have had.
   std::set<std::string> EverOffered;
   std::shared_ptr<BlockCache> Blocks;

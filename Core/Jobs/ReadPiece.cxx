@@ -56,6 +56,55 @@ void AddEdges(const std::array<Range, 3>& bounds, Piece& piece) {
     }
 }
 
+/// Adds the selected arrays to `piece`, and gives the places that await each field's values.
+std::vector<FieldView> AddArrays(const DataSet& data, const Box& box, Piece& piece) {
+  std::vector<FieldView> places;
+  for (const std::string& name : data.Selected) {
+    const std::vector<const Field*> components = data.ComponentsOf(name);
+    const auto count = static_cast<int>(components.size());
+    DataArray& array = piece.Add(data.DescriptorOf(name));
+    if (name == VectorName)
+      array.Roles = {"Vectors"};
+    for (int c = 0; c < count; ++c)
+      if (components[c])
+        places.push_back({components[c], array.Component(box, c)});
+      else
+        Fill(array.Component(box, c), 0);
+  }
+  return places;
+}
+
+/// Sets the points of a piece whose `columns` are read, and which has its heights if there are
+/// such.
+void PlacePoints(BlockCache& cache, Index step, const Communicator& ranks, ColumnPlaces& columns,
+                 Piece& piece) {
+  const DataSet& data = cache.Data();
+  if (data.Grid.HasExplicitPoints() && !data.Grid.Structured) {
+    columns.Confirm(data);
+    columns.Shape(data, piece);
+  }
+  if (!data.Grid.Structured)
+    return;
+  auto* point = piece.Points->Data<Vector3>();
+  for (const Vector3& stored : cache.ReadPoints(step, piece.Extent, ranks)) {
+    const double z = data.Heights ? (*point)[2] : stored[2];
+    *point++ = {stored[0], stored[1], data.Heights && std::isnan(z) ? 0 : z};
+  }
+}
+
+/// Gives a piece room for its points, and the places that await values for those.
+std::vector<FieldView> PreparePoints(const DataSet& data, Index step, ColumnPlaces& columns,
+                                     Piece& piece) {
+  if (!data.Grid.HasExplicitPoints())
+    return {};
+  std::vector<FieldView> targets =
+      data.Grid.Structured ? std::vector<FieldView>() : columns.Prepare(data, step, piece.Extent);
+  piece.NewPoints(piece.Extent.Count());
+  if (data.Heights)
+    targets.push_back({&*data.Heights, piece.Points->Component(piece.Extent, 2)});
+  return targets;
+}
+
 } // namespace
 
 MeshKind MeshKindOf(const Geometry& grid) {
@@ -78,23 +127,6 @@ MeshDescriptor MeshOf(const Geometry& grid) {
   return mesh;
 }
 
-std::vector<FieldView> AddArrays(const DataSet& data, const Box& box, Piece& piece) {
-  std::vector<FieldView> places;
-  for (const std::string& name : data.Selected) {
-    const std::vector<const Field*> components = data.ComponentsOf(name);
-    const auto count = static_cast<int>(components.size());
-    DataArray& array = piece.Add({name, false, NumberTypeOf(CommonPrecision(components)), count});
-    if (name == VectorName)
-      array.Roles = {"Vectors"};
-    for (int c = 0; c < count; ++c)
-      if (components[c])
-        places.push_back({components[c], array.Component(box, c)});
-      else
-        Fill(array.Component(box, c), 0);
-  }
-  return places;
-}
-
 void AddFieldData(const DataSet& data, Index step, Piece& piece) {
   if (data.Dates && !data.Times.empty())
     piece.AddTexts("Date", {data.Dates->DateOf(data.Times[step])});
@@ -106,54 +138,39 @@ void AddFieldData(const DataSet& data, Index step, Piece& piece) {
 Piece ReadPiece(BlockCache& cache, Index step, const Box& box, const Communicator& ranks,
                 ColumnPlaces& columns, std::vector<FieldView>* places) {
   const DataSet& data = cache.Data();
-  const bool byColumns = data.Grid.HasExplicitPoints() && !data.Grid.Structured;
   Piece piece = Piece::OfGrid(MeshOf(data.Grid).Cut(box));
   AddFieldData(data, step, piece);
   std::vector<FieldView> targets;
-  Vector3* points = nullptr;
   ranks.RunCollectively([&] {
     targets = AddArrays(data, box, piece);
-    for (const FieldView& target :
-         byColumns ? columns.Prepare(data, step, box) : std::vector<FieldView>())
+    for (const FieldView& target : PreparePoints(data, step, columns, piece))
       targets.push_back(target);
-    points = data.Grid.HasExplicitPoints() ? piece.NewPoints(box.Count()) : nullptr;
-    if (data.Heights)
-      targets.push_back({&*data.Heights, piece.Points->Component(box, 2)});
   });
   cache.Read(step, targets, ranks);
   cache.GetReport().Add("collective_reads", ranks.Size() > 1 ? 1 : 0);
-  if (byColumns) {
-    columns.Confirm(data);
-    columns.Shape(data, piece);
-  }
-  if (data.Grid.Structured) {
-    const std::vector<Vector3> stored = cache.ReadPoints(step, box, ranks);
-    for (Index i = 0; i < box.Count(); ++i)
-      points[i] = {stored[i][0], stored[i][1],
-                   !data.Heights              ? stored[i][2]
-                   : std::isnan(points[i][2]) ? 0
-                                              : points[i][2]};
-  }
+  PlacePoints(cache, step, ranks, columns, piece);
   if (places)
     *places = std::move(targets);
   return piece;
 }
 
-Piece ReadBox(BlockCache& cache, Index step, const Box& box) {
+Piece ReadMesh(BlockCache& cache, Index step, const Box& box,
+               const std::optional<DataArray>& heights) {
+  Piece piece = Piece::OfGrid(MeshOf(cache.Data().Grid).Cut(box));
   ColumnPlaces columns;
-  cache.Expect(std::nullopt);
-  Piece piece = ReadPiece(cache, step, box, Communicator(), columns);
-  cache.GuessAgain();
+  std::vector<FieldView> targets = PreparePoints(cache.Data(), step, columns, piece);
+  if (heights) {
+    Copy(heights->Component(box), targets.back().Values);
+    targets.pop_back();
+  }
+  cache.ReadOnly(step, targets);
+  PlacePoints(cache, step, Communicator(), columns, piece);
   return piece;
 }
 
-Piece OutlineOf(BlockCache& cache, Index step, bool withEdges) {
+Piece OutlineOf(BlockCache& cache, Index step) {
   Piece piece{{MeshKind::Polygonal}};
-  AddFieldData(cache.Data(), step, piece);
-  if (withEdges)
-    AddEdges(BoundsOf(cache, step), piece);
-  for (const FieldView& place : AddArrays(cache.Data(), {{}, {piece.PointCount(), 1, 1}}, piece))
-    Invalidate(place.Values);
+  AddEdges(BoundsOf(cache, step), piece);
   return piece;
 }
 

@@ -11,10 +11,6 @@ MeshKind MeshKindOf(const Geometry& grid);
 /// That mesh, on all the grid's points.
 MeshDescriptor MeshOf(const Geometry& grid);
 
-/// Adds the selected arrays to `piece`, and gives the places that await each field's values. `box`
-/// has as many indices as the piece has points.
-std::vector<FieldView> AddArrays(const DataSet& data, const Box& box, Piece& piece);
-
 /// Adds the step's `Date`, the `Indices` and the `VectorComponents`, where there are such.
 void AddFieldData(const DataSet& data, Index step, Piece& piece);
 
@@ -24,11 +20,11 @@ void AddFieldData(const DataSet& data, Index step, Piece& piece);
 Piece ReadPiece(BlockCache& cache, Index step, const Box& box, const Communicator& ranks,
                 ColumnPlaces& columns, std::vector<FieldView>* places = nullptr);
 
-/// The same on this rank alone, and with nothing read ahead.
-Piece ReadBox(BlockCache& cache, Index step, const Box& box);
+/// The same with no arrays, on this rank alone. `heights`, if given, stand in for the step's.
+Piece ReadMesh(BlockCache& cache, Index step, const Box& box,
+               const std::optional<DataArray>& heights = {});
 
-/// What a reader that loads on demand puts out in place of a step: the twelve edges of the box
-/// around its grid, with the selected arrays all NaN. Unless `withEdges`, it has no points.
-Piece OutlineOf(BlockCache& cache, Index step, bool withEdges);
+/// The twelve edges of the box around the grid at a step.
+Piece OutlineOf(BlockCache& cache, Index step);
 
 } // namespace sluice

@@ -31,7 +31,8 @@ std::vector<Journal::Mark> MarksOf(const SeriesPlan& plan, const SaveSettings& s
   // In a single file, a step's place depends on all times.
   const std::vector<double>& times = plan.Steps.Times;
   const std::uint64_t recipe =
-      StoreKey::Of(ToBytes(settings.Recipe, OriginOf(settings.SharedInputs), OriginOf(possible),
+      StoreKey::Of(ToBytes(settings.Recipe + std::string(plan.Compression, 'z'),
+                           OriginOf(settings.SharedInputs), OriginOf(possible),
                            IsPvdName(plan.Path) ? std::vector<double>() : times))
           .Low;
   std::vector<Journal::Mark> marks;
@@ -72,7 +73,8 @@ void SaveSeries(const Communicator& ranks, const SaveSettings& settings,
   const bool isFirst = ranks.Rank() == 0;
   SeriesPlan plan{"", settings.Steps};
   ranks.RunCollectively([&] { plan.Path = std::filesystem::current_path() / settings.Path; });
-  BroadcastValues(ranks, plan.Path);
+  plan.Compression = settings.Compression;
+  BroadcastValues(ranks, plan.Path, plan.Compression);
   const std::unique_ptr<Sink> sink = MakeSink(plan);
   ranks.RunCollectively([&] {
     if (isFirst)

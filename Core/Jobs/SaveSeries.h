@@ -3,6 +3,7 @@
 // The job that writes a series through a sink, and can take up where an earlier run stopped.
 
 #include "Core/Base/Report.h"
+#include "Core/Jobs/GridSource.h"
 #include "Core/Output/Sink.h"
 
 namespace sluice {
@@ -21,6 +22,7 @@ struct SaveSettings {
   /// Files that all steps depend on, beyond their `Origins`; and those that they may depend on.
   std::vector<std::string> SharedInputs;
   std::vector<std::string> PossibleInputs;
+  int Compression = 0;
 };
 
 /// Collective: computes the `steps` and hands them to the sink, with one Begin before all.
@@ -30,5 +32,9 @@ using StepProducer = std::function<void(Sink&, const std::vector<std::size_t>& s
 /// ranks.
 void SaveSeries(const Communicator& ranks, const SaveSettings& settings,
                 const StepProducer& produce, Report& report);
+
+/// A StepProducer's work for a grid of any size. Each rank takes a part of it, through all steps.
+void WriteInTiles(const Communicator& ranks, GridSource& source, Sink& sink,
+                  const std::vector<std::size_t>& steps, const ProgressHook& progress);
 
 } // namespace sluice

@@ -91,7 +91,17 @@ AccumulationRule StatisticsSettings::RuleFor(const Period& period, bool direct) 
   for (std::size_t i = 0; i < Computed.size(); ++i)
     if (Computed[i])
       rule.Wanted.push_back(static_cast<Statistic>(i));
-  if (rule.Wanted.empty())
+  for (const double percent : Percentiles)
+    if (!(percent >= 0 && percent <= 100))
+      throw InputError("Percentiles has ", percent, ". Give numbers from 0 to 100.");
+    else if (!IsIn(percent, rule.Percentiles))
+      rule.Percentiles.push_back(percent + 0.0);
+  rule.Steps = static_cast<Index>(period.Steps.size());
+  rule.Trend = Trend;
+  for (const std::string& pair : Covariances)
+    if (const auto names = PairIn(pair); !IsIn(names, rule.Covariances))
+      rule.Covariances.push_back(names);
+  if (rule.Wanted.empty() && rule.HasOnlyMoments())
     throw InputError("No statistic is turned on. Turn on ComputeAverage or another.");
   return rule;
 }
@@ -100,6 +110,9 @@ Provenance ProvenanceOfPeriods(const Provenance& input, const std::vector<Period
                                bool climatology) {
   Provenance provenance{{}, input.Source, input.Direct, input.OnSourceClock};
   provenance.Changes = input.Changes;
+  provenance.Reductions = input.Reductions;
+  provenance.Reductions.push_back({"time", climatology});
+  provenance.Reduced = input.Reduced;
   TimeAxis dated{{}, {}, input.Dates};
   for (const Period& period : periods) {
     provenance.Times.push_back(period.Time);
@@ -148,6 +161,9 @@ void SaveStatistics(const FileJob& job, const StatisticsSettings& settings) {
   const Provenance input = job.InputSteps();
   const std::vector<Period> periods = FindPeriods(input, settings.Periods);
   WarnOfIncomplete(periods, job.Cache().GetReport());
+  if (const auto files = MakeFileGrid(job.Files.Cache());
+      !job.Ranks.Agree(!NeedsTiles(*files, settings, job.Ranks.Size())))
+    return job.SaveTiles(*MakeStatistics(files, periods, settings));
   job.SaveResults(
       ProvenanceOfPeriods(input, periods, settings.Periods.Climatology),
       [&](Index number, const std::function<void(double)>& progress, const LineOutlet&) {

@@ -135,7 +135,13 @@ TimeSchedule ScheduleSteps(const Communicator& ranks, FieldSource& field,
 Piece ComputeFtle(const Communicator& ranks, FieldSource& field, const TimeSchedule& schedule,
                   const PathSettings& settings, const LatticeRequest& lattice, const Index3& shape,
                   const Box& wanted) {
-  FtleJob job{*field.Domain, schedule, settings, {}, wanted, ThreadsOf(ranks)};
+  FtleJob job{*field.Domain,
+              schedule,
+              settings,
+              {},
+              wanted,
+              ThreadsOf(ranks),
+              std::max(field.Budget() / 2, 16 * MiB)};
   ranks.RunCollectively([&] { job.Axes = LatticeAxes(*field.Domain, shape, lattice); });
   const std::vector<double> exponents = ComputeFtle(CallOf(ranks, field), job);
   if (ranks.Agree(AllOf(exponents, [](double value) { return std::isnan(value); })))

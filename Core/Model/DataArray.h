@@ -16,6 +16,8 @@ struct ArrayDescriptor {
   int Components = 1;
   /// Empty if they are not known.
   std::string Units;
+  Index TupleBytes() const { return Components * SizeOf(Type); }
+
   SLUICE_SERIALIZE(Name, OnCells, Type, Components, Units);
 };
 
@@ -52,6 +54,12 @@ struct DataArray : ArrayDescriptor {
   /// The same, with the tuples counted along x.
   View Component(int component) const { return Component({{}, {Tuples, 1, 1}}, component); }
 
+  /// All components, as if they were further indices along x.
+  View Numbers(Box extent) const {
+    extent.Lo[0] *= Components;
+    extent.Hi[0] *= Components;
+    return View::Dense(extent, Data(), Type);
+  }
   /// Of one of type Text.
   std::vector<std::string> Texts() const;
   bool HasRole(const std::string& role) const { return IsIn(role, Roles); }

@@ -31,17 +31,21 @@ MeshDescriptor MeshDescriptor::Cut(const Box& box) const {
 Piece Piece::Crop(const Box& box) const {
   Piece part = OfGrid(Cut(box));
   const auto crop = [&](const DataArray& array) {
-    DataArray cropped = DataArray::New(array, box.Count());
+    const Box held = array.OnCells ? CellsOf(Extent) : Extent;
+    const Box wanted = array.OnCells ? CellsOf(part.Extent) : box;
+    DataArray cropped = DataArray::New(array, wanted.Count());
+    if (array.OnCells)
+      Invalidate(cropped.Numbers(wanted));
     cropped.Roles = array.Roles;
     for (int c = 0; c < array.Components; ++c)
-      Copy(array.Component(Extent, c), cropped.Component(box, c));
+      Copy(array.Component(held, c), cropped.Component(wanted, c));
     return cropped;
   };
   if (Points)
     part.Points = crop(*Points);
   for (const DataArray& array : Arrays)
-    if (!array.OnCells)
-      part.Arrays.push_back(crop(array));
+    part.Arrays.push_back(crop(array));
+  part.FieldData = FieldData;
   return part;
 }
 

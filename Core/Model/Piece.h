@@ -63,7 +63,7 @@ struct Piece : MeshDescriptor {
   /// A grid with no ghosts and no arrays yet.
   static Piece OfGrid(const MeshDescriptor& grid) { return {grid, grid.Extent}; }
 
-  /// A copy of a grid's points `box`, which it must have, with the arrays of points.
+  /// A copy of a grid's points `box`, which it must have, with their arrays of numbers.
   Piece Crop(const Box& box) const;
 
   Index PointCount() const { return IsGrid() ? Extent.Count() : Points ? Points->Tuples : 0; }

@@ -17,7 +17,8 @@ int NumberOfAnchor(const DataSet& data, const Field& anchor) {
 }
 
 bool IsStoredOnGrid(const Field& field) {
-  return field.Terms == Shifts(1) && !field.Stored.Of->Parts[0].Source->Stored.Gathered;
+  return !field.Derived && field.Terms == Shifts(1) &&
+         !field.Stored.Of->Parts[0].Source->Stored.Gathered;
 }
 
 /// One variable's values for one layer of the file: y, x and corners, as far as it has them.

@@ -181,6 +181,10 @@ std::vector<double> CentresOf(const std::vector<double>& points) {
 void AddSpaceAxis(const GridForm& form, const Provenance& provenance, int axis, CfAxes& axes,
                   CfLayout& layout) {
   const DataSet* data = provenance.Source.get();
+  if (provenance.Reduced[axis] && form.Extent.Size(axis) == 1) {
+    axes.Mapped = false;
+    return;
+  }
   // A lattice over a curvilinear grid is one of longitudes and latitudes.
   const bool angle =
       provenance.InSourceSpace && data->Grid.Curvilinear && axis < 2 && !form.Axes[axis].empty();

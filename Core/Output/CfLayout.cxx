@@ -3,9 +3,8 @@
 #include "Core/Analysis/Reducer.h"
 #include "Core/Base/Error.h"
 #include "Core/Catalog/Projection.h"
+#include "Core/Output/ArrayLineage.h"
 #include "Core/Output/CfAuxiliaries.h"
-
-#include <regex>
 
 #include <set>
 
@@ -13,79 +12,6 @@ namespace sluice {
 namespace {
 
 constexpr double NetCdfFill = 9.9692099683868690e+36;
-
-/// An array's name, understood as statistics of one of the source's.
-struct ArrayDerivation {
-  /// Per component; empty if the source has no such array.
-  std::vector<const Field*> Fields;
-  bool IsVector = false;
-  /// In the order in which they were taken.
-  std::vector<Statistic> Statistics;
-  std::string Suffix;
-};
-
-ArrayDerivation DerivationOf(const ArrayDescriptor& array, const Provenance& provenance) {
-  ArrayDerivation derivation;
-  for (std::string name = array.Name; provenance.Source && !provenance.Changes.Has(name);) {
-    const std::vector<std::string>& known = provenance.Source->Selected;
-    if (IsIn(name, known)) {
-      // On a cylinder, the vector's components are not the stored ones.
-      if (name == VectorName && provenance.Source->Grid.Cylindrical)
-        break;
-      derivation.Fields = provenance.Source->ComponentsOf(name);
-      derivation.IsVector = name == VectorName;
-      derivation.Suffix = array.Name.substr(name.size());
-      break;
-    }
-    auto statistic = Statistic::Average;
-    while (statistic < Statistic::Count && !EndsWith(name, SuffixOf(statistic)))
-      statistic = static_cast<Statistic>(static_cast<int>(statistic) + 1);
-    if (!EndsWith(name, SuffixOf(statistic)))
-      break;
-    name.resize(name.size() - std::strlen(SuffixOf(statistic)));
-    derivation.Statistics.insert(derivation.Statistics.begin(), statistic);
-  }
-  return static_cast<int>(derivation.Fields.size()) == array.Components ? derivation
-                                                                        : ArrayDerivation();
-}
-
-/// CF allows a climatology only its two entries for time, so an earlier one becomes a comment.
-std::string ClimatologyMethods(const std::string& before, Statistic statistic) {
-  static const std::regex timeEntry(
-      R"(time\w*: *(\w+)( +(within|over) +\w+)?( *\([^)]{0,200}\))?)");
-  std::smatch match;
-  const std::string earlier = std::regex_search(before, match, timeEntry) ? match.str(1) : "point";
-  const std::string method = MethodOf(statistic);
-  // It is of all the pooled steps, not of the years' own deviations.
-  const bool spread = statistic == Statistic::Deviation;
-  return Text(Trim(std::regex_replace(before, timeEntry, "")), " time: ", spread ? earlier : method,
-              " within years time: ", method, " over years",
-              spread || earlier == "point" || earlier == method
-                  ? ""
-                  : " (comment: of each step's " + earlier + ")");
-}
-
-void Describe(const ArrayDerivation& derivation, const FileVariable& from, bool climatology,
-              Variable& variable) {
-  const Attributes& source = from.Source->Attrs;
-  auto& items = variable.Attrs.Items;
-  CopyAttributes(source, {"units", "long_name", "standard_name", "positive", "cell_methods"},
-                 variable.Attrs);
-  std::string methods = source.TextOf("cell_methods");
-  for (const Statistic& statistic : derivation.Statistics) {
-    const bool pools = climatology && &statistic == &derivation.Statistics.back();
-    methods = pools ? ClimatologyMethods(methods, statistic)
-                    : Text(methods, " time: ", MethodOf(statistic));
-    if (statistic != Statistic::Average)
-      items.erase("standard_name");
-    if (statistic != Statistic::Average && items.count("long_name") > 0)
-      items["long_name"].Text += Text(" (", SuffixOf(statistic) + 1, ')');
-    if (statistic == Statistic::Count)
-      items["units"] = TextAttribute("1");
-  }
-  if (!derivation.Statistics.empty())
-    items["cell_methods"] = TextAttribute(Trim(methods));
-}
 
 /// Once a staggered vector is at the centres, only its description says which way it points.
 void DescribeComponent(const DataSet& data, const Field& field, Variable& variable) {
@@ -121,15 +47,15 @@ public:
 
 private:
   /// Empty if it is not to be written.
-  std::string NameOf(const ArrayDescriptor& array, const ArrayDerivation& derivation,
+  std::string NameOf(const ArrayDescriptor& array, const ArrayLineage& lineage,
                      int component) const {
-    if (derivation.IsVector) {
+    if (lineage.IsVector) {
       // The assembled vector is the source's variables over again.
-      const Field* field = derivation.Fields[component];
+      const Field* field = lineage.Fields[component];
       const auto isTwin = [&](const ArrayDescriptor& other) {
-        return other.Name == field->Stored.Of->Name + derivation.Suffix;
+        return other.Name == field->Stored.Of->Name + lineage.Suffix;
       };
-      return !field || AnyOf(Form.Arrays, isTwin) ? "" : field->Name + derivation.Suffix;
+      return !field || AnyOf(Form.Arrays, isTwin) ? "" : field->Name + lineage.Suffix;
     }
     const auto isPointTwin = [&](const ArrayDescriptor& other) {
       return !other.OnCells && other.Name == array.Name;
@@ -140,9 +66,9 @@ private:
 
   void AddArray(int number) {
     const ArrayDescriptor& array = Form.Arrays[number];
-    const ArrayDerivation derivation = DerivationOf(array, History);
+    const ArrayLineage lineage(array, History);
     for (int component = 0; component < array.Components; ++component) {
-      const std::string name = NameOf(array, derivation, component);
+      const std::string name = NameOf(array, lineage, component);
       if (name.empty())
         continue;
       Variable variable{NameForNetCdf(name), Axes.Dimensions[array.OnCells],
@@ -153,13 +79,13 @@ private:
         variable.Shape.insert(variable.Shape.begin(), static_cast<Index>(History.Times.size()));
       }
       double fill = NetCdfFill;
-      const Field* field = derivation.Fields.empty() ? nullptr : derivation.Fields[component];
+      const Field* field = lineage.Fields.empty() ? nullptr : lineage.Fields[component];
       if (History.Described.count(array.Name) > 0 && !History.Changes.Has(array.Name))
         variable.Attrs = History.Described.at(array.Name);
       if (field) {
         const FileVariable& from = field->Stored.Of->Parts[0];
-        Describe(derivation, from, History.Climatology.has_value(), variable);
-        fill = FillFor(from, array.Type);
+        variable.Attrs = lineage.Describe(*field);
+        fill = field->Derived ? NetCdfFill : FillFor(from, array.Type);
         DescribeComponent(*History.Source, *field, variable);
       }
       // The grid is the source's, whatever was computed on it.

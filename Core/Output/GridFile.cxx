@@ -1,15 +1,22 @@
 #include "Core/Output/GridFile.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Base/EventLog.h"
 #include "Core/BlockIO/CollectiveWrite.h"
+#include "Core/BlockIO/Decode.h"
+#include "Core/BlockIO/SharedWrite.h"
 #include "Core/Parallel/Resources.h"
 
+#include <fcntl.h>
+
 #include <cmath>
+#include <numeric>
 
 namespace sluice {
 namespace {
 
 constexpr Index WriteBufferBytes = 32 * MiB;
+constexpr Index WriteRunBytes = 4 * MiB;
 
 template <typename Value>
 void PackRow(const Value* from, Index stride, Index count, Value fill, Value* to) {
@@ -117,6 +124,51 @@ void GridFile::Write(const Communicator& ranks, Index step,
                                     GatherDemand(ranks, requests, WriteBufferBytes, 0)));
   }
   SyncCollectively(ranks, Threads, written);
+}
+
+void GridFile::WriteTile(Index step, const std::function<GridValues(int)>& valuesOf) {
+  const Span span("write");
+  for (const CfLayout::Column& column : Layout.Columns) {
+    const GridValues values = valuesOf(column.Array);
+    if (values.Own.Empty())
+      continue;
+    const Variable& variable = *Header->Find(column.Name);
+    const Slice slice = SliceOf(variable, step);
+    const Index size = SizeOf(variable.Type);
+    if (const std::size_t bytes = values.Own.Count() * size; Packed.Size() < bytes)
+      Packed = Buffer(bytes);
+    const Box box = InFile(values.Own, slice.Extent.Shape());
+    const View packed = View::Dense(box, Packed.Data(), variable.Type);
+    Pack(values, column, packed);
+    if (!Output.IsOpen())
+      Output = File(Header->Path, O_WRONLY);
+    // What lies between the runs is other tiles'.
+    Index3 run{box.Size(0), 1, 1};
+    for (int a = 1; a < 3 && box.Size(a - 1) == slice.Extent.Size(a - 1); ++a)
+      run[a] = std::min(box.Size(a), std::max<Index>(1, WriteRunBytes / (size * run[0] * run[1])));
+    run[2] = run[1] == box.Size(1) ? run[2] : 1;
+    const std::vector<Box> runs = Tile(box, run);
+    const auto offsetOf = [&](const Index3& point) {
+      const std::vector<Index> index = slice.StoredIndex(point);
+      return std::inner_product(index.begin(), index.end(), variable.Stored.Strides.begin(),
+                                variable.Stored.Offset);
+    };
+    ParallelForEach(ThreadsPerRank(), runs.size(), [&](std::size_t i) {
+      const View part = packed.Cut(runs[i]);
+      if (variable.Stored.BigEndian != HostIsBigEndian)
+        CopyStored({part.Extent, part.Data, part.Strides, !HostIsBigEndian}, variable.Type, part);
+      WriteShared(Output, offsetOf(runs[i].Lo), part.Data, runs[i].Count() * size);
+    });
+    if (run[0] == slice.Extent.Size(0))
+      Output.StartSync(offsetOf(box.Lo),
+                       offsetOf(box.Hi - Index3{1, 1, 1}) + size - offsetOf(box.Lo));
+  }
+}
+
+void GridFile::SyncTiles() {
+  const Span span("sync");
+  if (const File written = std::exchange(Output, {}); written.IsOpen())
+    written.Sync();
 }
 
 void GridFile::WriteInPlace(const Communicator& ranks, Index step,

@@ -32,7 +32,11 @@ public:
   /// Throws the same Error on all.
   void Write(const Communicator& ranks, Index step, const std::function<GridValues(int)>& valuesOf);
 
-  /// The same for any number of boxes on each rank, straight from where they are. `viewsOf` gives
+  /// The same for one box, on this rank alone. Arrays with no values are left out. What is written
+  /// is on storage only after SyncTiles.
+  void WriteTile(Index step, const std::function<GridValues(int)>& valuesOf);
+  void SyncTiles();
+  /// As Write, for any number of boxes on each rank, straight from where they are. `viewsOf` gives
   /// those of an array's component, of the array's type. NaN stays NaN. No axis may be reversed.
   void WriteInPlace(const Communicator& ranks, Index step,
                     const std::function<std::vector<View>(int, int)>& viewsOf);
@@ -51,6 +55,8 @@ private:
   const Box Extent;
   IoPool Threads;
   Buffer Packed;
+  /// Open while tiles are written.
+  File Output;
 };
 
 } // namespace sluice

@@ -6,6 +6,7 @@
 #include "Core/Formats/Formats.h"
 #include "Core/Model/GridSurvey.h"
 #include "Core/Output/CfAuxiliaries.h"
+#include "Core/Output/Compression.h"
 #include "Core/Output/GridFile.h"
 #include "Core/Output/Sink.h"
 #include "Core/Output/StoredGrid.h"
@@ -32,30 +33,24 @@ NumberType StoredTypeFor(NumberType type) {
                                                          : NumberType::Float64;
 }
 
-/// A hash of a structured grid's points that does not depend on how they are cut. Collective.
-std::uint64_t HashOfPoints(const Communicator& ranks, const GridSurvey& survey, const Piece& grid) {
+/// What the points `box` of a structured grid add to a hash of all, which does not depend on how
+/// they are cut.
+std::uint64_t HashOfPoints(const Piece& grid, const Box& box, const Box& whole) {
   std::uint64_t sum = 0;
-  if (grid.Points && !grid.Extent.Empty()) {
-    const DataArray points = grid.Points->As(NumberType::Float64);
-    const auto* words = points.Data<std::byte>();
-    const Box& held = grid.Extent;
-    for (const auto& owner : survey.Owners(false))
-      if (const Box& box = owner.second; owner.first == ranks.Rank())
-        ForEachRow(box, [&](const Index3& first) {
-          const std::byte* row = words + held.PlaceOf(first) * sizeof(Vector3);
-          for (Index i = 0; i < 3 * box.Size(0); ++i) {
-            std::uint64_t word = 0;
-            std::memcpy(&word, row + i * sizeof word, sizeof word);
-            sum += (word ^ word >> 29) * (2 * (3 * survey.Extent.PlaceOf(first) + i) + 1);
-          }
-        });
-  }
-  const std::vector<std::uint64_t> sums = AllGatherValues(ranks, sum);
-  return std::accumulate(sums.begin(), sums.end(), std::uint64_t{0});
+  const DataArray points = grid.Points->As(NumberType::Float64);
+  ForEachRow(box, [&](const Index3& first) {
+    const std::byte* row = points.Data<std::byte>() + grid.Extent.PlaceOf(first) * sizeof(Vector3);
+    for (Index i = 0; i < 3 * box.Size(0); ++i) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, row + i * sizeof word, sizeof word);
+      sum += (word ^ word >> 29) * (2 * (3 * whole.PlaceOf(first) + i) + 1);
+    }
+  });
+  return sum;
 }
 
 /// Whether this piece's points are the source's longitudes, latitudes and levels.
-bool IsOnColumns(const DataSet& source, const Piece& grid) {
+bool IsOnColumns(const DataSet& source, const Piece& grid, bool hasLevels) {
   const Box& held = grid.Extent;
   if (held.Empty())
     return true;
@@ -72,7 +67,8 @@ bool IsOnColumns(const DataSet& source, const Piece& grid) {
     // A column with no true place is drawn at one that has.
     const bool hidden = std::remainder(point[0] - source.ValidColumn[0], 360) == 0 &&
                         point[1] == source.ValidColumn[1];
-    same = same && (hidden || !(apart > 1e-9)) && point[2] == source.Grid.Axes[2].Points[at[2]];
+    same = same && (hidden || !(apart > 1e-9)) &&
+           (!hasLevels || point[2] == source.Grid.Axes[2].Points[at[2]]);
   });
   return same;
 }
@@ -118,14 +114,16 @@ public:
     teams.All.RunCollectively([&] {
       if (teams.Number != 0)
         return;
-      const Piece grid = GridOf(teams.Mine, data);
-      form = FormOf(teams.Mine, grid, FirstHashes);
+      const Piece grid = data.Tiles ? Piece() : GridOf(teams.Mine, data);
+      form = data.Tiles ? FormOfTiles(teams.Mine, data) : FormOf(teams.Mine, grid, FirstHashes);
       const DataSet* source = Plan.Steps.Source.get();
-      if (source && source->Grid.Sphere)
+      if (source && source->Grid.Sphere && form.Axes[0].empty())
         throw InputError(Plan.Path, ": the grid is drawn on a globe, which NetCDF cannot say. Turn "
                                     "the reader's SphericalCoordinates off, or write a .pvd.");
       bool onColumns = source && source->Grid.Curvilinear && form.Axes[0].empty();
-      teams.Mine.RunCollectively([&] { onColumns = onColumns && IsOnColumns(*source, grid); });
+      teams.Mine.RunCollectively([&] {
+        onColumns = onColumns && (data.Tiles || IsOnColumns(*source, grid, !Plan.Steps.Reduced[2]));
+      });
       form.OnSourceColumns = teams.Mine.Agree(onColumns);
     });
     BroadcastValues(teams.All, form.Extent, form.Axes, form.OnSourceColumns, form.Arrays,
@@ -144,9 +142,12 @@ public:
   }
 
   void Write(const Compartments& teams, std::size_t step, const StepData& data) override {
-    const Piece grid = GridOf(teams.Mine, data);
-    FormHashes hashes{};
-    FormOf(teams.Mine, grid, hashes);
+    const Piece grid = data.Tiles ? Piece() : GridOf(teams.Mine, data);
+    FormHashes hashes = FirstHashes;
+    if (data.Tiles)
+      hashes[0] += data.Tiles->HasMoved ? 1 : 0;
+    else
+      FormOf(teams.Mine, grid, hashes);
     if (hashes != FirstHashes)
       throw InputError(Plan.Path, ": the ",
                        hashes[0] != FirstHashes[0] ? "mesh changes" : "arrays change",
@@ -161,8 +162,11 @@ public:
                          static_cast<Index>(step));
     });
     DataArray keepAlive;
-    Target->Write(teams.Mine, static_cast<Index>(step),
-                  [&](int number) { return ValuesOf(grid, number, keepAlive); });
+    if (data.Tiles)
+      teams.Mine.RunCollectively([&] { WriteTiles(data); });
+    else
+      Target->Write(teams.Mine, static_cast<Index>(step),
+                    [&](int number) { return ValuesOf(grid, number, keepAlive); });
     if (teams.Leads())
       Log.Set(step, Plan.Marks[step]);
   }
@@ -176,6 +180,10 @@ public:
     }
     if (!whole)
       return Log.RemoveIfUnused();
+    if (Identify(Draft).Size > 0 && Plan.Compression > 0) {
+      CompressNetCdf(Draft, Plan.Path, Plan.Compression);
+      std::remove(Draft.c_str());
+    }
     if (Identify(Draft).Size > 0)
       CommitFile(File::ForReading(Draft), Plan.Path);
     Log.Remove();
@@ -215,7 +223,8 @@ private:
     if (!ranks.Agree(data.Mine.IsGrid()))
       throw InputError(Plan.Path, ": the input is a ", data.Kind,
                        ", and this format takes image data, rectilinear and structured grids. "
-                       "Write a .pvd.");
+                       "Write a .pvd",
+                       data.Mine.Kind == MeshKind::Table ? " or a .csv." : ".");
     return OnStoredAxes(ranks, Plan.Steps, static_cast<Index>(data.Step), data.Mine);
   }
 
@@ -226,8 +235,18 @@ private:
       throw InputError(Plan.Path, survey.Extent.Empty()
                                       ? ": the input has no points to write."
                                       : ": the image does not lie along the axes. Write a .pvd.");
-    GridForm form{survey};
-    for (const ArrayDescriptor& array : survey.Arrays)
+    std::uint64_t points = 0;
+    for (const auto& [rank, box] : survey.Owners(false))
+      points += rank == ranks.Rank() && grid.Points ? HashOfPoints(grid, box, survey.Extent) : 0;
+    return FormOf(ranks, survey, survey.Arrays, points, hashes);
+  }
+
+  /// Collective. `points` is this rank's part of their hash.
+  static GridForm FormOf(const Communicator& ranks, const MeshDescriptor& mesh,
+                         const std::vector<ArrayDescriptor>& arrays, std::uint64_t points,
+                         FormHashes& hashes) {
+    GridForm form{mesh};
+    for (const ArrayDescriptor& array : arrays)
       if (array.Name != GhostArrayName)
         form.Arrays.push_back(
             {array.Name, array.OnCells, StoredTypeFor(array.Type), array.Components});
@@ -235,9 +254,51 @@ private:
               [](const ArrayDescriptor& a, const ArrayDescriptor& b) {
                 return std::tie(a.OnCells, a.Name) < std::tie(b.OnCells, b.Name);
               });
-    hashes = {StoreKey::Of(ToBytes(form.Extent, form.Axes, HashOfPoints(ranks, survey, grid))).Low,
+    const std::vector<std::uint64_t> sums = AllGatherValues(ranks, points);
+    hashes = {StoreKey::Of(ToBytes(form.Extent, form.Axes,
+                                   std::accumulate(sums.begin(), sums.end(), std::uint64_t{0})))
+                  .Low,
               StoreKey::Of(ToBytes(form.Arrays)).Low};
     return form;
+  }
+
+  void ForEachMeshTile(const StepData& data, const std::function<void(const Piece&)>& use) const {
+    data.Tiles->ForEach(TiledGrid::Mesh, [&](const Piece& tile) {
+      use(OnStoredAxes(Communicator(), Plan.Steps, static_cast<Index>(data.Step), tile));
+    });
+  }
+
+  /// Collective. It is the form that the same step has when it is loaded, so either resumes the
+  /// other.
+  GridForm FormOfTiles(const Communicator& ranks, const StepData& data) {
+    const Geometry& grid = Plan.Steps.Source->Grid;
+    MeshDescriptor mesh = data.Tiles->Whole;
+    const bool hasPoints = grid.Curvilinear || grid.Structured || grid.Sphere;
+    for (int a = 0; a < 3 && !hasPoints && grid.HasExplicitPoints(); ++a)
+      mesh.Axes[a] = grid.Axes[a].Points;
+    std::uint64_t points = 0;
+    ranks.RunCollectively([&] {
+      if (hasPoints && !grid.Sphere)
+        ForEachMeshTile(data, [&](const Piece& tile) {
+          points += HashOfPoints(tile, tile.Extent, mesh.Extent);
+        });
+    });
+    return FormOf(ranks, mesh, data.Tiles->Arrays, points, FirstHashes);
+  }
+
+  void WriteTiles(const StepData& data) {
+    const auto write = [&](const Piece& tile) {
+      DataArray keepAlive;
+      Target->WriteTile(static_cast<Index>(data.Step), [&](int number) {
+        return (number == CfLayout::Places) == tile.Points.has_value()
+                   ? ValuesOf(tile, number, keepAlive)
+                   : GridValues();
+      });
+    };
+    if (data.Step == 0 && Plan.Steps.Source->Grid.Structured)
+      ForEachMeshTile(data, write);
+    data.Tiles->ForEach(TiledGrid::Values, write);
+    Target->SyncTiles();
   }
 
   /// Makes the draft, or checks that the one to go on with is of this plan.

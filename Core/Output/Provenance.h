@@ -21,6 +21,16 @@ struct ArrayChanges {
   bool Has(const std::string& name) const { return Any || Names.count(name) > 0; }
 };
 
+/// What one of Sluice's filters has done to all arrays. Each adds one suffix to their names.
+struct Reduction {
+  /// As CF's cell methods name it: "time", "area", "lon"; empty for an anomaly.
+  std::string Over;
+  /// Over the years of a climatology.
+  bool Pools = false;
+  /// The units of the cells' sizes in an integral; empty if they are not known.
+  std::string Measure;
+};
+
 /// What is known of a series from the files that it comes from.
 struct Provenance : TimeAxis {
   /// Null unless a SluiceReader is at the head of the pipeline.
@@ -44,6 +54,10 @@ struct Provenance : TimeAxis {
   /// What a filter says of the arrays that it makes, by their names.
   std::map<std::string, Attributes> Described;
   ArrayChanges Changes;
+  /// In their order.
+  std::vector<Reduction> Reductions;
+  /// The axes of the source that they have averaged away.
+  Flags3 Reduced{};
 
   /// Those that make a step, with weights that sum to 1; none unless it is OnSourceClock.
   std::vector<WeightedStep> SourceStepsOf(Index step) const;

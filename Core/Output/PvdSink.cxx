@@ -81,7 +81,13 @@ public:
 
   void Write(const Compartments& teams, std::size_t step, const StepData& data) override {
     const std::string stem = Text(std::setw(6), std::setfill('0'), Numbers[step]);
-    if (data.WriteVtkFiles)
+    if (!data.WriteVtkFiles && data.Mine.Kind == MeshKind::Table)
+      throw InputError(Plan.Path, ": the result is a table. Write a .csv.");
+    if (data.Tiles)
+      WriteVtkTiles(
+          teams.Mine, [&](const auto& write) { data.Tiles->ForEach(TiledGrid::Both, write); },
+          Folder, stem);
+    else if (data.WriteVtkFiles)
       data.WriteVtkFiles(teams.Mine, Folder, stem);
     else
       WriteVtkStep(teams.Mine, VtkPieceFile(data.Mine), Folder, stem);

@@ -22,12 +22,21 @@ void SeriesPlan::RefuseToDrop(std::size_t count) const {
 }
 
 std::unique_ptr<Sink> MakeSink(const SeriesPlan& plan) {
+  const bool isNetCdf = IsNetCdfName(plan.Path) || IsHdf5Name(plan.Path);
+  if (plan.Compression < 0 || plan.Compression > 9)
+    throw InputError(plan.Path, ": CompressionLevel is ", plan.Compression,
+                     ". Make it 0 for none, or 1 to 9.");
+  if (plan.Compression > 0 && (!isNetCdf || plan.Steps.HasTracks))
+    throw InputError(
+        plan.Path, ": only grids in .nc and .h5 files are compressed. Set CompressionLevel to 0.");
+  if (EndsWith(Lower(plan.Path), ".csv"))
+    return MakeCsvSink(plan);
   if (IsPvdName(plan.Path))
     return MakePvdSink(plan);
-  if (IsNetCdfName(plan.Path) || IsHdf5Name(plan.Path))
+  if (isNetCdf)
     return plan.Steps.HasTracks ? MakeTrajectorySink(plan) : MakeGridSink(plan);
   throw InputError("\"", plan.Path,
-                   "\": cannot tell the format. End the name in .pvd, .nc or .h5.");
+                   "\": cannot tell the format. End the name in .pvd, .nc, .h5 or .csv.");
 }
 
 } // namespace sluice

@@ -18,6 +18,8 @@ struct SeriesPlan {
   /// Stands for the settings upstream.
   Journal::Mark Recipe = 0;
   bool Resume = false;
+  /// For a grid in NetCDF: the level of deflate, or 0.
+  int Compression = 0;
   /// Per step: what it is to be made from; and that again if it is already written, or else 0.
   std::vector<Journal::Mark> Marks;
   std::vector<Journal::Mark> Kept;
@@ -32,6 +34,19 @@ struct SeriesPlan {
   [[noreturn]] void RefuseToDrop(std::size_t count) const;
 };
 
+/// One rank's part of a step on the source's grid, which it reads or computes a tile at a time.
+struct TiledGrid {
+  /// `Both` gives tiles that share the points of their faces, so that they have all cells.
+  enum Content { Values, Mesh, Both };
+
+  MeshDescriptor Whole;
+  std::vector<ArrayDescriptor> Arrays;
+  /// Its points are not where they are at the first step.
+  bool HasMoved = false;
+  /// On this rank alone. Throws Error.
+  std::function<void(Content, const std::function<void(const Piece&)>&)> ForEach;
+};
+
 /// One rank's part of a step.
 struct StepData {
   Piece Mine;
@@ -43,6 +58,8 @@ struct StepData {
       WriteVtkFiles;
   /// Its number among the plan's steps.
   std::size_t Step = 0;
+  /// In place of `Mine`.
+  std::optional<TiledGrid> Tiles;
 };
 
 /// Collective: takes the earlier parts of lines that are still being traced.
@@ -75,6 +92,7 @@ std::unique_ptr<Sink> MakeSink(const SeriesPlan& plan);
 
 std::unique_ptr<Sink> MakePvdSink(const SeriesPlan& plan);
 std::unique_ptr<Sink> MakeGridSink(const SeriesPlan& plan);
+std::unique_ptr<Sink> MakeCsvSink(const SeriesPlan& plan);
 std::unique_ptr<Sink> MakeTrajectorySink(const SeriesPlan& plan);
 
 inline bool IsPvdName(const std::string& name) {

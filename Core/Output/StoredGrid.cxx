@@ -50,7 +50,8 @@ bool IsWhereItWasRead(const Provenance& provenance, Index step, const Piece& pie
 Piece OnStoredAxes(const Communicator& ranks, const Provenance& provenance, Index step,
                    Piece grid) {
   const Geometry* source = provenance.Source ? &provenance.Source->Grid : nullptr;
-  if (!source || !(source->Heights || source->Cylindrical) || source->Sphere)
+  if (!source || !(source->Heights || source->Cylindrical) || source->Sphere ||
+      provenance.Reduced != Flags3{})
     return grid;
   bool fits = grid.Kind == MeshKind::Structured;
   ranks.RunCollectively([&] { fits = fits && IsWhereItWasRead(provenance, step, grid); });

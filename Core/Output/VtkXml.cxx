@@ -196,6 +196,33 @@ void WriteVtkStep(const Communicator& ranks, VtkPieceFile mine, const std::strin
   });
 }
 
+void WriteVtkTiles(const Communicator& ranks,
+                   const std::function<void(const std::function<void(const Piece&)>&)>& forEach,
+                   const std::string& folder, const std::string& stem) {
+  std::vector<std::pair<std::string, Box>> files;
+  Piece model;
+  ranks.RunCollectively([&] {
+    forEach([&](const Piece& tile) {
+      files.emplace_back(
+          Text(stem, '_', ranks.Rank(), '_', files.size(), '.', VtkFileTypeOf(tile.Kind).Extension),
+          tile.Extent);
+      WriteVtkPiece(tile, folder + '/' + files.back().first, ThreadsPerRank());
+      model = tile.Crop({});
+    });
+  });
+  const auto all = AllGatherValues(ranks, std::exchange(files, {}));
+  for (const auto& theirs : all)
+    for (const auto& file : theirs)
+      model.Extent = Enclose(model.Extent, files.emplace_back(file).second);
+  const VtkFileType type = VtkFileTypeOf(model.Kind);
+  ranks.RunCollectively([&] {
+    if (FindIf(all, [](const auto& theirs) { return !theirs.empty(); }) - all.begin() ==
+        ranks.Rank())
+      WriteWhole(Text(folder, '/', stem, ".p", type.Extension),
+                 VtkParallelFile(type.Element, model, files));
+  });
+}
+
 bool IsVtkStepWhole(const std::string& folder, const std::string& name) try {
   const std::string path = folder + '/' + name;
   const bool isList = EndsWith(name, ".vtm") || name.find(".p") != std::string::npos;

@@ -1,5 +1,7 @@
 #include "vtkSMSluiceInputDomain.h"
 
+#include "Bridge/OnDemand.h"
+
 #include <vtkDataObject.h>
 #include <vtkObjectFactory.h>
 #include <vtkPVDataInformation.h>
@@ -18,8 +20,8 @@ int vtkSMSluiceInputDomain::IsInDomain(vtkSMProperty* property) {
       return 0;
     vtkPVDataInformation* data = source->GetDataInformation(port);
     const bool isOutline =
-        source->GetXMLName() == std::string("SluiceReader") && data->DataSetTypeIsA(VTK_POLY_DATA);
-    if (!(isOutline ? OnDemand : Superclass::IsInDomain(source, static_cast<int>(port))) ||
+        data->GetArrayInformation(sluice::OutlineMark, vtkDataObject::FIELD) != nullptr;
+    if (!(isOutline || Superclass::IsInDomain(source, static_cast<int>(port))) ||
         (Needs == "time" && data->GetNumberOfTimeSteps() == 0) ||
         (Needs == "date" && !data->GetArrayInformation("Date", vtkDataObject::FIELD)))
       return 0;
@@ -28,7 +30,6 @@ int vtkSMSluiceInputDomain::IsInDomain(vtkSMProperty* property) {
 }
 
 int vtkSMSluiceInputDomain::ReadXMLAttributes(vtkSMProperty* property, vtkPVXMLElement* element) {
-  element->GetScalarAttribute("on_demand", &OnDemand);
   Needs = element->GetAttributeOrEmpty("needs");
   return Superclass::ReadXMLAttributes(property, element);
 }

@@ -2,9 +2,8 @@
  * @class vtkSMSluiceInputDomain
  * @brief Tells the GUI which inputs a Sluice filter takes, where their type does not say it.
  *
- * A reader that loads on demand puts out an outline. With `on_demand="1"` that passes, whatever
- * the types listed, and with "0" it never does. `needs="time"` asks for time steps, and
- * `needs="date"` for a Date.
+ * The outline of a grid that is on demand passes, whatever the types listed. `needs="time"` asks
+ * for time steps, and `needs="date"` for a Date.
  */
 #pragma once
 
@@ -25,6 +24,5 @@ protected:
   int ReadXMLAttributes(vtkSMProperty* property, vtkPVXMLElement* element) override;
 
 private:
-  int OnDemand = 1;
   std::string Needs;
 };

@@ -10,12 +10,13 @@ from sluice._report import note_saved
 
 
 def save_series(
-    source: Any, path: str | os.PathLike[str], compartment_size: int = 0, resume: bool = False
+    source: Any, path: str | os.PathLike[str], compartment_size: int = 0, resume: bool = False, compression_level: int = 0,
 ) -> dict[str, Any]:
     """Write every step of `source` through time compartments, and return the run's report.
 
-    `path` ends in `.pvd` for any data, or in `.nc` or `.h5` for a grid or for pathlines. With
-    `resume`, the steps that an earlier run with the same settings has finished are kept. Raises
+    `path` ends in `.pvd` for any data, in `.nc` or `.h5` for a grid or for pathlines, or in `.csv`
+    for a table. With `resume`, the steps that an earlier run with the same settings has finished
+    are kept. A `compression_level` from 1 to 9 makes a grid's file compressed NetCDF-4. Raises
     RuntimeError if a step fails.
     """
     from paraview import servermanager
@@ -30,6 +31,7 @@ def save_series(
         ("FileName", os.path.expanduser(path)),
         ("CompartmentSize", compartment_size),
         ("Resume", int(resume)),
+        ("CompressionLevel", compression_level),
         ("Scripted", 1),
     ):
         writer.GetProperty(name).SetElement(0, value)

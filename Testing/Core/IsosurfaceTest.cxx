@@ -71,14 +71,14 @@ TEST(Isosurface, ASphereReadInSlabsIsTheWholeOneWithItsNormals) {
   const FormulaFile input(
       {}, {axis, axis, axis, {0}},
       {{"r", [](double x, double y, double z, double) { return std::hypot(x, y, z); }}}, MiB);
-  BlockCache& cache = *input.Files.Cache();
-  const Box whole = cache.Data().Grid.Extent();
+  const std::shared_ptr<GridSource> files = MakeFileGrid(input.Files.Cache());
+  const Box whole = files->Data().Grid.Extent();
   const ContourSettings settings{"r", {0.8}};
   int slabs = 0;
-  const Piece sphere = ContourInSlabs(cache, 0, 0, 1, settings, [&](double) { ++slabs; });
+  const Piece sphere = ContourInSlabs(*files, 0, 0, 1, settings, [&](double) { ++slabs; });
   EXPECT_GT(slabs, 1);
   EXPECT_TRUE(TrianglesOf(sphere) ==
-              TrianglesOf(Contour(ReadBox(cache, 0, whole), whole, settings)));
+              TrianglesOf(Contour(ReadPiece(*files, {{0}, whole, MiB}), whole, settings)));
   EXPECT_TRUE(IsClosed(TrianglesOf(sphere)));
   for (Index i = 0; i < sphere.PointCount(); ++i) {
     const Vector3& point = sphere.Points->Data<Vector3>()[i];
