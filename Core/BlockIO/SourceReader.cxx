@@ -8,6 +8,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <set>
 
 namespace sluice {
 namespace {
@@ -49,14 +50,19 @@ struct FetchLayout {
     Key = {Key.first - 1 - __builtin_ctzll(steps), fetch.Offset * all + FirstStep};
   }
 
-  void CopyFrom(const std::byte* chunk, std::byte* to) const {
+  /// Calls `copy` with the offset in the chunk, the offset here, and the size of each run.
+  template <typename Copy>
+  void ForEachRun(Copy copy) const {
     const int time = Bytes < Whole.Bytes ? Whole.First().TimeDimension : 0;
     const Index runs =
         std::accumulate(Shape.begin(), Shape.begin() + time, Index{1}, std::multiplies<>());
     for (Index run = 0; run < runs; ++run)
-      std::memcpy(to + run * (Bytes / runs),
-                  chunk + run * (Whole.Bytes / runs) + FirstStep * (Bytes / runs / Shape[time]),
-                  Bytes / runs);
+      copy(run * (Whole.Bytes / runs) + FirstStep * (Bytes / runs / Shape[time]),
+           run * (Bytes / runs), Bytes / runs);
+  }
+
+  void CopyFrom(const std::byte* chunk, std::byte* to) const {
+    ForEachRun([&](Index from, Index at, Index size) { std::memcpy(to + at, chunk + from, size); });
   }
 
   Fetched Expose(std::shared_ptr<const void> owner, const std::byte* data) const {
@@ -148,6 +154,8 @@ Fetched SourceReader::Load(const Fetch& fetch, Index steps) {
     ReadRun(fetch, loan->Data(), Counts);
     return layout.Expose(loan, loan->Data());
   }
+  if (ChunkSpool* spool = Spool; spool && fetch.Steps() > 1)
+    return LoadThrough(*spool, fetch, loan, loan->Data());
   const std::byte* chunk = ReadChunk(fetch, Locate(fetch), loan->Data(), Counts);
   if (std::min(steps, fetch.Steps()) > 1)
     if (auto slot = Memory.Book(layout.Bytes, MemoryTier::Effort::Evict)) {
@@ -155,6 +163,30 @@ Fetched SourceReader::Load(const Fetch& fetch, Index steps) {
       Memory.Publish(layout.Key, std::move(*slot));
     }
   return FetchLayout(fetch, AllSteps).Expose(loan, chunk);
+}
+
+Fetched SourceReader::LoadThrough(ChunkSpool& spool, const Fetch& fetch,
+                                  const std::shared_ptr<const void>& owner, std::byte* buffer) {
+  const FetchLayout whole(fetch, AllSteps);
+  std::unique_lock claim(spool.LockOf(whole.Key));
+  if (const std::optional<ChunkSpool::Place> place = spool.Find(whole.Key)) {
+    claim.unlock();
+    const FetchLayout wanted(fetch, 1);
+    wanted.ForEachRun([&](Index from, Index at, Index size) {
+      place->In->Read(place->Offset + from, buffer + at, size);
+    });
+    Counts.Add("disk_bytes", static_cast<double>(wanted.Bytes));
+    return wanted.Expose(owner, buffer);
+  }
+  const std::byte* chunk = ReadChunk(fetch, Locate(fetch), buffer, Counts);
+  const int time = fetch.First().TimeDimension;
+  std::set<Index> steps;
+  for (const Segment& segment : fetch.Segments)
+    steps.insert(segment.Source->Start[time]);
+  if (static_cast<Index>(steps.size()) <
+      std::min(fetch.Steps(), fetch.First().Source->Shape[time] - whole.Origin[time]))
+    spool.Keep(whole.Key, chunk, fetch.Bytes);
+  return whole.Expose(owner, chunk);
 }
 
 std::optional<ChunkPlace> SourceReader::PlanPreload(const Fetch& fetch, Index steps) {

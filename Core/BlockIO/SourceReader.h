@@ -2,6 +2,7 @@
 
 #include "Core/Base/Report.h"
 #include "Core/BlockIO/BufferPool.h"
+#include "Core/BlockIO/ChunkSpool.h"
 #include "Core/BlockIO/Decode.h"
 #include "Core/BlockIO/Hdf5Access.h"
 #include "Core/BlockIO/MemoryTier.h"
@@ -37,6 +38,9 @@ public:
   /// Waits for buffers, so the results that the caller holds must leave room.
   Fetched Load(const Fetch& fetch, Index steps);
 
+  /// While this is set, Load keeps there the chunks that have more steps than it is asked for.
+  std::atomic<ChunkSpool*> Spool{nullptr};
+
   /// Where Preload finds the bytes; nothing if they are at hand or take the HDF5 library, which
   /// ParaView's own readers may be using while we read ahead.
   std::optional<ChunkPlace> PlanPreload(const Fetch& fetch, Index steps);
@@ -58,6 +62,8 @@ private:
   /// The inflated chunk, at `home` or else somewhere in `buffer`.
   const std::byte* ReadChunk(const Fetch& fetch, ChunkPlace place, std::byte* buffer,
                              Report& report, std::byte* home = nullptr);
+  Fetched LoadThrough(ChunkSpool& spool, const Fetch& fetch,
+                      const std::shared_ptr<const void>& owner, std::byte* buffer);
   ChunkPlace Locate(const Fetch& fetch);
   /// Reads a fetch that is no chunk; of a pack, it checks each record.
   void ReadRun(const Fetch& fetch, std::byte* data, Report& report);

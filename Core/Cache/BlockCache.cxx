@@ -127,6 +127,13 @@ bool BlockCache::ReadAside(const std::vector<Request>& requests, const Communica
   return fromSource;
 }
 
+std::shared_ptr<ScratchFile> BlockCache::OpenScratch(double bytes) const {
+  const auto inMemory = static_cast<Index>(Budget() / 4);
+  return Settings.Disk == DiskMode::Off || bytes <= static_cast<double>(inMemory)
+             ? std::make_shared<ScratchFile>(inMemory)
+             : std::make_shared<ScratchFile>(Settings.Directory, Settings.DiskCapacity, inMemory);
+}
+
 void BlockCache::ReadTile(const std::vector<Index>& steps,
                           const std::vector<std::vector<FieldView>>& targets, bool again) {
   const Doing reading(Activity::Read);
@@ -138,6 +145,8 @@ void BlockCache::ReadTile(const std::vector<Index>& steps,
     requests.insert(requests.end(), own.begin(), own.end());
   }
   bool fromSource = true;
+  Source.Spool = &Chunks;
+  const std::shared_ptr<void> atEnd(nullptr, [this](void*) { Source.Spool = nullptr; });
   if (again ? CanStage(requests) && Disk.Serves(requests) : Keeps(requests))
     fromSource = Disk.Read(requests);
   else

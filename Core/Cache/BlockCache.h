@@ -46,6 +46,8 @@ public:
   /// disk tier keeps them if that pays. Throws Error.
   void ReadTile(const std::vector<Index>& steps, const std::vector<std::vector<FieldView>>& targets,
                 bool again);
+  /// For `bytes` that are needed again. They stay in memory if they fit in a quarter of the budget.
+  std::shared_ptr<ScratchFile> OpenScratch(double bytes = HUGE_VAL) const;
   /// Collective: the values of each field on `box`, or on its columns if the field is flat.
   std::vector<std::vector<double>> ReadFields(const std::vector<const Field*>& fields, Index step,
                                               const Box& box, const Communicator& ranks = {});
@@ -111,6 +113,7 @@ private:
   Report Counts;
   IoPool Threads;
   MemoryTier Memory;
+  ChunkSpool Chunks{[this] { return OpenScratch(); }};
   SourceReader Source;
   DiskTier Disk;
   std::unique_ptr<ReadAhead> Ahead;

@@ -96,10 +96,11 @@ FileSource::WantedArrays(const ReaderSettings& settings) const {
   if (settings.ArrayStatus.empty() ||
       (stale && (wanted.empty() || wanted == std::vector<std::string>{VectorName})))
     return std::nullopt;
-  // Who writes a formula wants to see it, even if the selection was made before.
-  for (const std::string& name : Formulas)
-    if (settings.ArrayStatus.count(name) == 0)
-      wanted.push_back(name);
+  // Who adds a formula wants to see it, even if the selection was made before. One that stands
+  // before a selected one is a step on the way.
+  for (auto name = Formulas.rbegin(); name != Formulas.rend() && !IsIn(*name, wanted); ++name)
+    if (settings.ArrayStatus.count(*name) == 0)
+      wanted.push_back(*name);
   if (!settings.VectorComponents.empty() && settings.ArrayStatus.count(VectorName) == 0)
     wanted.emplace_back(VectorName);
   return wanted;

@@ -34,11 +34,7 @@ public:
       std::vector<std::vector<FieldView>> targets;
       for (const TileValues& own : values)
         targets.push_back(TargetsIn(own, request.Extent, parts[i]));
-      // The usual way keeps the other steps of a chunk for the next request.
-      if (targets.size() == 1 && !again && AreJoined(request.Steps[0], request.Steps[0]))
-        Cache->ReadOnly(request.Steps[0], targets[0]);
-      else
-        Cache->ReadTile(request.Steps, targets, again);
+      Cache->ReadTile(request.Steps, targets, again);
       request.Tell(static_cast<double>(i + 1) / static_cast<double>(parts.size()));
     }
     for (std::size_t i = 0; i < values.size() && !parts.empty(); ++i)

@@ -144,7 +144,7 @@ Piece ReduceToTable(const Communicator& ranks, GridSource& source, const Progres
   const Index count = source.StepCount();
   // Whole files are best read by one rank. What is computed is kept by place.
   const bool bySteps = source.IsStored() && count >= Index{4} * ranks.Size() &&
-                       !source.AreJoined(0, count / ranks.Size());
+                       !source.AreJoined(0, (count - 1) / ranks.Size());
   const Index first = bySteps ? count * ranks.Rank() / ranks.Size() : 0;
   std::vector<Index> steps(bySteps ? count * (ranks.Rank() + 1) / ranks.Size() - first : count);
   std::iota(steps.begin(), steps.end(), first);

@@ -4,14 +4,12 @@
 
 namespace sluice {
 
-/// Keeps tiles that took long to compute, in a file with no name: in memory if all of a source's
-/// fit in a quarter of the budget, and else on the disk tier's disk. What finds no room is not
-/// kept.
+/// Keeps tiles that took long to compute, as far as there is room.
 class TileSpool {
 public:
   explicit TileSpool(const GridSource& source);
 
-  bool HasRoom() const { return Values.IsOpen() && !Full; }
+  bool HasRoom() const { return !Values->IsFull(); }
   void Keep(Index step, const Box& tile, const TileValues& values);
   /// Copies what it has of `box` into `values`, which lie on that, and gives the parts that it
   /// lacks. Throws IoError.
@@ -19,12 +17,9 @@ public:
 
 private:
   Report& Counts;
-  File Values;
-  Index Capacity = 0;
-  Index End = 0;
-  bool Full = false;
+  const std::shared_ptr<ScratchFile> Values;
   /// By step: each tile, with where its arrays start.
-  std::map<Index, std::vector<std::pair<Box, Index>>> Kept;
+  std::map<Index, std::vector<std::pair<Box, std::vector<Index>>>> Kept;
 };
 
 /// `boxes`, less what lies in `taken`.

@@ -181,7 +181,7 @@ def test_a_table_is_saved_as_csv_with_dates_and_its_text_stays_text(tmp_path):
 @pytest.mark.parametrize(("name", "variable", "bound"), [("hadgem2_tasmax", "tasmax", 1e-5), ("a1b_north_america", "air_temperature", 1e-5), ("nemo_sst", "tos", 1e-3)])
 def test_real_data_gives_cdo_s_results(tmp_path, name, variable, bound, loading):
     paths = sorted((CORPUS / name).glob("*.nc"))
-    files.cdo("-b", "F64", "mergetime", *(f"-selname,{variable} {path}" for path in paths), tmp_path / "all.nc")
+    files.cdo("-b", "F64", "mergetime", *(word for path in paths for word in (f"-selname,{variable}", path)), tmp_path / "all.nc")
 
     def theirs(*operators):
         files.cdo(*operators, tmp_path / "cdo.nc")

@@ -65,8 +65,9 @@ def test_a_formula_is_listed_selected_and_saved_like_a_stored_variable(tmp_path)
     reader = read(files.series(tmp_path / "f.nc", [280.0, 290], [0, 1]))
     reader.Formulas = ["celsius [degC] = T - 273.15", "twice = 2 * celsius"]
     assert {"T", "celsius", "twice"} <= set(grid(reader))
+    reader.PointArrays = ["twice"]
+    assert set(grid(reader)) == {"twice", "points"}
     reader.PointArrays = ["celsius"]
-    assert set(grid(reader)) == {"celsius", "points"}
     mean = sluice.to_xarray(simple.SluiceTemporalStatistics(Input=reader), tmp_path).celsius_average
     assert (mean.units, mean.long_name, mean.cell_methods) == ("degC", "T - 273.15", "time: mean")
     assert_allclose(mean, 11.85)

@@ -47,7 +47,7 @@ def surface(proxy, time=0):
 def test_a_copy_statistics_and_anomalies_are_saved_and_read_the_source_once(large, small, values, tmp_path):
     stored = values.nbytes if large.stat().st_size > values.nbytes else large.stat().st_size
     jobs = (
-        (lambda data: data, "T", values, 2.1),
+        (lambda data: data, "T", values, 1.1),
         (lambda data: simple.SluiceTemporalStatistics(Input=data, Percentiles=[30]), "T_p30", np.percentile(values, [30], axis=0), 1.1),
         (lambda data: simple.SluiceAnomaly(Input=data, Period="All"), "T_anomaly", values - values.mean(axis=0), 2.1),
     )
