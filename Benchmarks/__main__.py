@@ -8,7 +8,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import drift, growth, insitu, packing, page, reading, series, staggered, tracing
+from Benchmarks import drift, growth, insitu, packing, page, reading, series, staggered, tiles, tracing
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {
@@ -27,6 +27,8 @@ BENCHMARKS = {
     "opening": reading.opening,
     "statistics": series.statistics,
     "statistics-slow": series.slow_statistics,
+    "everyday": tiles.everyday,
+    "budget": tiles.budget,
     "isosurface": series.isosurface,
     "isosurface-slow": series.slow_isosurface,
     "model": series.model,

@@ -111,6 +111,25 @@ def ocean_folder(compressed: bool) -> Path:
     )
 
 
+def one_chunk_steps() -> Path:
+    return series("one-chunk", 2, salinity, form="NETCDF4", chunksizes=(1, 20, 480, 720))
+
+
+def large_steps() -> Path:
+    """The ABC flow on 512 x 512 x 512 points, and a second later the same at twice the speed."""
+
+    def write(folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        axis = np.linspace(0, EDGE, 512)
+        for step in (0, 1):
+            write_flow(folder / f"{step}.nc", scaled_abc(step + 1), axis, axis, axis)
+
+    def scaled_abc(factor: float) -> Flow:
+        return lambda x, y, z: [factor * each for each in abc(x, y, z)]
+
+    return cached("large-steps", write)
+
+
 def small_files(count: int, form: str = "NETCDF3_64BIT_OFFSET") -> Path:
     """One step of 32 x 32 x 32 in each."""
     return series(

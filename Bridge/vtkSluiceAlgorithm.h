@@ -9,6 +9,7 @@
 
 #include "Core/Base/EventLog.h"
 #include "Core/Base/Report.h"
+#include "Core/Model/Piece.h"
 #include "Core/Parallel/Communicator.h"
 #include "SluiceBridgeModule.h"
 
@@ -59,6 +60,9 @@ public:
   virtual bool WorksByTiles() const {
     return IsOnDemand();
   }
+  /// Set by a writer that comes next. A filter that can make its output in parts then leaves that
+  /// empty, and puts the way to make it here.
+  sluice::PartMaker* Deferred = nullptr;
   /// The algorithm that feeds `filter`'s first input, if that is one of ours; and its grid.
   static vtkSluiceAlgorithm* Before(vtkAlgorithm* filter);
   static std::shared_ptr<sluice::GridSource> GridBefore(vtkAlgorithm* filter);

@@ -33,8 +33,9 @@ protected:
     return sluice::Contour(grid, whole, Settings, cells);
   }
   sluice::Piece CutOnDemand(sluice::GridSource& source, sluice::Index step, int part, int parts,
-                            const sluice::ProgressHook& progress) const override {
-    return sluice::ContourInSlabs(source, step, part, parts, Settings, progress);
+                            const sluice::ProgressHook& progress,
+                            const sluice::PartOutlet& outlet) const override {
+    return sluice::ContourInSlabs(source, step, part, parts, Settings, progress, outlet);
   }
 #endif
 

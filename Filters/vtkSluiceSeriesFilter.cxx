@@ -99,13 +99,14 @@ void vtkSluiceSeriesFilter::PutOutTiles(const Communicator& ranks, Index step,
   const std::shared_ptr<GridSource> grid = GetGrid();
   const ProgressHook progress = [this](double share) { ShowProgress(share); };
   if (OnDemand) {
-    if (!std::exchange(HasTold, true) && !Before(this)->IsOnDemand())
+    vtkSluiceReader& reader = *Upstream(this).Readers(true).at(0);
+    if (!std::exchange(HasTold, true) && !reader.IsOnDemand())
       grid->Cache->GetReport().Warn(
           grid->Data().Name +
-          ": the result is larger than the MemoryBudget of all ranks together, so it is on demand: "
+          ": the result would take over half of the memory, so it is on demand: "
           "Sluice's filters and writer work, and others are refused. To hold it whole, set the "
           "reader's Loading to Full.");
-    const bool withRanges = Upstream(this).Readers(true).at(0)->GetComputeRanges() != 0;
+    const bool withRanges = reader.GetComputeRanges() != 0;
     return SetOutline(
         *grid, step, withRanges ? RangesOf(ranks, *grid, step, progress) : std::vector<DataArray>(),
         request, output);

@@ -34,8 +34,9 @@ protected:
     return sluice::CutWithPlane(grid, whole, Settings, cells);
   }
   sluice::Piece CutOnDemand(sluice::GridSource& source, sluice::Index step, int part, int parts,
-                            const sluice::ProgressHook& progress) const override {
-    return sluice::CutWithPlane(source, step, part, parts, Settings, progress);
+                            const sluice::ProgressHook& progress,
+                            const sluice::PartOutlet& outlet) const override {
+    return sluice::CutWithPlane(source, step, part, parts, Settings, progress, outlet);
   }
 #endif
 

@@ -55,11 +55,18 @@ void vtkSluiceSurfaceFilter::Execute(vtkInformation* input, vtkInformation* requ
   const auto meet = [] { return RanksThatMeet("contour"); };
   const vtkSmartPointer<vtkDataSet> data =
       vtkDataSet::SafeDownCast(InputWithInvalidValues(this, meet));
-  if (const auto [source, step] = vtkSluiceReader::OnDemandInputOf(this); source) {
-    SetPiece(CutOnDemand(*source, step, request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
-                         request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()),
-                         [this](double share) { ShowProgress(share); }),
-             output);
+  if (const auto onDemand = vtkSluiceReader::OnDemandInputOf(this); onDemand.first) {
+    const PartMaker make =
+        [this, onDemand, part = request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
+         parts = request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES())](const PartOutlet& outlet) {
+          return CutOnDemand(
+              *onDemand.first, onDemand.second, part, parts,
+              [this](double share) { ShowProgress(share); }, outlet);
+        };
+    if (Deferred)
+      *Deferred = make;
+    else
+      SetPiece(make({}), output);
   } else if (data->GetNumberOfPoints() > 0) {
     if (!AsGrid(data))
       throw InputError(

@@ -33,7 +33,8 @@ protected:
   virtual sluice::Piece Cut(const sluice::Piece& grid, const sluice::Box& whole,
                             std::vector<sluice::Index>* cells) const = 0;
   virtual sluice::Piece CutOnDemand(sluice::GridSource& source, sluice::Index step, int part,
-                                    int parts, const sluice::ProgressHook& progress) const = 0;
+                                    int parts, const sluice::ProgressHook& progress,
+                                    const sluice::PartOutlet& outlet) const = 0;
 #endif
 
 private:

@@ -13,6 +13,7 @@
 #include "Core/Jobs/FileSource.h"
 #include "Core/Jobs/Overview.h"
 #include "Core/Jobs/ReadPiece.h"
+#include "Core/Parallel/Resources.h"
 
 #include <vtkInformation.h>
 #include <vtkInformationDoubleVectorKey.h>
@@ -335,9 +336,11 @@ std::shared_ptr<GridSource> vtkSluiceReader::GetGrid() {
 
 bool vtkSluiceReader::LeavesOnDemand(Index pointBytes) const {
   const BlockCache& cache = *Data.Cache();
+  // Behind a step that is loaded, any filter may follow. So the result is held if it can be.
+  const std::size_t room = std::max(cache.Budget(), OnDemand ? 0 : 2 * DefaultMemoryBudget());
   return Loading != FULL &&
          static_cast<double>(pointBytes) * static_cast<double>(cache.Data().Grid.Extent().Count()) >
-             static_cast<double>(cache.Budget()) * RankCount();
+             static_cast<double>(room) * RankCount();
 }
 
 vtkSluiceReader* vtkSluiceReader::Serving(vtkAlgorithm* filter) {

@@ -74,8 +74,11 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
     job.Begin = [&](const Compartments& teams, std::size_t i, vtkDataObject* data) {
       sink.Begin(teams, data ? StepDataOf(data, steps[i], tracks) : StepData());
     };
+    PartMaker parts;
     job.Step = [&](const Compartments& teams, std::size_t i, vtkDataObject* data) {
-      sink.Write(teams, steps[i], StepDataOf(data, steps[i], tracks));
+      StepData step = StepDataOf(data, steps[i], tracks);
+      step.Parts = parts;
+      sink.Write(teams, steps[i], step);
     };
     if (Scripted)
       job.Progress = [&](double share, double left) { bar.Show(share, left); };
@@ -87,12 +90,17 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
         streamed = true;
         outlet(all, part);
       };
+    vtkSluiceAlgorithm* const own = Before(this);
+    if (own)
+      own->Deferred = &parts;
     DeferredFailure failure;
     failure.Guard([&] { executive.Loop(ranks, job, report); });
+    if (own)
+      own->Deferred = nullptr;
     if (tracer)
       tracer->Outlet = nullptr;
-    // Its output has only the last parts of the lines.
-    if (streamed)
+    // Its output has only the last parts of the result, or none.
+    if (streamed || parts)
       producer->Modified();
     failure.Rethrow();
   };

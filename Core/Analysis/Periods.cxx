@@ -113,22 +113,9 @@ public:
   }
 
   std::vector<double> ElapsedAt(const std::vector<Index>& steps) const {
-    const auto timeOf = [&](Index step) {
-      if (!Axis.Dates)
-        return Axis.Times[step];
-      // Four centuries have all kinds of years.
-      const Calendar calendar = Axis.Dates->GetCalendar();
-      const auto year = static_cast<double>(StartOfMonth(Index{12} * 2400, calendar) -
-                                            StartOfMonth(Index{12} * 2000, calendar)) /
-                        400;
-      return static_cast<double>(
-                 Axis.Dates->InstantOf(Axis.Times[step]).value_or(Pace.InstantOf(step)) -
-                 Pace.InstantOf(steps[0])) /
-             year;
-    };
     std::vector<double> elapsed;
     for (const Index step : steps)
-      elapsed.push_back(timeOf(step) - timeOf(steps[0]));
+      elapsed.push_back(TrendTimeBetween(Axis, Axis.Times[steps[0]], Axis.Times[step]));
     return elapsed;
   }
 
@@ -240,6 +227,19 @@ std::vector<Period> FindPeriods(const TimeAxis& axis, const PeriodRule& rule) {
     period.Elapsed = divider.ElapsedAt(period.Steps);
   }
   return periods;
+}
+
+double TrendTimeBetween(const TimeAxis& axis, double start, double end) {
+  if (!axis.Dates)
+    return end - start;
+  // Four centuries have all kinds of years.
+  const Calendar calendar = axis.Dates->GetCalendar();
+  const auto year = static_cast<double>(StartOfMonth(Index{12} * 2400, calendar) -
+                                        StartOfMonth(Index{12} * 2000, calendar)) /
+                    400;
+  const std::optional<Instant> from = axis.Dates->InstantOf(start);
+  const std::optional<Instant> to = axis.Dates->InstantOf(end);
+  return from && to ? static_cast<double>(*to - *from) / year : NAN;
 }
 
 } // namespace sluice

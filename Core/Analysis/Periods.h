@@ -44,4 +44,7 @@ struct Period {
 /// calendar that the axis lacks.
 std::vector<Period> FindPeriods(const TimeAxis& axis, const PeriodRule& rule);
 
+/// In mean years of the calendar; or, if the times are no dates, in their own unit.
+double TrendTimeBetween(const TimeAxis& axis, double start, double end);
+
 } // namespace sluice

@@ -106,17 +106,11 @@ public:
 
   /// All layers of a row of `box`.
   void Run(const Box& box, Index j, const std::vector<View>& outputs) const {
-    const bool bends = Grid.Structured && AnyOf(std::array{0, 1}, [&](int a) {
-                         return How.Places[a] >= 0 && !How.Inputs[How.Places[a]].Flat;
-                       });
-    std::vector<Links> links(box.Size(0));
-    for (Index k = box.Lo[2]; k < box.Hi[2]; ++k)
-      for (Index i = box.Lo[0]; i < box.Hi[0]; ++i) {
-        Links& own = links[i - box.Lo[0]];
-        if (k == box.Lo[2] || bends)
-          own = LinksOf({i, j, k}, bends);
-        Put(GradientAt({i, j, k}, own), {i, j, k}, outputs);
-      }
+    for (Index first = box.Lo[0]; first < box.Hi[0]; first += RunLength) {
+      const Box strip{{first, j, box.Lo[2]},
+                      {std::min(box.Hi[0], first + RunLength), j + 1, box.Hi[2]}};
+      RunStrip(strip, outputs);
+    }
   }
 
 private:
@@ -142,6 +136,53 @@ private:
   };
   /// Per component, along each direction.
   using Gradient = std::array<Vector3, 3>;
+  /// So many points of a row are taken at a time, in loops that the compiler vectorizes.
+  static constexpr Index RunLength = 64;
+  using Numbers = std::array<double, RunLength>;
+  using Gradients = std::array<std::array<Numbers, 3>, 3>;
+  /// The differences of columns that have all four neighbours, worked out once for all levels.
+  struct Weights {
+    /// The columns that have them.
+    Index Begin = RunLength;
+    Index End = 0;
+    bool Turns = false;
+    /// Per neighbour: its share in the derivatives along x and y.
+    std::array<std::array<Numbers, 2>, 4> Of{};
+    /// Those of the links to the neighbours, and last of the column's own.
+    std::array<std::array<Numbers, 4>, 5> Turn{};
+  };
+
+  void RunStrip(const Box& strip, const std::vector<View>& outputs) const {
+    const bool bends = Grid.Structured && AnyOf(std::array{0, 1}, [&](int a) {
+                         return How.Places[a] >= 0 && !How.Inputs[How.Places[a]].Flat;
+                       });
+    const Index count = strip.Size(0);
+    std::vector<Links> links;
+    Weights weights;
+    Gradients gradients{};
+    for (Index3 row = strip.Lo; row[2] < strip.Hi[2]; ++row[2]) {
+      if (bends)
+        links.clear();
+      for (auto i = static_cast<Index>(links.size()); i < count; ++i)
+        if (links.push_back(LinksOf(row + Index3{i, 0, 0}, bends)); !Grid.Structured)
+          AddWeights(links.back(), i, weights);
+      TakeInterior(row, weights, gradients);
+      for (Index i = 0; i < count; ++i) {
+        if (i >= weights.Begin && i < weights.End &&
+            std::isfinite(gradients[0][0][i] + gradients[1][0][i] + gradients[2][0][i]))
+          continue;
+        const Gradient own = GradientAt(row + Index3{i, 0, 0}, links[i]);
+        for (int n = 0; n < 9; ++n)
+          gradients[n / 3][n % 3][i] = own[n / 3][n % 3];
+      }
+      for (std::size_t output = 0; output < outputs.size(); ++output)
+        if (outputs[output].Data) {
+          Numbers values = ValuesOf(static_cast<Output>(output), gradients);
+          Copy(View::Dense({row, row + Index3{count, 1, 1}}, values.data(), Precision::Double),
+               outputs[output]);
+        }
+    }
+  }
 
   double ValueOf(int input, Index3 at) const {
     at[2] = How.Inputs[input].Flat ? 0 : at[2];
@@ -193,7 +234,7 @@ private:
         for (int from = 0; from < 2 && How.IsVector; ++from)
           link.Turn[2 * to + from] = Dot(other.Basis[from], own.Frame[to]);
       }
-      link.Length = std::hypot(link.Way[0], link.Way[1]);
+      link.Length = std::sqrt(link.Way[0] * link.Way[0] + link.Way[1] * link.Way[1]);
       return link;
     };
     Links links{linkTo(own, {}), {}};
@@ -257,6 +298,107 @@ private:
     return {back * ways[0] + ahead * ways[1], back * changes[0] + ahead * changes[1]};
   }
 
+  static void AddWeights(const Links& links, Index i, Weights& weights) {
+    std::array<std::array<double, 2>, 2> lines{};
+    std::array<double, 4> shares{};
+    for (int n = 0; n < 5; ++n) {
+      const Link& link = n < 4 ? links.Sides[n / 2][n % 2] : links.Own;
+      if (n < 4 && link.Step == Index3{})
+        return;
+      for (int entry = 0; entry < 4; ++entry)
+        weights.Turn[n][entry][i] = link.Turn[entry];
+      weights.Turns = weights.Turns || link.Turn != Link().Turn;
+    }
+    for (int n = 0; n < 4; ++n) {
+      const double opposite = links.Sides[n / 2][1 - n % 2].Length;
+      shares[n] = opposite == 0 ? NAN : (n % 2 == 0 ? -1 : 1) * opposite * opposite;
+      for (const int d : {0, 1})
+        lines[n / 2][d] += shares[n] * links.Sides[n / 2][n % 2].Way[d];
+    }
+    const double area = lines[0][0] * lines[1][1] - lines[0][1] * lines[1][0];
+    for (int n = 0; n < 4; ++n) {
+      const double share = (n < 2 ? 1 : -1) * shares[n] / area;
+      weights.Of[n][0][i] = share * lines[1 - n / 2][1];
+      weights.Of[n][1][i] = -share * lines[1 - n / 2][0];
+    }
+    weights.Begin = std::min(weights.Begin, i);
+    weights.End = i + 1;
+  }
+
+  /// A component, or z as the fourth: at the six neighbours of a row's points, and last at those.
+  /// A level that the grid lacks has the point's own value.
+  void Gather(int c, const Index3& row, const Weights& weights,
+              std::array<Numbers, 7>& values) const {
+    const int input = c < 3 ? How.Components[c] : How.Places[2];
+    const double factor = c < 3 ? How.Factors[c] : How.PerZ[0];
+    for (int n = 0; n < 7; ++n) {
+      Index3 at = row;
+      at[0] += weights.Begin;
+      if (n < 6)
+        at[n / 2] += 2 * (n % 2) - 1;
+      at[2] = std::clamp(at[2], Around.Lo[2], Around.Hi[2] - 1);
+      if (input < 0) {
+        values[n].fill(c < 3 ? 0 : factor * Coordinate(2, at));
+        continue;
+      }
+      at[2] = How.Inputs[input].Flat ? 0 : at[2];
+      const auto* first = reinterpret_cast<const Real*>(Inputs[input].At(at));
+      std::transform(first, first + (weights.End - weights.Begin),
+                     values[n].begin() + weights.Begin, [&](Real value) { return factor * value; });
+    }
+  }
+
+  /// What GradientAt gives, in far less time. It is not finite beside invalid values.
+  void TakeInterior(const Index3& row, const Weights& weights, Gradients& gradients) const {
+    if (weights.Begin >= weights.End)
+      return;
+    std::array<std::array<Numbers, 7>, 4> values;
+    const auto forEach = [&](auto work) {
+      for (Index i = weights.Begin; i < weights.End; ++i)
+        work(i);
+    };
+    for (int c = 0; c < 4; ++c)
+      Gather(c, row, weights, values[c]);
+    for (int n = 0; n < 7 && weights.Turns; ++n)
+      forEach([&, &turn = weights.Turn[std::min(n, 4)]](Index i) {
+        const double u = values[0][n][i];
+        const double v = values[1][n][i];
+        values[0][n][i] = turn[0][i] * u + turn[1][i] * v;
+        values[1][n][i] = turn[2][i] * u + turn[3][i] * v;
+      });
+    const auto change = [&](int c, int n, Index i) { return values[c][n][i] - values[c][6][i]; };
+    const auto alongLevel = [&](int c, int d, Index i) {
+      return weights.Of[0][d][i] * change(c, 0, i) + weights.Of[1][d][i] * change(c, 1, i) +
+             weights.Of[2][d][i] * change(c, 2, i) + weights.Of[3][d][i] * change(c, 3, i);
+    };
+    const double isLowest = row[2] == Around.Lo[2] ? 1 : 0;
+    const double isHighest = row[2] + 1 == Around.Hi[2] ? 1 : 0;
+    std::array<Numbers, 2> upward;
+    std::array<Numbers, 2> slopes;
+    forEach([&](Index i) {
+      const double below = change(3, 4, i);
+      const double above = change(3, 5, i);
+      const double back = -above * above - isHighest;
+      const double ahead = below * below + isLowest;
+      const double perHeight = 1 / (back * below + ahead * above + isLowest * isHighest);
+      upward[0][i] = back * perHeight;
+      upward[1][i] = ahead * perHeight;
+      slopes[0][i] = alongLevel(3, 0, i);
+      slopes[1][i] = alongLevel(3, 1, i);
+    });
+    for (int c = 0; c < 3; ++c) {
+      std::array<Numbers, 3> own;
+      forEach([&](Index i) {
+        own[2][i] = upward[0][i] * change(c, 4, i) + upward[1][i] * change(c, 5, i);
+        own[0][i] = alongLevel(c, 0, i) - slopes[0][i] * own[2][i];
+        own[1][i] = alongLevel(c, 1, i) - slopes[1][i] * own[2][i];
+      });
+      for (int d = 0; d < 3; ++d)
+        std::copy(own[d].begin() + weights.Begin, own[d].begin() + weights.End,
+                  gradients[c][d].begin() + weights.Begin);
+    }
+  }
+
   Gradient GradientAt(const Index3& at, const Links& links) const {
     const Vector3 here = VectorAt(at, links.Own);
     Gradient gradient{};
@@ -280,29 +422,36 @@ private:
     return gradient;
   }
 
-  void Put(const Gradient& g, const Index3& at, const std::vector<View>& outputs) const {
+  Numbers ValuesOf(Output output, const Gradients& g) const {
     const bool deep = How.HasThirdComponent();
-    const Vector3 curl{g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]};
-    const double level = g[0][0] * g[0][0] + g[1][1] * g[1][1] + 2 * g[0][1] * g[1][0];
-    const double upright =
-        deep ? g[2][2] * g[2][2] + 2 * (g[0][2] * g[2][0] + g[1][2] * g[2][1]) : 0;
-    const std::array all{curl[0],
-                         curl[1],
-                         curl[2],
-                         g[0][0] + g[1][1] + (deep ? g[2][2] : 0),
-                         -(level + upright) / 2,
-                         outputs.size() <= VorticityMagnitude ? 0
-                         : deep                               ? Norm(curl)
-                                                              : std::abs(curl[2]),
-                         g[0][0],
-                         g[0][1],
-                         g[0][2]};
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      const double value = std::isfinite(all[i]) ? all[i] : NAN;
-      if (outputs[i].Data && outputs[i].Type == NumberType::Float32)
-        *reinterpret_cast<float*>(outputs[i].At(at)) = static_cast<float>(value);
-      else if (outputs[i].Data)
-        *reinterpret_cast<double*>(outputs[i].At(at)) = value;
+    const auto each = [](auto valueAt) {
+      Numbers values;
+      for (Index i = 0; i < RunLength; ++i) {
+        const double value = valueAt(i);
+        // An infinite one becomes NaN.
+        values[i] = value + (value - value);
+      }
+      return values;
+    };
+    const auto curl = [&](int a, Index i) {
+      return g[(a + 2) % 3][(a + 1) % 3][i] - g[(a + 1) % 3][(a + 2) % 3][i];
+    };
+    switch (output) {
+    case Divergence:
+      return each([&](Index i) { return g[0][0][i] + g[1][1][i] + (deep ? g[2][2][i] : 0); });
+    case QCriterion:
+      return each([&](Index i) {
+        const auto both = [&](int a, int b) { return g[a][b][i] * g[b][a][i]; };
+        const double upright = both(2, 2) + 2 * (both(0, 2) + both(1, 2));
+        return -(both(0, 0) + both(1, 1) + 2 * both(0, 1) + (deep ? upright : 0)) / 2;
+      });
+    case VorticityMagnitude:
+      return each([&](Index i) {
+        return deep ? Norm(Vector3{curl(0, i), curl(1, i), curl(2, i)}) : std::abs(curl(2, i));
+      });
+    default:
+      return each(
+          [&](Index i) { return output < AlongX ? curl(output, i) : g[0][output - AlongX][i]; });
     }
   }
 

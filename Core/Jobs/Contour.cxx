@@ -132,17 +132,21 @@ Piece Contour(const Piece& grid, const Box& whole, const ContourSettings& settin
   return Append(std::move(surfaces));
 }
 
-Piece ContourInSlabs(GridSource& source, Index step, int part, int parts,
-                     const ContourSettings& settings, const std::function<void(double)>& progress) {
+Piece ContourInSlabs(GridSource& source, Index step, int part, int partCount,
+                     const ContourSettings& settings, const ProgressHook& progress,
+                     const PartOutlet& outlet) {
   const Box whole = source.Data().Grid.Extent();
   const int dimensions = DimensionsToContour(whole);
   // Gradients must agree where slabs meet.
   const Index margin = settings.Normals && dimensions == 3 ? 1 : 0;
-  std::vector<Piece> surfaces;
-  ForEachSlab(source, step, part, parts, margin, 0, progress, [&](const Piece& slab) {
+  SurfaceParts parts(source, step, outlet);
+  ForEachSlab(source, step, part, partCount, margin, 0, progress, [&](const Piece& slab) {
+    std::vector<Piece> surfaces;
     AddSurfaces(slab, dimensions, settings, surfaces, nullptr);
+    for (Piece& surface : surfaces)
+      parts.Add(std::move(surface));
   });
-  return Append(std::move(surfaces));
+  return parts.Take();
 }
 
 void SaveContours(const FileJob& job, const ContourSettings& settings) {
@@ -154,10 +158,12 @@ void SaveContours(const FileJob& job, const ContourSettings& settings) {
   work.Streams = true;
   const std::shared_ptr<GridSource> files = MakeFileGrid(job.Files.Cache());
   job.SaveEachStep(std::move(steps), work, [&](const Communicator& ranks, Index step) {
-    Piece surface =
-        ContourInSlabs(*files, step, ranks.Rank(), ranks.Size(), settings, [](double) {});
-    AddFieldData(job.Data(), step, surface);
-    return surface;
+    StepData data{Piece{{MeshKind::Polygonal}}};
+    data.Parts = [&, step, ranks](const PartOutlet& outlet) {
+      return ContourInSlabs(
+          *files, step, ranks.Rank(), ranks.Size(), settings, [](double) {}, outlet);
+    };
+    return data;
   });
 }
 

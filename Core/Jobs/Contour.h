@@ -25,9 +25,10 @@ Piece Contour(const Piece& grid, const Box& whole, const ContourSettings& settin
               std::vector<Index>* cells = nullptr);
 
 /// The same for one of `parts` of a step, read in slabs that fit the budget. `progress` is told the
-/// finished share, and may throw.
+/// finished share, and may throw. `outlet` is that of SurfaceParts.
 Piece ContourInSlabs(GridSource& source, Index step, int part, int parts,
-                     const ContourSettings& settings, const std::function<void(double)>& progress);
+                     const ContourSettings& settings, const ProgressHook& progress,
+                     const PartOutlet& outlet = {});
 
 void SaveContours(const FileJob& job, const ContourSettings& settings);
 

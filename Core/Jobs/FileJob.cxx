@@ -48,17 +48,17 @@ void FileJob::Save(Provenance steps, const StepProducer& produce) const {
   SaveSeries(Ranks, settings, produce, Cache().GetReport());
 }
 
-void FileJob::SaveEachStep(Provenance steps, const Workload& work,
-                           const std::function<Piece(const Communicator&, Index)>& compute) const {
+void FileJob::SaveEachStep(
+    Provenance steps, const Workload& work,
+    const std::function<StepData(const Communicator&, Index)>& compute) const {
   Save(std::move(steps), [&](Sink& sink, const std::vector<std::size_t>& missing) {
     const std::vector<Index> numbers(missing.begin(), missing.end());
     const Compartments teams = Split(numbers, work);
     const auto make = [&](const StepScheduler::Assignment& assignment) {
       Cache().Expect(assignment.Next ? std::optional(numbers[*assignment.Next]) : std::nullopt);
       StepData data;
+      teams.Mine.RunCollectively([&] { data = compute(teams.Mine, numbers[assignment.Step]); });
       data.Step = missing[assignment.Step];
-      teams.Mine.RunCollectively(
-          [&] { data.Mine = compute(teams.Mine, numbers[assignment.Step]); });
       return data;
     };
     StepScheduler scheduler(teams, LotsOfSteps(Data(), numbers, teams.Count()));
@@ -121,7 +121,7 @@ void SaveCopy(const FileJob& job) {
   ColumnPlaces columns;
   job.SaveEachStep(job.InputSteps(), work, [&](const Communicator& ranks, Index step) {
     const Box box = SlabsOf(job.Data().Grid.Extent(), ranks.Size())[ranks.Rank()];
-    return ReadPiece(job.Cache(), step, box, ranks, columns);
+    return StepData{ReadPiece(job.Cache(), step, box, ranks, columns)};
   });
 }
 

@@ -34,7 +34,7 @@ struct FileJob {
   /// Saves a result for each of the data's steps. `compute` is collective over a compartment, and
   /// gives this rank's piece.
   void SaveEachStep(Provenance steps, const Workload& work,
-                    const std::function<Piece(const Communicator&, Index step)>& compute) const;
+                    const std::function<StepData(const Communicator&, Index step)>& compute) const;
 
   /// Saves `results` that each take all ranks, and may come from any of the data's steps. `compute`
   /// is given the number of one, what to tell its own finished share, and the sink's outlet.

@@ -161,6 +161,20 @@ void AddFieldData(const GridSource& source, Index step, Piece& piece) {
   piece.AddTexts("Indices", source.Data().Indices);
 }
 
+void SurfaceParts::Add(Piece surface) {
+  HeldBytes += Held.emplace_back(std::move(surface)).Bytes();
+  if (Outlet && HeldBytes > static_cast<Index>(Source.Cache->Budget() / 8))
+    Outlet(Take());
+}
+
+Piece SurfaceParts::Take() {
+  Piece all = Append(std::exchange(Held, {}));
+  HeldBytes = 0;
+  all.FieldData.clear();
+  AddFieldData(Source, Step, all);
+  return all;
+}
+
 void ForEachSlab(GridSource& source, Index step, int part, int parts, Index margin,
                  Index extraBytes, const ProgressHook& progress,
                  const std::function<void(const Piece&)>& use) {

@@ -98,4 +98,23 @@ void ForEachSlab(GridSource& source, Index step, int part, int parts, Index marg
                  Index extraBytes, const ProgressHook& progress,
                  const std::function<void(const Piece&)>& use);
 
+/// Joins the surfaces that are cut from a step's tiles. If there is an outlet, it gets them
+/// whenever they outgrow their share of the budget.
+class SurfaceParts {
+public:
+  SurfaceParts(const GridSource& source, Index step, PartOutlet outlet)
+      : Source(source), Step(step), Outlet(std::move(outlet)) {}
+
+  void Add(Piece surface);
+  /// What the outlet has not got.
+  Piece Take();
+
+private:
+  const GridSource& Source;
+  const Index Step;
+  const PartOutlet Outlet;
+  std::vector<Piece> Held;
+  Index HeldBytes = 0;
+};
+
 } // namespace sluice

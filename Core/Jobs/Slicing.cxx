@@ -133,7 +133,7 @@ Piece CutWithPlane(const Piece& grid, const Box& whole, const SlicePlane& plane,
 }
 
 Piece CutWithPlane(GridSource& source, Index step, int part, int parts, const SlicePlane& plane,
-                   const ProgressHook& progress) {
+                   const ProgressHook& progress, const PartOutlet& outlet) {
   const Geometry& grid = source.Data().Grid;
   const Box whole = grid.Extent();
   const std::size_t room = source.Room() / 2;
@@ -156,14 +156,13 @@ Piece CutWithPlane(GridSource& source, Index step, int part, int parts, const Sl
     const auto count = static_cast<Index>(boxes.size());
     boxes = {boxes.begin() + count * part / parts, boxes.begin() + count * (part + 1) / parts};
   }
-  std::vector<Piece> cuts;
-  for (const Box& box : boxes) {
-    const bool again = boxes.size() > 1 && source.IsStored();
-    cuts.push_back(CutWithPlane(
-        ReadPiece(source, {{step}, box, room, again, PartOf(progress, cuts.size(), boxes.size())}),
+  SurfaceParts cuts(source, step, outlet);
+  const bool again = boxes.size() > 1 && source.IsStored();
+  for (std::size_t i = 0; i < boxes.size(); ++i)
+    cuts.Add(CutWithPlane(
+        ReadPiece(source, {{step}, boxes[i], room, again, PartOf(progress, i, boxes.size())}),
         whole, plane));
-  }
-  return Append(std::move(cuts));
+  return cuts.Take();
 }
 
 } // namespace sluice

@@ -19,6 +19,6 @@ Piece CutWithPlane(const Piece& grid, const Box& whole, const SlicePlane& plane,
 /// The same for one of `parts` of a step. It reads only the cells that the plane meets, and near
 /// ones.
 Piece CutWithPlane(GridSource& source, Index step, int part, int parts, const SlicePlane& plane,
-                   const ProgressHook& progress);
+                   const ProgressHook& progress, const PartOutlet& outlet = {});
 
 } // namespace sluice

@@ -141,7 +141,7 @@ Piece ComputeFtle(const Communicator& ranks, FieldSource& field, const TimeSched
               {},
               wanted,
               ThreadsOf(ranks),
-              std::max(field.Budget() / 2, 16 * MiB)};
+              std::max(field.Budget() / 4, 16 * MiB)};
   ranks.RunCollectively([&] { job.Axes = LatticeAxes(*field.Domain, shape, lattice); });
   const std::vector<double> exponents = ComputeFtle(CallOf(ranks, field), job);
   if (ranks.Agree(AllOf(exponents, [](double value) { return std::isnan(value); })))

@@ -5,11 +5,9 @@
 namespace sluice {
 namespace {
 
-using TileUse = std::function<void(const Piece&)>;
-
 /// Each tile has the first layers of the next ones too.
 void ForEachTileWithCells(GridSource& source, Index step, const Box& share,
-                          const ProgressHook& progress, const TileUse& use) {
+                          const ProgressHook& progress, const PartOutlet& use) {
   const Geometry& grid = source.Data().Grid;
   const std::size_t room = source.Room() / 2;
   // A thin tile doubles, and its text takes as much again.
@@ -28,7 +26,7 @@ void ForEachTileWithCells(GridSource& source, Index step, const Box& share,
 }
 
 void ForEachTileOf(GridSource& source, Index step, const Box& share, TiledGrid::Content content,
-                   const ProgressHook& progress, const TileUse& use) {
+                   const ProgressHook& progress, const PartOutlet& use) {
   if (content == TiledGrid::Both)
     return ForEachTileWithCells(source, step, share, progress, use);
   if (content == TiledGrid::Mesh)
@@ -61,7 +59,7 @@ void WriteInTiles(const Communicator& ranks, GridSource& source, Sink& sink,
       tiles.HasMoved =
           (grid.Curvilinear || grid.Structured) && motion.HasMovedAt(source.MeshStepOf(step));
     });
-    tiles.ForEach = [&](TiledGrid::Content content, const TileUse& use) {
+    tiles.ForEach = [&](TiledGrid::Content content, const PartOutlet& use) {
       ForEachTileOf(source, step, share, content, PartOf(progress, i, steps.size()), use);
     };
     if (i == 0)

@@ -49,6 +49,15 @@ Piece Piece::Crop(const Box& box) const {
   return part;
 }
 
+Index Piece::Bytes() const {
+  Index bytes = Points ? Points->Bytes : 0;
+  for (const CellList& cells : Cells)
+    bytes += cells.Offsets.Bytes + cells.Connectivity.Bytes;
+  for (const DataArray& array : Arrays)
+    bytes += array.Bytes;
+  return bytes;
+}
+
 Index Piece::CellCount() const {
   Index count = IsGrid() && !Extent.Empty() ? CellsOf(Extent).Count() : 0;
   for (const CellList& list : Cells)

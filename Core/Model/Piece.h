@@ -2,6 +2,7 @@
 
 #include "Core/Model/DataArray.h"
 
+#include <functional>
 #include <optional>
 
 namespace sluice {
@@ -68,6 +69,8 @@ struct Piece : MeshDescriptor {
 
   Index PointCount() const { return IsGrid() ? Extent.Count() : Points ? Points->Tuples : 0; }
   Index CellCount() const;
+  /// Of its points, cells and arrays.
+  Index Bytes() const;
 
   /// Null if there is none.
   const DataArray* Find(const std::string& name, bool onCells = false) const;
@@ -89,5 +92,11 @@ struct Piece : MeshDescriptor {
 
 /// Polygonal pieces as one. They must have the same arrays and one list of cells, of one kind.
 Piece Append(std::vector<Piece> pieces);
+
+/// Takes a part of a result that is too large to hold.
+using PartOutlet = std::function<void(const Piece&)>;
+/// Makes one rank's share of a result. It gives the outlet any number of parts, and returns the
+/// last.
+using PartMaker = std::function<Piece(const PartOutlet&)>;
 
 } // namespace sluice

@@ -84,9 +84,15 @@ public:
     if (!data.WriteVtkFiles && data.Mine.Kind == MeshKind::Table)
       throw InputError(Plan.Path, ": the result is a table. Write a .csv.");
     if (data.Tiles)
-      WriteVtkTiles(
-          teams.Mine, [&](const auto& write) { data.Tiles->ForEach(TiledGrid::Both, write); },
+      WriteVtkParts(
+          teams.Mine,
+          [&](const PartOutlet& write) {
+            data.Tiles->ForEach(TiledGrid::Both, write);
+            return Piece();
+          },
           Folder, stem);
+    else if (data.Parts)
+      WriteVtkParts(teams.Mine, data.Parts, Folder, stem);
     else if (data.WriteVtkFiles)
       data.WriteVtkFiles(teams.Mine, Folder, stem);
     else

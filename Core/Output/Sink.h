@@ -44,7 +44,7 @@ struct TiledGrid {
   /// Its points are not where they are at the first step.
   bool HasMoved = false;
   /// On this rank alone. Throws Error.
-  std::function<void(Content, const std::function<void(const Piece&)>&)> ForEach;
+  std::function<void(Content, const PartOutlet&)> ForEach;
 };
 
 /// One rank's part of a step.
@@ -58,8 +58,9 @@ struct StepData {
       WriteVtkFiles;
   /// Its number among the plan's steps.
   std::size_t Step = 0;
-  /// In place of `Mine`.
+  /// In place of `Mine`: a grid, or a surface, that is made as it is written.
   std::optional<TiledGrid> Tiles;
+  PartMaker Parts;
 };
 
 /// Collective: takes the earlier parts of lines that are still being traced.

@@ -196,20 +196,29 @@ void WriteVtkStep(const Communicator& ranks, VtkPieceFile mine, const std::strin
   });
 }
 
-void WriteVtkTiles(const Communicator& ranks,
-                   const std::function<void(const std::function<void(const Piece&)>&)>& forEach,
-                   const std::string& folder, const std::string& stem) {
+void WriteVtkParts(const Communicator& ranks, const PartMaker& make, const std::string& folder,
+                   const std::string& stem) {
   std::vector<std::pair<std::string, Box>> files;
   Piece model;
-  ranks.RunCollectively([&] {
-    forEach([&](const Piece& tile) {
-      files.emplace_back(
-          Text(stem, '_', ranks.Rank(), '_', files.size(), '.', VtkFileTypeOf(tile.Kind).Extension),
-          tile.Extent);
-      WriteVtkPiece(tile, folder + '/' + files.back().first, ThreadsPerRank());
-      model = tile.Crop({});
-    });
-  });
+  const auto write = [&](const Piece& part) {
+    if (part.PointCount() == 0)
+      return;
+    files.emplace_back(
+        Text(stem, '_', ranks.Rank(), '_', files.size(), '.', VtkFileTypeOf(part.Kind).Extension),
+        part.Extent);
+    WriteVtkPiece(part, folder + '/' + files.back().first, ThreadsPerRank());
+    model = part;
+    model.Cells.clear();
+    for (DataArray& array : model.Arrays)
+      array.Values.reset();
+    if (model.Points)
+      model.Points->Values.reset();
+  };
+  Piece last;
+  ranks.RunCollectively([&] { last = make(write); });
+  if (ranks.Agree(files.empty()))
+    return WriteVtkStep(ranks, VtkPieceFile(std::move(last)), folder, stem);
+  ranks.RunCollectively([&] { write(last); });
   const auto all = AllGatherValues(ranks, std::exchange(files, {}));
   for (const auto& theirs : all)
     for (const auto& file : theirs)

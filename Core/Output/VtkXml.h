@@ -43,11 +43,9 @@ struct VtkPieceFile {
 void WriteVtkStep(const Communicator& ranks, VtkPieceFile mine, const std::string& folder,
                   const std::string& stem);
 
-/// The same for a grid of which each rank has any number of tiles. `forEach` calls what it is given
-/// with each of those.
-void WriteVtkTiles(const Communicator& ranks,
-                   const std::function<void(const std::function<void(const Piece&)>&)>& forEach,
-                   const std::string& folder, const std::string& stem);
+/// The same for a step that comes in parts.
+void WriteVtkParts(const Communicator& ranks, const PartMaker& make, const std::string& folder,
+                   const std::string& stem);
 
 /// Whether a step's main file, and all that it names, are there to their ends.
 bool IsVtkStepWhole(const std::string& folder, const std::string& name);

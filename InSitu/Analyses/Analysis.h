@@ -66,6 +66,7 @@ void Tell(const Communicator& ranks, const std::string& message);
 std::unique_ptr<Analysis> MakeHistogram(Keys& keys, const Units& units);
 std::unique_ptr<Analysis> MakeFractalDimension(Keys& keys, const Units& units);
 std::unique_ptr<Analysis> MakeStatistics(Keys& keys, const Units& units);
+std::unique_ptr<Analysis> MakeSpatialStatistics(Keys& keys, const Units& units);
 std::unique_ptr<Analysis> MakeFtle(Keys& keys, const Units& units);
 std::unique_ptr<Analysis> MakeCatalyst(Keys& keys, const Units& units);
 std::unique_ptr<Analysis> MakeWrite(Keys& keys, const Units& units);

@@ -17,6 +17,9 @@
 namespace sluice::insitu {
 namespace {
 
+constexpr const char* NeedsDates =
+    "needs dates. Give time_units at the top of the file, as \"days since 2000-01-01\".";
+
 struct CountedStep {
   Index Step = 0;
   double Time = 0;
@@ -81,9 +84,18 @@ public:
          {"average", "minimum", "maximum", "standard_deviation", "sum", "count"}) {
       const auto which = static_cast<Statistic>(statistic++);
       if (keys.Flag(Text("compute_", name)).value_or(which < Statistic::Sum))
-        Wanted.push_back(which);
+        Sought.Wanted.push_back(which);
     }
-    if (Wanted.empty())
+    Sought.Trend = keys.Flag("compute_trend").value_or(false);
+    for (const std::string& pair : keys.Texts("covariances"))
+      if (Contains(pair, ","))
+        Sought.Covariances.push_back(PairIn(pair));
+      else
+        throw keys.Mistake("covariances", "must have pairs of names, as \"u,v\".");
+    Months = keys.Integers("months", 0, 1, 12);
+    if (!Months.empty() && !Clock.Dates)
+      throw keys.Mistake("months", NeedsDates);
+    if (Sought.Wanted.empty() && Sought.HasOnlyMoments())
       throw keys.Mistake("compute_average", "is off, and so are all the others. Turn one on.");
     const std::optional<Index> length = keys.Integer("period_steps", 1);
     const auto kind = keys.Choice("period", {"All", "Year", "Season", "Month", "Day", "Steps"});
@@ -94,12 +106,14 @@ public:
     if (length.has_value() != (Rule.Kind == PeriodKind::Steps))
       throw keys.Mistake("period", "must be \"Steps\" just when period_steps is given.");
     if (Rule.Kind != PeriodKind::All && Rule.Kind != PeriodKind::Steps && !Clock.Dates)
-      throw keys.Mistake("period", "needs dates. Give time_units at the top of the file, as "
-                                   "\"days since 2000-01-01\".");
-    Weighted = keys.Choice("weighting", {"Auto", "Equal"}) != 1 &&
-               (IsIn(Statistic::Average, Wanted) || IsIn(Statistic::Deviation, Wanted));
+      throw keys.Mistake("period", NeedsDates);
+    Sought.Weighted = keys.Choice("weighting", {"Auto", "Equal"}) != 1 &&
+                      (IsIn(Statistic::Average, Sought.Wanted) ||
+                       IsIn(Statistic::Deviation, Sought.Wanted) || !Sought.Covariances.empty());
     Steps = &Files.emplace(Output, units, Rule.Kind != PeriodKind::All);
-    Notes.Settings = ToBytes(Wanted, Weighted, Rule.Kind, Rule.Length);
+    Notes.Settings = ToBytes(Sought.Wanted, Sought.Weighted, Rule.Kind, Rule.Length);
+    if (!Sought.HasOnlyMoments() || !Months.empty())
+      Notes.Settings += ToBytes(Sought.Trend, Sought.Covariances, Months);
   }
 
   History Earlier() const override {
@@ -138,15 +152,17 @@ public:
     First = step.StartsPeriod ? number : First;
     ranks.RunCollectively([&] {
       if (step.StartsPeriod)
-        Sums.emplace(data, AccumulationRule{Wanted, Weighted});
+        Sums.emplace(data, Sought);
       else if (!Sums->Fits(data))
         throw InputError("The mesh or its fields have changed, or parts have moved to other ranks. "
                          "Statistics need a mesh that stays through each period.");
-      if (!Weighted)
-        return Sums->Add(data);
-      if (const std::size_t known = number - StepWeights::Delay; number > StepWeights::Delay)
-        Sums->Release(known, Weights.Of(known));
-      CopiedBytes += Sums->Hold(number, data);
+      if (const std::size_t known = number - StepWeights::Delay;
+          number > StepWeights::Delay && known >= First)
+        Release(known);
+      if (IsChosen(step.Time) && Sought.Weighted)
+        CopiedBytes += Sums->Hold(number, data);
+      else if (IsChosen(step.Time))
+        Sums->Add(data, step.StartsPeriod ? 0 : ElapsedAt(step.Time));
     });
     Notes.Counted.push_back(step);
     if (Saved.IsDue(step.Step))
@@ -160,7 +176,8 @@ public:
     Notes.Ended = true;
     DeferredFailure failure;
     failure.Guard([&] { Saved.Save(ranks, State(), ToBytes(Notes)); });
-    WritePeriod(ranks);
+    if (!WritePeriod(ranks))
+      Files->Finish(ranks);
     failure.Rethrow();
     // Only now, since to stop at once would lose this run's steps too.
     if (!Loss.empty())
@@ -172,6 +189,21 @@ private:
     Snapshot state = Sums->State();
     state.Step = Notes.Counted.back().Step;
     return state;
+  }
+
+  bool IsChosen(double time) const {
+    const std::optional<Instant> instant =
+        Months.empty() ? std::nullopt : Clock.Dates->InstantOf(time);
+    return !instant || IsIn(ToDate(*instant, Clock.Dates->GetCalendar()).Month, Months);
+  }
+
+  /// Since the period began, in the unit of a trend.
+  double ElapsedAt(double time) const {
+    return Sought.Trend ? TrendTimeBetween(Clock, Notes.Counted[First].Time, time) : 0;
+  }
+
+  void Release(std::size_t number) {
+    Sums->Release(number, Weights.Of(number), ElapsedAt(Notes.Counted[number].Time));
   }
 
   bool AreInOnePeriod(double a, double b) const {
@@ -187,13 +219,20 @@ private:
                : !AreInOnePeriod(Notes.Counted[First].Time, time);
   }
 
-  void WritePeriod(const Communicator& ranks) {
-    const TimeSpan span{Notes.Counted[First].Time, Notes.Counted.back().Time};
+  /// False if the period has none of the chosen months.
+  bool WritePeriod(const Communicator& ranks) {
+    const auto chosen = [&](const CountedStep& step) { return IsChosen(step.Time); };
+    const auto first = std::find_if(Notes.Counted.begin() + static_cast<Index>(First),
+                                    Notes.Counted.end(), chosen);
+    if (first == Notes.Counted.end())
+      return false;
+    const TimeSpan span{first->Time,
+                        std::find_if(Notes.Counted.rbegin(), Notes.Counted.rend(), chosen)->Time};
     std::vector<DataArray> values;
     Snapshot results;
     ranks.RunCollectively([&] {
       for (std::size_t number = First; number < Notes.Counted.size(); ++number)
-        Sums->Release(number, Weights.Of(number));
+        Release(number);
       results = Sums->Results(values);
     });
     results.Step = Notes.Counted[First].Step;
@@ -201,6 +240,7 @@ private:
     Scene scene(ranks, results);
     Index ofResults = 0;
     Files->Write(scene, ofResults, span);
+    return true;
   }
 
   template <typename... Parts>
@@ -275,9 +315,10 @@ private:
   bool LoadSums(const Communicator& ranks, const Snapshot& data) {
     const std::size_t count = Notes.Counted.size();
     ranks.RunCollectively([&] {
-      Sums.emplace(data, AccumulationRule{Wanted, Weighted});
-      for (std::size_t number = First; Weighted && number < count; ++number)
-        if (number == 0 || number + StepWeights::Delay >= count)
+      Sums.emplace(data, Sought);
+      for (std::size_t number = First; Sought.Weighted && number < count; ++number)
+        if ((number == 0 || number + StepWeights::Delay >= count) &&
+            IsChosen(Notes.Counted[number].Time))
           Sums->Hold(number, data);
     });
     if (!Saved.Load(ranks, Notes.Counted.back().Step, State()))
@@ -310,9 +351,11 @@ private:
   }
 
   const TimeAxis Clock;
-  std::vector<Statistic> Wanted;
+  AccumulationRule Sought;
+  /// The other steps are counted, and add nothing.
+  std::vector<Index> Months;
   PeriodRule Rule;
-  bool Weighted = true;
+
   std::optional<StepWriter> Files;
   Checkpoints Saved;
 

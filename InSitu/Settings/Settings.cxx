@@ -70,10 +70,12 @@ Units ParseUnits(Keys& keys) {
 
 Task ParseTask(Keys keys, const Units& units, bool staged) {
   using Maker = std::unique_ptr<Analysis> (*)(Keys&, const Units&);
-  const std::vector<std::string> types{"histogram", "fractal_dimension", "statistics",
-                                       "ftle",      "catalyst",          "write"};
-  const std::array<Maker, 6> makers{MakeHistogram, MakeFractalDimension, MakeStatistics,
-                                    MakeFtle,      MakeCatalyst,         MakeWrite};
+  const std::vector<std::string> types{
+      "histogram", "fractal_dimension", "statistics", "ftle", "catalyst",
+      "write",     "spatial_statistics"};
+  const std::array<Maker, 7> makers{
+      MakeHistogram, MakeFractalDimension, MakeStatistics, MakeFtle, MakeCatalyst,
+      MakeWrite,     MakeSpatialStatistics};
   const std::optional<int> type = keys.Choice("type", types);
   if (!type)
     throw keys.Mistake("type", "is missing from this analysis. Give one of: ", Join(types), ".");

@@ -205,3 +205,37 @@ def test_written_files_have_every_bit_whatever_the_layout_in_memory(job, ending)
         assert data["x"][:2].tolist() == [8.5, 9]
         assert data["z_cell"][:2].tolist() == [0.5, 2.5]
         assert (data["z"].units, data["c & <d>"].units, data["time"][0]) == ("km", "K", 0.5)
+
+
+@pytest.mark.parametrize("weighting", ["Auto", "Equal"])
+def test_trends_and_covariances_of_chosen_months_are_those_of_numpy(job, weighting):
+    a, b = np.random.default_rng(2).normal(size=(2, 12, 5, 4, 6))
+    common = {"type": "statistics", "weighting": weighting, "months": [2, 3, 4]}
+    analyses = [
+        common | {"output": "all.nc", "compute_trend": True, "covariances": ["a, b"]},
+        common | {"output": "m{step}.nc", "period": "Month"},
+    ]
+    solver = steps_of(lambda i: {"a": a[i], "b": b[i].astype("f4")}, count=12, time=lambda i: 15.0 * i)
+    job.run(analyses, solver, 'time_units = "days since 2001-01-01"\ncalendar = "360_day"')
+    a, b = a[2:8], b[2:8]
+    slopes = np.polyfit(np.arange(6) / 24, a.reshape(6, -1), 1)[0]
+    np.testing.assert_allclose(stored("all.nc", "a_trend").ravel(), slopes, atol=1e-10)
+    expected = (a * b).mean(0) - a.mean(0) * b.mean(0)
+    np.testing.assert_allclose(stored("all.nc", "a_b_covariance")[0], expected, atol=1e-6)
+    assert stored("all.nc", "time_bnds").tolist() == [[30, 105]]
+    assert sorted(path.name for path in Path().glob("m*.nc")) == [f"m00000{i}.nc" for i in (2, 4, 6)]
+
+
+@pytest.mark.parametrize("place", [POINTS, CELLS])
+def test_spatial_statistics_are_weighted_by_the_sizes_of_cells(job, place):
+    edges = np.linspace(1, 2, 14) ** 2
+    x = edges[:-1] if place == POINTS else edges
+    widths = np.gradient(x) if place == POINTS else np.diff(x)
+    vectors = np.stack([RANDOM, RANDOM**2], -1)
+    block = {"axes": [x, None, None], "spacing": (0, 0.5, 3)}
+    analysis = {"type": "spatial_statistics", "field": "v", "output": "v.csv"}
+    job.run([analysis], steps_of(lambda i: {"v": vectors[i]}, place, count=2, **block))
+    row, values = job.table("v.csv")[-1], vectors[1, ..., 1]
+    assert (row["step"], row["component"], float(row["maximum"])) == ("1", "1", values.max())
+    assert float(row["integral"]) == pytest.approx(1.5 * (values * widths).sum())
+    assert float(row["average"]) == pytest.approx(values.mean(axis=(0, 1)) @ widths / widths.sum())

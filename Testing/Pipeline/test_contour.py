@@ -191,4 +191,4 @@ def test_what_cannot_be_contoured_is_refused(tmp_path, messages):
     assert not pieces(contour(source, 1, array="salt"))
     assert 'no scalar point array "salt". Set ContourBy to one of: h, r' in messages()
     assert not pieces(contour(simple.Tetrahedralize(Input=source), 1))
-    assert "Use Contour" in messages()
+    assert "Use ParaView's own filter" in messages()

@@ -32,7 +32,7 @@ def numbers(text):
 def enabled(source):
     source.UpdatePipeline()
     names = set()
-    for name in TRACERS | LEVEL_SETS | {"TemporalStatistics", "AnnotateDate"}:
+    for name in TRACERS | LEVEL_SETS | {"TemporalStatistics", "Anomaly", "AnnotateDate"}:
         prototype = servermanager.ProxyManager().GetPrototypeProxy("filters", f"Sluice{name}")
         taken = prototype.GetProperty("Input")
         taken.RemoveAllUncheckedProxies()
@@ -88,8 +88,8 @@ def test_reading_a_step_many_times_gets_advice_which_ends_it(abc, tmp_path):
 
 
 def test_filters_are_enabled_only_on_what_they_take(dated, abc):
-    on_any_reader = TRACERS | LEVEL_SETS | {"AnnotateDate"}
-    assert enabled(read(dated)) == on_any_reader | {"TemporalStatistics"}
+    on_any_reader = TRACERS | LEVEL_SETS | {"AnnotateDate", "TemporalStatistics", "Anomaly"}
+    assert enabled(read(dated)) == on_any_reader
     assert enabled(read(dated, Loading="On Demand")) == on_any_reader
     assert enabled(read(abc, PointArrays=["u"])) == LEVEL_SETS
     assert enabled(simple.Sphere()) == set()

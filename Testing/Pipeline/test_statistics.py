@@ -321,7 +321,7 @@ def test_a_moving_nest_is_taken_by_index_with_a_warning(tmp_path, messages):
 @pytest.mark.parametrize(
     ("reader", "properties", "reason"),
     [
-        ({"Loading": "On Demand"}, {}, "needs whole steps"),
+        ({"Stride": [0, 1, 1]}, {}, "Stride is"),
         ({}, {"Climatology": 1}, "pools seasons, months or days"),
         ({}, {"Period": "Year", "DropIncomplete": 1}, "covers no period whole"),
         ({}, {"Period": "Steps", "PeriodSteps": 0}, "PeriodSteps is 0"),

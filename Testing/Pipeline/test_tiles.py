@@ -73,7 +73,10 @@ def test_filters_chain_on_demand_and_give_what_they_give_loaded(large, small):
 def test_a_contour_reads_a_step_once_whatever_its_chunks(large, small, values):
     contour = simple.SluiceContour(Input=read(large, **small), ContourBy=["POINTS", "T"], Isosurfaces=[7.5], ComputeNormals=0)
     contour.UpdatePipeline(2)
-    assert 0 < sluice.report(contour)["source_bytes"] <= (1.1 + 0.05 * RANKS) * max(values[0].nbytes, large.stat().st_size / 3 * (large.stat().st_size < values.nbytes))
+    deflated = large.stat().st_size < values.nbytes
+    # A chunk has two steps, and each rank inflates those that its part meets.
+    most = large.stat().st_size / 3 * min(RANKS, 3) if deflated else values[0].nbytes
+    assert 0 < sluice.report(contour)["source_bytes"] <= (1.05 + 0.05 * RANKS) * most
 
 
 @pytest.mark.parametrize(("origin", "normal"), [([0, 0, 0], [0, 0, -1]), ([0, 0, 39], [0, 0, 1]), ([0, 17.25, 0], [0, 1, 0]), ([60, 30, 20], [1, -2, 3])])
@@ -146,3 +149,19 @@ def test_a_saved_grid_can_be_compressed(tmp_path, values):
     assert (tmp_path / "packed.nc").stat().st_size < 0.7 * (tmp_path / "plain.nc").stat().st_size
     assert sluice.save_series(read(path), tmp_path / "packed.nc", 0, True, 4)["steps_resumed"] == 6
     assert sorted(each.name for each in tmp_path.iterdir()) == ["f.nc", "packed.nc", "plain.nc"]
+
+
+def test_a_surface_that_outgrows_the_budget_is_saved_in_parts(large, small, tmp_path):
+    def contour(**reader):
+        data = read(large, TimeRange=[0, 1], **reader)
+        return simple.SluiceContour(Input=data, ContourBy=["POINTS", "T"], Isosurfaces=[4, 7.5], ComputeNormals=0)
+
+    on_demand = contour(**small)
+    on_demand.UpdatePipeline(0)
+    assert sluice.save_series(on_demand, tmp_path / "a.pvd")["source_bytes"] > 0
+    assert len(list(tmp_path.glob("a_steps/000001_*.vtp"))) > 1
+    saved = simple.PVDReader(FileName=str(tmp_path / "a.pvd"))
+    for time in (1, 0):
+        expected = surface(contour(), time)
+        assert_array_equal(surface(saved, time), expected)
+        assert_array_equal(surface(on_demand, time), expected)
