@@ -8,7 +8,18 @@ import json
 import sys
 from dataclasses import asdict
 
-from Benchmarks import drift, growth, insitu, packing, page, reading, series, staggered, tiles, tracing
+from Benchmarks import (
+    drift,
+    growth,
+    insitu,
+    packing,
+    page,
+    reading,
+    series,
+    staggered,
+    tiles,
+    tracing,
+)
 from Benchmarks.harness import WORK
 
 BENCHMARKS = {

@@ -73,7 +73,9 @@ def level(path: Path, name: str) -> Any:
 
 
 def triangles_in(path: Path) -> int:
-    heads = (each.read_bytes()[:2000] for each in path.with_name(f"{path.stem}_steps").glob("*.vtp"))
+    heads = (
+        each.read_bytes()[:2000] for each in path.with_name(f"{path.stem}_steps").glob("*.vtp")
+    )
     return sum(int(head.split(b'NumberOfPolys="')[1].split(b'"')[0]) for head in heads)
 
 

@@ -34,8 +34,8 @@ public:
     Options.add_option("--months", rule.Months, "Take only these, as 6,7,8 [all]")->delimiter(',');
     Options.option_defaults()->group("Before the statistics through time, or in their place");
     AddChoice("--anomaly", Anomaly.Period, {"all", "year", "season", "month", "day"},
-              "Take the mean of this period from each step");
-    Options.get_option("--anomaly")->description("Take the mean of this period from each step");
+              "Subtract from each step the mean of this period");
+    Options.get_option("--anomaly")->description("Subtract from each step the mean of this period");
     Options
         .add_option("--base-time-range", Base, "The first and last time that make that mean [all]")
         ->expected(2)

@@ -10,7 +10,11 @@ from sluice._report import note_saved
 
 
 def save_series(
-    source: Any, path: str | os.PathLike[str], compartment_size: int = 0, resume: bool = False, compression_level: int = 0,
+    source: Any,
+    path: str | os.PathLike[str],
+    compartment_size: int = 0,
+    resume: bool = False,
+    compression_level: int = 0,
 ) -> dict[str, Any]:
     """Write every step of `source` through time compartments, and return the run's report.
 

@@ -1,4 +1,6 @@
 #include "Core/Jobs/Statistics.h"
+#include "Core/Jobs/Anomaly.h"
+#include "Core/Jobs/SpatialStatistics.h"
 #include "Testing/Core/Series.h"
 
 #include <netcdf.h>
@@ -106,6 +108,63 @@ TEST(CollectiveCopy, EachStepIsSavedInItsPlace) {
                 SaveCopy({ranks, input.Files, {input.PathOf("input.nc")}});
               }),
               HasSubstr("would overwrite the input"));
+}
+
+TEST(Statistics, PercentilesAndTrendsOfSamplesThatAreMergedAreThoseOfAllAtOnce) {
+  EXPECT_TRUE(rc::check([] {
+    AccumulationRule rule;
+    rule.Steps = Pick(2, 200);
+    rule.Percentiles = {static_cast<double>(Pick(0, 1000)) / 10};
+    rule.Trend = true;
+    std::array halves{ArrayStatistics({"a"}, 1, rule), ArrayStatistics({"a"}, 1, rule)};
+    halves[1].Add({});
+    std::vector<double> valid;
+    for (Index step = 0; step < rule.Steps; ++step) {
+      // In any order of time, they lie on one line.
+      const auto time = static_cast<double>(step < 2 ? step : Pick(-50, 50));
+      const double value = step > 1 && Pick(0, 3) == 0 ? NAN : 1e6 + 3 * time;
+      halves[Pick(0, 1)].Add({{&value, 1, step, time}});
+      if (!std::isnan(value))
+        valid.push_back(value);
+    }
+    const Box all{{}, {1, 1, 1}};
+    halves[0].Merge(Communicator(), {{0, 0, all}}, &halves[1], all, all);
+    const std::vector<DataArray> results = halves[0].Finish();
+    std::sort(valid.begin(), valid.end());
+    const double place = rule.Percentiles[0] / 100 * static_cast<double>(valid.size() - 1);
+    const double below = valid[static_cast<std::size_t>(place)];
+    const double above = valid[static_cast<std::size_t>(std::ceil(place))];
+    RC_ASSERT(std::abs(*results[0].Data<double>() - below -
+                       (place - std::floor(place)) * (above - below)) < 1e-6);
+    RC_ASSERT(std::abs(*results[1].Data<double>() - 3) < 1e-6);
+  }));
+}
+
+TEST(CollectiveStatistics, SourcesChainTileByTileWithinASmallBudget) {
+  const Communicator ranks(MPI_COMM_WORLD);
+  const FormulaFile file(
+      ranks, {Evenly(0, 1, 60), Evenly(0, 1, 50), Evenly(0, 1, 40), Evenly(0, 4, 5)},
+      {{"a", [](double x, double y, double, double t) { return y + x * t; }}}, MiB);
+  const auto anomalies = MakeAnomalies(MakeFileGrid(file.Files.Cache()), {PeriodKind::All});
+  StatisticsSettings settings;
+  settings.Computed = {};
+  settings.Percentiles = {75};
+  const auto quartiles =
+      MakeStatistics(anomalies, FindPeriods(anomalies->Steps, settings.Periods), settings);
+  // The anomaly is x (t - 2), and its upper quartile x.
+  Index tiles = 0;
+  ForEachTile(
+      *quartiles, 0, file.Files.Cache()->Data().Grid.Extent(), 0, [](double) {},
+      [&](const Box& tile, const TileValues& values) {
+        ++tiles;
+        ForEachIndex(tile, [&](const Index3& at) {
+          ASSERT_NEAR(values[0].Component(tile).ValueAt(at), static_cast<double>(at[0]) / 59,
+                      1e-12);
+        });
+      });
+  EXPECT_GT(tiles, 3);
+  const Piece table = ReduceToTable(ranks, *quartiles, [](double) {});
+  EXPECT_NEAR(*table.Find("a_anomaly_p75_average")->Data<double>(), 0.5, 1e-12);
 }
 
 } // namespace

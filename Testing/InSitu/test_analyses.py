@@ -215,7 +215,9 @@ def test_trends_and_covariances_of_chosen_months_are_those_of_numpy(job, weighti
         common | {"output": "all.nc", "compute_trend": True, "covariances": ["a, b"]},
         common | {"output": "m{step}.nc", "period": "Month"},
     ]
-    solver = steps_of(lambda i: {"a": a[i], "b": b[i].astype("f4")}, count=12, time=lambda i: 15.0 * i)
+    solver = steps_of(
+        lambda i: {"a": a[i], "b": b[i].astype("f4")}, count=12, time=lambda i: 15.0 * i
+    )
     job.run(analyses, solver, 'time_units = "days since 2001-01-01"\ncalendar = "360_day"')
     a, b = a[2:8], b[2:8]
     slopes = np.polyfit(np.arange(6) / 24, a.reshape(6, -1), 1)[0]
@@ -223,7 +225,9 @@ def test_trends_and_covariances_of_chosen_months_are_those_of_numpy(job, weighti
     expected = (a * b).mean(0) - a.mean(0) * b.mean(0)
     np.testing.assert_allclose(stored("all.nc", "a_b_covariance")[0], expected, atol=1e-6)
     assert stored("all.nc", "time_bnds").tolist() == [[30, 105]]
-    assert sorted(path.name for path in Path().glob("m*.nc")) == [f"m00000{i}.nc" for i in (2, 4, 6)]
+    assert sorted(path.name for path in Path().glob("m*.nc")) == [
+        f"m00000{i}.nc" for i in (2, 4, 6)
+    ]
 
 
 @pytest.mark.parametrize("place", [POINTS, CELLS])

@@ -59,7 +59,10 @@ def as_stored(array):
 def table(proxy):
     rows = servermanager.Fetch(proxy).GetRowData()
     columns = (rows.GetAbstractArray(i) for i in range(rows.GetNumberOfArrays()))
-    return {each.GetName(): [each.GetValue(i) for i in range(each.GetNumberOfValues())] for each in columns}
+    return {
+        each.GetName(): [each.GetValue(i) for i in range(each.GetNumberOfValues())]
+        for each in columns
+    }
 
 
 @WAYS
@@ -68,7 +71,11 @@ def test_percentiles_trends_and_covariances_are_numpy_s(monthly, values, way):
     more = {"Percentiles": [0, 50, 99.9], "ComputeTrend": 1, "Covariances": ["T, S"]}
     found = grid(simple.SluiceTemporalStatistics(Input=data, Weighting="Equal", **more))
     for percent in more["Percentiles"]:
-        assert_allclose(as_stored(found[f"T_p{percent}"]), np.nanpercentile(values.astype("f8"), percent, axis=0), rtol=1e-7)
+        assert_allclose(
+            as_stored(found[f"T_p{percent}"]),
+            np.nanpercentile(values.astype("f8"), percent, axis=0),
+            rtol=1e-7,
+        )
     a, b = values.astype("f8"), np.sin(values.astype("f8"))
     years = 0 * a + MONTHS.mean(axis=1)[:, None, None, None] / 365.2425
 
@@ -86,7 +93,9 @@ def test_percentiles_trends_and_covariances_are_numpy_s(monthly, values, way):
 
 @WAYS
 def test_chosen_months_make_whole_years(monthly, values, way):
-    summers = simple.SluiceTemporalStatistics(Input=source(monthly, way), Period="Year", Months=[6, 7, 8], Weighting="Equal")
+    summers = simple.SluiceTemporalStatistics(
+        Input=source(monthly, way), Period="Year", Months=[6, 7, 8], Weighting="Equal"
+    )
     assert len(times(summers)) == 3
     found = grid(summers, times(summers)[1])["T_average"]
     assert_allclose(as_stored(found), np.nanmean(values[17:20], axis=0), rtol=1e-6)
@@ -98,7 +107,9 @@ def test_anomalies_are_from_the_same_month_of_the_base_years(monthly, values, wa
     anomalies.BaseTimeRange = [0, MONTHS[23, 1]]
     years = values.reshape(3, 12, *values.shape[1:])
     expected = (years - np.nanmean(years[:2], axis=0)).reshape(values.shape)
-    assert_allclose(as_stored(grid(anomalies, times(anomalies)[26])["T_anomaly"]), expected[26], atol=1e-4)
+    assert_allclose(
+        as_stored(grid(anomalies, times(anomalies)[26])["T_anomaly"]), expected[26], atol=1e-4
+    )
     if way != "behind a filter":
         saved = sluice.to_xarray(anomalies, tmp_path).T_anomaly
         assert_allclose(saved, expected, atol=1e-4)
@@ -127,12 +138,24 @@ def test_means_through_space_are_weighted_by_true_volumes(monthly, values, way):
     found = table(simple.SluiceSpatialStatistics(Input=data))
     integral = np.nansum(weights * values, axis=(1, 2, 3))
     mean = integral / weights.sum(axis=(1, 2, 3))
-    spread = np.nansum(weights * (values - mean[:, None, None, None]) ** 2, axis=(1, 2, 3)) * mean / integral
-    assert (found["Time"], found["Date"][0]) == (MONTHS.mean(axis=1).tolist(), "2000-01-16T12:00:00")
-    assert_allclose([found["T_integral"], found["T_average"], found["T_stddev"]], [integral, mean, np.sqrt(spread)])
+    spread = (
+        np.nansum(weights * (values - mean[:, None, None, None]) ** 2, axis=(1, 2, 3))
+        * mean
+        / integral
+    )
+    assert (found["Time"], found["Date"][0]) == (
+        MONTHS.mean(axis=1).tolist(),
+        "2000-01-16T12:00:00",
+    )
+    assert_allclose(
+        [found["T_integral"], found["T_average"], found["T_stddev"]],
+        [integral, mean, np.sqrt(spread)],
+    )
     assert_array_equal(found["T_maximum"], np.nanmax(values, axis=(1, 2, 3)))
     zonal = grid(simple.SluiceSpatialStatistics(Input=data, Axes=[1, 0, 0]), found["Time"][4])
-    assert_allclose(as_stored(zonal["T_average"])[..., 0], np.nanmean(values[4].astype("f8"), axis=-1))
+    assert_allclose(
+        as_stored(zonal["T_average"])[..., 0], np.nanmean(values[4].astype("f8"), axis=-1)
+    )
 
 
 @pytest.mark.parametrize("cut", [False, True])
@@ -142,19 +165,29 @@ def test_a_shelf_has_the_volume_of_its_water(tmp_path, cut):
     areas = (np.radians(shelf.degrees) * RADIUS) ** 2 * np.cos(np.radians(shelf.lat))[:, None]
     if cut:
         # A mesh of its own: between the points, and not around them.
-        box = read(tmp_path / "f.nc", Formulas=["one = 1"], PointArrays=["one"], VerticalCoordinate="Levels", Bounds=[0, -1, 0, -1, -0.2, 0])
+        box = read(
+            tmp_path / "f.nc",
+            Formulas=["one = 1"],
+            PointArrays=["one"],
+            VerticalCoordinate="Levels",
+            Bounds=[0, -1, 0, -1, -0.2, 0],
+        )
         found = table(simple.SluiceSpatialStatistics(Input=simple.Tetrahedralize(Input=box)))
         assert_allclose(found["one_integral"], 29 * np.trapz(areas[:, 0]), rtol=1e-5)
         return
     water = [(areas * (shelf.depth + shelf.surface(time)))[shelf.sea].sum() for time in (0, 10_000)]
-    assert_allclose(table(simple.SluiceSpatialStatistics(Input=reader))["one_integral"], water, rtol=1e-5)
+    assert_allclose(
+        table(simple.SluiceSpatialStatistics(Input=reader))["one_integral"], water, rtol=1e-5
+    )
 
 
 def test_reynolds_stresses_of_a_channel_take_two_filters(tmp_path):
     x, y, z = np.arange(8.0), -np.cos(np.linspace(0, np.pi, 9)), np.arange(6.0)
     u, noise = np.random.default_rng(3).normal(size=(2, 20, 6, 9, 8))
     v = noise - y[:, None] * u
-    path = files.unsteady(tmp_path / "f.nc", lambda *_: (u + 10, v), np.arange(20), x, y, z, units=files.SPEED)
+    path = files.unsteady(
+        tmp_path / "f.nc", lambda *_: (u + 10, v), np.arange(20), x, y, z, units=files.SPEED
+    )
     moments = simple.SluiceTemporalStatistics(Input=read(path), Covariances=["u,u", "u,v"])
     profiles = simple.SluiceSpatialStatistics(Input=moments, Axes=[1, 0, 1])
     stress = sluice.to_xarray(profiles, tmp_path).u_v_covariance_average
@@ -168,8 +201,10 @@ def test_a_table_is_saved_as_csv_with_dates_and_its_text_stays_text(tmp_path):
     named = simple.Calculator(Input=read(path), Function="u", ResultArrayName='=1,"a"')
     sluice.save_series(simple.SluiceSpatialStatistics(Input=named), tmp_path / "a.csv")
     (row,) = files.table(tmp_path / "a.csv")
-    assert float(row["\'=1,\"a\"_average"]) == pytest.approx(-1.5)
-    means = simple.SluiceSpatialStatistics(Input=read(files.series(tmp_path / "f.nc", [1, np.nan], [0, 1])))
+    assert float(row['\'=1,"a"_average']) == pytest.approx(-1.5)
+    means = simple.SluiceSpatialStatistics(
+        Input=read(files.series(tmp_path / "f.nc", [1, np.nan], [0, 1]))
+    )
     sluice.save_series(means, tmp_path / "a.csv")
     rows = [(row["Date"], row["T_minimum"]) for row in files.table(tmp_path / "a.csv")]
     assert rows == [("2000-01-01T00:00:00", "1"), ("2000-01-02T00:00:00", "")]
@@ -178,10 +213,23 @@ def test_a_table_is_saved_as_csv_with_dates_and_its_text_stays_text(tmp_path):
 
 @pytest.mark.skipif(not CORPUS.exists(), reason="The corpus of real data is not here.")
 @pytest.mark.parametrize("loading", ["Full", "On Demand"])
-@pytest.mark.parametrize(("name", "variable", "bound"), [("hadgem2_tasmax", "tasmax", 1e-5), ("a1b_north_america", "air_temperature", 1e-5), ("nemo_sst", "tos", 1e-3)])
+@pytest.mark.parametrize(
+    ("name", "variable", "bound"),
+    [
+        ("hadgem2_tasmax", "tasmax", 1e-5),
+        ("a1b_north_america", "air_temperature", 1e-5),
+        ("nemo_sst", "tos", 1e-3),
+    ],
+)
 def test_real_data_gives_cdo_s_results(tmp_path, name, variable, bound, loading):
     paths = sorted((CORPUS / name).glob("*.nc"))
-    files.cdo("-b", "F64", "mergetime", *(word for path in paths for word in (f"-selname,{variable}", path)), tmp_path / "all.nc")
+    files.cdo(
+        "-b",
+        "F64",
+        "mergetime",
+        *(word for path in paths for word in (f"-selname,{variable}", path)),
+        tmp_path / "all.nc",
+    )
 
     def theirs(*operators):
         files.cdo(*operators, tmp_path / "cdo.nc")
@@ -196,7 +244,11 @@ def test_real_data_gives_cdo_s_results(tmp_path, name, variable, bound, loading)
     assert_allclose(found[f"{variable}_average"], theirs("fldmean", merged), rtol=bound)
     assert_allclose(found[f"{variable}_stddev"], theirs("fldstd", merged), rtol=10 * bound)
     anomalies = simple.SluiceAnomaly(Input=reader, Period="All", Weighting="Equal")
-    assert_allclose(ours(anomalies, "_anomaly"), theirs("sub", merged, "-timmean", merged), atol=1e-4)
+    assert_allclose(
+        ours(anomalies, "_anomaly"), theirs("sub", merged, "-timmean", merged), atol=1e-4
+    )
     more = simple.SluiceTemporalStatistics(Input=reader, Percentiles=[95])
-    assert_allclose(ours(more, "_p95"), np.percentile(files.stored(merged, variable), 95, axis=0), rtol=1e-6)
+    assert_allclose(
+        ours(more, "_p95"), np.percentile(files.stored(merged, variable), 95, axis=0), rtol=1e-6
+    )
     assert xarray.load_dataset(tmp_path / "ours.nc", decode_times=False)[f"{variable}_p95"].units

@@ -28,8 +28,14 @@ def test_formulas_give_what_numpy_gives_and_invalid_stays_invalid(tmp_path):
     formulas = {
         "a": ("-T**2 + hypot(T, 3, 4) / 2e0", lambda t, *_: -(t**2) + np.sqrt(t**2 + 25) / 2),
         "hot": ("(T > 0.5) & (lat >= 0)", lambda t, x, y, z: (t > 0.5) * (y >= 0) + 0 * t),
-        "b": ("where(hot == 1 or not(hot), log(T), 0)", lambda t, *_: np.log(np.where(t > 0, t, np.nan))),
-        "c": ('"T" * cos(radians(lat)) + lon - z + time', lambda t, x, y, z: t * np.cos(np.radians(y)) + x - z + 3),
+        "b": (
+            "where(hot == 1 or not(hot), log(T), 0)",
+            lambda t, *_: np.log(np.where(t > 0, t, np.nan)),
+        ),
+        "c": (
+            '"T" * cos(radians(lat)) + lon - z + time',
+            lambda t, x, y, z: t * np.cos(np.radians(y)) + x - z + 3,
+        ),
     }
     reader = read(path, Formulas=[f"{name} = {text}" for name, (text, _) in formulas.items()])
     found = grid(reader, 3)
@@ -76,15 +82,25 @@ def test_a_formula_is_listed_selected_and_saved_like_a_stored_variable(tmp_path)
 @pytest.mark.ranks
 @pytest.mark.parametrize("loading", ["Full", "On Demand"])
 def test_particles_follow_a_vector_of_formulas(rotation, loading):
-    reader = read(rotation, Formulas=["a = 2 * u", "b = 2 * v"], VectorComponents=["a", "b"], Loading=loading, BlockSize=5)
-    assert_allclose(ends(trace(reader, [1, 0, 0], **by_time(0.01, np.pi / 4))), [[0, 1, 0]], atol=1e-7)
+    reader = read(
+        rotation,
+        Formulas=["a = 2 * u", "b = 2 * v"],
+        VectorComponents=["a", "b"],
+        Loading=loading,
+        BlockSize=5,
+    )
+    assert_allclose(
+        ends(trace(reader, [1, 0, 0], **by_time(0.01, np.pi / 4))), [[0, 1, 0]], atol=1e-7
+    )
 
 
 @pytest.mark.ranks
 def test_derivatives_on_a_stretched_grid_are_numpy_s(tmp_path):
     axes = np.linspace(0, 3, 19), np.linspace(1, 2, 14) ** 2, np.linspace(0, 1, 11) ** 1.5
     path = flows.write_flow(tmp_path / "f.nc", flows.abc, *axes, "f8")
-    found = derived(path, "q = q_criterion", "curl = vorticity", "d = divergence(u, v)", "s = ddy(u)")
+    found = derived(
+        path, "q = q_criterion", "curl = vorticity", "d = divergence(u, v)", "s = ddy(u)"
+    )
     g = np.array([np.gradient(found[name], *axes[::-1])[::-1] for name in "uvw"])
     curl = np.stack([g[2, 1] - g[1, 2], g[0, 2] - g[2, 0], g[1, 0] - g[0, 1]], axis=-1)
     assert_allclose(found["q"], -np.einsum("ij...,ji...", g, g) / 2, atol=1e-12)
@@ -98,7 +114,9 @@ def test_a_solid_rotation_of_the_sphere_has_twice_its_spin_and_no_divergence(tmp
     axis = np.array([0.6, 0, 0.8])
     lon, lat = np.arange(0, 360, 2.0), np.arange(-80, 81, 2.0)
     points, basis = sphere.rotated_grid(lon, lat, 0 if kind == "regular" else 35)
-    wind = sphere.wind(points, axis, sphere.east_north(*sphere.angles(points)) if "east" in kind else basis)
+    wind = sphere.wind(
+        points, axis, sphere.east_north(*sphere.angles(points)) if "east" in kind else basis
+    )
     if kind == "regular":
         path = files.plane(tmp_path / "f.nc", lambda *_: wind, lon, lat, LONGITUDE, LATITUDE, SPEED)
     else:
@@ -124,11 +142,21 @@ def test_on_levels_that_slope_derivatives_are_at_one_depth(tmp_path):
 
 def test_a_rigid_rotation_in_a_cylinder_has_twice_its_spin(tmp_path):
     r, phi, z = np.linspace(1, 2, 6), np.arange(0, 360, 30.0), np.arange(3.0)
-    variables = {"R": ("R", r, {"units": "m"}), "phi": ("phi", phi, {"units": "degrees"}), "Z": ("Z", z, {"units": "m"})}
+    variables = {
+        "R": ("R", r, {"units": "m"}),
+        "phi": ("phi", phi, {"units": "degrees"}),
+        "Z": ("Z", z, {"units": "m"}),
+    }
     for name, values in (("v_R", 0), ("v_phi", 3 * r), ("v_Z", r**2)):
         variables[name] = ("Z phi R", np.zeros((3, 12, 6)) + values, SPEED)
     path = files.write(tmp_path / "f.nc", variables)
-    found = derived(path, "up = vorticity_z", "round = vorticity_y", "d = divergence", VectorComponents=["v_R", "v_phi", "v_Z"])
+    found = derived(
+        path,
+        "up = vorticity_z",
+        "round = vorticity_y",
+        "d = divergence",
+        VectorComponents=["v_R", "v_phi", "v_Z"],
+    )
     assert_allclose([found["up"] - 6, found["d"]], 0, atol=1e-12)
     assert_allclose(found["round"][..., 1:-1] + 2 * r[1:-1], 0, atol=1e-12)
 
@@ -151,4 +179,7 @@ def test_the_members_of_an_ensemble_are_pooled_after_their_formulas(tmp_path, la
         assert_allclose([found["T"][0], found["above"][0]], pool([values[1], above[1]], axis=1))
         assert texts(reader, "Indices")[0].endswith(f"={word}")
     sluice.save_series(reader, tmp_path / "spread.h5")
-    assert xarray.load_dataset(tmp_path / "spread.h5")["T"].cell_methods == "realization: standard_deviation"
+    assert (
+        xarray.load_dataset(tmp_path / "spread.h5")["T"].cell_methods
+        == "realization: standard_deviation"
+    )

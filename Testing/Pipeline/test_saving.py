@@ -367,7 +367,11 @@ def test_an_input_is_never_overwritten(tmp_path):
         (read, "no/such/out.pvd", "No such file or directory"),
         (lambda folder: surface_of(read(folder)), "out.nc", "vtkPolyData"),
         (lambda folder: read(folder, SphericalCoordinates=1), "out.nc", "on a globe"),
-        (lambda folder: simple.Calculator(Input=read(folder, Loading="On Demand")), "out.pvd", "needs whole steps"),
+        (
+            lambda folder: simple.Calculator(Input=read(folder, Loading="On Demand")),
+            "out.pvd",
+            "needs whole steps",
+        ),
         (lambda folder: read(folder, Stride=[0, 1, 1]), "out.pvd", "Stride is"),
     ],
 )

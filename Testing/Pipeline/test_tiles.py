@@ -29,7 +29,10 @@ def values():
 def large(request, tmp_path_factory, values):
     """A step is larger than a budget of 1 MiB."""
     path = tmp_path_factory.mktemp("data") / "large.nc"
-    variables = {"time": ("time", np.arange(6.0), {"units": "days since 2000-01-01"}), "T": ("time z y x", values, {"units": "K"})}
+    variables = {
+        "time": ("time", np.arange(6.0), {"units": "days since 2000-01-01"}),
+        "T": ("time z y x", values, {"units": "K"}),
+    }
     return files.write(path, variables, **LAYOUTS[request.param])
 
 
@@ -40,16 +43,33 @@ def small(tmp_path):
 
 def surface(proxy, time=0):
     """Its distinct points, each with the first array's value."""
-    rows = [np.column_stack([vtk_to_numpy(piece.GetPoints().GetData()), *arrays(piece.GetPointData()).values()]) for piece in pieces(proxy, time)]
+    rows = [
+        np.column_stack(
+            [vtk_to_numpy(piece.GetPoints().GetData()), *arrays(piece.GetPointData()).values()]
+        )
+        for piece in pieces(proxy, time)
+    ]
     return np.unique(np.nan_to_num(np.concatenate(rows), nan=-1e9), axis=0)
 
 
-def test_a_copy_statistics_and_anomalies_are_saved_and_read_the_source_once(large, small, values, tmp_path):
+def test_a_copy_statistics_and_anomalies_are_saved_and_read_the_source_once(
+    large, small, values, tmp_path
+):
     stored = values.nbytes if large.stat().st_size > values.nbytes else large.stat().st_size
     jobs = (
         (lambda data: data, "T", values, 1.1),
-        (lambda data: simple.SluiceTemporalStatistics(Input=data, Percentiles=[30]), "T_p30", np.percentile(values, [30], axis=0), 1.1),
-        (lambda data: simple.SluiceAnomaly(Input=data, Period="All"), "T_anomaly", values - values.mean(axis=0), 2.1),
+        (
+            lambda data: simple.SluiceTemporalStatistics(Input=data, Percentiles=[30]),
+            "T_p30",
+            np.percentile(values, [30], axis=0),
+            1.1,
+        ),
+        (
+            lambda data: simple.SluiceAnomaly(Input=data, Period="All"),
+            "T_anomaly",
+            values - values.mean(axis=0),
+            2.1,
+        ),
     )
     for make, name, expected, passes in jobs:
         report = sluice.save_series(make(read(large, **small)), tmp_path / "out.nc")
@@ -60,8 +80,15 @@ def test_a_copy_statistics_and_anomalies_are_saved_and_read_the_source_once(larg
 def test_filters_chain_on_demand_and_give_what_they_give_loaded(large, small):
     def chain(**reader):
         data = read(large, Formulas=["slope = abs(ddx(T)) + T"], PointArrays=["slope"], **reader)
-        means = simple.SluiceTemporalStatistics(Input=simple.SluiceAnomaly(Input=data, Period="All"), Period="Steps", PeriodSteps=3)
-        contour = simple.SluiceContour(Input=means, ContourBy=["POINTS", "slope_anomaly_maximum"], Isosurfaces=[1.2], ComputeNormals=0)
+        means = simple.SluiceTemporalStatistics(
+            Input=simple.SluiceAnomaly(Input=data, Period="All"), Period="Steps", PeriodSteps=3
+        )
+        contour = simple.SluiceContour(
+            Input=means,
+            ContourBy=["POINTS", "slope_anomaly_maximum"],
+            Isosurfaces=[1.2],
+            ComputeNormals=0,
+        )
         return means, surface(contour, times(means)[1])
 
     (means, found), (_, expected) = chain(**small), chain()
@@ -71,7 +98,9 @@ def test_filters_chain_on_demand_and_give_what_they_give_loaded(large, small):
 
 
 def test_a_contour_reads_a_step_once_whatever_its_chunks(large, small, values):
-    contour = simple.SluiceContour(Input=read(large, **small), ContourBy=["POINTS", "T"], Isosurfaces=[7.5], ComputeNormals=0)
+    contour = simple.SluiceContour(
+        Input=read(large, **small), ContourBy=["POINTS", "T"], Isosurfaces=[7.5], ComputeNormals=0
+    )
     contour.UpdatePipeline(2)
     deflated = large.stat().st_size < values.nbytes
     # A chunk has two steps, and each rank inflates those that its part meets.
@@ -79,7 +108,15 @@ def test_a_contour_reads_a_step_once_whatever_its_chunks(large, small, values):
     assert 0 < sluice.report(contour)["source_bytes"] <= (1.05 + 0.05 * RANKS) * most
 
 
-@pytest.mark.parametrize(("origin", "normal"), [([0, 0, 0], [0, 0, -1]), ([0, 0, 39], [0, 0, 1]), ([0, 17.25, 0], [0, 1, 0]), ([60, 30, 20], [1, -2, 3])])
+@pytest.mark.parametrize(
+    ("origin", "normal"),
+    [
+        ([0, 0, 0], [0, 0, -1]),
+        ([0, 0, 39], [0, 0, 1]),
+        ([0, 17.25, 0], [0, 1, 0]),
+        ([60, 30, 20], [1, -2, 3]),
+    ],
+)
 def test_a_slice_has_the_values_on_its_plane_and_reads_little(tmp_path, small, origin, normal):
     z, y, x = np.indices(SHAPE)
     path = files.write(tmp_path / "f.nc", {"a": ("z y x", x + 2.0 * y - z)})
@@ -105,7 +142,9 @@ def test_a_grid_with_true_heights_is_cut_thinned_and_saved_as_when_it_is_loaded(
         saved = grid(simple.PVDReader(FileName=str(tmp_path / "means.pvd")))
         thinned = grid(simple.SluiceOverview(Input=means, MaximumPoints=90 * 70 * 12 // 4))
         assert_allclose(thinned["points"], saved["points"][:, ::2, ::2], atol=1e-9)
-        level = np.concatenate([arrays(piece.GetPointData())["temp_average"] for piece in pieces(cut)])
+        level = np.concatenate(
+            [arrays(piece.GetPointData())["temp_average"] for piece in pieces(cut)]
+        )
         assert_allclose(level[np.isfinite(level)], 18 - 0.05 * 40, rtol=1e-6)
         results.append((saved, sluice.to_xarray(means, tmp_path)))
     for name in ("points", "temp_stddev"):
@@ -116,7 +155,9 @@ def test_a_grid_with_true_heights_is_cut_thinned_and_saved_as_when_it_is_loaded(
 def test_an_overview_is_thinned_and_knows_the_true_ranges(large, small, values):
     reader = read(large, **small)
     overview = simple.SluiceOverview(Input=reader, MaximumPoints=20_000)
-    assert_array_equal(grid(simple.Calculator(Input=overview, Function="T"), 3)["T"], values[3, ::2, ::2, ::4])
+    assert_array_equal(
+        grid(simple.Calculator(Input=overview, Function="T"), 3)["T"], values[3, ::2, ::2, ::4]
+    )
     expected = (np.nanmin(values[3]), np.nanmax(values[3]))
     assert pieces(overview, 3)[0].GetFieldData().GetArray("T_range").GetTuple(0) == expected
     overview.ComputeRanges = 0
@@ -154,7 +195,9 @@ def test_a_saved_grid_can_be_compressed(tmp_path, values):
 def test_a_surface_that_outgrows_the_budget_is_saved_in_parts(large, small, tmp_path):
     def contour(**reader):
         data = read(large, TimeRange=[0, 1], **reader)
-        return simple.SluiceContour(Input=data, ContourBy=["POINTS", "T"], Isosurfaces=[4, 7.5], ComputeNormals=0)
+        return simple.SluiceContour(
+            Input=data, ContourBy=["POINTS", "T"], Isosurfaces=[4, 7.5], ComputeNormals=0
+        )
 
     on_demand = contour(**small)
     on_demand.UpdatePipeline(0)

@@ -2,13 +2,16 @@
 
 import os
 import re
+import shlex
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import xarray
 from matplotlib.image import imread
 
+import files
 from files import ROOT, SCREEN
 
 
@@ -27,7 +30,8 @@ def checkout(tmp_path, ocean, monkeypatch):
 def test_the_scripts_run_and_give_something(run):
     pages = [
         "README.md",
-        *(f"docs/{p}.md" for p in ["reading", "tracing", "pathlines", "series", "fractal"]),
+        *(f"docs/{p}.md" for p in ("reading", "tracing", "pathlines", "series", "fractal")),
+        *(f"docs/{p}.md" for p in ("statistics", "formulas", "large")),
     ]
     scripts = [script for page in pages for script in blocks(page, "python")]
     Path("all.py").write_text(f"""
@@ -63,6 +67,29 @@ def test_the_analyses_of_the_command_line(run, build):
     assert "warning" not in done.stderr
     assert xarray.load_dataset("tracks.nc").lon.count("obs").min() > 100
     assert xarray.load_dataset("ftle.nc").FTLE.count() > 1000
+
+
+def test_each_line_beside_cdo_gives_cdo_s_values(run):
+    lines = re.findall(
+        r"^\| `(.*in\.nc.*)` \| `?(.*?)`? ?\| `(\w+)` \|",
+        (ROOT / "docs/statistics.md").read_text(),
+        re.M,
+    )
+    assert len(lines) > 15
+    files.cdo(
+        "-b", "F64", "-setname,X", "-select,name=TEMP", *sorted(Path("ocean").glob("*.nc")), "in.nc"
+    )
+    for operators, options, name in lines:
+        files.cdo(*operators.split(), "theirs.nc")
+        equal = [] if "--axes" in options else ["--weighting", "equal"]
+        run("sluice", "stats", "in.nc", *shlex.split(options), *equal, "-o", "ours.nc")
+        theirs, ours = (
+            xarray.load_dataset(path, decode_times=False) for path in ("theirs.nc", "ours.nc")
+        )
+        tolerance = 1e-2 if "trend" in name else 1e-4
+        np.testing.assert_allclose(
+            ours[name].squeeze(), theirs.X.squeeze(), tolerance, tolerance, err_msg=operators
+        )
 
 
 def test_the_drift_study_gives_a_map_and_the_same_tracks_as_its_command(run, build):

@@ -17,6 +17,23 @@ JOBS = {
         ("stats", "--period", "season", "--climatology", "--compute-count"),
         "simple.SluiceTemporalStatistics(Input=r, Period='Season', Climatology=1, ComputeCount=1)",
     ),
+    "zonal.nc": (
+        (
+            "stats",
+            "--variables",
+            "SALT",
+            "--anomaly",
+            "season",
+            "--percentiles",
+            90,
+            "--axes",
+            1,
+            0,
+            0,
+        ),
+        "simple.SluiceSpatialStatistics(Input=simple.SluiceTemporalStatistics(Input=simple.SluiceAnomaly("
+        "Input=read(folder, PointArrays=['SALT']), Period='Season'), Percentiles=[90]), Axes=[1, 0, 0])",
+    ),
     "ftle.nc": (
         ("ftle", *SPAN, "--dimensions", 40, 30, 1, "--bounds", -70, -10, 15, 55, -2, -2),
         "simple.SluiceFTLE(Input=r, StartTime=365, EndTime=424, Dimensions=[40, 30, 1],"
