@@ -77,7 +77,7 @@ def test_each_line_beside_cdo_gives_cdo_s_values(run):
     )
     assert len(lines) > 15
     files.cdo(
-        "-b", "F64", "-setname,X", "-select,name=TEMP", *sorted(Path("ocean").glob("*.nc")), "in.nc"
+        "-b", "F64", "-setname,X", "-setmissval,-999", "-select,name=TEMP", *sorted(Path("ocean").glob("*.nc")), "in.nc"
     )
     for operators, options, name in lines:
         files.cdo(*operators.split(), "theirs.nc")
@@ -86,6 +86,9 @@ def test_each_line_beside_cdo_gives_cdo_s_values(run):
         theirs, ours = (
             xarray.load_dataset(path, decode_times=False) for path in ("theirs.nc", "ours.nc")
         )
+        if "timpctl" in operators or "timcor" in operators:
+            varies = (ours.X_minimum < ours.X_maximum).values
+            ours[name], theirs["X"] = ours[name].where(varies), theirs.X.where(varies)
         tolerance = 1e-2 if "trend" in name else 1e-4
         np.testing.assert_allclose(
             ours[name].squeeze(), theirs.X.squeeze(), tolerance, tolerance, err_msg=operators

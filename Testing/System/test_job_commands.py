@@ -31,8 +31,9 @@ JOBS = {
             0,
             0,
         ),
-        "simple.SluiceSpatialStatistics(Input=simple.SluiceTemporalStatistics(Input=simple.SluiceAnomaly("
-        "Input=read(folder, PointArrays=['SALT']), Period='Season'), Percentiles=[90]), Axes=[1, 0, 0])",
+        "simple.SluiceSpatialStatistics(Input=simple.SluiceTemporalStatistics("
+        "Input=simple.SluiceAnomaly(Input=read(folder, PointArrays=['SALT']), Period='Season'),"
+        " Percentiles=[90]), Axes=[1, 0, 0])",
     ),
     "ftle.nc": (
         ("ftle", *SPAN, "--dimensions", 40, 30, 1, "--bounds", -70, -10, 15, 55, -2, -2),

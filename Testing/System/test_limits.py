@@ -92,7 +92,7 @@ def test_too_many_particles_or_points_are_refused_and_the_session_goes_on(run, t
     (tmp_path / "job.py").write_text(f"exec({script!r}, {{}})")
     done = run(*capped(2500, "pvbatch", tmp_path / "job.py"), SLUICE_THREADS="1", status=1)
     assert done.stdout.strip() == "[0, 0, 0, 1]"
-    for reason in ("up to 67108864", "729000000000 particles", "lines take over 1250 MiB"):
+    for reason in ("up to 67108864", "729000000000 exponents", "lines take over 1250 MiB"):
         assert reason in done.stderr
 
 
@@ -112,7 +112,7 @@ before, ends = peak(), {"Input": read(torus), "SeedSource": seeds, "Record": "En
 for way in ("FORWARD", "BOTH"):
     tracer = simple.SluiceStreamTracerWithCustomSource(IntegrationDirection=way, **ends)
     assert not pieces(tracer)
-assert not pieces(simple.SluiceFTLE(Input=read(torus), Dimensions=[300, 100, 100], EndTime=1))
+assert not pieces(simple.SluiceFTLE(Input=read(torus), Dimensions=[3000, 300, 300], EndTime=1))
 print(peak() - before)
 """
 
@@ -120,7 +120,8 @@ print(peak() - before)
 def test_particles_that_would_fill_the_memory_are_refused_before_they_take_it(run, tmp_path):
     done = run(*capped(1430, "pvbatch", job_script(tmp_path, SEEDS)), status=1)
     # The first is told again as the script ends.
-    assert done.stderr.count("000000 particles need about") == 3 + 1
+    assert done.stderr.count("000000 particles need about") == 2 + 1
+    assert "270000000 exponents need about" in done.stderr
     assert float(done.stdout) < 300
 
 
