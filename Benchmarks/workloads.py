@@ -8,7 +8,7 @@ import netCDF4
 import numpy as np
 
 from Benchmarks.harness import WORK
-from Data.flows import TORUS_RADIUS, Array, Flow, abc, jet, torus, write_flow
+from Data.flows import TORUS_RADIUS, Array, Components, Flow, abc, jet, torus, write_flow
 
 EDGE = 8 * np.pi
 
@@ -118,14 +118,15 @@ def one_chunk_steps() -> Path:
 def large_steps() -> Path:
     """The ABC flow on 512 x 512 x 512 points, and a second later the same at twice the speed."""
 
+    def twice(x: Array, y: Array, z: Array) -> Components:
+        u, v, w = abc(x, y, z)
+        return 2 * u, 2 * v, 2 * w
+
     def write(folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         axis = np.linspace(0, EDGE, 512)
-        for step in (0, 1):
-            write_flow(folder / f"{step}.nc", scaled_abc(step + 1), axis, axis, axis)
-
-    def scaled_abc(factor: float) -> Flow:
-        return lambda x, y, z: [factor * each for each in abc(x, y, z)]
+        for step, flow in enumerate((abc, twice)):
+            write_flow(folder / f"{step}.nc", flow, axis, axis, axis)
 
     return cached("large-steps", write)
 

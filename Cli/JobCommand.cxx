@@ -147,8 +147,6 @@ Range JobCommand::RangeOf(const std::vector<std::string>& texts, const TimeAxis&
 
 void JobCommand::Open(const Communicator& ranks, FileSource& files) {
   Selection& choice = Reading.Choice;
-  for (const std::string& name : Variables.empty() ? Variables : NamesOfFormulas(choice.Formulas))
-    Reading.ArrayStatus[name] = false;
   for (const std::string& name : Variables)
     Reading.ArrayStatus[name] = true;
   for (const char* word : {"Auto", "None"})

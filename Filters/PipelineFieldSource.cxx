@@ -55,12 +55,6 @@ const ArrayDescriptor& FormOf(const GridSurvey& grid, const std::string& name, i
                    ". Cell Data to Point Data moves an array from the cells.");
 }
 
-bool LooksGeographic(const FlowDomain& domain) {
-  const auto& [x, y, z] = domain.Bounds;
-  return x[1] - x[0] > 300 && x[0] >= -360 && x[1] <= 361 && y[1] - y[0] > 90 && y[0] >= -90 &&
-         y[1] <= 90;
-}
-
 } // namespace
 
 PipelineFieldSource::PipelineFieldSource(vtkAlgorithm* filter, FieldRequest request, Puller pull)
@@ -190,7 +184,7 @@ void PipelineFieldSource::MakeDomain(const Communicator& ranks, const Frame& fra
     Counts.Warn(Text("The input's points are no longer those of ", Name,
                      ", so their units are lost. Taking them to be Cartesian, and ", Request.Vector,
                      " to be in their units per unit of the times."));
-  else if (!Places->IsKnown() && LooksGeographic(*Domain))
+  else if (!Places->IsKnown() && LooksGeographic(Domain->Bounds))
     Counts.Warn(Text("The input tells no units. Taking its points to be Cartesian, and ",
                      Request.Vector,
                      " to be in their units per unit of time. If they are longitudes and "

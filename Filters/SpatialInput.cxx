@@ -8,6 +8,7 @@
 #include "Core/Model/GridSurvey.h"
 #include "Core/Model/Units.h"
 
+#include <vtkBoundingBox.h>
 #include <vtkCompositeDataSet.h>
 #include <vtkDataSet.h>
 #include <vtkGenericCell.h>
@@ -87,6 +88,19 @@ void AddCells(vtkDataSet* data, int dimensions, const DataSet* source, Index slo
     }
 }
 
+void WarnIfGeographic(const Communicator& ranks, vtkDataObject* data, Report& report) {
+  vtkBoundingBox box;
+  for (vtkDataSet* leaf : vtkCompositeDataSet::GetDataSets(data))
+    box.AddBounds(leaf->GetBounds());
+  std::array<Range, 3> bounds{};
+  for (const int a : {0, 1})
+    bounds[a] = {ranks.Least(box.GetMinPoint()[a]), -ranks.Least(-box.GetMaxPoint()[a])};
+  if (LooksGeographic(bounds))
+    report.Warn(
+        "The input tells no units, so its cells are taken to be Cartesian. If x and y are "
+        "longitudes and latitudes, the means are wrong: read a NetCDF file with Sluice Reader.");
+}
+
 /// A data set that has only the axes of a rectilinear grid, with the meaning that they have in the
 /// source.
 DataSet WithAxesOf(const GridSurvey& survey, const DataSet* source) {
@@ -146,7 +160,9 @@ bool SpatialInput::AddGrid(const Communicator& ranks, const Piece& grid, Index s
     Counts.Warn(
         "Along only some Axes, cell arrays are left out. Cell Data to Point Data brings them in.");
   ranks.RunCollectively([&] {
-    const DataSet plain = onSource ? DataSet() : WithAxesOf(survey, Steps.Source.get());
+    DataSet plain = onSource ? DataSet() : WithAxesOf(survey, Steps.Source.get());
+    if (Steps.Reduced[0])
+      plain.Grid.Axes[0].Kind = AxisKind::Plain;
     const DataSet& data = onSource ? Cache->Data() : plain;
     const Index3 strides = IsTable ? Index3() : Reduction.StridesIn(data.Grid.Extent());
     const auto fromZero = [&](const Box& box) {
@@ -170,6 +186,13 @@ bool SpatialInput::AddGrid(const Communicator& ranks, const Piece& grid, Index s
 
 void SpatialInput::Add(const Communicator& ranks, vtkDataObject* data, Index step,
                        SpatialSums& sums) {
+  if (const Geometry* grid = Steps.Source ? &Steps.Source->Grid : nullptr;
+      grid && (Steps.Reduced[0] || Steps.Reduced[1]) &&
+      (grid->Curvilinear || grid->Structured || grid->Cylindrical || Steps.Source->IsMap))
+    throw InputError("The input is a mean along a curved grid's lines, whose cells are no longer "
+                     "known. Take all Axes in one filter.");
+  if (!Steps.Source)
+    WarnIfGeographic(ranks, data, Counts);
   if (ranks.Agree(AsGrid(data) != nullptr) && AddGrid(ranks, PieceOf(data), step, sums))
     return;
   if (!IsTable)

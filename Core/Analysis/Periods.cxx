@@ -205,7 +205,8 @@ std::vector<Period> FindPeriods(const TimeAxis& axis, const PeriodRule& rule) {
     throw InputError("Weighting is ", static_cast<int>(rule.Weights),
                      ". Make it one of its values.");
   if (axis.Times.empty())
-    throw InputError("The input has no time steps to take statistics over.");
+    throw InputError("The input has no time steps to take statistics over. If it is a table of "
+                     "spatial statistics, take those last.");
   if (rule.Kind == PeriodKind::Steps && rule.Length < 1)
     throw InputError("PeriodSteps is ", rule.Length, ". Make it 1 or more.");
   if (rule.Climatology && (runs || rule.Kind == PeriodKind::Year))

@@ -20,26 +20,59 @@ constexpr std::size_t LongestFormula = 4000;
 const std::regex
     FormulaHead(R"(\s*([A-Za-z_\x80-\xFF][\w\x80-\xFF]*)\s*(?:\[([^\]]*)\])?\s*=(?!=))");
 
+/// A comparison or a choice must not turn an invalid value back into a number.
+template <typename Operation>
+double OfValid(double a, double b) {
+  return std::isfinite(a) && std::isfinite(b) ? Operation()(a, b) : NAN;
+}
+
+/// They stand in for muparser's own, as "~<".
+void DefineOperators(mu::Parser& parser) {
+  using Two = double (*)(double, double);
+  for (const auto& [name, compare] :
+       std::map<std::string, Two>{{"<", OfValid<std::less<>>},
+                                  {"<=", OfValid<std::less_equal<>>},
+                                  {">", OfValid<std::greater<>>},
+                                  {">=", OfValid<std::greater_equal<>>},
+                                  {"==", OfValid<std::equal_to<>>},
+                                  {"!=", OfValid<std::not_equal_to<>>}})
+    parser.DefineOprt('~' + name, compare, mu::prCMP);
+  parser.DefineOprt("~&", OfValid<std::logical_and<>>, mu::prLAND);
+  parser.DefineOprt("~|", OfValid<std::logical_or<>>, mu::prLOR);
+}
+
+double Least(const double* values, int count) {
+  return std::all_of(values, values + count, [](double value) { return std::isfinite(value); })
+             ? *std::min_element(values, values + count)
+             : NAN;
+}
+
+double Greatest(const double* values, int count) {
+  return std::isnan(Least(values, count)) ? NAN : *std::max_element(values, values + count);
+}
+
 /// NumPy's names for what muparser lacks.
 void DefineFunctions(mu::Parser& parser) {
   using One = double (*)(double);
   using Two = double (*)(double, double);
-  for (const auto& [name, function] :
-       std::map<std::string, One>{{"floor", std::floor},
-                                  {"ceil", std::ceil},
-                                  {"round", std::nearbyint},
-                                  {"arcsin", std::asin},
-                                  {"arccos", std::acos},
-                                  {"arctan", std::atan},
-                                  {"log", std::log},
-                                  {"radians", [](double angle) { return angle * M_PI / 180; }},
-                                  {"degrees", [](double angle) { return angle * 180 / M_PI; }}})
+  for (const auto& [name, function] : std::map<std::string, One>{
+           {"floor", std::floor},
+           {"ceil", std::ceil},
+           {"round", std::nearbyint},
+           {"arcsin", std::asin},
+           {"arccos", std::acos},
+           {"arctan", std::atan},
+           {"log", std::log},
+           {"not", [](double test) { return OfValid<std::equal_to<>>(test, 0); }},
+           {"sign",
+            [](double x) { return OfValid<std::greater<>>(x, 0) - OfValid<std::less<>>(x, 0); }},
+           {"radians", [](double angle) { return angle * M_PI / 180; }},
+           {"degrees", [](double angle) { return angle * 180 / M_PI; }}})
     parser.DefineFun(name, function);
   for (const auto& [name, function] : std::map<std::string, Two>{
            {"pow", std::pow},
            {"arctan2", std::atan2},
-           {"minimum", std::fmin},
-           {"maximum", std::fmax},
+
            {"mod", [](double a, double b) { return a - b * std::floor(a / b); }}})
     parser.DefineFun(name, function);
   parser.DefineFun(
@@ -48,10 +81,15 @@ void DefineFunctions(mu::Parser& parser) {
       });
   for (const char* name : {"where", "if"})
     parser.DefineFun(
-        name,
-        +[](double test, double then, double otherwise) { return test != 0 ? then : otherwise; });
-  parser.DefineFun(
-      "not", +[](double test) { return test == 0 ? 1.0 : 0.0; });
+        name, +[](double test, double then, double otherwise) {
+          return !std::isfinite(test) ? NAN : test != 0 ? then : otherwise;
+        });
+  for (const char* name : {"min", "minimum"})
+    parser.DefineFun(name, Least);
+  for (const char* name : {"max", "maximum"})
+    parser.DefineFun(name, Greatest);
+  DefineOperators(parser);
+  parser.DefineConst("nan", NAN);
   parser.DefineConst("pi", M_PI);
 }
 
@@ -98,7 +136,7 @@ Expression::Expression(std::string formula) : Name(NameIn(formula)), Formula(std
     // Its own words would tell of the operands by their numbers.
     const mu::EErrorCodes code = error.GetCode();
     const bool atEnd = code == mu::ecUNEXPECTED_EOF || code == mu::ecEMPTY_EXPRESSION ||
-                       code == mu::ecMISSING_PARENS || code == mu::ecMISSING_ELSE_CLAUSE;
+                       code == mu::ecMISSING_PARENS;
     const bool counts = code == mu::ecTOO_MANY_PARAMS || code == mu::ecTOO_FEW_PARAMS;
     const std::size_t token = Code.rfind(error.GetToken(), std::max(0, error.GetPos()));
     Refuse(atEnd || token >= Origins.size() ? Formula.size() : Origins[token],
@@ -115,8 +153,10 @@ void Expression::Translate(std::size_t start) {
   static const std::regex token(R"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|()" + name +
                                 R"()(\s*\()?|\*\*|[=!<>]=|&&|\|\||[^])");
   static const std::map<std::string, std::string> spellings{
-      {"**", "^"},  {"&", "&&"},  {"|", "||"},    {"and", "&&"},
-      {"or", "||"}, {"pi", "pi"}, {"\u2212", "-"}};
+      {"**", "^"},  {"&", "~&"},  {"&&", "~&"}, {"and", "~&"},  {"|", "~|"},
+      {"||", "~|"}, {"or", "~|"}, {"pi", "pi"}, {"nan", "nan"}, {"\u2212", "-"}};
+  // Per open bracket: whether a comparison has come since the last "and", "or" or comma.
+  std::vector<bool> compares{false};
   mu::Parser library;
   DefineFunctions(library);
   std::smatch found;
@@ -126,6 +166,14 @@ void Expression::Translate(std::size_t start) {
     std::size_t end = at + code.size();
     if (spellings.count(code) > 0) {
       code = spellings.at(code);
+    } else if (IsOneOf(code, {"<", "<=", ">", ">=", "==", "!="})) {
+      if (compares.back())
+        Refuse(at, "comparisons do not chain. Write (a < b) and (b < c).");
+      compares.back() = true;
+      code.insert(0, "~");
+    } else if (code == "?" || code == "~") {
+      Refuse(at,
+             code == "?" ? "to choose, write where(test, a, b)." : "to negate, write not(test).");
     } else if (code == "=") {
       Refuse(at, "to compare, write ==.");
     } else if (found[2].matched && !Derivatives::OutputNamed(code)) {
@@ -157,6 +205,12 @@ void Expression::Translate(std::size_t start) {
       if (same == Operands.end())
         Operands.push_back(operand);
     }
+    if (EndsWith(code, "("))
+      compares.push_back(false);
+    else if (code == ")" && compares.size() > 1)
+      compares.pop_back();
+    else if (IsOneOf(code, {"~&", "~|", ","}))
+      compares.back() = false;
     Code += code;
     Origins.resize(Code.size(), at);
     at = end;

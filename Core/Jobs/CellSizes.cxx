@@ -9,17 +9,21 @@
 namespace sluice {
 namespace {
 
-/// By the `bounds` of an axis's coordinate. None unless each point has a pair.
-std::vector<Range> StoredSpans(const DataSet& data, int axis) {
-  const Axis& along = data.Grid.Axes[axis];
+/// One whose dimension makes an axis that is read with a stride of 1; or null.
+const FileVariable* VariableAlong(const DataSet& data, int axis) {
   const auto field = FindIf(data.Fields, [&](const Field& each) {
     const FileVariable& part = each.Stored.Of->Parts[0];
-    return part.Map.Axes[axis] >= 0 && part.Axes[axis]->Output.Name == along.Name &&
+    return part.Map.Axes[axis] >= 0 && part.Axes[axis]->Output.Name == data.Grid.Axes[axis].Name &&
            !part.File->Pack;
   });
-  if (field == data.Fields.end() || data.Subsets[axis].Stride > 1)
-    return {};
-  const FileVariable& part = field->Stored.Of->Parts[0];
+  return field == data.Fields.end() || data.Subsets[axis].Stride > 1
+             ? nullptr
+             : field->Stored.Of->Parts.data();
+}
+
+/// By the `bounds` of an axis's coordinate. None unless each point has a pair.
+std::vector<Range> StoredSpans(const DataSet& data, int axis, const FileVariable& part) {
+  const Axis& along = data.Grid.Axes[axis];
   const DimensionInfo info =
       DescribeDimension(*part.File, part.Source->Dimensions[part.Map.Axes[axis]]);
   const Variable* bounds =
@@ -56,8 +60,19 @@ std::vector<Range> SpansAlong(const DataSet& data, int axis) {
   const double turn = isAngle ? 2 * M_PI / along.RadiansPerUnit() : 360;
   if (along.Size() == 1)
     return {isAngle ? Range{0, turn} : Range{along.Points[0] - 0.5, along.Points[0] + 0.5}};
-  std::vector<Range> spans = StoredSpans(data, axis);
-  const std::vector<double> faces = FacesAlong(data, axis);
+  const FileVariable* part = VariableAlong(data, axis);
+  std::vector<Range> spans = part ? StoredSpans(data, axis, *part) : std::vector<Range>();
+  std::vector<double> faces = FacesAlong(data, axis);
+  // Levels that Bounds has cut off still have their share.
+  if (part && axis == 2 && data.Faces[axis].empty()) {
+    const Axis& stored = part->Axes[axis]->Output;
+    const auto levelAt = [&](Index i) { return stored.Points[i] * along.Scale / stored.Scale; };
+    const AxisSubset& read = data.Subsets[axis];
+    if (read.First > 0 && read.First <= stored.Size())
+      faces.front() = (levelAt(read.First - 1) + along.Points.front()) / 2;
+    if (read.First + read.Count < stored.Size())
+      faces.back() = (levelAt(read.First + read.Count) + along.Points.back()) / 2;
+  }
   for (std::size_t i = spans.size(); i < along.Points.size(); ++i)
     spans.push_back({faces[i], faces[i + 1]});
   // A last point that is the first again must not count twice.
@@ -97,7 +112,8 @@ CellSizes::CellSizes(const DataSet& data, BlockCache* cache, const Flags3& axes)
     throw InputError(data.MapProblem, " So true areas are not known.");
   for (int a = 0; a < 3; ++a) {
     Along[a] = Along[a] && (grid.Shape()[a] > 1 || (grid.Cylindrical && a == 1));
-    const bool onEarth = a < 2 && (grid.IsGeographic() || !data.LonLat.empty());
+    const bool onEarth = a < 2 && (grid.IsGeographic() || !data.LonLat.empty() ||
+                                   grid.Axes[a].Kind == AxisKind::Latitude);
     const int named = grid.Cylindrical && a == 1 ? 0 : a;
     Metres[a] = onEarth ? 1
                         : UnitFactor(data.Points[a] ? data.Points[a]->Units
@@ -139,6 +155,12 @@ double CellSizes::OfColumn(Index i, Index j) const {
     lengths = grid.Figure.MeanRadius() * RadiansPerDegree *
               Vector3{lengths[0] * std::max(cosine, 1e-12), lengths[1], 0};
   }
+  // With no longitudes, each latitude stands for its circle.
+  for (const int a : {0, 1})
+    if (const auto [from, to] = Spans[a][a == 0 ? i : j];
+        grid.Axes[a].Kind == AxisKind::Latitude && !grid.IsGeographic())
+      lengths[a] = grid.Figure.MeanRadius() *
+                   (std::sin(to * RadiansPerDegree) - std::sin(from * RadiansPerDegree));
   if (grid.Cylindrical)
     lengths[1] *=
         grid.Axes[1].RadiansPerUnit() *

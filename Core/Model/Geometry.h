@@ -111,4 +111,11 @@ struct Geometry {
   }
 };
 
+/// Whether bounds with no units are likely those of a global map.
+inline bool LooksGeographic(const std::array<Range, 3>& bounds) {
+  const auto& [x, y, z] = bounds;
+  return x[1] - x[0] > 300 && x[0] >= -360 && x[1] <= 361 && y[1] - y[0] > 90 && y[0] >= -90 &&
+         y[1] <= 90;
+}
+
 } // namespace sluice

@@ -221,7 +221,8 @@ private:
   /// Collective.
   Piece GridOf(const Communicator& ranks, const StepData& data) const {
     if (!ranks.Agree(data.Mine.IsGrid()))
-      throw InputError(Plan.Path, ": the input is a ", data.Kind,
+      throw InputError(Plan.Path, ": the input is a ",
+                       data.Mine.Kind == MeshKind::Table ? "table" : data.Kind,
                        ", and this format takes image data, rectilinear and structured grids. "
                        "Write a .pvd",
                        data.Mine.Kind == MeshKind::Table ? " or a .csv." : ".");

@@ -158,6 +158,21 @@ def test_means_through_space_are_weighted_by_true_volumes(monthly, values, way):
     )
 
 
+def test_parts_of_space_have_the_weights_that_they_have_in_the_whole(monthly, tmp_path):
+    def whole(source):
+        return table(simple.SluiceSpatialStatistics(Input=source))
+
+    formula = {"Formulas": ["a = lat**2"], "PointArrays": ["a"], "TimeRange": [0, 40]}
+    zonal = simple.SluiceSpatialStatistics(Input=read(monthly, **formula), Axes=[1, 0, 0])
+    sluice.save_series(zonal, tmp_path / "zonal.nc")
+    expected = whole(read(monthly, **formula))
+    for source in (zonal, read(tmp_path / "zonal.nc")):
+        assert_allclose(whole(source)["a_average_average"], expected["a_average"])
+    # Of 11.5 m in all, the levels at 4 and 9 m have 9.
+    lower = whole(read(monthly, Bounds=[0, -1, 0, -1, -10, -3], **formula))
+    assert_allclose(np.divide(lower["a_integral"], expected["a_integral"]), 9 / 11.5)
+
+
 @pytest.mark.parametrize("cut", [False, True])
 def test_a_shelf_has_the_volume_of_its_water(tmp_path, cut):
     shelf = Shelf(30, 20, 4, tide=2)

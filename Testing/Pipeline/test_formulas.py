@@ -32,6 +32,11 @@ def test_formulas_give_what_numpy_gives_and_invalid_stays_invalid(tmp_path):
             "where(hot == 1 or not(hot), log(T), 0)",
             lambda t, *_: np.log(np.where(t > 0, t, np.nan)),
         ),
+        "d": ("T / (lat > 0) >= 1", lambda t, x, y, z: np.where(y > 0, (t >= 1) + 0 * t, np.nan)),
+        "e": (
+            "minimum(where(T > 1, T, nan), 5)",
+            lambda t, *_: np.minimum(np.where(t > 1, t, np.nan), 5),
+        ),
         "c": (
             '"T" * cos(radians(lat)) + lon - z + time',
             lambda t, x, y, z: t * np.cos(np.radians(y)) + x - z + 3,
@@ -53,6 +58,7 @@ def test_formulas_give_what_numpy_gives_and_invalid_stays_invalid(tmp_path):
         ("a = (T + 1", "not closed", 10),
         ("a = T * * 2", "cannot stand here", 8),
         ("a = T = 2", "write ==", 6),
+        ("a = 1 < T + (T > 0) < 2", "do not chain", 20),
         ("a = 1,5 * T", "with a point", 5),
         ("T = T + 1", "another name", 0),
         ("T + 1", "an equals sign", 0),

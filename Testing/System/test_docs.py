@@ -77,7 +77,13 @@ def test_each_line_beside_cdo_gives_cdo_s_values(run):
     )
     assert len(lines) > 15
     files.cdo(
-        "-b", "F64", "-setname,X", "-setmissval,-999", "-select,name=TEMP", *sorted(Path("ocean").glob("*.nc")), "in.nc"
+        "-b",
+        "F64",
+        "-setname,X",
+        "-setmissval,-999",
+        "-select,name=TEMP",
+        *sorted(Path("ocean").glob("*.nc")),
+        "in.nc",
     )
     for operators, options, name in lines:
         files.cdo(*operators.split(), "theirs.nc")
