@@ -26,6 +26,7 @@ BENCHMARKS = {
     "abc": tracing.abc,
     "stretched": tracing.stretched,
     "abc-large": tracing.abc_large,
+    "tets": tracing.tets,
     "torus": tracing.torus,
     "drift": drift.drift,
     "currents": drift.currents,

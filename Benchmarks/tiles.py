@@ -46,7 +46,7 @@ def everyday() -> Iterator[Figure]:
         theirs, ours = [], []
         for _ in range(3):
             with scratch() as out:
-                command = ["cdo", "-s", "-P", "2", *operators, out / "cdo.nc"]
+                command: list[Any] = ["cdo", "-s", "-P", "2", *operators, out / "cdo.nc"]
                 theirs.append(whole_process(command, folder))
                 command = ["sluice", "stats", folder, *options, "-qo", out / "a.nc"]
                 ours.append(whole_process(command, folder))

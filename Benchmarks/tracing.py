@@ -54,11 +54,13 @@ def trace(
     threads: int = 0,
     stock: bool = False,
     warm: bool = True,
+    tetrahedra: bool = False,
 ) -> Result:
     spec = {"file": path, "seeds": seeds.ravel().tolist(), "reader": reader, "tracer": tracer}
     return run_job(
         "trace.py",
-        spec | {"stock": stock, "warm": warm and reader["Loading"] == "Full"},
+        spec
+        | {"stock": stock, "tetrahedra": tetrahedra, "warm": warm and reader["Loading"] == "Full"},
         ranks,
         threads,
     )
@@ -81,6 +83,24 @@ def viskores(prefix: str, raw: Path, uniform: bool) -> Result:
     return result | {"ends": np.fromfile(raw / "ends", "f4").reshape(-1, 3)}
 
 
+def compare(name: str, mine: Result, peer: Result, target: float | None) -> Iterator[Figure]:
+    ends = np.array([mine["ends"], peer["ends"]])
+    inside = np.abs(ends[0] - workloads.EDGE / 2).max(axis=1) < workloads.EDGE / 2 - MARGIN
+    require_agreement(name, ends[0, inside], ends[1, inside], PEER_TOLERANCE)
+    yield Figure(f"{name}, M steps per CPU second", rate(peer))
+    yield Figure(f"Sluice / {name}", rate(mine) / rate(peer), at_least=target, shown=True)
+
+
+def beside_vtk(mine: Result, spec: Result, target: float | None) -> Iterator[Figure]:
+    if python := os.environ.get("SLUICE_BENCH_VTK"):
+        steps = {"step": STEP_LENGTH, "length": STEPS * STEP_LENGTH}
+        yield from compare(
+            "VTK", mine, run_job("trace_vtk.py", spec | steps, program=[python]), target
+        )
+    else:
+        print("  VTK is left out: SLUICE_BENCH_VTK does not name a Python that has it.")
+
+
 def resident(path: Path, uniform: bool) -> Iterator[Figure]:
     seeds, full = workloads.box_seeds(5), {"Loading": "Full"}
     # In turns, since a shared machine's speed drifts.
@@ -99,13 +119,6 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
         at_least=1.7 if uniform else None,
     )
 
-    def compare(name: str, mine: Result, peer: Result, target: float | None) -> Iterator[Figure]:
-        ends = np.array([mine["ends"], peer["ends"]])
-        inside = np.abs(ends[0] - workloads.EDGE / 2).max(axis=1) < workloads.EDGE / 2 - MARGIN
-        require_agreement(name, ends[0, inside], ends[1, inside], PEER_TOLERANCE)
-        yield Figure(f"{name}, M steps per CPU second", rate(peer))
-        yield Figure(f"Sluice / {name}", rate(mine) / rate(peer), at_least=target, shown=True)
-
     with tempfile.TemporaryDirectory(dir=WORK) as raw:
         workloads.export_raw(path, seeds, Path(raw))
         if prefix := os.environ.get("SLUICE_BENCH_VISKORES"):
@@ -114,18 +127,9 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
             )
         else:
             print("  Viskores is left out: SLUICE_BENCH_VISKORES does not name its prefix.")
-        if python := os.environ.get("SLUICE_BENCH_VTK"):
-            spec = {
-                "raw": raw,
-                "uniform": uniform,
-                "step": STEP_LENGTH,
-                "length": STEPS * STEP_LENGTH,
-            }
-            yield from compare(
-                "VTK", by_length, run_job("trace_vtk.py", spec, program=[python]), None
-            )
-        else:
-            print("  VTK is left out: SLUICE_BENCH_VTK does not name a Python that has it.")
+        yield from beside_vtk(
+            by_length, {"raw": raw, "uniform": uniform, "tetrahedra": False}, None
+        )
     stock = trace(path, seeds, full, BY_LENGTH, stock=True)
     yield from compare("ParaView", by_length, stock, 30 if uniform else None)
 
@@ -136,6 +140,20 @@ def abc() -> Iterator[Figure]:
 
 def stretched() -> Iterator[Figure]:
     return resident(workloads.stretched_file(), uniform=False)
+
+
+def tets() -> Iterator[Figure]:
+    path, seeds, full = workloads.abc_file(64), workloads.box_seeds(5), {"Loading": "Full"}
+    ours = median(
+        [trace(path, seeds, full, BY_LENGTH, threads=1, tetrahedra=True) for _ in range(3)]
+    )
+    yield Figure("Sluice, M steps per CPU second", rate(ours), shown=True)
+    with tempfile.TemporaryDirectory(dir=WORK) as raw:
+        workloads.export_raw(path, seeds, Path(raw))
+        yield from beside_vtk(ours, {"raw": raw, "uniform": True, "tetrahedra": True}, 5)
+    yield from compare(
+        "ParaView", ours, trace(path, seeds, full, BY_LENGTH, stock=True, tetrahedra=True), 20
+    )
 
 
 def abc_large() -> Iterator[Figure]:

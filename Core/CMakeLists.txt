@@ -24,6 +24,9 @@ target_compile_definitions(SluiceCore
 # Fused operations are written out: the compiler's own would make results depend on inlining.
 target_compile_options(SluiceCore PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno -fno-semantic-interposition
   -fopenmp-simd)
+# A few numbers that were just stored one by one are slow to load as a vector.
+set_source_files_properties(Advection/Meshes/MeshSampler.cxx Advection/Meshes/MeshQueries.cxx Advection/Meshes/MeshCell.cxx
+  PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(SluiceCore
   PUBLIC "$<BUILD_INTERFACE:MPI::MPI_CXX>" "$<BUILD_INTERFACE:Threads::Threads>"
   PRIVATE "$<BUILD_INTERFACE:SluiceWarnings>" HDF5::HDF5 nlohmann_json::nlohmann_json

@@ -1,11 +1,13 @@
 #include "Filters/PipelineFieldSource.h"
 
 #include "Bridge/Arrays.h"
+#include "Bridge/CellSets.h"
 #include "Bridge/vtkSluiceAlgorithm.h"
 #include "Core/Base/Error.h"
 #include "Core/Cache/BlockCache.h"
 #include "Core/Cache/SpreadBlocks.h"
 #include "Core/Jobs/FileFieldSource.h"
+#include "Core/Jobs/MeshBlocks.h"
 #include "Core/Model/Units.h"
 #include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Values.h"
@@ -14,48 +16,10 @@
 
 #include <vtkCompositeDataSet.h>
 #include <vtkImageData.h>
-#include <vtkPointData.h>
 
 #include <iomanip>
 
 namespace sluice {
-namespace {
-
-vtkSmartPointer<vtkDataSet> OnlyGridOf(vtkDataObject* data) {
-  const auto refuse = [](const std::string& what) {
-    return InputError("The input is ", what,
-                      ", and Sluice's tracers need one image, rectilinear or structured grid. "
-                      "Apply Resample To Image first.");
-  };
-  if (!AsGrid(data) && !vtkCompositeDataSet::SafeDownCast(data))
-    throw refuse(Text("a ", data ? data->GetClassName() : "null"));
-  vtkSmartPointer<vtkDataSet> grid;
-  for (vtkDataSet* piece : vtkCompositeDataSet::GetDataSets(data))
-    if (piece->GetNumberOfPoints() > 0) {
-      if (grid || !AsGrid(piece))
-        throw refuse(grid ? "several blocks" : Text("a ", piece->GetClassName()));
-      grid = piece;
-    }
-  return grid ? grid : vtkSmartPointer<vtkDataSet>(vtkSmartPointer<vtkImageData>::New());
-}
-
-const ArrayDescriptor& FormOf(const GridSurvey& grid, const std::string& name, int least,
-                              int most) {
-  std::vector<std::string> fitting;
-  for (const ArrayDescriptor& form : grid.Arrays) {
-    const bool fits = form.Components >= least && form.Components <= most;
-    if (form.Name == name && fits && !form.OnCells)
-      return form;
-    if (fits)
-      fitting.push_back(form.Name + (form.OnCells ? " (on cells)" : ""));
-  }
-  throw InputError("The input has no point array \"", name, "\" of ",
-                   most == 1 ? "one component" : "two or three components",
-                   ". It has: ", fitting.empty() ? "none" : Join(fitting),
-                   ". Cell Data to Point Data moves an array from the cells.");
-}
-
-} // namespace
 
 PipelineFieldSource::PipelineFieldSource(vtkAlgorithm* filter, FieldRequest request, Puller pull)
     : FieldSource(std::move(request)), Filter(filter), Input(std::move(pull)) {
@@ -79,48 +43,47 @@ PipelineFieldSource::PipelineFieldSource(vtkAlgorithm* filter, FieldRequest requ
     UsableSteps.push_back(step);
 }
 
-PipelineFieldSource::Frame PipelineFieldSource::Pull(const Communicator& ranks, Index step) {
-  const vtkSmartPointer<vtkDataObject> data = Input(ranks, TimeOf(step));
-  Frame frame;
-  ranks.RunCollectively([&] { frame.Piece = OnlyGridOf(data); });
-  const bool empty = frame.Piece->GetNumberOfPoints() == 0;
-  std::vector<int> types = AllGatherValues(ranks, empty ? -1 : frame.Piece->GetDataObjectType());
-  types.erase(std::remove(types.begin(), types.end(), -1), types.end());
-  if (types.empty() ||
-      std::count(types.begin(), types.end(), types[0]) < static_cast<Index>(types.size()))
-    throw InputError(types.empty() ? "The input is empty."
-                                   : "The input's pieces are grids of different kinds. Apply "
-                                     "Resample To Image first.");
+PipelineFieldSource::Frame PipelineFieldSource::FrameOf(const Communicator& ranks,
+                                                        vtkDataObject* data) const {
+  Frame frame{vtkSmartPointer<vtkImageData>::New(), {}};
+  int blocks = 0;
+  for (vtkDataSet* piece : vtkCompositeDataSet::GetDataSets(data))
+    if (piece->GetNumberOfPoints() > 0) {
+      frame.Piece = piece;
+      ++blocks;
+    }
+  if (!ranks.Agree(blocks <= 1 && AsGrid(frame.Piece)) || ranks.Agree(blocks == 0))
+    throw InputError(Name, ": it is one grid at first, and later no more.");
   frame.Grid = Survey(ranks, PieceOf(frame.Piece));
   return frame;
 }
 
-void PipelineFieldSource::ChooseArrays(const Communicator& ranks, const Frame& frame) {
-  // As with ParaView's own tracers. A Calculator makes its result the active vector.
-  vtkDataArray* active = frame.Piece->GetPointData()->GetVectors();
-  for (const std::string& name :
-       ranks.AllGather(active && active->GetName() ? active->GetName() : ""))
-    if (Request.Vector.empty())
-      Request.Vector = name;
-  // "Vectors" also stands for the one vector that there is.
-  std::vector<std::string> vectors;
-  for (const ArrayDescriptor& form : frame.Grid.Arrays)
-    if (!form.OnCells && (form.Components == 2 || form.Components == 3))
-      vectors.push_back(form.Name);
-  if (Request.Vector.empty() || Request.Vector == VectorName)
-    Request.Vector = vectors.size() == 1 ? vectors[0] : VectorName;
-  // Of statistics, only the mean is a flow.
-  const auto has = [&](const std::string& name) { return IsIn(name, vectors); };
-  if (const std::string mean = Text(VectorName, "_average");
-      Request.Vector == VectorName && !has(VectorName) && has(mean))
-    Request.Vector = mean;
-  const ArrayDescriptor& vector = FormOf(frame.Grid, Request.Vector, 2, 3);
-  VectorComponents = vector.Components;
-  Type = PrecisionFor(vector.Type);
-  for (const std::string& sample : Request.Samples)
-    Type = std::max(Type, PrecisionFor(FormOf(frame.Grid, sample, 1, 1).Type));
-  if (!Request.Mixing.empty())
-    FormOf(frame.Grid, Request.Mixing, 1, 1);
+std::shared_ptr<const CellSet> PipelineFieldSource::CellsIn(const Communicator& ranks,
+                                                            vtkDataObject* data) const {
+  const auto cells = std::make_shared<CellSet>();
+  ranks.RunCollectively(
+      [&] { WithNameInErrors([&] { *cells = CellSetOf(data, Dimensions, Traced->All); }); });
+  if (ranks.Agree(cells->Count() == 0))
+    throw InputError(Name, ": no cell with a surface or a volume has the array \"", Request.Vector,
+                     "\".");
+  return cells;
+}
+
+void PipelineFieldSource::PrepareMesh(const Communicator& ranks, Index step, vtkDataObject* data) {
+  const Geometry* read = Origin ? &Origin->Grid : nullptr;
+  if (read && (read->IsGeographic() || read->Curvilinear || read->Sphere || Origin->IsMap))
+    throw InputError(
+        Name, ": a filter has made a mesh of its grid, so the directions and lengths on the Earth "
+              "are lost. Put the tracer right behind the reader, and use its Bounds and Formulas.");
+  Dimensions = static_cast<int>(-ranks.Least(-CellDimensionsOf(data)));
+  std::shared_ptr<const CellSet> cells = CellsIn(ranks, data);
+  for (int a = 0; a < Traced->All[0].Components; ++a)
+    Components[a] = &(Quantities[a] = {Text(Request.Vector, "_", "XYZ"[a])});
+  Domain = DomainOfMesh(ranks, *cells, Traced->All, {}, Components, Request, Counts);
+  Domain->Upward = 1;
+  WarnOfLostUnits();
+  Kept = {
+      {step, OpenMeshBlocks(ranks, *Domain, std::move(cells), Traced->Type, Budget() / 2, Counts)}};
 }
 
 void PipelineFieldSource::MakeDomain(const Communicator& ranks, const Frame& frame) {
@@ -129,7 +92,7 @@ void PipelineFieldSource::MakeDomain(const Communicator& ranks, const Frame& fra
   const bool onGlobe = Places->GetGeometry().Sphere.has_value();
   std::array<Quantity, 3>& quantities = Quantities;
   Velocity& velocity = Components = {};
-  for (int a = 0; a < VectorComponents; ++a) {
+  for (int a = 0; a < Traced->All[0].Components; ++a) {
     const Field* stored = inherits ? Origin->ComponentsOf(VectorName)[a] : nullptr;
     quantities[a] = stored ? Quantity(*stored) : Quantity();
     if (Request.Vector != VectorName || !stored)
@@ -178,13 +141,17 @@ void PipelineFieldSource::MakeDomain(const Communicator& ranks, const Frame& fra
         "that this is meant, set Interpolation to Linear.");
   Domain->Upward = inherits && !onGlobe ? Origin->UpwardFactor() : 1;
 
+  if (!Places->IsKnown())
+    WarnOfLostUnits();
+}
+
+void PipelineFieldSource::WarnOfLostUnits() {
   const auto hasUnits = [](const Axis& axis) { return !axis.Units.empty(); };
-  if (!Places->IsKnown() && Origin &&
-      (Origin->Grid.Curvilinear || AnyOf(Origin->Grid.Axes, hasUnits)))
+  if (Origin && (Origin->Grid.Curvilinear || AnyOf(Origin->Grid.Axes, hasUnits)))
     Counts.Warn(Text("The input's points are no longer those of ", Name,
                      ", so their units are lost. Taking them to be Cartesian, and ", Request.Vector,
                      " to be in their units per unit of the times."));
-  else if (!Places->IsKnown() && LooksGeographic(Domain->Bounds))
+  else if (LooksGeographic(Domain->Bounds))
     Counts.Warn(Text("The input tells no units. Taking its points to be Cartesian, and ",
                      Request.Vector,
                      " to be in their units per unit of time. If they are longitudes and "
@@ -193,8 +160,10 @@ void PipelineFieldSource::MakeDomain(const Communicator& ranks, const Frame& fra
 
 void PipelineFieldSource::Prepare(const Communicator& ranks, const std::vector<Index>& steps) {
   const Index step = steps[0];
-  const Frame frame = Pull(ranks, step);
-  ChooseArrays(ranks, frame);
+  const vtkSmartPointer<vtkDataObject> data = Input(ranks, TimeOf(step));
+  if (!Traced.emplace(ranks, data, Request).AreOnOneGrid)
+    return PrepareMesh(ranks, step, data);
+  const Frame frame = FrameOf(ranks, data);
   BlockCache* origin = nullptr;
   for (const vtkSluiceReader* reader : Upstream(Filter->GetInputAlgorithm(0, 0)).Readers(true))
     origin = reader->GetCache()->SharedData() == Origin ? reader->GetCache().get() : origin;
@@ -212,7 +181,13 @@ std::shared_ptr<BlockSource> PipelineFieldSource::Open(const Communicator& ranks
   const Index before = Kept.back().first;
   if (Kept.size() > 1)
     Kept.pop_front();
-  const Frame frame = Pull(ranks, step);
+  const vtkSmartPointer<vtkDataObject> data = Input(ranks, TimeOf(step));
+  if (Domain->Mesh)
+    return Kept
+        .emplace_back(step, OpenMeshBlocks(ranks, *Domain, CellsIn(ranks, data), Traced->Type,
+                                           Budget() / 2, Counts))
+        .second;
+  const Frame frame = FrameOf(ranks, data);
   if (!Places->Fits(ranks, frame.Grid, frame.Piece))
     throw InputError(
         Name, ": the grid moves: at the time ", std::setprecision(15), TimeOf(step),
@@ -249,7 +224,7 @@ Block PipelineFieldSource::CopyPiece(const Frame& frame) const {
     scalars.push_back(Request.Mixing);
   const Index components =
       Domain->Components() + static_cast<Index>(scalars.size()) + (Domain->Heights ? 1 : 0);
-  Block block = Block::New(own, Type, components);
+  Block block = Block::New(own, Traced->Type, components);
   if (own.Empty())
     return block;
 
@@ -260,7 +235,7 @@ Block PipelineFieldSource::CopyPiece(const Frame& frame) const {
     // Resample To Image hides the points outside its input.
     return piece.Visible(*array);
   };
-  const DataArray vectors = realsOf(Request.Vector, VectorComponents);
+  const DataArray vectors = realsOf(Request.Vector, Traced->All[0].Components);
   for (int a = 0; a < 3; ++a)
     if (Domain->Axes[a].Component >= 0)
       Copy(vectors.Component(held, a), block.Component(Domain->Axes[a].Component));

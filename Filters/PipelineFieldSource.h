@@ -1,7 +1,9 @@
 #pragma once
 
 #include "Core/Catalog/DataSet.h"
+#include "Core/Model/CellSet.h"
 #include "Filters/ResidentGrid.h"
+#include "Filters/TracedArrays.h"
 
 #include <vtkSmartPointer.h>
 
@@ -11,7 +13,7 @@ class vtkAlgorithm;
 
 namespace sluice {
 
-/// The flow in any structured input that is in memory, in pieces on several ranks.
+/// The flow in any input that is in memory, in pieces on several ranks.
 class PipelineFieldSource : public FieldSource, private StepSource {
 public:
   /// Collective: gives this rank's piece at a time value, which is NaN if the input has none.
@@ -34,10 +36,13 @@ private:
   std::shared_ptr<BlockSource> Open(const Communicator& ranks, Index step) override;
 
   double TimeOf(Index step) const { return Clock.Times.empty() ? NAN : Clock.Times[step]; }
-  Frame Pull(const Communicator& ranks, Index step);
-  void ChooseArrays(const Communicator& ranks, const Frame& frame);
+  Frame FrameOf(const Communicator& ranks, vtkDataObject* data) const;
+  void PrepareMesh(const Communicator& ranks, Index step, vtkDataObject* data);
+  /// Collective.
+  std::shared_ptr<const CellSet> CellsIn(const Communicator& ranks, vtkDataObject* data) const;
   /// Collective.
   void MakeDomain(const Communicator& ranks, const Frame& frame);
+  void WarnOfLostUnits();
   Block CopyPiece(const Frame& frame) const;
   void TurnToAxes(const Block& block, const DataArray& vectors, const Box& held) const;
   std::shared_ptr<BlockSource> BlocksOf(const Communicator& ranks, const Frame& frame,
@@ -52,8 +57,9 @@ private:
   /// What the vector's components are.
   std::array<Quantity, 3> Quantities;
   Velocity Components{};
-  int VectorComponents = 0;
-  Precision Type = Precision::Single;
+  std::optional<TracedArrays> Traced;
+  /// Of a mesh's cells.
+  int Dimensions = 0;
   /// The last two steps that were opened.
   std::deque<std::pair<Index, std::shared_ptr<BlockSource>>> Kept;
 };

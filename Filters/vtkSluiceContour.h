@@ -27,6 +27,7 @@ protected:
   int GetMargin() const override {
     return Settings.Normals ? 1 : 0;
   }
+  bool NeedsCellValues() override;
   void Prepare(bool isFirstPiece) override;
   sluice::Piece Cut(const sluice::Piece& grid, const sluice::Box& whole,
                     std::vector<sluice::Index>* cells) const override {

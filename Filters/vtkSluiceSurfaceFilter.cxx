@@ -10,7 +10,9 @@
 #include "Executive/Declarations.h"
 #include "Readers/vtkSluiceReader.h"
 
+#include <vtkAppendPolyData.h>
 #include <vtkCellData.h>
+#include <vtkCompositeDataSet.h>
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
 #include <vtkObjectFactory.h>
@@ -36,6 +38,7 @@ int vtkSluiceSurfaceFilter::FillInputPortInformation(int /*port*/, vtkInformatio
   DeclareBlockInput(information);
   DeclareWorkload(information, ContourWorkload);
   information->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataSet");
+  information->Append(INPUT_REQUIRED_DATA_TYPE(), "vtkCompositeDataSet");
   return 1;
 }
 
@@ -43,7 +46,8 @@ int vtkSluiceSurfaceFilter::RequestUpdateExtent(vtkInformation*, vtkInformationV
                                                 vtkInformationVector*) {
   // Gradients must agree where pieces meet.
   AskForGhostLevels(inputs[0]->GetInformationObject(0),
-                    GetMargin() + Upstream(GetInputAlgorithm(0, 0)).GhostLevels());
+                    GetMargin() + (NeedsCellValues() ? 1 : 0) +
+                        Upstream(GetInputAlgorithm(0, 0)).GhostLevels());
   return 1;
 }
 
@@ -53,8 +57,7 @@ void vtkSluiceSurfaceFilter::Execute(vtkInformation* input, vtkInformation* requ
   vtkPolyData* output = vtkPolyData::GetData(request);
   // A pipeline may run this filter on any ranks.
   const auto meet = [] { return RanksThatMeet("contour"); };
-  const vtkSmartPointer<vtkDataSet> data =
-      vtkDataSet::SafeDownCast(InputWithInvalidValues(this, meet));
+  const vtkSmartPointer<vtkDataObject> data = InputWithInvalidValues(this, meet);
   if (const auto onDemand = vtkSluiceReader::OnDemandInputOf(this); onDemand.first) {
     const PartMaker make =
         [this, onDemand, part = request->Get(Pipeline::UPDATE_PIECE_NUMBER()),
@@ -67,21 +70,38 @@ void vtkSluiceSurfaceFilter::Execute(vtkInformation* input, vtkInformation* requ
       *Deferred = make;
     else
       SetPiece(make({}), output);
-  } else if (data->GetNumberOfPoints() > 0) {
-    if (!AsGrid(data))
-      throw InputError(
-          "The input is a ", data->GetClassName(),
-          ", and not image data, a rectilinear or a structured grid. Use ParaView's own filter.");
+  } else if (auto* grid = vtkDataSet::SafeDownCast(data)) {
     const int* extent = input->Get(Pipeline::WHOLE_EXTENT());
-    const Piece grid = PieceOf(data);
-    const bool hasCellData = data->GetCellData()->GetNumberOfArrays() > (grid.Flags(true) ? 1 : 0);
-    std::vector<Index> cells;
-    SetPiece(Cut(grid, Enclose(grid.Extent, extent ? BoxOf(extent) : Box()),
-                 hasCellData ? &cells : nullptr),
-             output);
-    if (!cells.empty())
-      CarryCellData(data, cells, output);
+    CutBlock(grid, extent ? BoxOf(extent) : Box(), output);
+  } else {
+    const std::vector<vtkDataSet*> blocks = vtkCompositeDataSet::GetDataSets(data);
+    vtkNew<vtkAppendPolyData> all;
+    for (vtkDataSet* block : blocks) {
+      vtkNew<vtkPolyData> surface;
+      CutBlock(block, {}, surface);
+      all->AddInputData(surface);
+    }
+    if (blocks.empty())
+      return;
+    all->Update();
+    output->ShallowCopy(all->GetOutput());
   }
+}
+
+void vtkSluiceSurfaceFilter::CutBlock(vtkDataSet* block, const Box& whole,
+                                      vtkPolyData* output) const {
+  if (block->GetNumberOfPoints() == 0)
+    return;
+  if (!AsGrid(block))
+    throw InputError(
+        "The input is a ", block->GetClassName(),
+        ", and not image data, a rectilinear or a structured grid. Use ParaView's own filter.");
+  const Piece grid = PieceOf(block);
+  const bool hasCellData = block->GetCellData()->GetNumberOfArrays() > (grid.Flags(true) ? 1 : 0);
+  std::vector<Index> cells;
+  SetPiece(Cut(grid, Enclose(grid.Extent, whole), hasCellData ? &cells : nullptr), output);
+  if (!cells.empty())
+    CarryCellData(block, cells, output);
 }
 
 int vtkSluiceSurfaceFilter::RequestData(vtkInformation*, vtkInformationVector** inputs,

@@ -9,6 +9,8 @@
 #include "Core/Jobs/GridSource.h"
 #include "SluiceFiltersModule.h"
 
+class vtkPolyData;
+
 class SLUICEFILTERS_EXPORT vtkSluiceSurfaceFilter : public vtkSluiceAlgorithm {
 public:
   vtkAbstractTypeMacro(vtkSluiceSurfaceFilter, vtkSluiceAlgorithm);
@@ -27,6 +29,10 @@ protected:
   virtual int GetMargin() const {
     return 0;
   }
+  /// It takes a cell array to the points, which needs a ghost level more.
+  virtual bool NeedsCellValues() {
+    return false;
+  }
   /// Takes up the properties. Only `isFirstPiece` warns. These three throw sluice::Error.
   virtual void Prepare(bool isFirstPiece) = 0;
   /// As sluice::Contour and sluice::ContourInSlabs.
@@ -39,4 +45,6 @@ protected:
 
 private:
   void Execute(vtkInformation* input, vtkInformation* request);
+  /// `whole` is empty for a block of a composite input.
+  void CutBlock(vtkDataSet* block, const sluice::Box& whole, vtkPolyData* output) const;
 };

@@ -29,6 +29,8 @@ int vtkSluiceTracer::FillInputPortInformation(int port, vtkInformation* informat
 FieldRequest vtkSluiceTracer::GetRequest() {
   FieldRequest request = Request;
   request.Vector = GetArrayName();
+  request.VectorOnCells = GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_ASSOCIATION()) ==
+                          vtkDataObject::FIELD_ASSOCIATION_CELLS;
   request.Progress = [this](double share) { ShowProgress(share); };
   // The vector is always put out.
   for (const std::string& name : std::exchange(request.Samples, {}))

@@ -12,8 +12,8 @@
           <DataType value="vtkRectilinearGrid"/>
           <DataType value="vtkStructuredGrid"/>
         </SluiceInputDomain>
-        <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1"/>
-        <Documentation>Image data, a rectilinear or a structured grid, or a Sluice Reader that loads on demand.</Documentation>
+        <InputArrayDomain name="input_array" attribute_type="any-except-field" number_of_components="1"/>
+        <Documentation>Image data, rectilinear or structured grids, also as blocks or AMR; or a Sluice Reader that loads on demand.</Documentation>
       </InputProperty>
       @ContourBy@
       <IntVectorProperty name="ComputeNormals" command="SetComputeNormals" number_of_elements="1" default_values="1">

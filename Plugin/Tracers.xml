@@ -3,13 +3,11 @@
     <SourceProxy name="TracerBase" class="vtkSluiceStreamTracer">
       <InputProperty name="Input" command="SetInputConnection">
         @AnySource@
-        <SluiceInputDomain name="input_type" composite_data_supported="0">
-          <DataType value="vtkImageData"/>
-          <DataType value="vtkRectilinearGrid"/>
-          <DataType value="vtkStructuredGrid"/>
+        <SluiceInputDomain name="input_type">
+          <DataType value="vtkDataSet"/>
         </SluiceInputDomain>
-        <InputArrayDomain name="input_vectors" attribute_type="point" number_of_components="3"/>
-        <Documentation>A Sluice Reader, or any image, rectilinear or structured grid with a vector on its points.</Documentation>
+        <InputArrayDomain name="input_vectors" attribute_type="any-except-field" number_of_components="2,3"/>
+        <Documentation>A Sluice Reader; or any grid, mesh, blocks or AMR with a vector on its points or cells.</Documentation>
       </InputProperty>
       <StringVectorProperty name="SelectInputVectors" label="Vectors" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2" animateable="0">

@@ -188,11 +188,11 @@ def add_levels(simulation, function, leaves_only=False):
         h = 1 / 16 / 2**level
         centres = (first + 0.5 + np.arange(size)) * h
         values = function(*np.meshgrid(centres, centres, centres, indexing="ij")[::-1])
-        covered = np.zeros(values.shape, bool)
+        covered = np.zeros(values.shape[:3], bool)
         covered[(slice(2, -2),) * 3] = level < 2
         leaves.append(values[~covered])
         values[covered] = 1e6
-        cuts = tiles(values.shape, (2, 1, 3))
+        cuts = tiles(values.shape[:3], (2, 1, 3))
         if leaves_only and level < 2:
             parts = slice(0, 2), slice(2, size - 2), slice(size - 2, size)
             cuts = [tuple(parts[i] for i in at) for at in np.ndindex(3, 3, 3) if at != (1, 1, 1)]

@@ -20,6 +20,8 @@ idle = peak_mib()
 
 opened = time.perf_counter()
 reader = simple.SluiceReader(**spec["reader"], FileNames=[spec["file"]], PointArrays=["Vectors"])
+if spec["tetrahedra"]:
+    reader = simple.Tetrahedralize(Input=reader)
 reader.UpdatePipeline()
 make = (
     simple.StreamTracerWithCustomSource

@@ -22,6 +22,8 @@ grid.SetDimensions([len(axis)] * 3)
 field = numpy_to_vtk(vectors.reshape(-1, 3))
 field.SetName("v")
 grid.GetPointData().SetVectors(field)
+if spec["tetrahedra"]:
+    grid = (grid >> vtk.vtkDataSetTriangleFilter())()
 source = vtk.vtkPolyData()
 source.SetPoints(vtk.vtkPoints(data=numpy_to_vtk(seeds.reshape(-1, 3))))
 

@@ -1,5 +1,6 @@
 #include "Core/Jobs/Contour.h"
 
+#include "Core/Analysis/CellsToPoints.h"
 #include "Core/Analysis/SurfaceValues.h"
 #include "Core/Base/Error.h"
 #include "Core/Jobs/ReadPiece.h"
@@ -128,7 +129,13 @@ DataArray ScalarsOf(const Piece& grid, const std::string& name) {
 Piece Contour(const Piece& grid, const Box& whole, const ContourSettings& settings,
               std::vector<Index>* cells) {
   std::vector<Piece> surfaces;
-  AddSurfaces(grid, DimensionsToContour(whole), settings, surfaces, cells);
+  Piece onPoints = grid;
+  if (const DataArray* array = settings.OnCells ? grid.Find(settings.Array, true) : nullptr;
+      array && array->Components == 1) {
+    onPoints.Remove(settings.Array);
+    onPoints.Arrays.push_back(CellsToPoints(grid, *array));
+  }
+  AddSurfaces(onPoints, DimensionsToContour(whole), settings, surfaces, cells);
   return Append(std::move(surfaces));
 }
 

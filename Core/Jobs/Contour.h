@@ -11,6 +11,7 @@ struct ContourSettings {
   std::vector<double> Levels;
   bool Normals = true;
   bool Scalars = true;
+  bool OnCells = false;
 
   /// Throws InputError.
   void Validate() const;

@@ -13,6 +13,8 @@ enum class Interpolation { Auto, Linear };
 /// What a tracer's properties say of the field to trace.
 struct FieldRequest {
   std::string Vector;
+  /// Where to look first, if the input has it on both points and cells.
+  bool VectorOnCells = false;
   /// Arrays to interpolate along the lines.
   std::vector<std::string> Samples;
   Flags3 Periodic{};

@@ -41,6 +41,12 @@ struct View {
   std::byte* At(const Index3& index) const { return Data + Dot(index - Extent.Lo, Strides); }
   /// Only for real numbers.
   double ValueAt(const Index3& index) const;
+  /// For any type.
+  double NumberAt(const Index3& index) const {
+    double number = 0;
+    ReadRow(index, 1, &number);
+    return number;
+  }
   /// The part inside `box`.
   View Cut(const Box& box) const;
   /// Whether it is laid out as Dense gives it.

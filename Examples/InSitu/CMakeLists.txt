@@ -9,8 +9,10 @@ if(NOT TARGET Sluice::InSitu)
   find_package(Sluice REQUIRED)
 endif()
 
-add_executable(blast blast.c)
-target_link_libraries(blast PRIVATE Sluice::InSitu m)
+foreach(example blast gyre)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE Sluice::InSitu m)
+endforeach()
 
 if(CMAKE_Fortran_COMPILER AND TARGET Sluice::Fortran)
   find_package(MPI REQUIRED COMPONENTS Fortran)

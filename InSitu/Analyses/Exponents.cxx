@@ -2,10 +2,12 @@
 
 #include "Core/Base/Bytes.h"
 #include "Core/Cache/SpreadBlocks.h"
+#include "Core/Jobs/MeshBlocks.h"
 #include "Core/Jobs/Tracing.h"
 #include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Values.h"
 #include "InSitu/Analyses/Analysis.h"
+#include "InSitu/Data/SceneCells.h"
 #include "InSitu/Output/Checkpoints.h"
 #include "InSitu/Output/StepWriter.h"
 
@@ -26,7 +28,8 @@ Geometry GeometryOf(const Axes& points, const Units& units) {
                 : axis.Units == "degrees_north" ? AxisKind::Latitude
                                                 : AxisKind::Plain;
     axis.Measured = true;
-    axis.SetPoints(points[a], DBL_EPSILON);
+    if (!points[a].empty())
+      axis.SetPoints(points[a], DBL_EPSILON);
   }
   return grid;
 }
@@ -45,10 +48,14 @@ public:
 
   std::vector<std::pair<int, Box>> Holders;
   std::vector<Block> Copies;
+  /// In place of those, on AMR or an unstructured mesh.
+  std::vector<std::shared_ptr<const CellSet>> Meshes;
 
 private:
   std::shared_ptr<BlockSource> Open(const Communicator& ranks, Index step) override {
-    return OpenAs(ranks, step, Domain->Wraps());
+    return Domain->Mesh ? OpenMeshBlocks(ranks, *Domain, Meshes[step], Precision::Double,
+                                         Budget() / 2, Counts)
+                        : OpenAs(ranks, step, Domain->Wraps());
   }
 
   std::shared_ptr<BlockSource> OpenAs(const Communicator& ranks, Index step, const Flags3& wraps) {
@@ -124,13 +131,14 @@ public:
     const MeshForm& form = scene.Data.Form;
     const std::size_t field = form.Find(Fields[0]);
     const ArrayDescriptor& vector = form.Fields[field];
-    if (!form.IsPlainGrid() || vector.Components < 2 || vector.Components > 3)
-      throw InputError("FTLE needs a field of two or three components on blocks with no levels, "
-                       "which \"",
-                       vector.Name, "\" is not.");
-    const Axes axes = scene.AxesOf(vector.OnCells);
+    if (vector.Components < 2 || vector.Components > 3)
+      throw InputError("FTLE needs a field of two or three components, which \"", vector.Name,
+                       "\" is not.");
+    const Axes axes = form.IsPlainGrid() ? scene.AxesOf(vector.OnCells) : Axes();
+    const auto cells =
+        form.IsPlainGrid() ? nullptr : std::make_shared<const CellSet>(CellSetOf(scene, field));
     if (!Kept.Domain)
-      Begin(scene, axes, vector);
+      Begin(scene, axes, vector, cells.get());
     else if (axes != Window.Points || ToBytes(vector) != ToBytes(Window.Vector))
       throw InputError("The grid or the form of \"", vector.Name,
                        "\" has changed. Tracing through time needs them to stay.");
@@ -139,10 +147,15 @@ public:
     if (!Window.Times.empty() && !(scene.Data.Time > Window.Times.back()))
       throw InputError("The time ", scene.Data.Time, " does not come after ", Window.Times.back(),
                        ".");
-    Keep(scene, field);
+    if (cells)
+      Kept.Meshes.push_back(cells);
+    else
+      Keep(scene, field);
+    Window.Times.push_back(scene.Data.Time);
+    Window.Numbers.push_back(scene.Data.Step);
     if (static_cast<Index>(Window.Times.size()) == Length)
       Compute(scene.Ranks);
-    if (Saved.IsDue(scene.Data.Step))
+    if (Saved.IsDue(scene.Data.Step) && !cells)
       Saved.TrySave(scene.Ranks, State(), ToBytes(Window));
     for (const std::string& warning : Kept.GetReport().TakeWarnings())
       if (Told.insert(warning).second)
@@ -158,9 +171,9 @@ public:
   }
 
 private:
-  /// Nothing is saved of an empty window.
+  /// Nothing is saved of an empty window, or of one whose mesh may differ from step to step.
   void SaveWindow(const Communicator& ranks) {
-    if (!Window.Times.empty())
+    if (!Kept.Copies.empty())
       Saved.Save(ranks, State(), ToBytes(Window));
   }
 
@@ -181,6 +194,7 @@ private:
 
   void KeepFirst(std::size_t count) {
     Kept.Copies.resize(count);
+    Kept.Meshes.clear();
     Window.Times.resize(count);
     Window.Numbers.resize(count);
   }
@@ -217,21 +231,27 @@ private:
     Saved.DropFrom(ranks, from);
   }
 
-  void Begin(Scene& scene, const Axes& axes, const ArrayDescriptor& vector) {
+  /// `cells` is null on a grid with no levels.
+  void Begin(Scene& scene, const Axes& axes, const ArrayDescriptor& vector, const CellSet* cells) {
     Window.Points = axes;
     Window.Vector = vector;
-    const Hierarchy& grid = scene.Grid(vector.OnCells);
-    Whole = grid.Whole(0);
-    std::vector<Patch> patches;
-    for (const Box& piece : PiecesOf(grid, scene.Ranks.Size()))
-      patches.push_back({0, FromZero(piece), static_cast<int>(patches.size())});
-    Own = patches[scene.Ranks.Rank()].Extent;
-    Kept.Holders = Hierarchy(patches, 1, false).Owners();
     std::array<Quantity, 3> components;
     Velocity velocity{};
     for (int c = 0; c < vector.Components; ++c)
       velocity[c] = &(components[c] = {Text(vector.Name, '_', "xyz"[c]), vector.Units});
-    Kept.Domain.emplace(GeometryOf(axes, Measures), velocity, Kept.GetReport());
+    const Geometry geometry = GeometryOf(axes, Measures);
+    Whole = scene.Data.Form.Unstructured ? Box() : scene.Grid(vector.OnCells).Whole(0);
+    if (cells) {
+      Kept.Domain = DomainOfMesh(scene.Ranks, *cells, {vector}, geometry, velocity, Kept.Request,
+                                 Kept.GetReport());
+    } else {
+      std::vector<Patch> patches;
+      for (const Box& piece : PiecesOf(scene.Grid(vector.OnCells), scene.Ranks.Size()))
+        patches.push_back({0, FromZero(piece), static_cast<int>(patches.size())});
+      Own = patches[scene.Ranks.Rank()].Extent;
+      Kept.Holders = Hierarchy(patches, 1, false).Owners();
+      Kept.Domain.emplace(geometry, velocity, Kept.GetReport());
+    }
     Lattice = LatticeAxes(*Kept.Domain, LatticeShape(Whole.Shape(), Wanted), Wanted);
   }
 
@@ -256,8 +276,6 @@ private:
                       View::Dense({Own.Lo + Whole.Lo, Own.Hi + Whole.Lo}, block.Values.Data(),
                                   block.Type, components, component));
     CopiedBytes += Own.Count() * components * SizeOf(block.Type);
-    Window.Times.push_back(scene.Data.Time);
-    Window.Numbers.push_back(scene.Data.Step);
   }
 
   void Compute(const Communicator& ranks) {
@@ -287,7 +305,10 @@ private:
     Index ofResults = 0;
     Files.Write(scene, ofResults);
     // The next window starts where this one ends.
-    const auto keepLast = [](auto& each) { each.erase(each.begin(), each.end() - 1); };
+    const auto keepLast = [](auto& each) {
+      each.erase(each.begin(), each.end() - (each.empty() ? 0 : 1));
+    };
+    keepLast(Kept.Meshes);
     keepLast(Kept.Copies);
     keepLast(Window.Times);
     keepLast(Window.Numbers);

@@ -243,3 +243,29 @@ def test_spatial_statistics_are_weighted_by_the_sizes_of_cells(job, place):
     assert (row["step"], row["component"], float(row["maximum"])) == ("1", "1", values.max())
     assert float(row["integral"]) == pytest.approx(1.5 * (values * widths).sum())
     assert float(row["average"]) == pytest.approx(values.mean(axis=(0, 1)) @ widths / widths.sum())
+
+
+@pytest.mark.parametrize("mesh", ["amr", "tetrahedra"])
+def test_ftle_of_a_saddle_on_any_mesh_is_its_rate(job, mesh):
+    def saddle(x, y, z):
+        return np.stack([x - 0.5, 0.5 - y, 0 * z], -1)
+
+    def solver(simulation):
+        for step in range(3):
+            simulation.begin(step, step / 4)
+            if mesh == "amr":
+                add_levels(simulation, saddle)
+            elif simulation.comm.rank < 2:
+                # The unit cube is six tetrahedra, of which each of two ranks has three.
+                points = np.array(list(np.ndindex(2, 2, 2)), float)
+                ring = [1, 3, 2, 6, 4, 5, 1][3 * simulation.comm.rank :]
+                cells = np.array([[0, 7, *ring[i : i + 2]] for i in range(3)], "i4")
+                part = simulation.cells(points, cells, shape=10)
+                simulation.field(part, "f", saddle(*points.T), vector=True)
+            simulation.end()
+
+    analysis = {"type": "ftle", "field": "f", "window": 3, "time_step": 0.01, "output": "f.nc"}
+    job.run(
+        [analysis | {"dimensions": [5, 9, 4], "bounds": [0.3, 0.7, 0.01, 0.99, 0.01, 0.9]}], solver
+    )
+    np.testing.assert_allclose(stored("f_000000.nc", "FTLE").filled(0), 1, atol=1e-7)

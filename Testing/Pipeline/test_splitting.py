@@ -84,9 +84,16 @@ def time_filters(source, _):
 def our_filters(source, _):
     flow = simple.Calculator(Input=source, Function="iHat+T*jHat")
     seeds = simple.PolyPointSource(Points=[5, 0, -5, 25, 10, -3])
+    cut = simple.SluiceSlice(Input=source)
+    simple.SetProperties(cut.SliceType, Origin=[41, 1, -9.5], Normal=[1, 0.3, 0])
     return [
         simple.SluiceContour(Input=source, ContourBy=T, Isosurfaces=[0.5]),
         simple.SluiceFractalDimension(Input=source, ContourBy=T, Isosurfaces=[0.5]),
+        simple.SluiceOverview(
+            Input=simple.SluiceAnomaly(Input=source, Period="All"), MaximumPoints=50
+        ),
+        simple.SluiceSpatialStatistics(Input=flow, Axes=[0, 0, 1]),
+        cut,
         simple.SluiceStreamTracerWithCustomSource(Input=flow, SeedSource=seeds, MaximumSteps=9),
     ]
 

@@ -201,7 +201,8 @@ def test_a_surface_that_outgrows_the_budget_is_saved_in_parts(large, small, tmp_
 
     on_demand = contour(**small)
     on_demand.UpdatePipeline(0)
-    assert sluice.save_series(on_demand, tmp_path / "a.pvd")["source_bytes"] > 0
+    report = sluice.save_series(on_demand, tmp_path / "a.pvd")
+    assert report["source_bytes"] + report["disk_bytes"] > 0
     assert len(list(tmp_path.glob("a_steps/000001_*.vtp"))) > 1
     saved = simple.PVDReader(FileName=str(tmp_path / "a.pvd"))
     for time in (1, 0):

@@ -31,7 +31,7 @@ def test_the_scripts_run_and_give_something(run):
     pages = [
         "README.md",
         *(f"docs/{p}.md" for p in ("reading", "tracing", "pathlines", "series", "fractal")),
-        *(f"docs/{p}.md" for p in ("statistics", "formulas", "large")),
+        *(f"docs/{p}.md" for p in ("statistics", "formulas", "large", "meshes")),
     ]
     scripts = [script for page in pages for script in blocks(page, "python")]
     Path("all.py").write_text(f"""

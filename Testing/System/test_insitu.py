@@ -208,3 +208,31 @@ def test_the_examples_build_against_an_installation_and_heat_spreads_as_it_shoul
         time, heat = (stored("heat_out/heat_000100.h5", name) for name in ("time", "temperature"))
         assert heat[32, 32] == pytest.approx(0.01 / (0.01 + 4 * time), rel=0.005)
         shutil.rmtree("heat_out")
+
+
+@pytest.mark.parametrize("mesh", ["amr", "triangles"])
+def test_the_gyre_s_ftle_is_that_of_its_formula_on_any_ranks(run, build, mesh):
+    found = []
+    for ranks in (1, 3):
+        shutil.rmtree("gyre_out", ignore_errors=True)
+        run("mpirun", "-np", ranks, build / "bin/gyre", EXAMPLES / "gyre.toml", mesh)
+        found.append(stored("gyre_out/ftle_000000.nc", "FTLE").squeeze())
+    np.testing.assert_array_equal(*found)
+
+    def flow(z, time):
+        a = 0.25 * np.sin(0.2 * np.pi * time)
+        f, y = np.pi * (a * z.real**2 + (1 - 2 * a) * z.real), np.pi * z.imag
+        return (
+            0.1
+            * np.pi
+            * (1j * np.cos(f) * np.sin(y) * (2 * a * z.real + 1 - 2 * a) - np.sin(f) * np.cos(y))
+        )
+
+    x, y = np.linspace(0.02, 1.98, 160), np.linspace(0.02, 0.98, 80)
+    z = x + 1j * y[:, None]
+    for time in np.arange(0, 10, 0.02):
+        z += 0.02 * flow(z + 0.01 * flow(z, time), time + 0.01)
+    jacobians = np.array([np.gradient(part, y, x) for part in (z.real, z.imag)])
+    expected = np.log(np.linalg.norm(jacobians, 2, axis=(0, 1))) / 10
+    assert np.isfinite(found[0]).mean() > 0.95
+    assert np.nanmedian(np.abs(found[0] - expected)) < 0.01 * expected.max()

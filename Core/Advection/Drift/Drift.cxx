@@ -178,7 +178,7 @@ void Drift::Diffuse(int lane, Particle& particle) {
       JumpFor(Settings.HorizontalDiffusivity, duration) * Vector3{draws.Next(), draws.Next(), 0};
   // It waits on a flat that has fallen dry, or was put on land.
   if (Fluxes ? !Fluxes->ColumnOf(lane).IsWet({0, 0, Numbers.Home[lane][2]})
-             : !LinearColumn(Trace, Numbers, lane).IsAtSea())
+             : !Domain.Mesh && !LinearColumn(Trace, Numbers, lane).IsAtSea())
     return;
   Column.Heights.clear();
   Column.Diffusivities.clear();

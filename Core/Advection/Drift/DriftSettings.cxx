@@ -36,8 +36,9 @@ void DriftSettings::Validate(const FlowDomain& domain, const TraceSettings& trac
     if (trace.Invalid == InvalidRule::Zero && !domain.Fluxes && !domain.Heights)
       throw InputError(name, " would take particles through the floor, if invalid values counted "
                              "as 0. Set InvalidValues to Stop.");
-    if (domain.Grid->SearchedAxes == 3)
-      throw InputError(name, " needs a grid of upright columns. Resample To Image makes one.");
+    if (domain.Grid->SearchedAxes == 3 && (!domain.Mesh || MixesVertically()))
+      throw InputError(domain.Mesh ? "Vertical diffusion" : name,
+                       " needs a grid of upright columns. Resample To Image makes one.");
   }
   // Particles must not jump over a cell, so a huge diffusivity would take for ever.
   const DomainAxis& x = domain.Axes[domain.Axes[1].IsFlat() ? 0 : 1];

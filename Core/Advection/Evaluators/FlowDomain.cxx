@@ -2,6 +2,7 @@
 
 #include "Core/Advection/Evaluators/Evaluator.h"
 #include "Core/Advection/Evaluators/Poles.h"
+#include "Core/Advection/Meshes/MeshLayout.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Model/Units.h"
@@ -203,6 +204,11 @@ Target TargetAt(double longitude, double latitude) {
 Index3 FlowDomain::CellOf(const Vector3& point, const Index3& home) const {
   if (Fluxes)
     return {std::max<Index>(0, home[0]), home[1], home[2]};
+  if (Vector3 wrapped = point; Mesh) {
+    for (int a = 0; a < 3; ++a)
+      wrapped[a] -= Axes[a].Laps(point[a]) * Axes[a].Period;
+    return {Mesh->BinAt(wrapped), 0, 0};
+  }
   const Flags3 wraps = Wraps();
   Index3 cell{};
   for (int a = 0; a < 3; ++a) {

@@ -23,6 +23,7 @@ inline void ApplyTransform(const BasisTransform& turn, double& first, double& se
 }
 
 class Evaluator;
+class MeshLayout;
 
 /// One axis as particles see it.
 struct DomainAxis {
@@ -81,6 +82,8 @@ struct FlowDomain {
   std::shared_ptr<const Evaluator> Grid;
   /// If set, particles move by this, and `Grid` only says how their places are put out.
   std::shared_ptr<const FluxGrid> Fluxes;
+  /// If set, the vector is on a mesh of any cells. The axes then only enclose that.
+  std::shared_ptr<const MeshLayout> Mesh;
   /// Set on a map projection or a rotated pole that has longitudes and latitudes.
   std::shared_ptr<const Georeference> Map;
 
@@ -125,7 +128,7 @@ struct FlowDomain {
   Vector3 MoveOf(const Vector3& place, const Vector3& metres) const;
 
   /// The stored cell that holds a point, or is nearest. Along the evaluator's
-  /// `SearchedAxes`, that is `home`.
+  /// `SearchedAxes`, that is `home`. On a `Mesh`, its bin stands along x.
   Index3 CellOf(const Vector3& point, const Index3& home) const;
 
   /// Where a seed starts: on the plane of a 2-D grid, at the grid's own longitude, and on the

@@ -30,6 +30,7 @@ inline void Assign(Lanes& lanes, int lane, bool value) {
 }
 
 struct FluxBatch;
+class MeshSampler;
 
 /// The block that a lane holds, and its cell there.
 struct Holding {
@@ -130,6 +131,8 @@ struct alignas(64) Batch {
   int Count;
   /// Null unless the domain has Fluxes.
   FluxBatch* Fluxes;
+  /// Null unless it has a Mesh.
+  const MeshSampler* Mesh;
 
   /// For a batch that is all zero.
   void Prepare(const FlowDomain& domain) {

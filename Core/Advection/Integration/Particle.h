@@ -23,7 +23,7 @@ struct ParticleState {
   double Steps = 0;
   /// In the user's step unit.
   double StepSize = 0;
-  /// On a curvilinear grid, the cell where its last step started.
+  /// On a curvilinear grid or a mesh, the cell where its last step started.
   Index3 Home = NoCell;
   /// The cells that it crossed per unit of time when it last paused.
   std::array<float, 3> Pace{};
@@ -81,7 +81,7 @@ struct Particle : ParticleState {
 
   /// Where it was before a random jump that may have ended on land.
   std::optional<std::array<double, 2>> Before;
-  /// On true heights: the thickness of the cell where this step started.
+  /// On true heights, the thickness of the cell where this step started; on a mesh, its width.
   double Thickness = 1;
 
   /// The stages of this step that are sampled already, and their samples.

@@ -15,6 +15,8 @@ Stepper::Stepper(const IntegrationContext& context, const RecordLayout& layout, 
   Numbers->Prepare(context.Domain);
   if (context.Domain.Fluxes)
     Fluxes.emplace(context, *Numbers);
+  if (context.Domain.Mesh)
+    Mesh.emplace(context, *Numbers);
   if (context.Window.Drift.IsActive())
     Drifting.emplace(context, *Numbers, Fluxes ? &*Fluxes : nullptr);
 }
@@ -55,6 +57,8 @@ void Stepper::Load(int lane, ParticlePtr particle, BlockRef block) {
     Fluxes->Load(lane, *particle);
   else if (Trace.Domain.Heights)
     SetWidth(batch, 2, lane, particle->Thickness);
+  for (int a = 0; a < 3 && Mesh; ++a)
+    SetWidth(batch, a, lane, particle->Thickness);
   Active |= Bit(lane);
   Particles[lane] = std::move(particle);
   Foreseen[lane] = -1;
@@ -93,6 +97,8 @@ void Stepper::Hold(int lane, BlockRef block) {
   if (block)
     holding.Take(*block, Blocks.Halo);
   Unread |= Bit(lane);
+  if (Mesh)
+    Mesh->Forget(lane);
   Held[lane] = std::move(block);
 }
 
@@ -141,8 +147,8 @@ void Stepper::Stop(int lane, Reason why) {
 
 /// An adaptive line closes in on a boundary or a coast, down to its smallest step.
 void Stepper::Shorten(int lane, int stage, Reason why) {
-  // A jump onto land is not taken, which keeps a cloud even up to the coast.
-  if (auto& before = Particles[lane]->Before; before && why != Reason::OutOfDomain) {
+  // A jump onto land, or out of a mesh, is not taken, which keeps a cloud even up to the coast.
+  if (auto& before = Particles[lane]->Before; before && (why != Reason::OutOfDomain || Mesh)) {
     for (const int a : {0, 1})
       Numbers->Position[a][lane] = (*before)[a];
     before.reset();
@@ -223,6 +229,33 @@ void Stepper::SampleLinearly(int stage) {
   });
 }
 
+void Stepper::EnterBin(int lane, int stage) {
+  const Index bin = Trace.Domain.Mesh->BinAt(Mesh->ProbeOf(lane));
+  if (const BlockId id = bin + Numbers->Leg[lane] * Blocks.Count();
+      !Held[lane] || Held[lane]->Id != id) {
+    BlockRef block = Find(id);
+    if (!block)
+      return WaitFor(id, lane, stage);
+    Hold(lane, std::move(block));
+  }
+  Mesh->EnterBin(lane, bin);
+}
+
+void Stepper::SampleInMesh(int stage) {
+  Batch& batch = *Numbers;
+  Run.Locate(Trace, batch, stage, Active);
+  const MeshSampler::Misses first = Mesh->Sample(stage, Active & ~Kept[stage]);
+  ForEachLane(first.Elsewhere, [&](int lane) { EnterBin(lane, stage); });
+  // A place that is not finite lies in no bin.
+  const MeshSampler::Misses second = Mesh->Sample(stage, first.Elsewhere & Active);
+  ForEachLane(first.Outside | second.Outside | second.Elsewhere,
+              [&](int lane) { Shorten(lane, stage, Reason::OutOfDomain); });
+  if (stage == 0 && Trace.IsSteady())
+    Run.BeginStep(Trace, batch);
+  ForEachLane(Run.Differentiate(Trace, batch, stage) & Active,
+              [&](int lane) { Shorten(lane, stage, Reason::InvalidValue); });
+}
+
 void Stepper::EnterCells() {
   Batch& batch = *Numbers;
   const auto enter = [&](int lane) {
@@ -252,6 +285,8 @@ void Stepper::Sample(int stage) {
     EnterCells();
   if (Fluxes)
     Run.FluxSlopes(Trace, *Numbers, stage);
+  else if (Mesh)
+    SampleInMesh(stage);
   else
     SampleLinearly(stage);
   ForEachLane(Drifting ? Drifting->AddToSlopes(stage, Active) : 0, [&](int lane) {
@@ -271,7 +306,7 @@ void Stepper::Begin() {
     moved = 0;
     ForEachLane(Trace.Window.Drift.Diffuses() ? Active & ~Kept[0] : 0, [&](int lane) {
       Particle& particle = *Particles[lane];
-      if (particle.Before && !LinearColumn(Trace, batch, lane).IsAtSea())
+      if (particle.Before && !Mesh && !LinearColumn(Trace, batch, lane).IsAtSea())
         return Shorten(lane, 0, Reason::InvalidValue);
       particle.Before.reset();
       if (particle.Undiffused == 0)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Advection/Drift/Drift.h"
+#include "Core/Advection/Meshes/MeshSampler.h"
 #include "Core/Advection/Recording/Recorder.h"
 #include "Core/Advection/Recording/Section.h"
 #include "Core/Model/BlockSource.h"
@@ -48,6 +49,9 @@ private:
   /// Finds the lanes' cells. Gives those that have entered another.
   Lanes Locate(int stage);
   void SampleLinearly(int stage);
+  void SampleInMesh(int stage);
+  /// Makes a lane hold the block of the bin that it is in, or takes it out to wait for that.
+  void EnterBin(int lane, int stage);
   /// On a FluxGrid: reads the cells that lanes have entered.
   void EnterCells();
   void Doom(int lane, std::optional<Reason> why);
@@ -75,6 +79,7 @@ private:
   std::optional<Section> Plane;
   const std::unique_ptr<Batch> Numbers = std::make_unique<Batch>();
   std::optional<FluxMotion> Fluxes;
+  std::optional<MeshSampler> Mesh;
   std::optional<Drift> Drifting;
 
   std::array<ParticlePtr, LaneCount> Particles;

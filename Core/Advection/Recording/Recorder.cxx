@@ -1,6 +1,7 @@
 #include "Core/Advection/Recording/Recorder.h"
 
 #include "Core/Advection/Evaluators/FluxColumn.h"
+#include "Core/Advection/Meshes/MeshSampler.h"
 #include "Core/Advection/Recording/Corners.h"
 #include "Core/Advection/Recording/Vorticity.h"
 
@@ -78,7 +79,8 @@ void Recorder::RecordAs(const Batch& batch, const ParticlePtr* particles, Lanes 
       const FlowDomain& domain = Trace.Domain;
       const int stored = domain.FirstSample + component - layout.VectorComponents;
       put(lane, component,
-          domain.Fluxes
+          batch.Mesh ? batch.Mesh->ValueOf(lane, stored)
+          : domain.Fluxes
               ? FluxColumn(*domain.Fluxes, batch, lane, layout.Type)
                     .Sample(stored, batch.Home[lane][2], batch.FractionsOf(lane))
               : Corners(batch, lane, layout.Type, stored, InvalidRule::Stop).EvaluateValid());

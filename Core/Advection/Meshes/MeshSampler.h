@@ -1,0 +1,83 @@
+#pragma once
+
+#include "Core/Advection/Integration/Kernels.h"
+#include "Core/Advection/Meshes/MeshQueries.h"
+
+namespace sluice {
+
+/// Samples a mesh of any cells for one thread's lanes. A lane keeps its cell while it stays in it,
+/// and else searches its block's tree. So nothing needs to know which cells are neighbours, and no
+/// broken cell can trap a particle.
+///
+/// A lane's `Home` has its cells at the two ends of the leg, whose meshes may differ, and its bin.
+class MeshSampler {
+public:
+  MeshSampler(const IntegrationContext& context, Batch& batch);
+
+  /// For a lane that holds another block, or none, or has another particle.
+  void Forget(int lane) { Spots[lane].Box = {}; }
+  /// The lane must hold the bin's block.
+  void EnterBin(int lane, Index bin);
+  /// Where a lane is sampled.
+  Vector3 ProbeOf(int lane) const { return {Probes[0][lane], Probes[1][lane], Probes[2][lane]}; }
+  struct Misses {
+    /// They must enter another bin first.
+    Lanes Elsewhere = 0;
+    /// No cell has their place.
+    Lanes Outside = 0;
+  };
+  /// Sets a stage's samples.
+  Misses Sample(int stage, Lanes lanes);
+
+  // At the place that a lane last sampled.
+  double ValueOf(int lane, int component) const;
+  /// Of each component of the vector.
+  std::array<Vector3, 3> GradientsOf(int lane) const;
+
+private:
+  /// A lane at one end of its leg.
+  struct End {
+    Vector3 At;
+    bool MayBeCovered;
+    MeshCell Cell;
+    /// At the cell's corners.
+    std::array<Vector3, 8> Vectors;
+  };
+  struct Spot {
+    /// Of its bin; empty if it has none.
+    Bounds3 Box{};
+    bool IsOneMesh = true;
+    /// That of an even cell with the same diagonal.
+    double Width = 0;
+    std::array<End, 2> Ends;
+  };
+
+  const MeshBlock& BlockOf(int lane, int end) const {
+    return *reinterpret_cast<const MeshBlock*>(Numbers.Blocks[lane].Data[end]);
+  }
+  /// The end that has the cell and the place in it.
+  const End& PlaceOf(int lane, int end) const {
+    return Spots[lane].Ends[Spots[lane].IsOneMesh ? 0 : end];
+  }
+  double ShareOf(int lane, int end) const {
+    return EndCount == 1 ? 1 : end == 0 ? 1 - Numbers.Blend[lane] : Numbers.Blend[lane];
+  }
+  bool SampleAt(int lane, int stage, const Vector3& point);
+  bool Locate(int lane, int end, const Vector3& point);
+  bool Search(int lane, int end, const Vector3& point);
+  /// For an end whose cell is new.
+  void Arrive(int lane, int end);
+  void Gather(const MeshBlock& block, const MeshCell& cell, std::array<Vector3, 8>& vectors) const;
+  Vector3 VectorAt(int lane, int end) const;
+
+  const IntegrationContext& Trace;
+  const MeshLayout& Layout;
+  Batch& Numbers;
+  const int EndCount;
+  /// The batch has them, but for an axis that is flat.
+  std::array<const double*, 3> Probes{};
+  std::array<std::array<double, LaneCount>, 3> Planes{};
+  std::vector<Spot> Spots{LaneCount};
+};
+
+} // namespace sluice
