@@ -52,7 +52,7 @@ private:
     return {mask.Stored.Of.get(), mask.Shift, mask.Flat, mask.Beyond};
   }
 
-  void AddStored(const Field& field, const View& target);
+  void AddStored(const Field& own, const View& target);
   /// Gives the depth of its computation.
   int AddDerived(const Field& field, const View& target);
   View Allocate(const Box& box, Precision type);

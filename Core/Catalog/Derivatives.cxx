@@ -429,7 +429,7 @@ private:
       for (Index i = 0; i < RunLength; ++i) {
         const double value = valueAt(i);
         // An infinite one becomes NaN.
-        values[i] = value + (value - value);
+        values[i] = value + 0 * value;
       }
       return values;
     };

@@ -25,9 +25,9 @@ DataArray ScalarsOf(const Piece& grid, const std::string& name);
 Piece Contour(const Piece& grid, const Box& whole, const ContourSettings& settings,
               std::vector<Index>* cells = nullptr);
 
-/// The same for one of `parts` of a step, read in slabs that fit the budget. `progress` is told the
-/// finished share, and may throw. `outlet` is that of SurfaceParts.
-Piece ContourInSlabs(GridSource& source, Index step, int part, int parts,
+/// The same for one of `partCount` parts of a step, read in slabs that fit the budget. `progress`
+/// is told the finished share, and may throw. `outlet` is that of SurfaceParts.
+Piece ContourInSlabs(GridSource& source, Index step, int part, int partCount,
                      const ContourSettings& settings, const ProgressHook& progress,
                      const PartOutlet& outlet = {});
 

@@ -36,7 +36,9 @@ std::optional<Index> ScratchFile::Append(const void* data, Index size) {
       return offset;
     }
   } catch (const IoError&) {
-    // The disk is full, which is the same.
+    // The disk is full.
+    Full = true;
+    return std::nullopt;
   }
   Full = true;
   return std::nullopt;

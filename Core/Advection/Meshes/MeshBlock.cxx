@@ -1,9 +1,9 @@
 #include "Core/Advection/Meshes/MeshBlock.h"
 
 #include "Core/Advection/Seeds.h"
-#include "Core/Storage/Store.h"
 
-#include <cfloat>
+#include <xxhash.h>
+
 #include <cstring>
 
 namespace sluice {
@@ -155,8 +155,7 @@ private:
 
 template <typename Value>
 std::uint64_t HashOfValues(const std::vector<Value>& values) {
-  return StoreKey::Of({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)})
-      .Low;
+  return XXH3_64bits(values.data(), values.size() * sizeof(Value));
 }
 
 } // namespace

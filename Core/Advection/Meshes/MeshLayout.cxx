@@ -2,7 +2,8 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Parallel/Values.h"
-#include "Core/Storage/Store.h"
+
+#include <xxhash.h>
 
 namespace sluice {
 namespace {
@@ -32,7 +33,7 @@ MeshLayout::MeshLayout(const Communicator& ranks, const CellSet& own) {
       Bounds[0][a] = std::min(Bounds[0][a], box[0][a]);
       Bounds[1][a] = std::max(Bounds[1][a], box[1][a]);
     }
-    if (StoreKey::Of({reinterpret_cast<const char*>(&box), sizeof box}).Low % stride <
+    if (XXH3_64bits(&box, sizeof box) % stride <
         static_cast<std::uint64_t>(own.Offsets[cell + 1] - own.Offsets[cell]))
       samples.push_back(0.5 * (box[0] + box[1]));
   }
