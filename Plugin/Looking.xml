@@ -51,6 +51,7 @@
       </IntVectorProperty>
       @Report@
       <Hints>
+        <Representation view="RenderView" type="Surface"/>
         <ShowInMenu category="Sluice" icon=":/Sluice/Overview.svg"/>
       </Hints>
     </SourceProxy>

@@ -169,6 +169,9 @@ def test_an_overview_is_thinned_and_knows_the_true_ranges(large, small, values):
 
 def test_paraview_s_filters_and_writers_refuse_an_outline(tmp_path, messages):
     reader = read(files.series(tmp_path / "f.nc", [1.0], [0]), Loading="On Demand")
+    # VTK goes on listing a consumer that is deleted.
+    for _ in range(3):
+        simple.Delete(simple.Elevation(Input=reader))
     consumers = [simple.Calculator(Input=reader, Function="T"), simple.Slice(Input=reader)]
     for consumer in consumers:
         assert pieces(consumer) == []

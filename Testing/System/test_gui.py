@@ -182,3 +182,25 @@ def test_widgets_offer_what_the_data_has_and_set_what_is_picked(play, replay, tm
     assert reader["VectorComponents"] == "['u', 'v']"
     assert reader["TimeRange"] == "[1.0, 1e+30]"
     assert reader["Bounds"] == "[-0.5, 1.0, 0.0, -1.0, 0.0, -1.0]"
+
+
+def test_a_field_on_demand_is_shown_cut_and_averaged(play, replay, ocean):
+    anomalies = [gui.select("/0/0"), add("SluiceAnomaly"), pick("Period/ComboBox", "All"), APPLY]
+    play(
+        gui.open_(ocean),
+        pick("Loading/ComboBox", "On Demand"),
+        APPLY,
+        add("SluiceSlice"),
+        APPLY,
+        gui.select("/0/0"),
+        add("SluiceOverview"),
+        enter("MaximumPoints/LineEdit0", 5000),
+        APPLY,
+        *anomalies,
+        add("SluiceSpatialStatistics"),
+        APPLY,
+    )
+    settings = replay()
+    assert settings["SluiceOverview1"]["MaximumPoints"] == "5000"
+    assert settings["SluiceAnomaly1"]["Period"] == "'All'"
+    assert {"SluiceSlice1", "SluiceSpatialStatistics1"} < set(settings)

@@ -22,6 +22,15 @@ Vector3 CornerPlace(CellShape shape, int corner) {
           corner >= ring ? 1.0 : 0.0};
 }
 
+/// NaN if the three lie in a plane, but for rounding.
+std::array<Vector3, 3> InverseOfSolid(const Vector3& a, const Vector3& b, const Vector3& c) {
+  const Vector3 first = Cross(b, c);
+  const double volume = Dot(a, first);
+  const double longest = std::max({Dot(a, a), Dot(b, b), Dot(c, c)});
+  const double scale = volume * volume > 1e-28 * longest * longest * longest ? 1 / volume : NAN;
+  return {scale * first, scale * Cross(c, a), scale * Cross(a, b)};
+}
+
 } // namespace
 
 void MeshCell::Load(const MeshBlock& block, int number) {
@@ -35,10 +44,7 @@ void MeshCell::Load(const MeshBlock& block, int number) {
   Normal = Start = {};
   IsAffine = true;
   if (Shape == CellShape::Tetra) {
-    const Vector3 first = Cross(Offsets[2], Offsets[3]);
-    const double scale = 1 / Dot(Offsets[1], first);
-    ToOwn = {scale * first, scale * Cross(Offsets[3], Offsets[1]),
-             scale * Cross(Offsets[1], Offsets[2])};
+    ToOwn = InverseOfSolid(Offsets[1], Offsets[2], Offsets[3]);
     return;
   }
   if (!IsSimplex(Shape)) {
@@ -55,7 +61,7 @@ void MeshCell::Load(const MeshBlock& block, int number) {
   if (Shape < CellShape::Tetra)
     tangents[2] = Normal =
         std::max(Norm(tangents[0]), Norm(tangents[1])) * Unit(Cross(tangents[0], tangents[1]));
-  ToOwn = Inverse(tangents);
+  ToOwn = InverseOfSolid(tangents[0], tangents[1], tangents[2]);
   for (int i = 0; i < count && IsAffine && !IsSimplex(Shape); ++i) {
     const Vector3 place = CornerPlace(Shape, i) - Start;
     for (int a = 0; a < 3; ++a)
@@ -139,11 +145,12 @@ double MeshCell::Refine(const Vector3& offset, Vector3& at) const {
       return Vector3{Dot(rows[0], miss), Dot(rows[1], miss), Dot(rows[2], miss)};
     };
     // On an edge that has collapsed, the tangents have no inverse.
-    if (const Vector3 rough = through(ToOwn); Dot(rough, rough) < 1e-26)
+    const Vector3 rough = through(ToOwn);
+    if (Dot(rough, rough) < 1e-26)
       break;
     const Vector3 change = through(Inverse(TangentsAt(at)));
     at = at + change;
-    if (Dot(change, change) < 1e-14)
+    if (Dot(change, change) + Dot(rough, rough) < 1e-14)
       break;
     if (round == mostRounds)
       return -HUGE_VAL;
