@@ -34,10 +34,12 @@ Index vtkSluiceStreamTracer::OpenInput(vtkInformation* input) {
 
 int vtkSluiceStreamTracer::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
                                                vtkInformationVector*) {
-  // ParaView itself may move the vector from the cells to the points, which takes a level.
+  // ParaView itself may move the vector from the cells to the points, which takes a level. But its
+  // Extract Surface crashes if it is asked for one.
+  const int level = vtkPolyData::GetData(inputs[0]) ? 0 : 1;
   if (!vtkSluiceReader::Feeding(this))
     AskForGhostLevels(inputs[0]->GetInformationObject(0),
-                      std::max(1, Upstream(GetInputAlgorithm(0, 0)).GhostLevels()));
+                      std::max(level, Upstream(GetInputAlgorithm(0, 0)).GhostLevels()));
   // Else a grid of seeds would be asked for the extent of the field.
   using Pipeline = vtkStreamingDemandDrivenPipeline;
   if (vtkInformation* seeds = inputs[1]->GetInformationObject(0);

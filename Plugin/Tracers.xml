@@ -11,11 +11,11 @@
       </InputProperty>
       <StringVectorProperty name="SelectInputVectors" label="Vectors" command="SetInputArrayToProcess"
         number_of_elements="5" element_types="0 0 0 0 2" animateable="0">
-        <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="input_vectors">
+        <SluiceArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="input_vectors">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
           </RequiredProperties>
-        </ArrayListDomain>
+        </SluiceArrayListDomain>
         <Documentation>The vector to follow. By default the input's active one, such as a Calculator's result.</Documentation>
       </StringVectorProperty>
       @Report@

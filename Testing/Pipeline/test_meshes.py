@@ -224,3 +224,31 @@ def test_a_contour_of_blocks_is_the_whole_plane(place):
     assert_allclose(a @ [1, 2, 3], 0.01, atol=1e-12)
     # Seen from above it is the square, less a corner that is too small to count.
     assert np.abs(np.cross(b - a, c - a)[:, 2]).sum() / 2 == pytest.approx(4, abs=1e-4)
+
+
+@pytest.mark.parametrize(("thickness", "end"), [(0.03, 8), (0.12, 4), (0.3, 4)])
+def test_a_thin_plate_stops_lines_and_a_seam_does_not(thickness, end):
+    box = simple.UnstructuredCellTypes(CellType="Hex", BlocksDimensions=[4, 2, 2])
+    beyond = simple.Transform(Input=box)
+    beyond.Transform.Translate = [4 + thickness, 0, 0]
+    flow = simple.Calculator(Input=simple.GroupDatasets(Input=[box, beyond]), Function="iHat")
+    seeds = np.column_stack([np.linspace(0.1, 1, 20), np.full((20, 2), 0.7)])
+    assert_allclose(ends(trace(flow, seeds))[:, 0], end, atol=0.04)
+
+
+def test_seeds_above_the_ridges_of_a_surface_start():
+    ball = simple.Sphere(Radius=1, ThetaResolution=16, PhiResolution=16)
+    spin = simple.Calculator(Input=ball, Function="cross(kHat, coords)")
+    angles = np.linspace(0.3, 2.8, 12)
+    seeds = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
+    assert [line.reason for line in lines(trace(spin, seeds, MaximumTime=1))] == [101] * 12
+    skin = simple.ExtractSurface(Input=simple.Wavelet(WholeExtent=[-8, 8, -8, 8, -3, 3]))
+    along = simple.Calculator(Input=skin, Function="jHat")
+    assert_allclose(ends(trace(along, [8, -7, 0.5], MaximumTime=14)), [[8, 7, 0.5]], atol=1e-9)
+
+
+def test_the_default_vector_is_the_input_s_and_not_the_active_source_s():
+    flow = simple.Calculator(Input=simple.Wavelet(), Function="iHat", ResultArrayName="flow")
+    flow.UpdatePipeline()
+    simple.Sphere().UpdatePipeline()
+    assert list(simple.SluiceStreamTracer(Input=flow).Vectors) == ["POINTS", "flow"]

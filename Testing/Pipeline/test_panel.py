@@ -92,7 +92,9 @@ def test_filters_are_enabled_only_on_what_they_take(dated, abc):
     assert enabled(read(dated)) == on_any_reader
     assert enabled(read(dated, Loading="On Demand")) == on_any_reader
     assert enabled(read(abc, PointArrays=["u"])) == LEVEL_SETS
-    assert enabled(simple.Sphere()) == set()
+    # Its normals are a vector.
+    assert enabled(simple.Sphere()) == TRACERS
+    assert enabled(simple.Line()) & LEVEL_SETS == set()
 
 
 def test_the_date_is_that_of_the_files_calendar(dated):

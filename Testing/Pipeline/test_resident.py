@@ -174,13 +174,10 @@ def test_a_grid_that_moves_is_refused(messages):
     assert "the grid moves" in messages()
 
 
-def test_unstructured_input_is_pointed_to_resample_to_image_which_works(rotation, messages):
+def test_lines_end_at_the_edge_of_a_clip_and_of_its_resampled_image(rotation):
     clip = simple.Clip(Input=read(rotation))
     clip.ClipType.Normal, clip.ClipType.Origin = [-1, -1, 0], [-0.5, -0.5, 0]
-    assert lines(trace(clip, [1, 0, 0])) == []
-    assert "Resample To Image" in messages()
-    assert lines(follow(clip, [1, 0, 0])) == []
-    assert "Resample To Image" in messages()
+    assert_allclose(ends(trace(clip, [1, 0, 0])), [[-1, 0, 0]], atol=0.01)
     image = simple.ResampleToImage(Input=clip, SamplingDimensions=[41, 41, 5])
     (line,) = lines(trace(image, [1, 0, 0]))
     assert line.reason == INVALID
@@ -190,6 +187,6 @@ def test_unstructured_input_is_pointed_to_resample_to_image_which_works(rotation
 
 def test_inputs_without_the_vector_are_refused(rotation, messages):
     assert lines(trace(passed_on(read(rotation, PointArrays=["u"])), [1, 0, 0])) == []
-    assert 'no point array "Vectors"' in messages()
+    assert 'no array "Vectors"' in messages()
     assert lines(trace(passed_on(read(rotation, Loading="On Demand")), [1, 0, 0])) == []
     assert "loads on demand" in messages()

@@ -29,7 +29,8 @@ struct ParticleState {
   std::array<float, 3> Pace{};
   /// If set, it ends for this reason once its present position is recorded.
   Reason Fate{};
-  /// On a FluxGrid, `Home` is the cell that it is in, and these are the fractions of that.
+  /// On a FluxGrid, `Home` is the cell that it is in, and these are the fractions of that. On a
+  /// mesh, where it was last sampled.
   Vector3 Inner{};
 
   /// When it was released, and for how long it has moved since it last diffused.

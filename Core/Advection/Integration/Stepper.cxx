@@ -57,8 +57,10 @@ void Stepper::Load(int lane, ParticlePtr particle, BlockRef block) {
     Fluxes->Load(lane, *particle);
   else if (Trace.Domain.Heights)
     SetWidth(batch, 2, lane, particle->Thickness);
-  for (int a = 0; a < 3 && Mesh; ++a)
+  for (int a = 0; a < 3 && Mesh; ++a) {
     SetWidth(batch, a, lane, particle->Thickness);
+    Mesh->LastPlaceOf(lane)[a] = particle->Inner[a];
+  }
   Active |= Bit(lane);
   Particles[lane] = std::move(particle);
   Foreseen[lane] = -1;
@@ -82,6 +84,8 @@ ParticlePtr Stepper::Unload(int lane) {
   particle.Thickness = batch.CellHi[2][lane];
   if (Fluxes)
     Fluxes->Unload(lane, particle);
+  else if (Mesh)
+    particle.Inner = Mesh->LastPlaceOf(lane);
   // One that has not been swept since it came still has the stages that it brought.
   if ((Kept[0] & Bit(lane)) == 0)
     particle.Stage = 0;

@@ -6,8 +6,10 @@ namespace sluice {
 namespace {
 
 /// Blocks that do not conform, and faces that are warped, leave thin gaps. A point is in one if it
-/// is just outside two cells that face each other. It then counts to the nearer.
-int CellAcrossGap(const MeshBlock& block, const Vector3& point, MeshCell& cell, Vector3& at) {
+/// is just outside two cells that face each other, as it also is above a ridge of a surface. It
+/// then counts to the nearer.
+int CellAcrossGap(const MeshBlock& block, bool isCurved, const Vector3& point, MeshCell& cell,
+                  Vector3& at) {
   std::vector<std::tuple<double, int, Vector3>> near;
   block.ForEachNear({point, point}, [&](int number) {
     cell.Load(block, number);
@@ -16,19 +18,70 @@ int CellAcrossGap(const MeshBlock& block, const Vector3& point, MeshCell& cell, 
       return false;
     // It must lie before one face, and not round a corner.
     const Vector3 outward = cell.OutwardAt(at);
-    if (Vector3 foot; cell.Locate(point + 1.5 * depth / Dot(outward, outward) * outward, foot) >= 0)
+    if (Vector3 foot;
+        isCurved || cell.Locate(point + 1.5 * depth / Dot(outward, outward) * outward, foot) >= 0)
       near.emplace_back(-depth, number, Unit(outward));
     return false;
   });
   std::sort(near.begin(), near.end());
   for (const auto& [distance, number, outward] : near)
     for (const auto& other : near)
-      if (Dot(outward, std::get<2>(other)) < -0.95)
+      if (Dot(outward, std::get<2>(other)) < (isCurved ? -0.5 : -0.95))
         return number;
   return -1;
 }
 
+/// The point where a way that starts within a cell has just left it, or else its end.
+Vector3 ExitOf(const MeshCell& cell, Vector3 inside, Vector3 end) {
+  for (int round = 0; round < 12; ++round) {
+    const Vector3 middle = 0.5 * (inside + end);
+    Vector3 at;
+    (cell.Locate(middle, at) >= -FaceTolerance ? inside : end) = middle;
+  }
+  return end;
+}
+
+/// Whether a way between two cells has a point that is in none.
+bool HasHole(const MeshBlock& block, const MeshLayout& layout, const Bounds3& known,
+             const Vector3& a, const Vector3& b, double shortest) {
+  const Vector3 middle = 0.5 * (a + b);
+  for (int axis = 0; axis < 3; ++axis)
+    if (middle[axis] < known[0][axis] || middle[axis] >= known[1][axis] || Norm(b - a) <= shortest)
+      return false;
+  MeshCell cell;
+  Vector3 at;
+  if (!FindMeshCell(block, layout, middle, cell, at))
+    return true;
+  return cell.Locate(middle, at) >= -FaceTolerance &&
+         AnyOf(std::array{a, b}, [&](const Vector3& end) {
+           return HasHole(block, layout, known, ExitOf(cell, middle, end), end, shortest);
+         });
+}
+
 } // namespace
+
+bool PassesSolid(const MeshBlock& block, const MeshLayout& layout, const Bounds3& known, int from,
+                 const MeshCell& to, const std::array<Vector3, 2>& way) {
+  const auto cornersOf = [&](int number) {
+    const CellSet::Id* first = block.Corners + block.Cells[number].First;
+    return std::pair(first, first + CornerCountOf(block.Cells[number].Shape));
+  };
+  // Cells that touch have no plate between them.
+  for (auto [a, aEnd] = cornersOf(from); a != aEnd; ++a)
+    for (auto [b, bEnd] = cornersOf(to.Number); b != bEnd; ++b)
+      if (*a == *b || block.Points[*a] == block.Points[*b])
+        return false;
+  MeshCell start;
+  start.Load(block, from);
+  const Bounds3 box = start.Bounds();
+  const double length = Norm(way[1] - way[0]);
+  // A longer way may have wrapped round a period.
+  if (Vector3 at; layout.IsCurved || start.Locate(way[0], at) < -FaceTolerance ||
+                  length > 2 * Norm(box[1] - box[0]))
+    return false;
+  const Vector3 exit = ExitOf(start, way[0], way[1]);
+  return HasHole(block, layout, known, exit, ExitOf(to, way[1], exit), length / 200);
+}
 
 bool FindMeshCell(const MeshBlock& block, const MeshLayout& layout, const Vector3& point,
                   MeshCell& cell, Vector3& at) {
@@ -50,7 +103,7 @@ bool FindMeshCell(const MeshBlock& block, const MeshLayout& layout, const Vector
   };
   if (block.ForEachNear({point, point}, examine))
     return true;
-  found = found < 0 ? CellAcrossGap(block, point, cell, at) : found;
+  found = found < 0 ? CellAcrossGap(block, layout.IsCurved, point, cell, at) : found;
   cell.Number = -1;
   if (found >= 0) {
     cell.Load(block, found);

@@ -12,6 +12,11 @@ constexpr double FaceTolerance = 1e-9;
 bool FindMeshCell(const MeshBlock& block, const MeshLayout& layout, const Vector3& point,
                   MeshCell& cell, Vector3& at);
 
+/// Whether the straight way from a point in the cell numbered `from` to one in the cell `to` passes
+/// through a solid, such as a thin plate. `known` is the box within which the block has all cells.
+bool PassesSolid(const MeshBlock& block, const MeshLayout& layout, const Bounds3& known, int from,
+                 const MeshCell& to, const std::array<Vector3, 2>& way);
+
 /// Whether a finer cell may cover a part of this one.
 bool MayBeCovered(const MeshBlock& block, const MeshCell& cell);
 

@@ -71,7 +71,11 @@ void MeshSampler::Arrive(int lane, int end) {
 bool MeshSampler::Search(int lane, int end, const Vector3& point) {
   End& own = Spots[lane].Ends[end];
   const int before = own.Cell.Number;
-  if (!FindMeshCell(BlockOf(lane, end), Layout, point, own.Cell, own.At)) {
+  const MeshBlock& block = BlockOf(lane, end);
+  if (!FindMeshCell(block, Layout, point, own.Cell, own.At) ||
+      (before >= 0 && PassesSolid(block, Layout, Spots[lane].Box, before, own.Cell,
+                                  {Spots[lane].LastPlace, point}))) {
+    own.Cell.Number = -1;
     for (int each = end; each < (Spots[lane].IsOneMesh ? 2 : end + 1); ++each)
       Numbers.Home[lane][each] = -1;
     return false;
@@ -105,6 +109,7 @@ bool MeshSampler::Search(int lane, int end, const Vector3& point) {
   const Spot& spot = Spots[lane];
   if (!Locate(lane, 0, point) || (!spot.IsOneMesh && !Locate(lane, 1, point)))
     return false;
+  Spots[lane].LastPlace = point;
   Vector3 vector = VectorAt(lane, 0);
   if (EndCount == 2)
     vector = ShareOf(lane, 0) * vector + ShareOf(lane, 1) * VectorAt(lane, 1);

@@ -18,6 +18,8 @@ public:
   void Forget(int lane) { Spots[lane].Box = {}; }
   /// The lane must hold the bin's block.
   void EnterBin(int lane, Index bin);
+  /// Where it was last sampled, which a particle takes with it.
+  Vector3& LastPlaceOf(int lane) { return Spots[lane].LastPlace; }
   /// Where a lane is sampled.
   Vector3 ProbeOf(int lane) const { return {Probes[0][lane], Probes[1][lane], Probes[2][lane]}; }
   struct Misses {
@@ -46,6 +48,7 @@ private:
   struct Spot {
     /// Of its bin; empty if it has none.
     Bounds3 Box{};
+    Vector3 LastPlace{};
     bool IsOneMesh = true;
     /// That of an even cell with the same diagonal.
     double Width = 0;
