@@ -10,6 +10,7 @@ from dataclasses import asdict
 
 from Benchmarks import (
     drift,
+    estuary,
     growth,
     insitu,
     packing,
@@ -31,6 +32,8 @@ BENCHMARKS = {
     "drift": drift.drift,
     "currents": drift.currents,
     "shelf": staggered.shelf,
+    "estuary": estuary.estuary,
+    "schism": estuary.schism,
     "c-grids": staggered.c_grids,
     "layouts": packing.layouts,
     "packing": packing.packing,

@@ -57,7 +57,7 @@ def shelf() -> Iterator[Figure]:
     on_levels = np.column_stack([seeds[:, :2], s])
     runs: tuple[tuple[str, str, Result, Array, int], ...] = (
         ("Parcels", "cgrid_parcels.py", {"files": sorted(folder.iterdir())}, on_levels, 20),
-        ("OceanTracker", "shelf_oceantracker.py", {"folder": folder}, seeds, 3),
+        ("OceanTracker", "oceantracker_paths.py", {"folder": folder}, seeds, 3),
     )
     for name, job, source, starts, target in runs:
         if theirs := peer(name, job, span | source | {"seeds": starts.ravel().tolist()}):

@@ -47,6 +47,7 @@ void RefuseOutline(vtkObject* caller, unsigned long /*event*/, void* /*client*/,
 } // namespace
 
 void DescribeMesh(vtkInformation* output, const MeshDescriptor* mesh) {
+  mesh = mesh && mesh->IsGrid() ? mesh : nullptr;
   for (vtkInformationKey* key : std::initializer_list<vtkInformationKey*>{
            Requests::WHOLE_EXTENT(), Requests::UPDATE_EXTENT(), vtkDataObject::ORIGIN(),
            vtkDataObject::SPACING(), vtkDataObject::DIRECTION(),
@@ -80,6 +81,12 @@ Index AskedStep(vtkInformation* request, const TimeAxis& steps) {
 Box AskedBox(vtkInformation* request, const Box& whole) {
   const Box box = Intersect(BoxOf(request->Get(Requests::UPDATE_EXTENT())), whole);
   return box.Empty() ? Box() : box;
+}
+
+MeshShare AskedShare(vtkInformation* request) {
+  return {request->Get(Requests::UPDATE_PIECE_NUMBER()),
+          std::max(1, request->Get(Requests::UPDATE_NUMBER_OF_PIECES())),
+          request->Get(Requests::UPDATE_NUMBER_OF_GHOST_LEVELS())};
 }
 
 void SetOutline(const GridSource& source, Index step, const std::vector<DataArray>& ranges,

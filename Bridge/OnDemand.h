@@ -3,7 +3,7 @@
 // A grid that is too large to load is put out as an outline, from which Sluice's filters fetch what
 // they need.
 
-#include "Core/Jobs/GridSource.h"
+#include "Core/Jobs/MeshPiece.h"
 #include "SluiceBridgeModule.h"
 
 class vtkAlgorithm;
@@ -23,6 +23,7 @@ SLUICEBRIDGE_EXPORT void DescribeTimes(vtkInformation* output, const std::vector
 /// The step and the points that a request asks for.
 SLUICEBRIDGE_EXPORT Index AskedStep(vtkInformation* request, const TimeAxis& steps);
 SLUICEBRIDGE_EXPORT Box AskedBox(vtkInformation* request, const Box& whole);
+MeshShare AskedShare(vtkInformation* request);
 
 /// `ranges` are those of RangesOf, or none.
 SLUICEBRIDGE_EXPORT void SetOutline(const GridSource& source, Index step,

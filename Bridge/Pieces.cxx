@@ -199,6 +199,10 @@ void SetPiece(const Piece& piece, vtkDataSet* output) {
   for (const CellList& list : piece.Cells) {
     vtkNew<vtkCellArray> cells;
     cells->SetData(ToVtk(list.Offsets), ToVtk(list.Connectivity));
+    if (auto* mesh = vtkUnstructuredGrid::SafeDownCast(output)) {
+      mesh->SetCells(vtkUnsignedCharArray::SafeDownCast(ToVtk(list.Types.value())), cells);
+      continue;
+    }
     const std::array setters{&vtkPolyData::SetVerts, &vtkPolyData::SetLines,
                              &vtkPolyData::SetStrips, &vtkPolyData::SetPolys};
     (vtkPolyData::SafeDownCast(output)->*setters.at(list.Kind))(cells);

@@ -114,7 +114,18 @@ Json DescribeArrayGrid(const Catalog& catalog, const ArrayGrid& grid) {
         masks.insert(field.Masks[0].Stored.Name());
     described["land_masks"] = masks;
     described["indices"] = data.Indices;
-    described["kind"] = geometry.Curvilinear   ? "curvilinear"
+    if (const FaceMesh* mesh = geometry.Mesh.get()) {
+      described.update({{"nodes", mesh->NodeCount()}, {"faces", mesh->FaceCount()}});
+      for (const int a : {0, 1})
+        described["axes"][a].update(
+            {{"name",
+              mesh->Geographic ? std::array{"longitude", "latitude"}[a] : std::array{"x", "y"}[a]},
+             {"units", mesh->Units},
+             {"first", mesh->Bounds[a][0]},
+             {"last", mesh->Bounds[a][1]}});
+    }
+    described["kind"] = geometry.Mesh          ? "mesh"
+                        : geometry.Curvilinear ? "curvilinear"
                         : geometry.Structured  ? "structured"
                         : geometry.IsUniform() ? "uniform"
                                                : "stretched";
@@ -188,7 +199,10 @@ void PrintFacts(const Json& facts) {
   std::cout << '\n';
   for (const Json& grid : facts["grids"]) {
     std::cout << "\nGrid " << Plain(grid["name"]) << ": " << Plain(grid["kind"]) << ", "
-              << Plain(grid["shape"]) << '\n';
+              << (grid.contains("faces") ? Text(grid["nodes"], " nodes, ", grid["faces"],
+                                                " faces, ", grid["shape"][2], " level(s)")
+                                         : Plain(grid["shape"]))
+              << '\n';
     for (int a = 0; a < 3; ++a)
       if (const Json& axis = grid["axes"][a]; !Plain(axis["name"]).empty())
         std::cout << "  "

@@ -32,6 +32,8 @@ protected:
     Options.add_option("--periods", Request.Periods, "Their periods [found from the data]");
     AddChoice("--interpolation", Request.Method, {"auto", "linear"},
               "Auto is by fluxes on a staggered grid");
+    AddChoice("--mesh-rim", Request.Rim, {"auto", "closed", "open"},
+              "Auto lets particles leave a mesh where the model's flow does");
     AddSwitch("map-factor", Request.MapFactor, "Use true distances on a map projection");
   }
 
@@ -197,7 +199,7 @@ private:
   void Run(FileJob job) override {
     const Communicator& ranks = job.Ranks;
     const TimeSettings times = TimesFor(job.Data());
-    const Index3 shape = LatticeShape(job.Data().Grid.Shape(), Lattice);
+    const Index3 shape = LatticeShape(job.Data().Grid.EvenShape(), Lattice);
     Provenance result = job.TimelessResult();
     DescribeFtle(TimeUnit, result);
     job.SaveResults(

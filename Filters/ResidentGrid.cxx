@@ -39,7 +39,8 @@ bool ResidentGrid::Adopt(const Communicator& ranks, const GridSurvey& survey, Bl
                          double time) {
   const DataSet& data = origin.Data();
   const bool curved = data.Grid.HasExplicitPoints();
-  if (survey.IsRotated() || data.Grid.Structured || curved != survey.Axes[0].empty() ||
+  if (survey.IsRotated() || data.Grid.Structured || data.Grid.Mesh ||
+      curved != survey.Axes[0].empty() ||
       (curved && !(Intersect(Whole, data.Grid.Extent()) == Whole)))
     return false;
   Grid = data.Grid;

@@ -112,6 +112,7 @@ DataSet WithAxesOf(const GridSurvey& survey, const DataSet* source) {
     if (source && source->Grid.Curvilinear && !source->Grid.Sphere && a < 2)
       axis.Kind = a == 0 ? AxisKind::Longitude : AxisKind::Latitude;
     axis.Points = survey.Axes[a];
+    axis.Listed = 0;
   }
   return data;
 }
@@ -148,7 +149,8 @@ bool SpatialInput::AddGrid(const Communicator& ranks, const Piece& grid, Index s
   const bool hasCellArrays = AnyOf(survey.Arrays, [](const ArrayDescriptor& array) {
     return array.OnCells && IsQuantityName(array.Name);
   });
-  bool onSource = Cache && survey.Extent == Cache->Data().Grid.Extent() && !survey.IsRotated();
+  bool onSource = Cache && !Cache->Data().Grid.Mesh &&
+                  survey.Extent == Cache->Data().Grid.Extent() && !survey.IsRotated();
   ranks.RunCollectively([&] { onSource = onSource && IsOnSource(grid, step); });
   onSource = ranks.Agree(onSource);
   const bool hasAxes = AllOf(survey.Axes, [](const std::vector<double>& axis) {

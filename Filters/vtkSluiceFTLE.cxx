@@ -31,7 +31,7 @@ Index3 vtkSluiceFTLE::GetShape() {
   const vtkSluiceReader* reader = vtkSluiceReader::Feeding(this);
   const int* extent =
       GetInputInformation(0, 0)->Get(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT());
-  const Index3 grid = reader && reader->GetCache() ? reader->GetCache()->Data().Grid.Shape()
+  const Index3 grid = reader && reader->GetCache() ? reader->GetCache()->Data().Grid.EvenShape()
                       : extent                     ? BoxOf(extent).Shape()
                                                    : Index3();
   return LatticeShape(grid, Lattice);

@@ -3,6 +3,7 @@
 #include "Bridge/Boundary.h"
 #include "Bridge/OnDemand.h"
 #include "Bridge/Pieces.h"
+#include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
 #include "Core/Jobs/Overview.h"
 #include "Core/Jobs/ReadPiece.h"
@@ -63,7 +64,9 @@ int vtkSluiceSeriesFilter::RequestDataObject(vtkInformation*, vtkInformationVect
   Refusal = nullptr;
   try {
     const std::shared_ptr<GridSource> before = GridBefore(this);
-    ByTiles = before && (Before(this)->IsOnDemand() || PrefersTiles(*before)) && GetGrid();
+    ByTiles = before &&
+              (Before(this)->IsOnDemand() || before->Data().Grid.Mesh || PrefersTiles(*before)) &&
+              GetGrid();
     OnDemand =
         ByTiles && Upstream(this).Readers(true).at(0)->LeavesOnDemand(Grid->PointBytes(true));
   } catch (const Error&) {
@@ -111,12 +114,16 @@ void vtkSluiceSeriesFilter::PutOutTiles(const Communicator& ranks, Index step,
         *grid, step, withRanges ? RangesOf(ranks, *grid, step, progress) : std::vector<DataArray>(),
         request, output);
   }
-  if (const Box box = AskedBox(request, grid->Data().Grid.Extent());
-      !Kept || KeptStep != step || !(Kept->Extent == box)) {
+  const bool onMesh = grid->Data().Grid.Mesh != nullptr;
+  const Box box = onMesh ? Box() : AskedBox(request, grid->Data().Grid.Extent());
+  const MeshShare share = onMesh ? AskedShare(request) : MeshShare();
+  if (const std::string key = ToBytes(step, box, share.Part, share.Parts, share.GhostLevels);
+      !Kept || key != KeptFor) {
     output->Initialize();
     Kept.reset();
-    Kept = ReadPiece(*grid, {{step}, box, grid->Room(), false, progress});
-    KeptStep = step;
+    Kept = onMesh ? ReadMeshPiece(*grid, step, share, {}, progress)
+                  : ReadPiece(*grid, {{step}, box, grid->Room(), false, progress});
+    KeptFor = key;
   }
   SetPiece(*Kept, output);
 }

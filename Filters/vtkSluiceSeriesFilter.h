@@ -70,5 +70,5 @@ private:
   std::exception_ptr Refusal;
   /// The last piece that was made of tiles. An animation asks for many times within one period.
   std::optional<sluice::Piece> Kept;
-  sluice::Index KeptStep = 0;
+  std::string KeptFor;
 };

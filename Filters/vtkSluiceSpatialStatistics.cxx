@@ -113,8 +113,8 @@ Piece vtkSluiceSpatialStatistics::RunThroughTime(const Communicator& ranks, Inde
 Piece vtkSluiceSpatialStatistics::Compute(const Communicator& ranks, Index step, Report& report) {
   bool byTiles = false;
   ranks.RunCollectively([&] {
-    Settings.Validate();
     GetLoop()->CheckInput();
+    Settings.Validate(GridBefore(this).get());
     byTiles = GridBefore(this) != nullptr;
   });
   if (!byTiles)

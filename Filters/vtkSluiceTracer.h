@@ -30,6 +30,7 @@ public:
   sluiceSet3Macro(Periods, double, Request.Periods);
   sluiceSetMacro(MapFactor, int, Request.MapFactor);
   sluiceSetMacro(Interpolation, int, Request.Method);
+  sluiceSetMacro(MeshRim, int, Request.Rim);
   sluiceSetMacro(SeedCoordinates, int, Coordinates);
   sluiceSetMacro(MaximumPunctures, int, Settings.Trace.MaximumPunctures);
   sluiceListMacro(SampleArray, SampleArrays, const char*, Request.Samples);

@@ -72,6 +72,7 @@
         <Property name="Periods"/>
         <Property name="MapFactor"/>
         <Property name="Interpolation"/>
+        <Property name="MeshRim"/>
       </PropertyGroup>
       <PropertyGroup label="Drift">
         <Property name="HorizontalDiffusivity"/>
@@ -131,6 +132,7 @@
         <Property name="Periods"/>
         <Property name="MapFactor"/>
         <Property name="Interpolation"/>
+        <Property name="MeshRim"/>
       </PropertyGroup>
       <Hints>
         <Visibility replace_input="1"/>

@@ -105,6 +105,7 @@
         <Property name="Periods"/>
         <Property name="MapFactor"/>
         <Property name="Interpolation"/>
+        <Property name="MeshRim"/>
       </PropertyGroup>
       <PropertyGroup label="Termination">
         <Property name="MaximumSteps"/>

@@ -232,6 +232,8 @@ void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
   const bool split = request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1;
   const Communicator ranks =
       split ? RanksThatMeet(Text(step, ' ', Data.Signature())) : Communicator();
+  if (data.Grid.Mesh)
+    return SetPiece(ReadMeshPiece(*GetGrid(), step, AskedShare(request), ranks), output);
   const Box box = Intersect(BoxOf(request->Get(Pipeline::UPDATE_EXTENT())), data.Grid.Extent());
   std::vector<FieldView> places;
   // The inputs of formulas and of an ensemble's mean may take many times the room of the result.

@@ -45,7 +45,9 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
   // What is computed by tiles is best written so, and is then never whole.
   std::shared_ptr<GridSource> grid;
   ranks.RunCollectively([&] { grid = GridBefore(this); });
-  const bool byTiles = !ranks.Agree(!grid || !Before(this)->WorksByTiles());
+  // Only its tiles have a mesh's values where the files have them.
+  const bool byTiles = !ranks.Agree(
+      !grid || !(Before(this)->WorksByTiles() || (grid->Data().Grid.Mesh && !IsPvdName(path))));
   ranks.RunCollectively([&] {
     settings.Steps = executive.GetProvenance(ranks.Rank() == 0);
     if (ranks.Rank() > 0)

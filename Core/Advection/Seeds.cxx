@@ -66,7 +66,7 @@ std::vector<ParticleState> ShareOfSeeds(const std::vector<Vector3>& seeds, const
       home[a] = static_cast<Index>(std::fmin(std::fmax((start[a] - least) / (most - least), 0), 1) *
                                    static_cast<double>(domain.Shape[a]));
     }
-    order.emplace_back(ZOrder(domain.CellOf(start, home)), seed);
+    order.emplace_back(ZOrder(domain.Layers ? home : domain.CellOf(start, home)), seed);
   }
   std::sort(order.begin(), order.end());
   std::vector<ParticleState> share;

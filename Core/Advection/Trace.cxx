@@ -37,7 +37,7 @@ std::string DescribeBounds(const FlowDomain& domain) {
   for (int a = 0; a < 3; ++a) {
     const bool degrees = a < 2 && domain.Geographic;
     Range range = domain.Bounds[a];
-    if (a == 2 && !domain.Heights && !domain.Mesh)
+    if (a == 2 && !domain.Heights && !domain.Mesh && !domain.Layers)
       range = domain.Axes[2].Reach;
     if (!domain.Axes[a].IsFlat())
       ranges.push_back(
@@ -48,9 +48,10 @@ std::string DescribeBounds(const FlowDomain& domain) {
               domain.Vertical.Units.empty() || domain.Axes[2].IsFlat() || domain.Vertical.Scale != 1
                   ? ""
                   : " " + domain.Vertical.Units,
-              domain.Heights ? "; each column has a part of that."
-              : domain.Mesh  ? "; its cells fill a part of that."
-                             : ".");
+              domain.Layers    ? "; its mesh fills a part of that."
+              : domain.Heights ? "; each column has a part of that."
+              : domain.Mesh    ? "; its cells fill a part of that."
+                               : ".");
 }
 
 } // namespace

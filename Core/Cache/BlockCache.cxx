@@ -156,6 +156,22 @@ void BlockCache::ReadTile(const std::vector<Index>& steps,
   Counts.Add(fromSource ? "source_fetches" : "disk_fetches", static_cast<double>(requests.size()));
 }
 
+void BlockCache::ReadScattered(Index step, const std::vector<FieldView>& targets, bool again,
+                               const Communicator& ranks) {
+  std::optional<FieldReads> reads;
+  ranks.RunCollectively([&] { reads = ReadsInto(targets, step); });
+  const std::vector<Request>& requests = reads->Requests();
+  bool fromSource = true;
+  if (ranks.Size() > 1)
+    fromSource = ReadAside(requests, ranks);
+  else if (again ? CanStage(requests) && Disk.Serves(requests) : Keeps(requests))
+    fromSource = Disk.Read(requests);
+  else
+    Source.Read(requests);
+  ranks.RunCollectively([&] { reads->Finish(ThreadsPerRank()); });
+  Counts.Add(fromSource ? "source_fetches" : "disk_fetches", static_cast<double>(requests.size()));
+}
+
 std::vector<std::vector<double>> BlockCache::ReadFields(const std::vector<const Field*>& fields,
                                                         Index step, const Box& box,
                                                         const Communicator& ranks) {
@@ -202,12 +218,19 @@ Range BlockCache::RangeOfHeights(Index step, const Communicator& ranks) {
   const Index3 shape = Set->Grid.Shape();
   // In strips, since some heights take whole columns to compute.
   const Index rows = std::max<Index>(1, Index{MiB} / (shape[0] * shape[2]));
+  std::vector<Box> strips;
   for (const Index k : {Index{0}, shape[2]})
-    for (const Box& strip : Tile({{0, 0, k}, {shape[0], shape[1], k + 1}}, {shape[0], rows, 1})) {
-      const auto heights = ReadFields({&*Set->FaceHeights}, step, strip, ranks);
-      for (const double z : heights[0])
-        Widen(range, z);
-    }
+    for (const Box& strip : Tile({{0, 0, k}, {shape[0], shape[1], k + 1}}, {shape[0], rows, 1}))
+      strips.push_back(strip);
+  // On a mesh, the floor may be at any level.
+  if (const FaceMesh* mesh = Set->Grid.Mesh.get())
+    strips = Tile({{}, {mesh->CountOf(Set->Heights->OnCells), 1, shape[2] + 1}},
+                  {CeilDiv(Index{MiB}, shape[2]), 1, shape[2] + 1});
+  for (const Box& strip : strips) {
+    const auto heights = ReadFields({&*Set->FaceHeights}, step, strip, ranks);
+    for (const double z : heights[0])
+      Widen(range, z);
+  }
   return range;
 }
 
@@ -300,7 +323,7 @@ std::unique_ptr<BlockSource> BlockCache::Open(const std::vector<const Field*>& f
   if (Settings.BlockSize == 0 && blocks.Wraps == Flags3{} &&
       LoadedField::IsOneBlock(content.Loaded, Set->Grid.Extent()))
     return std::make_unique<LoadedField>(content.Loaded, Counts);
-  content.Number = Contents.try_emplace(name, Contents.size()).first->second;
+  content.Number = NumberOf(name);
   if (const std::size_t need = MemoryTier::Cost(content.BytesOf(0)); need > Memory.Capacity())
     throw BudgetError(Set->Name, ": a MemoryBudget of ", Budget() / MiB,
                       " MiB is too small for one step: a block of ", blocks.Edge[0],

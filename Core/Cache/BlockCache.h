@@ -46,6 +46,9 @@ public:
   /// disk tier keeps them if that pays. Throws Error.
   void ReadTile(const std::vector<Index>& steps, const std::vector<std::vector<FieldView>>& targets,
                 bool again);
+  /// Collective, with nothing read ahead. On one rank it is thread-safe, and `again` is as above.
+  void ReadScattered(Index step, const std::vector<FieldView>& targets, bool again,
+                     const Communicator& ranks);
   /// For `bytes` that are needed again. They stay in memory if they fit in a quarter of the budget.
   std::shared_ptr<ScratchFile> OpenScratch(double bytes = HUGE_VAL) const;
   /// Collective: the values of each field on `box`, or on its columns if the field is flat.
@@ -78,6 +81,12 @@ public:
   std::unique_ptr<BlockSource> Open(const std::vector<const Field*>& fields, Index step,
                                     const Blocking& blocks,
                                     const std::vector<FieldView>& loaded = {});
+
+  /// For blocks that others make of these values, and the first number of their keys.
+  MemoryTier& GetMemory() { return Memory; }
+  int NumberOf(const std::string& content) {
+    return Contents.try_emplace(content, Contents.size()).first->second;
+  }
 
   /// Closes files, and frees I/O buffers unless a step is read ahead; blocks stay. No source may be
   /// open.

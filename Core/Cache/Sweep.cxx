@@ -28,7 +28,7 @@ bool Sweep::Suits(const DataSet& data) {
   const bool moves = data.Grid.Structured && !data.HasLonLatOf(0, data.StepAt(INFINITY));
   const bool turned =
       (data.Grid.Sphere || data.Grid.Cylindrical) && IsIn(VectorName, data.Selected);
-  if (fields.empty() || moves || turned ||
+  if (fields.empty() || data.Grid.Mesh || moves || turned ||
       (data.Grid.Sphere && data.ArraysToAverage() != data.Selected))
     return false;
   return AllOf(fields, [](const Field* field) {

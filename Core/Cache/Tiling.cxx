@@ -22,6 +22,9 @@ Tiling::Tiling(const DataSet& data) : Whole(data.Grid.Extent()) {
     if (chunk > Chunk)
       std::tie(Chunk, Cuts) = std::pair(chunk, own);
   }
+  // Heights take whole columns, and a mesh's one row is long.
+  if (data.Grid.Mesh)
+    Order = {2, 1, 0};
   for (int axis = 0; axis < 3 && Chunk == 1; ++axis) {
     Cuts.Cuts[axis].resize(Whole.Hi[axis] + 1);
     std::iota(Cuts.Cuts[axis].begin(), Cuts.Cuts[axis].end(), 0);

@@ -118,12 +118,14 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
   ChoiceDimensions = ensemble.Dimensions();
   Choices = ensemble.Count();
   CheckCuts(files, cuts, ChoiceDimensions);
+  const Meshes meshes(files);
   std::vector<FileVariable> variables;
   for (const HeaderRef& file : files) {
     const std::optional<Cuts> itsCuts = ensemble.CutsFor(*file);
     if (!itsCuts)
       continue;
-    const std::vector<FileVariable> own = FindFileVariables(file, *itsCuts);
+    const std::vector<FileVariable> own =
+        FindFileVariables(file, *itsCuts, meshes.DimensionsIn(file));
     variables.insert(variables.end(), own.begin(), own.end());
     Notes.insert(Notes.end(), file->Notes.begin(), file->Notes.end());
     if (vectorComponents.empty() && file->Pack && VectorOfPack(*file) != VectorOfPack(*files[0]))
@@ -131,7 +133,15 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
                            "), unlike that of ", files[0]->Name,
                            ", which is used. VectorComponents chooses."));
     if (own.empty())
-      Notes.push_back(ExplainNoGrid(*WithoutGrid.emplace_back(file)) + " It is left out.");
+      WithoutGrid.push_back(file);
+    if (own.empty() && !Meshes::AreAnyIn(file))
+      Notes.push_back(ExplainNoGrid(*file) + " It is left out.");
+    // Else only the mesh's own variables might be left to read.
+    if (own.empty() && !Meshes::AreAnyIn(file) && meshes.AreAny() &&
+        AnyOf(file->Variables,
+              [](const Variable& each) { return each.Shape.size() > 1 && IsNumeric(each.Type); }))
+      throw InputError(file->Name, ": no variable fits the nodes or the faces of the mesh in the "
+                                   "other files. Give the file of its own mesh.");
   }
   if (variables.empty())
     throw InputError(ExplainNoGrid(*files[0]));

@@ -75,7 +75,9 @@ void AddSlices(const DataSet& data, const Term& field, const Series::Moment& mom
     return;
   if (part.Map.Merged >= 0)
     slice.Start[part.Map.Merged] = field.Slot;
-  for (const Box& own : tile.Own) {
+  for (Box own : tile.Own) {
+    if (part.Mesh.Of)
+      own.Hi[0] = part.Mesh.Of->Counts[part.Mesh.Faces];
     std::array<std::vector<Stretch>, 3> along;
     for (int axis = 0; axis < 3; ++axis)
       along[axis] = StretchesOf(field.Flat && axis == 2 ? AxisSubset() : data.Subsets[axis],
@@ -137,6 +139,13 @@ bool DataSet::FitsIn(std::size_t bytes) const {
          static_cast<double>(bytes);
 }
 
+void DataSet::RequireGrid(const char* job) const {
+  if (Grid.Mesh)
+    throw InputError(Name, ": ", job,
+                     " needs a grid, and this is an unstructured mesh. Load it, and use ParaView's "
+                     "own filters.");
+}
+
 bool DataSet::HasCoasts() const {
   return HasVector() &&
          AnyOf(FieldsOf({VectorName}), [](const Field* field) { return !field->Masks.empty(); });
@@ -155,14 +164,15 @@ const Field& DataSet::GetNearby(const std::string& name) const {
 
 std::vector<std::string> DataSet::ArraysToAverage() const {
   std::vector<std::string> arrays = Selected;
-  if (Grid.Heights && Grid.Heights->Move)
+  if (Grid.Heights && (Grid.Heights->Move || Grid.Mesh))
     arrays.insert(arrays.begin(), HeightName);
   return arrays;
 }
 
 std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const {
   if (array == HeightName && Heights)
-    return {&*Heights};
+    return HasLayersOfCells() ? std::vector{&*FaceHeights, &UpperHeights.value()}
+                              : std::vector{&*Heights};
   std::vector<const Field*> components;
   if (array != VectorName) {
     for (const Field& field : Fields)
@@ -176,12 +186,19 @@ std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const 
                      Join(NamesOf(Fields)), ".");
   for (const std::string& name : Vector)
     components.push_back(name.empty() ? nullptr : &GetField(name));
+  if (components[0] && components[2] && components[2]->OnCells != components[0]->OnCells)
+    components[2] = nullptr;
   return components;
+}
+
+bool DataSet::HasLayersOfCells() const {
+  return Grid.Mesh && Grid.Axes[2].Size() > 1 && !(Grid.Heights && Grid.Heights->AreInterfaces) &&
+         AllOf(FieldsOf(Selected), std::mem_fn(&Field::OnCells));
 }
 
 ArrayDescriptor DataSet::DescriptorOf(const std::string& array) const {
   const std::vector<const Field*> components = ComponentsOf(array);
-  return {array, false, NumberTypeOf(CommonPrecision(components)),
+  return {array, components[0] && components[0]->OnCells, NumberTypeOf(CommonPrecision(components)),
           static_cast<int>(components.size())};
 }
 
@@ -315,7 +332,9 @@ bool DataSet::IsCurrent(Index step) const {
 }
 
 double StepBytesOf(const DataSet& data) {
-  Index bytes = data.Grid.HasExplicitPoints() ? sizeof(Vector3) : 0;
+  // A prism lists six points.
+  Index bytes = (data.Grid.HasExplicitPoints() ? sizeof(Vector3) : 0) +
+                (data.Grid.Mesh ? 7 * sizeof(Index) : 0);
   for (const std::string& name : data.Selected)
     bytes += data.DescriptorOf(name).TupleBytes();
   return static_cast<double>(bytes) * static_cast<double>(data.Grid.Extent().Count());

@@ -60,6 +60,10 @@ struct DataSet : TimeAxis {
   /// around the levels.
   std::optional<Field> Heights;
   std::optional<Field> FaceHeights;
+  /// On a mesh: those of the face above each level. And 1 on its faces that are wet, if a mask
+  /// tells.
+  std::optional<Field> UpperHeights;
+  std::optional<Field> Wet;
   /// Per axis, where the files have them: the faces between and around its points.
   std::array<std::vector<double>, 3> Faces;
   /// The longitude and the latitude of each column: on a curvilinear grid, and on a projected or
@@ -100,8 +104,13 @@ struct DataSet : TimeAxis {
   /// Whether a step of the selected arrays, with the inputs of those that are derived, fits in so
   /// many bytes.
   bool FitsIn(std::size_t bytes) const;
+  /// Whether each level of a mesh is put out as a layer of cells, and not as one of points. The
+  /// array HeightName then has the heights of both its faces.
+  bool HasLayersOfCells() const;
   /// Whether a land mask applies to the vector.
   bool HasCoasts() const;
+  /// Throws InputError if it is on a mesh. `job` starts a sentence.
+  void RequireGrid(const char* job) const;
   /// Throws InputError that lists the fields there are, or says why this one cannot be read.
   const Field& GetField(const std::string& name) const;
   /// Likewise, and also of those that are `Nearby`.
@@ -110,7 +119,7 @@ struct DataSet : TimeAxis {
   /// Throws InputError.
   std::vector<const Field*> ComponentsOf(const std::string& array) const;
   ArrayDescriptor DescriptorOf(const std::string& array) const;
-  /// The selected arrays, after HeightName if the heights change with time.
+  /// The selected arrays, after HeightName if the heights change with time or are a mesh's.
   std::vector<std::string> ArraysToAverage() const;
   /// Those of all components of `arrays`, each once.
   std::vector<const Field*> FieldsOf(const std::vector<std::string>& arrays) const;

@@ -11,13 +11,16 @@ namespace {
 
 class FileVariableFinder {
 public:
-  FileVariableFinder(const HeaderRef& file, const Cuts& cuts)
-      : Header(file), Chosen(cuts), AllLists(ListsOf(*file)) {
+  FileVariableFinder(const HeaderRef& file, const Cuts& cuts, const MeshDimensions& meshes)
+      : Header(file), Chosen(cuts), OnMeshes(meshes), AllLists(ListsOf(*file)) {
     for (const Variable& variable : file->Variables) {
       if (const std::string bounds = variable.Attrs.TextOf("bounds"); !bounds.empty())
         Bounds.insert(file->Resolve(bounds, variable));
       if (IsTimeTable(variable) && !variable.Values.empty())
         TimeTables.push_back(&variable);
+      for (const char* part : {"node_coordinates", "face_coordinates", "face_node_connectivity"})
+        for (const std::string& name : Words(variable.Attrs.TextOf(part)))
+          Bounds.insert(file->Resolve(name, variable));
     }
   }
 
@@ -34,7 +37,7 @@ public:
     const bool hasSteps = AnyOf(parts, [](const FileVariable& part) { return part.Map.Time >= 0; });
     std::vector<const FileVariable*> lonLat;
     for (const FileVariable& part : parts)
-      if (part.Map.Axes[2] < 0 && AngleOf(*part.Source) != AxisKind::Plain)
+      if (!part.Mesh.Of && part.Map.Axes[2] < 0 && AngleOf(*part.Source) != AxisKind::Plain)
         lonLat.push_back(&part);
     for (FileVariable& part : parts) {
       part.Axes.fill(std::make_shared<StoredAxis>());
@@ -60,9 +63,10 @@ private:
 
   std::optional<FileVariable> Consider(const Variable& variable) {
     const std::string name = Lower(variable.Name);
-    if (!IsNumeric(variable.Type) || variable.Shape.size() < 2 || variable.Count() == 0 ||
-        Bounds.count(&variable) > 0 || EndsWith(name, "_bnds") || EndsWith(name, "_bounds") ||
-        variable.Attrs.Find("cf_role") || IsOnMesh(variable))
+    if (!IsNumeric(variable.Type) || variable.Shape.size() < (OnMeshes.empty() ? 2 : 1) ||
+        variable.Count() == 0 || Bounds.count(&variable) > 0 || EndsWith(name, "_bnds") ||
+        EndsWith(name, "_bounds") || variable.Attrs.Find("cf_role") ||
+        (OnMeshes.empty() && IsOnMesh(variable)))
       return std::nullopt;
     FileVariable part{Header, &variable, {}, std::vector<Index>(variable.Shape.size())};
     std::vector<Role> roles;
@@ -72,7 +76,10 @@ private:
       if (roles[d] == Role::Component && variable.Shape[d] > MostComponents)
         roles[d] = Role::Extra;
     }
-    FindComponents(variable, roles);
+    if (OnMeshes.empty())
+      FindComponents(variable, roles);
+    else if (!PlaceOnMesh(part, roles))
+      return std::nullopt;
     int run = FindRuns(variable, roles);
     int merged = variable.PlaceOf(variable.Attrs.TextOf(MergedAttribute));
     for (int d = 0; d < static_cast<int>(roles.size()); ++d) {
@@ -102,7 +109,31 @@ private:
     // A long table of a few columns lists points or cells.
     const auto [least, most] = std::minmax_element(variable.Shape.begin(), variable.Shape.end());
     const bool table = roles == std::vector(2, Role::Unknown) && *least <= 4 && *most > 64;
-    return part.Map.IsGrid() && !table ? std::optional(part) : std::nullopt;
+    return (part.Mesh.Of ? part.Map.Axes[0] >= 0 : part.Map.IsGrid() && !table)
+               ? std::optional(part)
+               : std::nullopt;
+  }
+
+  /// False unless it has values on the nodes or the faces of a mesh. Most tables with no time tell
+  /// how those are joined.
+  bool PlaceOnMesh(FileVariable& part, std::vector<Role>& roles) {
+    const Variable& variable = *part.Source;
+    const bool timed = IsIn(Role::Time, roles);
+    int found = 0;
+    for (std::size_t d = 0; d < roles.size(); ++d)
+      if (const auto mesh = OnMeshes.find(variable.Dimensions[d]); mesh != OnMeshes.end()) {
+        part.Mesh = mesh->second;
+        roles[d] = Role::X;
+        ++found;
+      } else if (roles[d] != Role::Z && roles[d] != Role::Time && !timed) {
+        return false;
+      } else if (roles[d] == Role::Unknown && d + 1 == roles.size() && variable.Shape[d] <= 3 &&
+                 variable.Shape[d] > 1 && !Describe(variable.Dimensions[d]).Coordinate) {
+        roles[d] = Role::Component;
+      } else if (roles[d] < Role::Z || roles[d] >= Role::Points) {
+        roles[d] = IsIn(Role::Z, roles) ? Role::Extra : Role::Z;
+      }
+    return found == 1;
   }
 
   /// A short dimension at either end that nothing describes holds a vector's components.
@@ -161,7 +192,11 @@ private:
       if (const int d = part.Map.Axes[axis]; d >= 0) {
         const std::string& dimension = part.Source->Dimensions[d];
         auto& known = Axes[{dimension, part.Source->Shape[d]}];
-        if (!known) {
+        if (const MeshFile* mesh = part.Mesh.Of.get(); !known && mesh && axis == 0) {
+          StoredAxis places{{mesh->Topology.Stored.Invented ? "mesh" : mesh->Topology.BaseName()}};
+          places.Output.Listed = std::max(mesh->Counts[0], mesh->Counts[1]);
+          known = std::make_shared<StoredAxis>(places);
+        } else if (!known) {
           DimensionInfo info = Describe(dimension);
           info.Role = static_cast<Role>(axis);
           known = std::make_shared<StoredAxis>(
@@ -218,7 +253,9 @@ private:
 
   const HeaderRef& Header;
   const Cuts& Chosen;
+  const MeshDimensions& OnMeshes;
   const Lists AllLists;
+  /// Of coordinates; and what meshes are made of.
   std::set<const Variable*> Bounds;
   std::vector<const Variable*> TimeTables;
   std::map<std::string, DimensionInfo> Known;
@@ -253,8 +290,9 @@ bool IsTurnedInPack(const FileHeader& file, const std::string& dimension) {
   return file.Pack && (isTurned("x") || isTurned("y") || isTurned("z"));
 }
 
-std::vector<FileVariable> FindFileVariables(const HeaderRef& file, const Cuts& cuts) {
-  return FileVariableFinder(file, cuts).Find();
+std::vector<FileVariable> FindFileVariables(const HeaderRef& file, const Cuts& cuts,
+                                            const MeshDimensions& meshes) {
+  return FileVariableFinder(file, cuts, meshes).Find();
 }
 
 std::string ExplainNoGrid(const FileHeader& file) {
@@ -266,16 +304,18 @@ std::string ExplainNoGrid(const FileHeader& file) {
     const std::string name = Lower(variable.Name);
     mesh = mesh || variable.Attrs.TextOf("cf_role") == "mesh_topology" ||
            variable.Attrs.Find("CDI_grid_type") || Contains(name, "oncell") ||
-           Contains(name, "connect");
+           Contains(name, "connect") || variable.Attrs.Find("mesh");
     empty = empty || (variable.Shape.size() > 1 && variable.Count() == 0);
     for (const std::string& dimension : variable.Dimensions)
       if (places.empty() && DescribeDimension(file, dimension, lists).Role == Role::Points)
         places = dimension;
   }
-  if (mesh || Contains(Lower(places), "cell") ||
-      IsOneOf(Lower(places), {"node", "nodes", "nele", "ncol"}))
-    return file.Name + ": it holds an unstructured mesh, not a grid. Open it with a reader for its "
-                       "format, or regrid it first.";
+  if (!Meshes::TopologiesOf(file).empty())
+    return file.Name + ": it has a mesh, and no variable on its nodes or faces.";
+  if (mesh || Contains(Lower(places), "cell") || StartsWith(Lower(places), "nod") ||
+      IsOneOf(Lower(places), {"nele", "ncol", "elem"}))
+    return file.Name + ": its variables are on an unstructured mesh, and no file has that mesh. "
+                       "Add the model's mesh file to the file names.";
   if (!places.empty() || file.Attrs.Find("featureType"))
     return Text(file.Name, ": it holds station or point data",
                 places.empty() ? "" : " along \"" + places + "\"",

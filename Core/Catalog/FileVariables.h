@@ -2,6 +2,7 @@
 
 #include "Core/Catalog/Axes.h"
 #include "Core/Catalog/FileTimes.h"
+#include "Core/Catalog/MeshFiles.h"
 
 namespace sluice {
 
@@ -19,6 +20,8 @@ struct FileVariable {
   std::array<const Variable*, 2> LonLat{};
   /// Why it cannot be read, or empty.
   std::string Problem;
+  /// What its x lists, if it is on a mesh.
+  MeshDimension Mesh;
 };
 
 /// From entries such as "member=3". Throws InputError.
@@ -27,7 +30,8 @@ Cuts ParseCuts(const std::vector<std::string>& indices);
 /// Whether a pack has a dimension the other way round than its source, by which Indices count.
 bool IsTurnedInPack(const FileHeader& file, const std::string& dimension);
 
-std::vector<FileVariable> FindFileVariables(const HeaderRef& file, const Cuts& cuts);
+std::vector<FileVariable> FindFileVariables(const HeaderRef& file, const Cuts& cuts,
+                                            const MeshDimensions& meshes = {});
 
 /// For a file with no gridded variable: what it has instead, and what to do.
 std::string ExplainNoGrid(const FileHeader& file);

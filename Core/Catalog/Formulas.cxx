@@ -121,6 +121,8 @@ private:
 
   /// A derivative, as a field with no name.
   Field Differentiate(const Expression& formula, const Expression::Operand& operand) {
+    if (Data.Grid.Mesh)
+      formula.Refuse(operand.Place, "derivatives need a grid. On a mesh, use ParaView's Gradient.");
     const Derivatives::Output output = Derivatives::OutputNamed(operand.Name).value();
     const bool ofScalar = output >= Derivatives::AlongX;
     std::vector<std::string> names = operand.Arguments;
@@ -230,6 +232,21 @@ private:
       wide = wide || input.Type == Precision::Double;
       hasValues = true;
     }
+    field.OnCells = inputs.empty() ? Data.Fields[0].OnCells : inputs[0].OnCells;
+    for (const Field& input : inputs)
+      if (input.OnCells != field.OnCells)
+        formula.Refuse(
+            0,
+            Text("of ", inputs[0].Name, " and ", input.Name,
+                 ", one is on the mesh's nodes and one on its faces. Use ParaView's Calculator."));
+    for (FormulaValues::Source& source : values->Sources)
+      if (source.Kind == FormulaValues::Source::Axis && Data.Grid.Mesh && source.Number < 2) {
+        source.Values.resize(Data.Grid.Mesh->CountOf(field.OnCells));
+        for (std::size_t place = 0; place < source.Values.size(); ++place)
+          source.Values[place] =
+              Data.Grid.Mesh->PlaceOf(field.OnCells, static_cast<Index>(place))[source.Number];
+        source.Number = 0;
+      }
     field.Type = wide || !hasValues ? Precision::Double : Precision::Single;
     values->InputType =
         AnyOf(inputs, [](const Field& input) { return input.Type == Precision::Double; })
@@ -243,6 +260,7 @@ private:
     const auto model = std::make_shared<Series>(*Data.Fields[0].Stored.Of);
     model->Name = formula.Name;
     model->Components = components;
+    model->OnCells = field.OnCells;
     model->Problems.clear();
     field.Stored = {model, component};
     field.Name = field.Stored.Name();

@@ -50,7 +50,16 @@ std::pair<Components, int> GuessVector(const std::vector<SeriesRef>& candidates,
              series->Components <= 3 && score > best.second)
       best = {{{{series, 0}, {series, 1}, {series->Components == 3 ? series : nullptr, 2}}}, score};
   const VectorGuess guess = FindVector(scalars, axes);
-  if (guess.Score <= best.second || (guess.Components[1].empty() && axes[1].Size() > 1))
+  if (const SeriesRef pair = best.first[0].Of;
+      pair && pair->Components == 2 && axes[0].Listed > 0) {
+    best.second = pair->StandardName == "sea_water_velocity" ? 100 : best.second;
+    for (const SeriesRef& series : candidates)
+      if (StartsWith(series->StandardName, "upward_") &&
+          EndsWith(series->StandardName, "_velocity"))
+        best.first[2] = {series};
+  }
+  if (guess.Score <= best.second ||
+      (guess.Components[1].empty() && (axes[1].Size() > 1 || axes[0].Listed > 0)))
     return best;
   best = {{}, guess.Score};
   for (const SeriesRef& series : candidates)
@@ -81,10 +90,10 @@ Components NamedVector(const std::vector<SeriesRef>& arrays,
   // Two components on a vertical section lie in that section.
   const Index3 shape = Geometry{found[0].Of->Axes}.Shape();
   if (found.size() == 2)
-    found.insert(found.begin() + (shape[2] == 1   ? 2
-                                  : shape[0] == 1 ? 0
-                                  : shape[1] == 1 ? 1
-                                                  : 2),
+    found.insert(found.begin() + (shape[2] == 1 || found[0].Of->Parts[0].Mesh.Of ? 2
+                                  : shape[0] == 1                                ? 0
+                                  : shape[1] == 1                                ? 1
+                                                                                 : 2),
                  Component());
   return {found[0], found[1], found[2]};
 }
@@ -98,7 +107,9 @@ void SetVector(ArrayGrid& grid, const std::vector<SeriesRef>& arrays,
   const auto [vector, score] = named ? std::pair(*named, 1) : GuessVector(near, grid.Axes);
   const bool reachable =
       AllOf(vector, [&](const Component& each) { return !each.Of || IsIn(each.Of, near); });
-  if (score > 0 && reachable) {
+  const bool alike =
+      !vector[0].Of || !vector[1].Of || vector[0].Of->OnCells == vector[1].Of->OnCells;
+  if (score > 0 && reachable && alike) {
     grid.Vector = vector;
     grid.VectorMerit = {score, PlaceMerit(vector, grid)};
   }

@@ -45,6 +45,7 @@ std::vector<double> ListOf(const FileHeader& file, const Variable& variable) {
 
 Field FieldFrom(std::shared_ptr<const Derivation> derivation, std::size_t output = 0) {
   Field field{{HeightName}, Precision::Double};
+  field.OnCells = AnyOf(derivation->Inputs, std::mem_fn(&Field::OnCells));
   field.Derived = std::move(derivation);
   field.Output = output;
   return field;

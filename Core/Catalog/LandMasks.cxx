@@ -36,10 +36,12 @@ struct MaskTarget {
   /// Of its levels, or of the one that it is at, as z has them. None if they are no depths, as ice
   /// categories and density classes are not.
   std::vector<double> Heights;
+  bool OnCells = false;
 
   static MaskTarget Of(const Series& series) {
     const FileVariable& part = series.Parts[0];
     MaskTarget target{series.Axes, part.Source->HalfCells, part.Axes[2]->Reversed};
+    target.OnCells = series.OnCells;
     if (UnitFactor(series.Axes[2].Units, "m"))
       target.Heights = series.Axes[2].Points;
     if (part.Map.Axes[2] >= 0)
@@ -91,8 +93,16 @@ std::vector<Index> CountedLevels(const Series& mask, const MaskTarget& target) {
   const FileVariable& part = mask.Parts[0];
   const Index size = target.Axes[2].Size();
   std::vector<Index> levels = LevelsByDepth(*part.File, target);
+  // Those of a mesh may be known by their numbers.
+  if (part.Mesh.Of && target.Axes[2].Parametric) {
+    for (const double number : target.Axes[2].Points)
+      levels.push_back(static_cast<Index>(std::ceil(std::abs(number))) - 1);
+    return levels;
+  }
   // A file that was cut to some levels still has the whole model's counts.
   const auto hasAll = [&] {
+    if (part.Mesh.Of)
+      return true;
     const std::vector<double> counts =
         ReadPlane(part, {{}, {part.Axes[0]->Output.Size(), part.Axes[1]->Output.Size(), 1}});
     return !AnyOf(counts, [&](double count) { return count > size; });
@@ -117,8 +127,11 @@ std::vector<Index> MatchLevels(const MaskTarget& target, Mask& mask) {
   const bool reversed = mask.Stored.Of->Parts[0].Axes[2]->Reversed;
   mask.Flat = own.Name.empty() || wanted.Name.empty();
   if (mask.Meaning >= Mask::Rule::BottomLevel) {
-    mask.Levels =
-        std::make_shared<const std::vector<Index>>(CountedLevels(*mask.Stored.Of, target));
+    std::vector<Index> levels = CountedLevels(*mask.Stored.Of, target);
+    for (Index& level : levels)
+      level +=
+          mask.Stored.Of->Parts[0].Source->Attrs.TextOf(MeasureAttribute) == "interfaces" ? 1 : 0;
+    mask.Levels = std::make_shared<const std::vector<Index>>(std::move(levels));
     return std::vector<Index>(mask.Levels->empty() || !own.Name.empty() ? 0 : 1);
   }
   if (own.Name.empty())
@@ -157,7 +170,8 @@ std::vector<Mask> PlaceMask(const SeriesRef& series, Mask::Rule rule, const Mask
   axes[2] = target.Axes[2];
   std::optional<Shifts> shifts = ShiftsBetween(axes, target.Axes);
   const std::vector<Index> levels = MatchLevels(target, mask);
-  if (!shifts || levels.empty() || !series->Problems.empty() || series->Components != 1)
+  if (!shifts || levels.empty() || !series->Problems.empty() || series->Components != 1 ||
+      series->OnCells != target.OnCells)
     return {};
   for (int axis = 0; axis < 2; ++axis)
     if (const int offset = target.HalfCells[axis] - part.Source->HalfCells[axis];
@@ -208,8 +222,22 @@ public:
         mask.LevelShift = term[2];
       }
     const SeriesRef lead = Source.Lead();
-    if (!ownOnly)
+    if (!ownOnly && !Data.Grid.Mesh)
       field.Masks = FirstThatFits(candidates, lead ? MaskTarget::Of(*lead) : CentresOf(series));
+  }
+
+  /// For a mesh: 1 on the faces that a mask with no levels has as water.
+  std::optional<Field> WetFaces() const {
+    for (const SeriesRef& series : Known)
+      if (const auto rule = RuleOf(*series); series->OnCells && series->Axes[2].Name.empty() &&
+                                             (!rule || *rule < Mask::Rule::BottomLevel)) {
+        Field wet{{"wet", "", "", "", true}};
+        wet.Flat = true;
+        wet.Masks = FirstThatFits({series}, MaskTarget::Of(*series));
+        if (!wet.Masks.empty() && series->Axes[0].Size() == Source.Axes[0].Size())
+          return wet;
+      }
+    return std::nullopt;
   }
 
 private:
@@ -232,7 +260,7 @@ private:
          Words(series.Parts[0].Source->Attrs.TextOf("ancillary_variables")))
       for (const SeriesRef& mask : Known)
         if (WithoutGroups(mask->Name) == WithoutGroups(name) &&
-            (RuleOf(*mask) != Mask::Rule::OneOnLand || IsOfTheSea(series)))
+            (RuleOf(*mask) != Mask::Rule::OneOnLand || IsOfTheSea(series) || Data.Grid.Mesh))
           named.push_back(mask);
     return named;
   }
@@ -305,6 +333,7 @@ void AddLandMasks(const Catalog& catalog, const ArrayGrid& grid, const std::stri
     finder.AddTo(field, false);
   for (Field& field : data.Nearby)
     finder.AddTo(field, true);
+  data.Wet = finder.WetFaces();
 }
 
 } // namespace sluice

@@ -137,7 +137,7 @@ DataSet Members::Select(const Selection& selection) const {
           members.push_back(*own);
       field = Pooled(members, Spread);
     }
-  for (const auto heights : {&DataSet::Heights, &DataSet::FaceHeights}) {
+  for (const auto heights : {&DataSet::Heights, &DataSet::FaceHeights, &DataSet::UpperHeights}) {
     std::vector<Field> members;
     for (const DataSet& other : others)
       if (data.*heights && other.*heights)

@@ -6,9 +6,11 @@
 #include "Core/Catalog/Formulas.h"
 #include "Core/Catalog/Heights.h"
 #include "Core/Catalog/LandMasks.h"
+#include "Core/Catalog/MeshHeights.h"
 #include "Core/Catalog/Nearby.h"
 #include "Core/Catalog/Placeholders.h"
 #include "Core/Catalog/Places.h"
+#include "Core/Catalog/Projection.h"
 #include "Core/Model/Units.h"
 
 #include <iomanip>
@@ -63,7 +65,9 @@ public:
     for (Field& field : Data.Nearby)
       field.Constant = IsConstant(*field.Stored.Of);
     AddLandMasks(Files, Source, Wanted.LandMask, Data);
-    if (Wanted.Heights == Vertical::Auto)
+    if (Wanted.Heights == Vertical::Auto && Data.Grid.Mesh)
+      AddMeshHeights(Files, Source, Data);
+    else if (Wanted.Heights == Vertical::Auto)
       AddHeights(Files, Source, Data);
     else if (Data.Grid.Axes[2].Parametric)
       Data.Grid.HeightsProblem = "the reader's VerticalCoordinate is Levels";
@@ -71,6 +75,8 @@ public:
       PutOnGlobe();
     NoteCuts();
     AddFormulas(Wanted, Data);
+    if (Data.Grid.Mesh)
+      ListPlaces();
     return std::move(Data);
   }
 
@@ -121,7 +127,9 @@ private:
     if (!Wanted.Arrays || (Data.Selected.empty() && !elsewhere.empty() && !Wanted.Grid.empty() &&
                            Wanted.Grid != "Auto")) {
       for (const SeriesRef& series : Source.Arrays)
-        if (!IsLonLat(*series) || !Source.Lead())
+        if (const FileVariable& part = series->Parts[0];
+            !Source.Lead() || series == Source.Lead() ||
+            !(IsLonLat(*series) || (part.Mesh.Of && DescribesGrid(*part.Source))))
           Data.Selected.push_back(series->Name);
       Data.Selected.insert(Data.Selected.end(), formulas.begin(), formulas.end());
       vector = hasVector;
@@ -254,6 +262,8 @@ private:
     for (double& point : grid.Axes[2].Points)
       point *= Wanted.VerticalScale;
 
+    if (const MeshFile* mesh = Data.Fields.at(0).Stored.Of->Parts[0].Mesh.Of.get())
+      return AddMesh(*mesh);
     FindPlaces(Files, Source, TimeSeries, Wanted.Spherical, Data);
     if (grid.Curvilinear && Wanted.SurveysColumns)
       SurveyColumns(Data);
@@ -267,6 +277,40 @@ private:
     ChooseSystem();
     CutGrid();
     CutProjection(Data);
+  }
+
+  void AddMesh(const MeshFile& stored) {
+    Geometry& grid = Data.Grid;
+    if (RangeOf("Bounds", &Wanted.Bounds[0]) || RangeOf("Bounds", &Wanted.Bounds[2]) ||
+        Wanted.Stride[0] != 1 || Wanted.Stride[1] != 1 ||
+        Wanted.System == CoordinateSystem::Cylindrical)
+      throw InputError(Data.Name,
+                       ": a mesh is read whole along x and y, and is not cylindrical. "
+                       "Give Bounds and Stride only for its levels, and use Clip for a region.");
+    CutGrid();
+    grid.Mesh = stored.Load();
+    grid.Figure = FigureOf(stored.File->Attrs);
+    grid.Axes[1].Listed = 1;
+    for (const int a : {0, 1}) {
+      Axis& axis = grid.Axes[a];
+      axis.Points = {grid.Mesh->Bounds[a][0], grid.Mesh->Bounds[a][1]};
+      axis.Units = grid.Mesh->Units;
+      axis.Measured = true;
+      if (grid.Mesh->Geographic)
+        axis.Kind = a == 0 ? AxisKind::Longitude : AxisKind::Latitude;
+    }
+  }
+
+  /// x need list no more than the arrays have.
+  void ListPlaces() {
+    Index& count = Data.Grid.Axes[0].Listed = 1;
+    for (const Field* field : Data.FieldsOf(Data.ArraysToAverage()))
+      count = std::max(count, Data.Grid.Mesh->CountOf(field->OnCells));
+    if (IsIn(VectorName, Data.Selected) && !Data.Vector[2].empty() &&
+        !Data.ComponentsOf(VectorName)[2])
+      Data.Warnings.push_back(Text(
+          Data.Name, ": only one of ", Data.Vector[0], " and ", Data.Vector[2],
+          " is on the mesh's faces, so the array Vectors has no vertical part. Tracers use both."));
   }
 
   void ChooseSystem() {

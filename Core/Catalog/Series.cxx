@@ -61,7 +61,7 @@ Series AssembleSeries(const std::string& name, const std::vector<FileVariable>& 
                       std::optional<TimeUnits>& units) {
   const Attributes& attributes = variables[0].Source->Attrs;
   Series series{{name, attributes.TextOf("units"), attributes.TextOf("standard_name"),
-                 Lower(attributes.TextOf("positive"))}};
+                 Lower(attributes.TextOf("positive")), variables[0].Mesh.Faces}};
   series.Components = ComponentCount(variables[0]);
   for (const FileVariable& variable : variables) {
     Series::Part& part =
@@ -74,6 +74,10 @@ Series AssembleSeries(const std::string& name, const std::vector<FileVariable>& 
       series.Slots = std::max(series.Slots, variable.Source->Shape[variable.Map.Merged]);
     if (!variable.Problem.empty())
       series.Problems.push_back(variable.Problem);
+    if (variable.Mesh.Of != variables[0].Mesh.Of || variable.Mesh.Faces != series.OnCells)
+      series.Problems.push_back(Text(
+          variable.File->Name, ": ", name, " is on another mesh than in ", variables[0].File->Name,
+          ". Leave one out; or if they are parts of one mesh, join them with the model's tool."));
     if (ComponentCount(variable) != series.Components)
       series.Problems.push_back(Text(
           variable.File->Name, ": ", name, " has ", ComponentCount(variable), " components, and ",
@@ -82,6 +86,8 @@ Series AssembleSeries(const std::string& name, const std::vector<FileVariable>& 
   if (series.Slots > MostComponents)
     series.Problems.push_back(Text(variables[0].File->Name, ": ", name, " has ", series.Slots,
                                    " versions to merge. Choose one with Indices."));
+  if (variables[0].Mesh.Of && !series.Problems.empty())
+    series.Parts.resize(1);
   PlaceTiles(series);
   OrderSteps(series, units);
   return series;

@@ -36,9 +36,10 @@ constexpr const char* DepthWords = "depths?|dep";
 Role RoleByName(const std::string& name) {
   if (IsOneOf(name, {"component", "components", "comp", "ncomp", "vector", "xyz"}))
     return Role::Component;
-  if (IsOneOf(name, {"points", "npoints", "cell", "cells", "ncells", "nedges", "nvertices", "node",
-                     "nodes", "nele", "ncol", "station", "stations", "nstations", "report", "obs",
-                     "traj", "trajectory", "profile"}))
+  if (IsOneOf(name,
+              {"points",   "npoints",   "cell",   "cells", "ncells", "nedges",     "nvertices",
+               "node",     "nodes",     "nod2",   "elem",  "nele",   "ncol",       "station",
+               "stations", "nstations", "report", "obs",   "traj",   "trajectory", "profile"}))
     return Role::Points;
   if (HasWord(name, "members?|ens|ensemble|realization|number|bnds|bounds|nv|nbnd|nb|vertices|"
                     "n?vertex|nbounds|tbnds|expver"))

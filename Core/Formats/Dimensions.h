@@ -20,8 +20,13 @@ constexpr const char* FormulaAttribute = "_Formula";
 /// the file has no trace of it, and else "some".
 constexpr const char* AssumedAttribute = "_FormulaAssumed";
 /// Of a variable: it is the "thickness" of the cells, or the "depth" of their points; or it is a
-/// velocity "across levels", and not a vertical one.
+/// velocity "across levels", and not a vertical one. On a mesh, also those that
+/// MeshHeights.h lists; and "interfaces" for a count of those and not of layers.
 constexpr const char* MeasureAttribute = "_Measure";
+/// Of a mesh topology: a variable with the number of each face's corners; and some of those
+/// corners, which tell it from other meshes of its size.
+constexpr const char* CornerCountsAttribute = "_CornerCounts";
+constexpr const char* SampleAttribute = "_Sample";
 
 /// What a dimension is for. The first three are axis numbers. `Points` lists stations, or the
 /// cells of a mesh.

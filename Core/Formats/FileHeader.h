@@ -168,7 +168,7 @@ constexpr const char* Hdf5Format = "HDF5";
 constexpr const char* PackFormat = "Sluice pack";
 
 /// In the key of each header in the store. Raise it when a scan's result or these structs change.
-constexpr int IndexVersion = 6;
+constexpr int IndexVersion = 7;
 
 /// All that we need to know of a file, in the terms of NetCDF's data model.
 struct FileHeader {

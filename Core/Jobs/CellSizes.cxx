@@ -111,7 +111,7 @@ CellSizes::CellSizes(const DataSet& data, BlockCache* cache, const Flags3& axes)
   if (!data.MapProblem.empty() && (axes[0] || axes[1]) && !grid.IsGeographic())
     throw InputError(data.MapProblem, " So true areas are not known.");
   for (int a = 0; a < 3; ++a) {
-    Along[a] = Along[a] && (grid.Shape()[a] > 1 || (grid.Cylindrical && a == 1));
+    Along[a] = Along[a] && (grid.Shape()[a] > 1 || ((grid.Cylindrical || grid.Mesh) && a == 1));
     const bool onEarth = a < 2 && (grid.IsGeographic() || !data.LonLat.empty() ||
                                    grid.Axes[a].Kind == AxisKind::Latitude);
     const int named = grid.Cylindrical && a == 1 ? 0 : a;
@@ -120,7 +120,8 @@ CellSizes::CellSizes(const DataSet& data, BlockCache* cache, const Flags3& axes)
                                      : a == 2       ? grid.Vertical().Units
                                                     : grid.Axes[named].Units,
                                      "m");
-    Spans[a] = SpansAlong(data, a);
+    if (!grid.Mesh || a == 2)
+      Spans[a] = SpansAlong(data, a);
   }
   Areas = Along[0] && Along[1] && !data.Fields.empty() ? FindAreas(data) : nullptr;
 }
@@ -221,7 +222,10 @@ std::vector<double> CellSizes::OfColumns(const Box& columns, Index step) const {
   return sizes;
 }
 
-std::vector<double> CellSizes::On(const Box& box, const std::vector<WeightedStep>& steps) const {
+std::vector<double> CellSizes::On(const Box& box, const std::vector<WeightedStep>& steps,
+                                  bool onCells) const {
+  if (Data.Grid.Mesh)
+    return OnMesh(box, steps, onCells);
   if (Along != Flags3{} &&
       AnyOf(Data.Points, [](const std::optional<Field>& field) { return field && !field->Flat; }))
     return ByTangents(box, steps[0].Step, Along);

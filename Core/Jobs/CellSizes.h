@@ -15,8 +15,10 @@ public:
   /// this.
   CellSizes(const DataSet& data, BlockCache* cache, const Flags3& axes);
 
-  /// On `box`, x fastest. Cells that move are as they are on average over `steps`. Throws Error.
-  std::vector<double> On(const Box& box, const std::vector<WeightedStep>& steps) const;
+  /// On `box`, x fastest; for a mesh, of its faces if `onCells`. Cells that move are as they are on
+  /// average over `steps`. Throws Error.
+  std::vector<double> On(const Box& box, const std::vector<WeightedStep>& steps,
+                         bool onCells = false) const;
   /// Whether they may differ from step to step.
   bool Change() const;
   /// As "m2"; empty if they are not known.
@@ -24,6 +26,8 @@ public:
 
 private:
   std::vector<double> OfColumns(const Box& columns, Index step) const;
+  std::vector<double> OnMesh(const Box& box, const std::vector<WeightedStep>& steps,
+                             bool onCells) const;
   double OfColumn(Index i, Index j) const;
   bool HasOwnPlaces() const { return !Data.LonLat.empty() || Data.Grid.Structured; }
   /// From the places of the points, for a box that is one layer unless the grid bends along z.
@@ -38,6 +42,8 @@ private:
   std::array<std::optional<double>, 3> Metres;
   /// The files' own areas, or null.
   const Field* Areas = nullptr;
+  /// Those of a mesh's nodes and faces, once they are needed.
+  mutable std::array<std::vector<double>, 2> MeshAreas;
 };
 
 } // namespace sluice

@@ -10,6 +10,9 @@ namespace sluice {
 /// The values are those of the tracers' `Interpolation` property.
 enum class Interpolation { Auto, Linear };
 
+/// Those of `MeshRim`.
+enum class MeshRim { Auto, Closed, Open };
+
 /// What a tracer's properties say of the field to trace.
 struct FieldRequest {
   std::string Vector;
@@ -22,6 +25,7 @@ struct FieldRequest {
   /// Allow for the distortion of a map projection.
   bool MapFactor = true;
   Interpolation Method = Interpolation::Auto;
+  MeshRim Rim = MeshRim::Auto;
   /// The array that has the vertical diffusivity, or empty.
   std::string Mixing;
   // The jobs set these from their settings.

@@ -9,9 +9,11 @@
 namespace sluice {
 namespace {
 
-/// A run of whole layers, or of rows if there are few layers.
+/// A run of whole layers, or of rows if there are few layers, or of the columns of one row.
 Box DisjointShare(Box whole, int rank, int ranks) {
-  const int axis = whole.Size(2) >= std::min<Index>(4 * Index{ranks}, whole.Size(1)) ? 2 : 1;
+  const int axis = whole.Size(1) == 1                                                  ? 0
+                   : whole.Size(2) >= std::min<Index>(4 * Index{ranks}, whole.Size(1)) ? 2
+                                                                                       : 1;
   const Index length = whole.Size(axis);
   whole.Lo[axis] = length * rank / ranks;
   whole.Hi[axis] = length * (rank + 1) / ranks;
@@ -53,7 +55,7 @@ void FileAccumulator::AddWholeSteps(const Communicator& ranks, std::vector<Array
     if (HasMovingHeights(&Cache.Data()))
       TakeHeights(Cache.Data().Grid, step);
     for (ArrayStatistics& sums : arrays)
-      sums.Add({{step.Find(sums.Of.Name)->Data(), weights[i]}});
+      sums.Add({{step.Find(sums.Of.Name, sums.Of.OnCells)->Data(), weights[i]}});
   }
   Cache.GuessAgain();
 }

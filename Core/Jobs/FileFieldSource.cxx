@@ -1,6 +1,7 @@
 #include "Core/Jobs/FileFieldSource.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Jobs/LayerSteps.h"
 #include "Core/Model/Units.h"
 
 namespace sluice {
@@ -55,6 +56,8 @@ FileFieldSource::FileFieldSource(const FileSource& files, FieldRequest request,
   Name = data.Name;
   Clock = data;
   std::copy_n(data.ComponentsOf(VectorName).begin(), 3, Variables.Vector.begin());
+  if (!data.Vector[2].empty())
+    Variables.Vector[2] = &data.GetField(data.Vector[2]);
   if (!Request.Vector.empty() && Request.Vector != VectorName)
     throw InputError(Name, ": no vector \"", Request.Vector,
                      "\". Trace \"Vectors\", and choose its variables with the reader's "
@@ -68,7 +71,7 @@ FileFieldSource::FileFieldSource(const FileSource& files, FieldRequest request,
 
 void FileFieldSource::FindUsableSteps() {
   const DataSet& data = Cache->Data();
-  const std::vector<const Field*> vector = data.FieldsOf({VectorName});
+  const std::vector<const Field*> vector = Variables.Components();
   for (Index step = 0; step < static_cast<Index>(data.Times.size()); ++step)
     if (AllOf(vector, [&](const Field* field) { return data.Has(*field, step); }))
       UsableSteps.push_back(step);
@@ -116,6 +119,13 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
         ": the ranks see different versions of the files. Reload them once they are complete.");
   Variables.MixesVertically = Request.MixesVertically;
   Variables.Vorticity = Request.Vorticity;
+  const double mixingFactor =
+      Variables.Mixing ? UnitFactor(Variables.Mixing->Units, "m2/s").value_or(1) : 1;
+  if (data.Grid.Mesh) {
+    Domain = Layers.emplace(ranks, *Cache, FirstStep, Variables, Request).Domain;
+    Domain->MixingFactor = mixingFactor;
+    return;
+  }
   const Nest nest(*Cache, steps, ranks);
   const Geometry grid = GridOf(nest, ranks);
   const bool staggered =
@@ -169,8 +179,7 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
                      "interpolation by fluxes can use it. Choose other VectorComponents.");
   Domain->Upward = data.UpwardFactor();
   Domain->Unreferenced = data.IsMap && !Domain->Map && !grid.Curvilinear;
-  Domain->MixingFactor =
-      Variables.Mixing ? UnitFactor(Variables.Mixing->Units, "m2/s").value_or(1) : 1;
+  Domain->MixingFactor = mixingFactor;
   Derived = staggered && obstacle.empty() ? FluxFields(ranks, *Cache, FirstStep, Variables, nest,
                                                        points, Request.MapFactor, *Domain)
                                           : LevelFields(*Cache, Variables, nest, *Domain);
@@ -185,11 +194,14 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
 StepSource& FileFieldSource::Steps() {
   if (Blocks)
     return *Blocks;
+  if (Layers)
+    return *(Blocks = MakeLayerSteps(*Layers->Columns));
   Blocking blocks = Derived ? Derived->Blocks : Cache->GetBlocking();
   blocks.Wraps = Domain->Wraps();
   // The nest has seen to a curvilinear grid.
-  return Blocks.emplace(*Cache, Fields, blocks, FirstStep, !Cache->Data().Grid.Curvilinear, Loaded,
-                        Request.Progress);
+  Blocks = std::make_unique<CachedSteps>(*Cache, Fields, blocks, FirstStep,
+                                         !Cache->Data().Grid.Curvilinear, Loaded, Request.Progress);
+  return *Blocks;
 }
 
 void FileFieldSource::Pause(Report& into) {

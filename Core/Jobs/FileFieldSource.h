@@ -3,7 +3,7 @@
 #include "Core/Cache/CachedSteps.h"
 #include "Core/Jobs/FieldSource.h"
 #include "Core/Jobs/FileSource.h"
-#include "Core/Jobs/TracedFields.h"
+#include "Core/Jobs/LayerField.h"
 
 namespace sluice {
 
@@ -42,7 +42,9 @@ private:
   std::vector<const Field*> Fields;
   std::optional<TracedFields> Derived;
   Index FirstStep = 0;
-  std::optional<CachedSteps> Blocks;
+  /// In place of those, on a mesh.
+  std::optional<LayerField> Layers;
+  std::unique_ptr<StepSource> Blocks;
 };
 
 } // namespace sluice

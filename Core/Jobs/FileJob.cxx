@@ -114,7 +114,8 @@ Provenance FileJob::TimelessResult() const {
 }
 
 void SaveCopy(const FileJob& job) {
-  if (!job.Ranks.Agree(job.Data().FitsIn(job.Cache().Budget() * job.Ranks.Size() / 2)))
+  if (job.Data().Grid.Mesh ||
+      !job.Ranks.Agree(job.Data().FitsIn(job.Cache().Budget() * job.Ranks.Size() / 2)))
     return job.SaveTiles(*MakeFileGrid(job.Files.Cache()));
   Workload work;
   work.Work = GridWritingWorkload;

@@ -1,6 +1,7 @@
 #include "Core/Jobs/GridSource.h"
 
 #include "Core/Cache/Slabs.h"
+#include "Core/Jobs/MeshPiece.h"
 #include "Core/Jobs/ReadPiece.h"
 
 namespace sluice {
@@ -70,6 +71,9 @@ private:
   void TurnVectors(Index step, const Box& box, const TileValues& values) const {
     if ((!Data().Grid.Sphere && !Data().Grid.Cylindrical) || !IsIn(VectorName, Data().Selected))
       return;
+    if (Data().Grid.Mesh)
+      return TurnOnGlobe(Data(), values.back(), box.Size(0),
+                         [&](Index i) { return box.Lo[0] + i; });
     ColumnPlaces columns;
     Cache->ReadOnly(step, columns.Prepare(Data(), step, box));
     columns.Confirm(Data());
@@ -178,6 +182,7 @@ Piece SurfaceParts::Take() {
 void ForEachSlab(GridSource& source, Index step, int part, int parts, Index margin,
                  Index extraBytes, const ProgressHook& progress,
                  const std::function<void(const Piece&)>& use) {
+  source.Data().RequireGrid("this filter");
   const std::size_t budget = source.Cache->Budget();
   const std::vector<Box> slabs =
       CutSlabs(source.Data(), source.PointBytes(true) + extraBytes, budget, margin, part, parts);

@@ -43,12 +43,19 @@ void PutMeanHeights(const AccumulationRule& asked, Piece& piece) {
         points.Data<double>(), points.Data<double>() + 3 * points.Tuples,
         [](double value) { return std::isnan(value); }, 0.0);
   }
+  // The columns of a mesh have no points.
+  const auto own = FindIf(
+      piece.Arrays, [&](const DataArray& array) { return array.Name == HeightName + suffix; });
+  std::optional<DataArray> kept =
+      own != piece.Arrays.end() && !piece.Points ? std::optional(*own) : std::nullopt;
   const auto isUnasked = [&](const DataArray& array) {
     return StartsWith(array.Name, HeightName) ||
            (EndsWith(array.Name, suffix) && !IsIn(Statistic::Average, asked.Wanted));
   };
   piece.Arrays.erase(std::remove_if(piece.Arrays.begin(), piece.Arrays.end(), isUnasked),
                      piece.Arrays.end());
+  if (kept)
+    piece.Arrays.emplace_back(*kept).Name = HeightName;
 }
 
 } // namespace sluice

@@ -131,6 +131,8 @@ Piece OutlineOf(const GridSource& source, Index step, bool withEdges,
   AddFieldData(source, step, piece);
   piece.FieldData.insert(piece.FieldData.end(), ranges.begin(), ranges.end());
   piece.Arrays = source.NewValues({{}, {piece.PointCount(), 1, 1}});
+  for (DataArray& array : piece.Arrays)
+    array.OnCells = false;
   piece.Remove(HeightName);
   for (std::size_t i = 0; i < piece.Arrays.size(); ++i)
     for (int c = 0; c < piece.Arrays[i].Components; ++c) {
@@ -143,6 +145,9 @@ Piece OutlineOf(const GridSource& source, Index step, bool withEdges,
 }
 
 Thinning::Thinning(const Geometry& grid, Index mostPoints) : Mesh(MeshOf(grid)) {
+  if (grid.Mesh)
+    throw InputError("An overview needs a grid, and this is an unstructured mesh. To load less of "
+                     "it, give the reader one level, with Indices.");
   if (mostPoints < 8)
     throw InputError("MaximumPoints is ", mostPoints, ". Make it 8 or more.");
   const Box whole = Mesh.Extent;

@@ -59,10 +59,11 @@ void AddEdges(const std::array<Range, 3>& bounds, Piece& piece) {
 /// Adds the selected arrays to `piece`, and gives the places that await each field's values.
 std::vector<FieldView> AddArrays(const DataSet& data, const Box& box, Piece& piece) {
   std::vector<FieldView> places;
-  for (const std::string& name : data.Selected) {
+  for (const std::string& name : data.Grid.Mesh ? data.ArraysToAverage() : data.Selected) {
     const std::vector<const Field*> components = data.ComponentsOf(name);
     const auto count = static_cast<int>(components.size());
-    DataArray& array = piece.Add(data.DescriptorOf(name));
+    DataArray& array =
+        piece.Arrays.emplace_back(DataArray::New(data.DescriptorOf(name), box.Count()));
     if (name == VectorName)
       array.Roles = {"Vectors"};
     for (int c = 0; c < count; ++c)
@@ -79,7 +80,7 @@ std::vector<FieldView> AddArrays(const DataSet& data, const Box& box, Piece& pie
 void PlacePoints(BlockCache& cache, Index step, const Communicator& ranks, ColumnPlaces& columns,
                  Piece& piece) {
   const DataSet& data = cache.Data();
-  if (data.Grid.HasExplicitPoints() && !data.Grid.Structured) {
+  if (data.Grid.HasExplicitPoints() && !data.Grid.Structured && !data.Grid.Mesh) {
     columns.Confirm(data);
     columns.Shape(data, piece);
   }
@@ -95,7 +96,7 @@ void PlacePoints(BlockCache& cache, Index step, const Communicator& ranks, Colum
 /// Gives a piece room for its points, and the places that await values for those.
 std::vector<FieldView> PreparePoints(const DataSet& data, Index step, ColumnPlaces& columns,
                                      Piece& piece) {
-  if (!data.Grid.HasExplicitPoints())
+  if (!data.Grid.HasExplicitPoints() || data.Grid.Mesh)
     return {};
   std::vector<FieldView> targets =
       data.Grid.Structured ? std::vector<FieldView>() : columns.Prepare(data, step, piece.Extent);
@@ -108,14 +109,15 @@ std::vector<FieldView> PreparePoints(const DataSet& data, Index step, ColumnPlac
 } // namespace
 
 MeshKind MeshKindOf(const Geometry& grid) {
-  return grid.HasExplicitPoints() ? MeshKind::Structured
-         : grid.IsUniform()       ? MeshKind::Image
-                                  : MeshKind::Rectilinear;
+  return grid.Mesh                  ? MeshKind::Unstructured
+         : grid.HasExplicitPoints() ? MeshKind::Structured
+         : grid.IsUniform()         ? MeshKind::Image
+                                    : MeshKind::Rectilinear;
 }
 
 MeshDescriptor MeshOf(const Geometry& grid) {
   MeshDescriptor mesh{MeshKindOf(grid), grid.Extent()};
-  for (int axis = 0; axis < 3 && mesh.Kind != MeshKind::Structured; ++axis) {
+  for (int axis = 0; axis < 3 && mesh.Kind < MeshKind::Structured; ++axis) {
     mesh.Axes[axis] = grid.Axes[axis].Points;
     if (mesh.Kind != MeshKind::Image)
       continue;
@@ -156,6 +158,7 @@ Piece ReadPiece(BlockCache& cache, Index step, const Box& box, const Communicato
 
 Piece ReadMesh(BlockCache& cache, Index step, const Box& box,
                const std::optional<DataArray>& heights) {
+  cache.Data().RequireGrid("this filter");
   Piece piece = Piece::OfGrid(MeshOf(cache.Data().Grid).Cut(box));
   ColumnPlaces columns;
   std::vector<FieldView> targets = PreparePoints(cache.Data(), step, columns, piece);

@@ -134,6 +134,7 @@ Piece CutWithPlane(const Piece& grid, const Box& whole, const SlicePlane& plane,
 
 Piece CutWithPlane(GridSource& source, Index step, int part, int parts, const SlicePlane& plane,
                    const ProgressHook& progress, const PartOutlet& outlet) {
+  source.Data().RequireGrid("a slice");
   const Geometry& grid = source.Data().Grid;
   const Box whole = grid.Extent();
   const std::size_t room = source.Room() / 2;

@@ -32,7 +32,8 @@ void AddShare(GridSource& source, const std::vector<Index>& steps, const Box& sh
         static_cast<Index>(std::min(room / 2, 16 * MiB)) / (tile.Count() * source.PointBytes());
     const auto batch =
         static_cast<std::size_t>(joined * std::clamp<Index>(fitting / joined, 1, 12));
-    std::vector<double> weights;
+    // Of points, and of a mesh's faces.
+    std::array<std::vector<double>, 2> weights;
     for (std::size_t first = 0; first < steps.size(); first += batch) {
       const std::vector<Index> own(steps.begin() + static_cast<Index>(first),
                                    steps.begin() +
@@ -42,13 +43,20 @@ void AddShare(GridSource& source, const std::vector<Index>& steps, const Box& sh
       const std::vector<TileValues> values = source.Read(
           {own, tile, room, tiles.size() > 1 && most < source.Tiles->ChunkPoints(), tell});
       for (std::size_t i = 0; i < own.size(); ++i) {
-        if (weights.empty() || change)
-          weights = cells.On(tile, source.Steps.Times.empty() ? std::vector<WeightedStep>(1)
-                                                              : source.Steps.SourceStepsOf(own[i]));
-        for (const DataArray& array : values[i])
-          if (array.Name != HeightName)
-            sums.Add(array, tile, tile, weights.data(), bySteps ? own[i] : Dot(tile.Lo, strides),
-                     strides);
+        if (change)
+          weights = {};
+        for (const DataArray& array : values[i]) {
+          std::vector<double>& sizes = weights[array.OnCells];
+          if (array.Name == HeightName)
+            continue;
+          if (sizes.empty())
+            sizes = cells.On(tile,
+                             source.Steps.Times.empty() ? std::vector<WeightedStep>(1)
+                                                        : source.Steps.SourceStepsOf(own[i]),
+                             array.OnCells);
+          sums.Add(array, tile, tile, sizes.data(), bySteps ? own[i] : Dot(tile.Lo, strides),
+                   strides);
+        }
       }
     }
   }
@@ -60,7 +68,10 @@ bool SpatialReduction::IsTotal(const Index3& shape) const {
   return Kept({{}, shape}).Count() == 1;
 }
 
-void SpatialReduction::Validate() const {
+void SpatialReduction::Validate(const GridSource* source) const {
+  if (source && source->Data().Grid.Mesh && !(Axes[0] && Axes[1]))
+    throw InputError(source->Data().Name, ": a mesh has no rows or columns to keep. Set Axes to 1, "
+                                          "1, 1; or for a profile, to 1, 1, 0.");
   if (Axes == Flags3{})
     throw InputError("Axes is 0, 0, 0. Set it to 1 for each axis to average along.");
 }
@@ -182,7 +193,7 @@ Piece ReduceToGrid(const Communicator& ranks, GridSource& source, Index step,
 
 void SaveSpatialStatistics(const FileJob& job, GridSource& source,
                            const SpatialReduction& reduction) {
-  reduction.Validate();
+  reduction.Validate(&source);
   const bool isTable = reduction.IsTotal(source.Data().Grid.Shape());
   job.SaveResults(
       reduction.Describe(job.Ranks.Rank() == 0 ? source.StepsWithOrigins() : source.Steps, isTable),

@@ -11,8 +11,8 @@ namespace sluice {
 struct SpatialReduction {
   /// Whether no axis of a grid of `shape` is left, so that the result is a table.
   bool IsTotal(const Index3& shape) const;
-  /// Throws InputError.
-  void Validate() const;
+  /// `source` may be null. Throws InputError.
+  void Validate(const GridSource* source) const;
   /// The points that are left, and the strides of SpatialSums::Add that lead to them.
   Box Kept(const Box& whole) const;
   Index3 StridesIn(const Box& whole) const;

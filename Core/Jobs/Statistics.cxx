@@ -37,7 +37,7 @@ void AddLaterSteps(const FileJob& job, const Period& period, const Compartments&
 /// Collective: this rank's piece of one period's statistics.
 Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationRule& asked,
                    const std::function<void(double)>& progress) {
-  const bool moves = HasMovingHeights(&job.Data());
+  const bool moves = HasMovingHeights(&job.Data()) || (job.Data().Grid.Mesh && job.Data().Heights);
   const AccumulationRule rule = moves ? WithAverage(asked) : asked;
   const Communicator& ranks = job.Ranks;
   Workload work;
@@ -58,9 +58,9 @@ Piece StatisticsOf(const FileJob& job, const Period& period, const AccumulationR
     if (moves)
       TakeHeights(job.Data().Grid, piece);
     for (const std::string& name : names) {
-      const DataArray& values = *piece.Find(name);
+      const DataArray& values = *piece.Find(name, job.Data().DescriptorOf(name).OnCells);
       arrays.emplace_back(values, values.Tuples, rule).Add({{values.Data(), period.Weights[0]}});
-      piece.Remove(name);
+      piece.Remove(name, arrays.back().Of.OnCells);
     }
   });
   FileAccumulator accumulator(job.Cache(), period.Steps[0], rule, arrays, piece.Extent);
@@ -162,6 +162,7 @@ void SaveStatistics(const FileJob& job, const StatisticsSettings& settings) {
   const std::vector<Period> periods = FindPeriods(input, settings.Periods);
   WarnOfIncomplete(periods, job.Cache().GetReport());
   if (const auto files = MakeFileGrid(job.Files.Cache());
+      (job.Data().Grid.Mesh && (IsPvdName(job.Output.Path) || job.Data().Grid.Sphere)) ||
       !job.Ranks.Agree(!NeedsTiles(*files, settings, job.Ranks.Size())))
     return job.SaveTiles(*MakeStatistics(files, periods, settings));
   job.SaveResults(

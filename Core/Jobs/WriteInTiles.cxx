@@ -1,4 +1,5 @@
 #include "Core/Cache/GridMotion.h"
+#include "Core/Jobs/MeshPiece.h"
 #include "Core/Jobs/ReadPiece.h"
 #include "Core/Jobs/SaveSeries.h"
 
@@ -23,6 +24,17 @@ void ForEachTileWithCells(GridSource& source, Index step, const Box& share,
       Invalidate(tile.Add({GhostArrayName, true, NumberType::UInt8}).Component(0));
     use(tile);
   }
+}
+
+void ForEachMeshPiece(GridSource& source, Index step, const Communicator& ranks,
+                      const ProgressHook& progress, const PartOutlet& use) {
+  const auto room = static_cast<Index>(ranks.Least(static_cast<double>(source.Room()) / 4));
+  const Index bytes = source.Data().Grid.Mesh->FaceCount() * source.Data().Grid.Shape()[2] *
+                      (source.PointBytes(true) + Index{8} * 8);
+  const Index parts = CeilDiv(bytes, room * ranks.Size());
+  for (Index part = 0; part < parts; ++part)
+    use(ReadMeshPiece(source, step, {ranks.Rank() * parts + part, ranks.Size() * parts}, {},
+                      PartOf(progress, part, parts)));
 }
 
 void ForEachTileOf(GridSource& source, Index step, const Box& share, TiledGrid::Content content,
@@ -54,12 +66,15 @@ void WriteInTiles(const Communicator& ranks, GridSource& source, Sink& sink,
     const auto step = static_cast<Index>(steps[i]);
     StepData data;
     data.Step = steps[i];
-    TiledGrid& tiles = data.Tiles.emplace(TiledGrid{MeshOf(grid), source.ShownArrays()});
+    TiledGrid& tiles = data.Tiles.emplace(
+        TiledGrid{MeshOf(grid), grid.Mesh ? source.Arrays : source.ShownArrays()});
     ranks.RunCollectively([&] {
       tiles.HasMoved =
           (grid.Curvilinear || grid.Structured) && motion.HasMovedAt(source.MeshStepOf(step));
     });
     tiles.ForEach = [&](TiledGrid::Content content, const PartOutlet& use) {
+      if (grid.Mesh && content == TiledGrid::Both)
+        return ForEachMeshPiece(source, step, ranks, PartOf(progress, i, steps.size()), use);
       ForEachTileOf(source, step, share, content, PartOf(progress, i, steps.size()), use);
     };
     if (i == 0)

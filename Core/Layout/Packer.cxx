@@ -28,6 +28,7 @@ public:
   Packer(const Communicator& ranks, const PackJob& job)
       : Ranks(ranks), Job(job), Data(*job.Data), Threads(ThreadsPerRank()),
         Cache(job.Data, {job.MemoryBudget / 2, DiskMode::Off}) {
+    Data.RequireGrid("a pack");
     Arrangement.Layout = job.Layout;
     Arrangement.Blocks.GridShape = Data.Grid.Shape();
     for (int a = 0; a < 3; ++a)

@@ -23,7 +23,7 @@ void Axis::SetPoints(std::vector<double> points, double epsilon) {
 
 double Axis::Tolerance() const {
   const double rounding = 1e-6 * std::max(std::abs(Points.front()), std::abs(Points.back()));
-  if (Size() == 1)
+  if (Size() == 1 || Listed > 0)
     return rounding;
   double spacing = Length();
   for (Index i = 1; i < Size(); ++i)
@@ -75,10 +75,19 @@ double Axis::RadiansPerUnit() const {
 }
 
 bool Axis::IsGlobal() const {
-  if (Kind != AxisKind::Longitude || Size() < 3)
+  if (Kind != AxisKind::Longitude || Points.size() < 3)
     return false;
   const double widestEnd = std::max(Points[1] - Points[0], Points.back() - Points[Size() - 2]);
   return 360 - Length() < 1.5 * widestEnd;
+}
+
+Index3 Geometry::EvenShape() const {
+  if (!Mesh)
+    return Shape();
+  const double spacing =
+      std::sqrt(Axes[0].Length() * Axes[1].Length() / static_cast<double>(Mesh->FaceCount()));
+  const auto along = [&](int a) { return static_cast<Index>(Axes[a].Length() / spacing) + 2; };
+  return {along(0), along(1), Axes[2].Size()};
 }
 
 Axis Geometry::Vertical() const {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "Core/Model/Globe.h"
+#include "Core/Model/FaceMesh.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,7 +32,11 @@ struct Axis {
   /// The file says that it is vertical: a height, a depth, a pressure or a model's levels.
   bool IsVertical = false;
 
-  Index Size() const { return static_cast<Index>(Points.size()); }
+  /// On a mesh, x lists this many of its nodes or faces, and y has 1. `Points` are then only the
+  /// ends of the mesh.
+  Index Listed = 0;
+
+  Index Size() const { return Listed > 0 ? Listed : static_cast<Index>(Points.size()); }
   double Length() const { return Points.back() - Points.front(); }
   double MeanSpacing() const { return Size() > 1 ? Length() / static_cast<double>(Size() - 1) : 1; }
 
@@ -69,6 +74,8 @@ struct TrueHeights {
   bool InAir = false;
   /// The first level is the highest.
   bool Descend = false;
+  /// The outer levels of each column are its floor and its surface, and not the middles of layers.
+  bool AreInterfaces = false;
 };
 
 struct Geometry {
@@ -88,12 +95,17 @@ struct Geometry {
   bool Cylindrical = false;
   /// The angle has all that the files have, so it may be a sector that repeats.
   bool WholeAngle = false;
+  /// Set if the columns are the nodes or the faces of a mesh. An array that is `OnCells` is on its
+  /// faces, and is invalid past the last of those, as any other is past the last node.
+  std::shared_ptr<const FaceMesh> Mesh;
 
   Index3 Shape() const { return {Axes[0].Size(), Axes[1].Size(), Axes[2].Size()}; }
+  /// The same; or for a mesh, that of an even grid around it with as many cells.
+  Index3 EvenShape() const;
   Box Extent() const { return {{}, Shape()}; }
   /// Whether the axes alone do not say where a point is drawn.
   bool HasExplicitPoints() const {
-    return Curvilinear || Sphere || Structured || Heights || Cylindrical;
+    return Curvilinear || Sphere || Structured || Heights || Cylindrical || Mesh;
   }
   /// The axis that has the units of z as it is put out. Its points are those of the levels.
   Axis Vertical() const;

@@ -11,6 +11,8 @@ struct Quantity {
   std::string StandardName;
   /// "up", "down" or empty.
   std::string Positive;
+  /// It is on the faces of a mesh, and not on its nodes.
+  bool OnCells = false;
 
   bool IsDownward() const { return Positive == "down" || StandardName.rfind("downward", 0) == 0; }
 };

@@ -4,6 +4,7 @@
 #include "Core/Formats/Formats.h"
 #include "Core/Output/CfLayout.h"
 #include "Core/Output/StoredGrid.h"
+#include "Core/Output/Ugrid.h"
 
 #include <numeric>
 
@@ -186,14 +187,15 @@ void AddSpaceAxis(const GridForm& form, const Provenance& provenance, int axis, 
     return;
   }
   // A lattice over a curvilinear grid is one of longitudes and latitudes.
-  const bool angle =
-      provenance.InSourceSpace && data->Grid.Curvilinear && axis < 2 && !form.Axes[axis].empty();
+  const bool ofMesh = data && data->Grid.Mesh && axis < 2;
+  const bool angle = provenance.InSourceSpace && axis < 2 && !form.Axes[axis].empty() &&
+                     (data->Grid.Curvilinear || (ofMesh && data->Grid.IsGeographic()));
   std::vector<double> points = form.Axes[axis];
   if (form.OnSourceColumns)
     points.assign(&data->Grid.Axes[axis].Points[form.Extent.Lo[axis]],
                   &data->Grid.Axes[axis].Points[form.Extent.Lo[axis]] + form.Extent.Size(axis));
   std::optional<SourceAxis> source;
-  if (data && !points.empty() && !angle &&
+  if (data && !points.empty() && !angle && !ofMesh &&
       ((provenance.InSourceSpace && data->Grid.Axes[axis].Measured) ||
        !data->Grid.Axes[axis].IndicesOf(points).empty()))
     source.emplace(*data, axis);
@@ -210,8 +212,8 @@ void AddSpaceAxis(const GridForm& form, const Provenance& provenance, int axis, 
   axes.Names[axis] = name;
   if (source)
     layout.Picks[axis] = source->Along.IndicesOf(points);
-  const bool cells =
-      size > 1 && AnyOf(form.Arrays, [](const ArrayDescriptor& array) { return array.OnCells; });
+  const bool cells = size > 1 && !IsOnMesh(provenance) &&
+                     AnyOf(form.Arrays, [](const ArrayDescriptor& array) { return array.OnCells; });
   for (const int onCells : {0, 1}) {
     const bool centred = onCells == 1 && cells;
     axes.Dimensions[onCells].push_back(centred ? name + "_cell" : name);
@@ -247,9 +249,11 @@ CfAxes AddCoordinates(const GridForm& form, const Provenance& provenance, CfLayo
   CfAxes axes;
   if (!provenance.Times.empty())
     AddTime(provenance, layout);
-  for (int axis = 2; axis >= 0; --axis)
+  for (int axis = 2; axis >= (IsOnMesh(provenance) ? 2 : 0); --axis)
     AddSpaceAxis(form, provenance, axis, axes, layout);
-  if (form.OnSourceColumns) {
+  if (IsOnMesh(provenance)) {
+    AddUgridMesh(*provenance.Source, axes, layout);
+  } else if (form.OnSourceColumns) {
     AddLonLat(*provenance.Source, form.Extent, axes, layout);
   } else if (form.Axes[0].empty()) {
     axes.Auxiliaries = "x y z";

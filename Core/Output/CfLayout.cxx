@@ -5,6 +5,7 @@
 #include "Core/Catalog/Projection.h"
 #include "Core/Output/ArrayLineage.h"
 #include "Core/Output/CfAuxiliaries.h"
+#include "Core/Output/Ugrid.h"
 
 #include <set>
 
@@ -34,7 +35,8 @@ public:
         Auxiliaries(form, provenance, Axes, Layout) {}
 
   CfLayout Run() {
-    Layout.Header.Attrs.Items["Conventions"] = TextAttribute("CF-1.8");
+    Layout.Header.Attrs.Items["Conventions"] =
+        TextAttribute(IsOnMesh(History) ? "CF-1.8 UGRID-1.0" : "CF-1.8");
     if (History.Source)
       CopyAttributes(History.Source->Fields[0].Stored.Of->Parts[0].File->Attrs,
                      {"title", "institution", "source", "references", "license"},
@@ -95,7 +97,9 @@ private:
         AddMapping(History.Source->Fields[i].Stored.Of->Parts[0], variable, Mappings);
       fill = IsInteger(array.Type) ? -2147483647 : fill;
       variable.Attrs.Items["_FillValue"] = {array.Type, "", {fill}};
-      if (!array.OnCells)
+      if (IsOnMesh(History))
+        DescribeOnMesh(*History.Source, array, variable);
+      else if (!array.OnCells)
         Auxiliaries.AddFor(field, variable);
       // Else every reader would turn the counts into reals.
       if (IsInteger(array.Type) && EndsWith(array.Name, SuffixOf(Statistic::Count)))

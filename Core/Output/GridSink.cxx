@@ -10,6 +10,7 @@
 #include "Core/Output/GridFile.h"
 #include "Core/Output/Sink.h"
 #include "Core/Output/StoredGrid.h"
+#include "Core/Output/Ugrid.h"
 #include "Core/Parallel/Values.h"
 #include "Core/Storage/Store.h"
 
@@ -220,10 +221,13 @@ private:
 
   /// Collective.
   Piece GridOf(const Communicator& ranks, const StepData& data) const {
+    if (IsOnMesh(Plan.Steps) && !data.WriteVtkFiles)
+      return data.Mine;
     if (!ranks.Agree(data.Mine.IsGrid()))
       throw InputError(Plan.Path, ": the input is a ",
                        data.Mine.Kind == MeshKind::Table ? "table" : data.Kind,
-                       ", and this format takes image data, rectilinear and structured grids. "
+                       ", and this format takes image data, rectilinear and structured grids, and "
+                       "a Sluice Reader's mesh with only Sluice's filters between. "
                        "Write a .pvd",
                        data.Mine.Kind == MeshKind::Table ? " or a .csv." : ".");
     return OnStoredAxes(ranks, Plan.Steps, static_cast<Index>(data.Step), data.Mine);
@@ -231,6 +235,8 @@ private:
 
   /// Collective.
   GridForm FormOf(const Communicator& ranks, const Piece& grid, FormHashes& hashes) const {
+    if (IsOnMesh(Plan.Steps))
+      return FormOnMesh(ranks, {grid.Arrays.begin(), grid.Arrays.end()}, hashes);
     const GridSurvey survey = Survey(ranks, grid);
     if (survey.Extent.Empty() || survey.IsRotated())
       throw InputError(Plan.Path, survey.Extent.Empty()
@@ -263,6 +269,16 @@ private:
     return form;
   }
 
+  /// Collective.
+  GridForm FormOnMesh(const Communicator& ranks, std::vector<ArrayDescriptor> arrays,
+                      FormHashes& hashes) const {
+    const Geometry& grid = Plan.Steps.Source->Grid;
+    for (ArrayDescriptor& array : arrays)
+      array.Components = array.Name == HeightName ? 1 : array.Components;
+    return FormOf(ranks, {MeshKind::Unstructured, grid.Extent(), {{{}, {}, grid.Axes[2].Points}}},
+                  arrays, 0, hashes);
+  }
+
   void ForEachMeshTile(const StepData& data, const std::function<void(const Piece&)>& use) const {
     data.Tiles->ForEach(TiledGrid::Mesh, [&](const Piece& tile) {
       use(OnStoredAxes(Communicator(), Plan.Steps, static_cast<Index>(data.Step), tile));
@@ -273,6 +289,8 @@ private:
   /// other.
   GridForm FormOfTiles(const Communicator& ranks, const StepData& data) {
     const Geometry& grid = Plan.Steps.Source->Grid;
+    if (grid.Mesh)
+      return FormOnMesh(ranks, data.Tiles->Arrays, FirstHashes);
     MeshDescriptor mesh = data.Tiles->Whole;
     const bool hasPoints = grid.Curvilinear || grid.Structured || grid.Sphere;
     for (int a = 0; a < 3 && !hasPoints && grid.HasExplicitPoints(); ++a)
@@ -334,6 +352,14 @@ private:
     }
     const ArrayDescriptor& array = Arrays[number];
     const DataArray* values = grid.Find(array.Name, array.OnCells);
+    if (IsOnMesh(Plan.Steps)) {
+      const Geometry& source = Plan.Steps.Source->Grid;
+      keepAlive =
+          array.Name == HeightName ? StoredHeightsOf(source, *values) : values->As(array.Type);
+      Box own = grid.Own;
+      own.Hi[0] = std::min(own.Hi[0], source.Mesh->CountOf(array.OnCells));
+      return {keepAlive.Data(), array.Components, grid.Extent, own.Empty() ? Box() : own};
+    }
     const Box places = array.OnCells ? CellsOf(grid.Extent) : grid.Extent;
     if (!values || values->Tuples != places.Count() || values->Components != array.Components)
       throw InputError(Plan.Path, ": the array ", array.Name,

@@ -42,3 +42,12 @@
   </EnumerationDomain>
   <Documentation>Auto interpolates a staggered vector by its fluxes, so that coasts hold, and any other linearly.</Documentation>
 </IntVectorProperty>
+<IntVectorProperty name="MeshRim" command="SetMeshRim"
+  number_of_elements="1" default_values="0" panel_visibility="advanced">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="Auto"/>
+    <Entry value="1" text="Closed"/>
+    <Entry value="2" text="Open"/>
+  </EnumerationDomain>
+  <Documentation>Whether particles leave a mesh file's mesh at its rim, or slide along that. Auto opens it where the model's own flow passes through.</Documentation>
+</IntVectorProperty>

@@ -47,7 +47,7 @@ void vtkSluiceSurvey::Survey(vtkAlgorithmOutput* source) {
   const Geometry& grid = data->Grid;
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double>& points = grid.Axes[axis].Points;
-    Dimensions->InsertNextValue(static_cast<double>(points.size()));
+    Dimensions->InsertNextValue(static_cast<double>(grid.EvenShape()[axis]));
     if ((grid.Curvilinear && !grid.Sphere) || grid.Structured)
       continue;
     const double reach = axis == 0 ? 180 : 90;

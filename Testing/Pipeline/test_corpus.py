@@ -132,14 +132,10 @@ def test_a_set_opens_with_its_vector(name, tmp_path, messages):
     assert [names.GetValue(i) for i in range(3)] == [*expected, ""][:3]
 
 
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [("stations_sao", "station or point data"), ("ugrid_lfric", "unstructured mesh")],
-)
-def test_what_is_no_grid_is_refused(name, words, messages):
-    (path,) = paths_of(SETS[name])
+def test_stations_are_refused(messages):
+    (path,) = paths_of(SETS["stations_sao"])
     assert pieces(read(path)) == []
-    assert f"{path}: it holds {'an ' * (name == 'ugrid_lfric')}{words}" in messages()
+    assert f"{path}: it holds station or point data" in messages()
 
 
 @pytest.mark.parametrize(

@@ -31,9 +31,10 @@ def test_the_scripts_run_and_give_something(run):
     pages = [
         "README.md",
         *(f"docs/{p}.md" for p in ("reading", "tracing", "pathlines", "series", "fractal")),
-        *(f"docs/{p}.md" for p in ("statistics", "formulas", "large", "meshes")),
+        *(f"docs/{p}.md" for p in ("statistics", "formulas", "large", "meshes", "mesh-files")),
     ]
     scripts = [script for page in pages for script in blocks(page, "python")]
+    run(sys.executable, "-m", "Data.estuary", "estuary.nc")
     Path("all.py").write_text(f"""
 from paraview import simple
 for script in {scripts!r}:

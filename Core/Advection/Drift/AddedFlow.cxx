@@ -16,6 +16,8 @@ AddedFlow::AddedFlow(const IntegrationContext& first)
       Trace(Window.Domain, WithZeroOnLand(), Window.Blocks.GetPrecision(), {Window.Times}),
       Search(Window.Domain.Grid->MakeSearch(Window.Domain)) {
   Numbers->Prepare(Window.Domain);
+  if (Window.Domain.Layers)
+    Layers.emplace(Trace, *Numbers);
 }
 
 double AddedFlow::StepAfter(double time) const {
@@ -67,22 +69,46 @@ Lanes AddedFlow::Locate(Lanes lanes) {
   return outside | Search->Locate(batch, 0, onEdges);
 }
 
+void AddedFlow::Hold(int lane, BlockId id, BlockRef& block) {
+  id += Numbers->Leg[lane] * Window.Blocks.GetBlocking().Count();
+  if (!block || block->Id != id) {
+    block.reset();
+    block = Window.Blocks.Find(id);
+  }
+  if (!block)
+    block = Window.Blocks.Fetch(id, [](BlockId) { return 0; }).front();
+  Numbers->Blocks[lane].Take(*block, {});
+}
+
+Lanes AddedFlow::SampleInLayers(Lanes lanes) {
+  Batch& batch = *Numbers;
+  Run.Locate(Trace, batch, 0, lanes);
+  Lanes outside = 0;
+  BlockRef block;
+  ForEachLane(lanes, [&](int lane) {
+    batch.Home[lane] = NoCell;
+    if (!Layers->Start(lane)) {
+      outside |= Bit(lane);
+      return;
+    }
+    Hold(lane, Layers->PatchOf(lane), block);
+    Layers->Locate(lane, 0, false);
+    for (int c = 0, failed = Layers->Sample(lane, 0, true, false).has_value(); c < 3 && failed; ++c)
+      batch.Samples[0][c][lane] = 0;
+  });
+  return outside;
+}
+
 Lanes AddedFlow::Sample(Lanes lanes, int count) {
   Batch& batch = *Numbers;
   batch.Count = count;
+  if (Layers)
+    return SampleInLayers(lanes);
   const Lanes outside = Locate(lanes);
   const Blocking& blocking = Window.Blocks.GetBlocking();
   BlockRef block;
   ForEachLane(Run.FindMoved(batch) & lanes & ~outside, [&](int lane) {
-    const BlockId id =
-        blocking.BlockOfCell(batch.CellOf(lane)) + batch.Leg[lane] * blocking.Count();
-    if (!block || block->Id != id) {
-      block.reset();
-      block = Window.Blocks.Find(id);
-    }
-    if (!block)
-      block = Window.Blocks.Fetch(id, [](BlockId) { return 0; }).front();
-    batch.Blocks[lane].Take(*block, {});
+    Hold(lane, blocking.BlockOfCell(batch.CellOf(lane)), block);
     batch.Know(lane);
     Run.Gather(Trace, batch, Bit(lane));
   });

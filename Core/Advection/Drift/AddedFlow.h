@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Advection/Integration/Kernels.h"
+#include "Core/Advection/Layers/LayerSampler.h"
 
 namespace sluice {
 
@@ -26,6 +26,9 @@ public:
 
 private:
   Lanes Locate(Lanes lanes);
+  Lanes SampleInLayers(Lanes lanes);
+  /// Makes `block` that of a lane's leg, unless it is so.
+  void Hold(int lane, BlockId id, BlockRef& block);
 
   const FlowDomain& First;
   const AddedWindow& Window;
@@ -33,6 +36,7 @@ private:
   const Kernels Run = Kernels::ForThisCpu();
   const std::unique_ptr<CellSearch> Search;
   const std::unique_ptr<Batch> Numbers = std::make_unique<Batch>();
+  std::optional<LayerSampler> Layers;
 };
 
 } // namespace sluice

@@ -5,9 +5,10 @@
 
 namespace sluice {
 
-Drift::Drift(const IntegrationContext& context, Batch& batch, FluxMotion* fluxes)
+Drift::Drift(const IntegrationContext& context, Batch& batch, FluxMotion* fluxes,
+             const LayerSampler* layers)
     : Trace(context), Domain(context.Domain), Settings(context.Window.Drift), Numbers(batch),
-      Fluxes(fluxes) {
+      Fluxes(fluxes), Layers(layers) {
   if (context.Window.Added)
     Added.emplace(context);
 }
@@ -158,6 +159,16 @@ void Drift::MixOnLevels(int lane, const Particle& particle, double duration, Ran
   z = std::clamp(z, Column.Heights[0] + margin, Column.Heights.back() - margin);
 }
 
+void Drift::MixInLayers(int lane, double duration, RandomDraws& draws) {
+  Layers->ForEachRow(lane, Domain.MixingComponent, [&](double height, double diffusivity) {
+    if (Column.Heights.empty() || height > Column.Heights.back())
+      AddLevel(height, diffusivity);
+  });
+  if (double& z = Numbers.Position[2][lane]; Column.Heights.size() > 1)
+    z = Column.Walk(std::clamp(z, Column.Heights[0], Column.Heights.back()), duration,
+                    Settings.SettlingVelocity / Domain.Axes[2].UnitLength, draws);
+}
+
 void Drift::Jump(int lane, const Vector3& metres) {
   const Vector3 from = Numbers.PositionOf(lane);
   Vector3 to = from + Domain.MoveOf(from, metres);
@@ -177,13 +188,16 @@ void Drift::Diffuse(int lane, Particle& particle) {
   const Vector3 metres =
       JumpFor(Settings.HorizontalDiffusivity, duration) * Vector3{draws.Next(), draws.Next(), 0};
   // It waits on a flat that has fallen dry, or was put on land.
-  if (Fluxes ? !Fluxes->ColumnOf(lane).IsWet({0, 0, Numbers.Home[lane][2]})
-             : !Domain.Mesh && !LinearColumn(Trace, Numbers, lane).IsAtSea())
+  if (Fluxes   ? !Fluxes->ColumnOf(lane).IsWet({0, 0, Numbers.Home[lane][2]})
+      : Layers ? (Layers->Stranded() & Bit(lane)) != 0
+               : !Domain.Mesh && !LinearColumn(Trace, Numbers, lane).IsAtSea())
     return;
   Column.Heights.clear();
   Column.Diffusivities.clear();
   if (Settings.MixesVertically() && Fluxes)
     MixInCell(lane, duration, draws);
+  else if (Settings.MixesVertically() && Layers)
+    MixInLayers(lane, duration, draws);
   else if (Settings.MixesVertically())
     MixOnLevels(lane, particle, duration, draws);
   if (Settings.HorizontalDiffusivity == 0)

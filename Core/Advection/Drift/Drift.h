@@ -3,14 +3,16 @@
 #include "Core/Advection/Drift/AddedFlow.h"
 #include "Core/Advection/Drift/RandomWalk.h"
 #include "Core/Advection/Evaluators/FluxMotion.h"
+#include "Core/Advection/Layers/LayerSampler.h"
 
 namespace sluice {
 
 /// Applies the DriftSettings to one thread's particles.
 class Drift {
 public:
-  /// `fluxes` is null unless the domain has them.
-  Drift(const IntegrationContext& context, Batch& batch, FluxMotion* fluxes);
+  /// `fluxes` and `layers` are null unless the domain has them.
+  Drift(const IntegrationContext& context, Batch& batch, FluxMotion* fluxes,
+        const LayerSampler* layers);
 
   /// Adds settling and the second flow to a stage's slopes. Gives the lanes outside that flow.
   Lanes AddToSlopes(int stage, Lanes lanes);
@@ -32,6 +34,7 @@ private:
   void AddLevel(double height, double diffusivity);
   void MixInCell(int lane, double duration, RandomDraws& draws);
   void MixOnLevels(int lane, const Particle& particle, double duration, RandomDraws& draws);
+  void MixInLayers(int lane, double duration, RandomDraws& draws);
   void Jump(int lane, const Vector3& metres);
 
   const IntegrationContext& Trace;
@@ -39,6 +42,7 @@ private:
   const DriftSettings& Settings;
   Batch& Numbers;
   FluxMotion* const Fluxes;
+  const LayerSampler* const Layers;
   std::optional<AddedFlow> Added;
   MixedColumn Column;
 };

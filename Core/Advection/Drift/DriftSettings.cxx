@@ -33,7 +33,7 @@ void DriftSettings::Validate(const FlowDomain& domain, const TraceSettings& trac
     if (domain.Axes[2].UnitLength == 0 || z.Parametric || !z.Measured)
       throw InputError(name, " needs heights or depths, and the levels of ", z.Name, " are none",
                        z.Units.empty() ? "" : ": they are in " + z.Units, ". Leave it out.");
-    if (trace.Invalid == InvalidRule::Zero && !domain.Fluxes && !domain.Heights)
+    if (trace.Invalid == InvalidRule::Zero && !domain.Fluxes && !domain.Heights && !domain.Layers)
       throw InputError(name, " would take particles through the floor, if invalid values counted "
                              "as 0. Set InvalidValues to Stop.");
     if (domain.Grid->SearchedAxes == 3 && (!domain.Mesh || MixesVertically()))

@@ -204,6 +204,8 @@ Target TargetAt(double longitude, double latitude) {
 Index3 FlowDomain::CellOf(const Vector3& point, const Index3& home) const {
   if (Fluxes)
     return {std::max<Index>(0, home[0]), home[1], home[2]};
+  if (Layers)
+    return {std::max<Index>(0, home[0]), 0, 0};
   if (Vector3 wrapped = point; Mesh) {
     for (int a = 0; a < 3; ++a)
       wrapped[a] -= Axes[a].Laps(point[a]) * Axes[a].Period;

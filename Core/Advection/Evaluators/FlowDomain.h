@@ -24,6 +24,7 @@ inline void ApplyTransform(const BasisTransform& turn, double& first, double& se
 
 class Evaluator;
 class MeshLayout;
+struct LayeredMesh;
 
 /// One axis as particles see it.
 struct DomainAxis {
@@ -84,6 +85,8 @@ struct FlowDomain {
   std::shared_ptr<const FluxGrid> Fluxes;
   /// If set, the vector is on a mesh of any cells. The axes then only enclose that.
   std::shared_ptr<const MeshLayout> Mesh;
+  /// If set, it is on the columns of a mesh of faces, which the axes enclose.
+  std::shared_ptr<const LayeredMesh> Layers;
   /// Set on a map projection or a rotated pole that has longitudes and latitudes.
   std::shared_ptr<const Georeference> Map;
 
@@ -128,7 +131,8 @@ struct FlowDomain {
   Vector3 MoveOf(const Vector3& place, const Vector3& metres) const;
 
   /// The stored cell that holds a point, or is nearest. Along the evaluator's
-  /// `SearchedAxes`, that is `home`. On a `Mesh`, its bin stands along x.
+  /// `SearchedAxes`, that is `home`. On a `Mesh`, its bin stands along x, and on `Layers` its
+  /// triangle.
   Index3 CellOf(const Vector3& point, const Index3& home) const;
 
   /// Where a seed starts: on the plane of a 2-D grid, at the grid's own longitude, and on the

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Advection/Evaluators/FlowDomain.h"
+#include "Core/Advection/Integration/CellSampler.h"
 #include "Core/Advection/Integration/Tableau.h"
 #include "Core/Model/BlockSource.h"
 
@@ -30,7 +31,6 @@ inline void Assign(Lanes& lanes, int lane, bool value) {
 }
 
 struct FluxBatch;
-class MeshSampler;
 
 /// The block that a lane holds, and its cell there.
 struct Holding {
@@ -131,8 +131,8 @@ struct alignas(64) Batch {
   int Count;
   /// Null unless the domain has Fluxes.
   FluxBatch* Fluxes;
-  /// Null unless it has a Mesh.
-  const MeshSampler* Mesh;
+  /// Null unless it has a Mesh or Layers.
+  const CellSampler* Mesh;
 
   /// For a batch that is all zero.
   void Prepare(const FlowDomain& domain) {

@@ -17,8 +17,10 @@ Stepper::Stepper(const IntegrationContext& context, const RecordLayout& layout, 
     Fluxes.emplace(context, *Numbers);
   if (context.Domain.Mesh)
     Mesh.emplace(context, *Numbers);
+  if (context.Domain.Layers)
+    Layers.emplace(context, *Numbers);
   if (context.Window.Drift.IsActive())
-    Drifting.emplace(context, *Numbers, Fluxes ? &*Fluxes : nullptr);
+    Drifting.emplace(context, *Numbers, Fluxes ? &*Fluxes : nullptr, Layers ? &*Layers : nullptr);
 }
 
 void Stepper::Add(ParticlePtr particle, BlockRef block) {
@@ -55,6 +57,8 @@ void Stepper::Load(int lane, ParticlePtr particle, BlockRef block) {
   Assign(Inshore, lane, particle->Inshore || (!particle->Begun && Trace.Settings.StartsInshore));
   if (Fluxes)
     Fluxes->Load(lane, *particle);
+  else if (Layers)
+    Layers->Load(lane, *particle);
   else if (Trace.Domain.Heights)
     SetWidth(batch, 2, lane, particle->Thickness);
   for (int a = 0; a < 3 && Mesh; ++a) {
@@ -84,6 +88,8 @@ ParticlePtr Stepper::Unload(int lane) {
   particle.Thickness = batch.CellHi[2][lane];
   if (Fluxes)
     Fluxes->Unload(lane, particle);
+  else if (Layers)
+    Layers->Unload(lane, particle);
   else if (Mesh)
     particle.Inner = Mesh->LastPlaceOf(lane);
   // One that has not been swept since it came still has the stages that it brought.
@@ -177,14 +183,19 @@ void Stepper::Doom(int lane, std::optional<Reason> why) {
   Fresh |= Trace.Settings.Record == Recording::Punctures ? 0 : Bit(lane);
 }
 
+Lanes Stepper::Probe(int stage) {
+  Batch& batch = *Numbers;
+  if (Trace.Domain.ReachesPole && stage == 0)
+    FindPolar(batch, Active);
+  else if (Trace.Domain.ReachesPole)
+    MoveOnPolarMap(batch, Trace.Scheme.A[stage], stage, batch.Polar & Active);
+  return Run.Locate(Trace, batch, stage, Active) & Active;
+}
+
 Lanes Stepper::Locate(int stage) {
   Batch& batch = *Numbers;
   const FlowDomain& domain = Trace.Domain;
-  if (domain.ReachesPole && stage == 0)
-    FindPolar(batch, Active);
-  else if (domain.ReachesPole)
-    MoveOnPolarMap(batch, Trace.Scheme.A[stage], stage, batch.Polar & Active);
-  Lanes outside = Run.Locate(Trace, batch, stage, Active) & Active;
+  Lanes outside = Probe(stage);
   if (Search)
     outside |= Search->Locate(batch, stage, Active & ~outside);
   ForEachLane(outside, [&](int lane) {
@@ -233,31 +244,61 @@ void Stepper::SampleLinearly(int stage) {
   });
 }
 
-void Stepper::EnterBin(int lane, int stage) {
-  const Index bin = Trace.Domain.Mesh->BinAt(Mesh->ProbeOf(lane));
-  if (const BlockId id = bin + Numbers->Leg[lane] * Blocks.Count();
-      !Held[lane] || Held[lane]->Id != id) {
-    BlockRef block = Find(id);
-    if (!block)
-      return WaitFor(id, lane, stage);
-    Hold(lane, std::move(block));
+bool Stepper::HoldOrWait(int lane, int stage, BlockId id) {
+  id += Numbers->Leg[lane] * BlocksPerLeg;
+  if (Held[lane] && Held[lane]->Id == id)
+    return true;
+  BlockRef block = Find(id);
+  if (!block) {
+    WaitFor(id, lane, stage);
+    return false;
   }
-  Mesh->EnterBin(lane, bin);
+  Hold(lane, std::move(block));
+  return true;
+}
+
+void Stepper::Differentiate(int stage) {
+  if (stage == 0 && Trace.IsSteady())
+    Run.BeginStep(Trace, *Numbers);
+  ForEachLane(Run.Differentiate(Trace, *Numbers, stage) & Active,
+              [&](int lane) { Shorten(lane, stage, Reason::InvalidValue); });
 }
 
 void Stepper::SampleInMesh(int stage) {
-  Batch& batch = *Numbers;
-  Run.Locate(Trace, batch, stage, Active);
+  Probe(stage);
   const MeshSampler::Misses first = Mesh->Sample(stage, Active & ~Kept[stage]);
-  ForEachLane(first.Elsewhere, [&](int lane) { EnterBin(lane, stage); });
+  ForEachLane(first.Elsewhere, [&](int lane) {
+    if (const Index bin = Trace.Domain.Mesh->BinAt(Mesh->ProbeOf(lane));
+        HoldOrWait(lane, stage, bin))
+      Mesh->EnterBin(lane, bin);
+  });
   // A place that is not finite lies in no bin.
   const MeshSampler::Misses second = Mesh->Sample(stage, first.Elsewhere & Active);
   ForEachLane(first.Outside | second.Outside | second.Elsewhere,
               [&](int lane) { Shorten(lane, stage, Reason::OutOfDomain); });
-  if (stage == 0 && Trace.IsSteady())
-    Run.BeginStep(Trace, batch);
-  ForEachLane(Run.Differentiate(Trace, batch, stage) & Active,
-              [&](int lane) { Shorten(lane, stage, Reason::InvalidValue); });
+  Differentiate(stage);
+}
+
+void Stepper::SampleInLayers(int stage) {
+  Probe(stage);
+  const auto hasJumped = [&](int lane) {
+    return stage == 0 && Drifting && Particles[lane]->Before;
+  };
+  ForEachLane(Active, [&](int lane) {
+    if ((Begun & Bit(lane)) == 0 && !Layers->Start(lane))
+      return Stop(lane, Reason::OutOfDomain);
+    if (!Held[lane] && !HoldOrWait(lane, stage, Layers->PatchOf(lane)))
+      return;
+    if (const std::optional<Reason> why = Layers->Locate(lane, stage, hasJumped(lane)))
+      Shorten(lane, stage, *why);
+    else if ((Kept[stage] & Bit(lane)) == 0)
+      HoldOrWait(lane, stage, Layers->PatchOf(lane));
+  });
+  ForEachLane(Active & ~Kept[stage], [&](int lane) {
+    if (const auto why = Layers->Sample(lane, stage, (Begun & Bit(lane)) != 0, hasJumped(lane)))
+      Shorten(lane, stage, *why);
+  });
+  Differentiate(stage);
 }
 
 void Stepper::EnterCells() {
@@ -291,14 +332,18 @@ void Stepper::Sample(int stage) {
     Run.FluxSlopes(Trace, *Numbers, stage);
   else if (Mesh)
     SampleInMesh(stage);
+  else if (Layers)
+    SampleInLayers(stage);
   else
     SampleLinearly(stage);
-  ForEachLane(Drifting ? Drifting->AddToSlopes(stage, Active) : 0, [&](int lane) {
-    if (stage == 0)
-      Doom(lane, Reason::OutOfDomain);
-    else
-      Shorten(lane, stage, Reason::OutOfDomain);
-  });
+  ForEachLane(Drifting ? Drifting->AddToSlopes(stage, Active & ~(Layers ? Layers->Stranded() : 0))
+                       : 0,
+              [&](int lane) {
+                if (stage == 0)
+                  Doom(lane, Reason::OutOfDomain);
+                else
+                  Shorten(lane, stage, Reason::OutOfDomain);
+              });
   if (Trace.Domain.ReachesPole && stage > 0)
     TurnToPolarMap(*Numbers, stage, Numbers->Polar & Active);
 }
@@ -310,7 +355,7 @@ void Stepper::Begin() {
     moved = 0;
     ForEachLane(Trace.Window.Drift.Diffuses() ? Active & ~Kept[0] : 0, [&](int lane) {
       Particle& particle = *Particles[lane];
-      if (particle.Before && !Mesh && !LinearColumn(Trace, batch, lane).IsAtSea())
+      if (particle.Before && !batch.Mesh && !LinearColumn(Trace, batch, lane).IsAtSea())
         return Shorten(lane, 0, Reason::InvalidValue);
       particle.Before.reset();
       if (particle.Undiffused == 0)
@@ -384,6 +429,8 @@ void Stepper::Conclude() {
 }
 
 void Stepper::Arrive(Lanes accepted, Lanes punctured) {
+  if (Layers)
+    Layers->NoteMoves(accepted);
   ForEachLane(Fluxes ? accepted & Fluxes->Unsettled() : 0, [&](int lane) {
     Doom(lane, Fluxes->Arrive(lane, *Particles[lane]));
     Unread |= Bit(lane);

@@ -50,8 +50,13 @@ private:
   Lanes Locate(int stage);
   void SampleLinearly(int stage);
   void SampleInMesh(int stage);
-  /// Makes a lane hold the block of the bin that it is in, or takes it out to wait for that.
-  void EnterBin(int lane, int stage);
+  void SampleInLayers(int stage);
+  /// Sets the stage's places, with no regard to cells. Gives the lanes outside the axes.
+  Lanes Probe(int stage);
+  /// On a mesh: makes a lane hold a block of its leg. False if it is taken out to wait for that.
+  bool HoldOrWait(int lane, int stage, BlockId id);
+  /// Turns the samples of a mesh into slopes.
+  void Differentiate(int stage);
   /// On a FluxGrid: reads the cells that lanes have entered.
   void EnterCells();
   void Doom(int lane, std::optional<Reason> why);
@@ -72,6 +77,7 @@ private:
   const IntegrationContext& Trace;
   BlockSource& Source;
   const Blocking Blocks;
+  const Index BlocksPerLeg = Blocks.Count();
   const Kernels Run = Kernels::ForThisCpu();
   Recorder Records;
   /// Null on a rectilinear grid.
@@ -80,6 +86,7 @@ private:
   const std::unique_ptr<Batch> Numbers = std::make_unique<Batch>();
   std::optional<FluxMotion> Fluxes;
   std::optional<MeshSampler> Mesh;
+  std::optional<LayerSampler> Layers;
   std::optional<Drift> Drifting;
 
   std::array<ParticlePtr, LaneCount> Particles;

@@ -167,7 +167,7 @@ double MeshSampler::ValueOf(int lane, int component) const {
   return value;
 }
 
-std::array<Vector3, 3> MeshSampler::GradientsOf(int lane) const {
+Curl MeshSampler::CurlOf(int lane) const {
   std::array<Vector3, 3> gradients{};
   for (int end = 0; end < EndCount; ++end) {
     const End& place = PlaceOf(lane, end);
@@ -177,7 +177,15 @@ std::array<Vector3, 3> MeshSampler::GradientsOf(int lane) const {
         gradients[c] =
             gradients[c] + ShareOf(lane, end) * Spots[lane].Ends[end].Vectors[i][c] * ofWeights[i];
   }
-  return gradients;
+  Vector3 velocity{};
+  for (int a = 0; a < 3; ++a) {
+    const DomainAxis& axis = Trace.Domain.Axes[a];
+    velocity[a] = Numbers.Samples[0][a][lane] * axis.Rate * axis.UnitLength;
+    gradients[a] = axis.Rate * gradients[a];
+  }
+  return {velocity,
+          {gradients[2][1] - gradients[1][2], gradients[0][2] - gradients[2][0],
+           gradients[1][0] - gradients[0][1]}};
 }
 
 } // namespace sluice

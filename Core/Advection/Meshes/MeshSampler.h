@@ -10,7 +10,7 @@ namespace sluice {
 /// broken cell can trap a particle.
 ///
 /// A lane's `Home` has its cells at the two ends of the leg, whose meshes may differ, and its bin.
-class MeshSampler {
+class MeshSampler : public CellSampler {
 public:
   MeshSampler(const IntegrationContext& context, Batch& batch);
 
@@ -31,10 +31,8 @@ public:
   /// Sets a stage's samples.
   Misses Sample(int stage, Lanes lanes);
 
-  // At the place that a lane last sampled.
-  double ValueOf(int lane, int component) const;
-  /// Of each component of the vector.
-  std::array<Vector3, 3> GradientsOf(int lane) const;
+  double ValueOf(int lane, int component) const override;
+  Curl CurlOf(int lane) const override;
 
 private:
   /// A lane at one end of its leg.

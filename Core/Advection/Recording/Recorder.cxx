@@ -1,7 +1,6 @@
 #include "Core/Advection/Recording/Recorder.h"
 
 #include "Core/Advection/Evaluators/FluxColumn.h"
-#include "Core/Advection/Meshes/MeshSampler.h"
 #include "Core/Advection/Recording/Corners.h"
 #include "Core/Advection/Recording/Vorticity.h"
 

@@ -1,7 +1,6 @@
 #include "Core/Advection/Recording/Vorticity.h"
 
 #include "Core/Advection/Evaluators/FluxColumn.h"
-#include "Core/Advection/Meshes/MeshSampler.h"
 #include "Core/Advection/Recording/Corners.h"
 
 namespace sluice {
@@ -104,23 +103,11 @@ Curl CurlOfCorners(const IntegrationContext& context, const Batch& batch, int la
            gradient[1][0] - gradient[0][1] + curvature}};
 }
 
-Curl CurlInMesh(const FlowDomain& domain, const Batch& batch, int lane) {
-  std::array<Vector3, 3> gradient = batch.Mesh->GradientsOf(lane);
-  Vector3 velocity{};
-  for (int a = 0; a < 3; ++a) {
-    velocity[a] = batch.Samples[0][a][lane] * domain.Axes[a].Rate * domain.Axes[a].UnitLength;
-    gradient[a] = domain.Axes[a].Rate * gradient[a];
-  }
-  return {velocity,
-          {gradient[2][1] - gradient[1][2], gradient[0][2] - gradient[2][0],
-           gradient[1][0] - gradient[0][1]}};
-}
-
 } // namespace
 
 Curl CurlAt(const IntegrationContext& context, const Batch& batch, int lane) {
   if (batch.Mesh)
-    return CurlInMesh(context.Domain, batch, lane);
+    return batch.Mesh->CurlOf(lane);
   return context.Domain.Fluxes ? CurlInCell(context.Domain, batch, lane, context.Type)
                                : CurlOfCorners(context, batch, lane);
 }

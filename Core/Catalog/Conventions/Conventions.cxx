@@ -5,9 +5,10 @@
 namespace sluice {
 
 void ApplyConventions(FileHeader& file) {
-  for (const auto rewrite :
-       {NormalizeCf, MendValidRanges, RewriteCmip, RewriteCylinder, RewriteEra5, RewriteIoapi,
-        RewriteMitgcm, RewriteMom, RewriteNemo, RewritePop, RewriteRoms, RewriteWrf})
+  for (const auto rewrite : {NormalizeCf, MendValidRanges, RewriteAdcirc, RewriteCmip,
+                             RewriteCylinder, RewriteEra5, RewriteFesom, RewriteFvcom, RewriteIcon,
+                             RewriteIoapi, RewriteMitgcm, RewriteMom, RewriteMpas, RewriteNemo,
+                             RewritePop, RewriteRoms, RewriteSchism, RewriteWrf, NormalizeUgrid})
     rewrite(file);
 }
 
@@ -35,6 +36,19 @@ Variable& SetAxis(FileHeader& file, const std::string& dimension, const char* ax
 
 void AppendNames(Variable& variable, const char* attribute, const std::string& names) {
   variable.Attrs.Set(attribute, Trim(variable.Attrs.TextOf(attribute) + " " + names));
+}
+
+void SetForEach(FileHeader& file, std::initializer_list<const char*> variables,
+                const char* attribute, const char* text) {
+  for (const char* name : variables)
+    if (Variable* variable = file.Find(name))
+      variable->Attrs.Set(attribute, text);
+}
+
+void MaskAlong(FileHeader& file, const std::string& dimension, const std::string& masks) {
+  for (Variable& variable : file.Variables)
+    if (variable.PlaceOf(dimension) > 0 && Lower(variable.Dimensions[0]) == "time")
+      AppendNames(variable, "ancillary_variables", masks);
 }
 
 void MarkAsMetric(Variable& variable) {

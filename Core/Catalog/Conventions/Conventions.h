@@ -16,16 +16,24 @@ void NormalizeCf(FileHeader& file);
 /// A valid range that the values contradict.
 void MendValidRanges(FileHeader& file);
 
+void RewriteAdcirc(FileHeader& file);
 void RewriteCmip(FileHeader& file);
 void RewriteCylinder(FileHeader& file);
 void RewriteEra5(FileHeader& file);
+void RewriteFesom(FileHeader& file);
+void RewriteFvcom(FileHeader& file);
+void RewriteIcon(FileHeader& file);
 void RewriteIoapi(FileHeader& file);
 void RewriteMitgcm(FileHeader& file);
 void RewriteMom(FileHeader& file);
+void RewriteMpas(FileHeader& file);
 void RewriteNemo(FileHeader& file);
 void RewritePop(FileHeader& file);
 void RewriteRoms(FileHeader& file);
+void RewriteSchism(FileHeader& file);
 void RewriteWrf(FileHeader& file);
+/// After those: what UGRID leaves open, and CF's own way to give a mesh.
+void NormalizeUgrid(FileHeader& file);
 
 /// For the dimension s_rho or s_w.
 void AddRomsFormula(FileHeader& file, const std::string& dimension, Index size);
@@ -43,6 +51,23 @@ std::map<std::string, Index> DimensionsOf(const FileHeader& file);
 /// lasts until the next variable is added.
 Variable& SetAxis(FileHeader& file, const std::string& dimension, const char* axis,
                   Index first = 0);
+
+/// Describes a mesh in UGRID's terms, unless the file lacks a variable. `faces`
+/// counts from 1. Gives the topology, which lasts until the next variable is added; or null.
+Variable* AddTopology(FileHeader& file, const std::string& x, const std::string& y,
+                      const std::string& faces, const std::string& faceDimension);
+
+/// Gives the levels of a mesh, if the file has that dimension, the numbers from `first` on as their
+/// coordinate. Interfaces lie at halves.
+void NumberLevels(FileHeader& file, const std::string& dimension, const char* positive,
+                  double first = 1);
+
+/// Sets an attribute of those variables that the file has.
+void SetForEach(FileHeader& file, std::initializer_list<const char*> variables,
+                const char* attribute, const char* text);
+
+/// Names masks for the variables that have time and a dimension.
+void MaskAlong(FileHeader& file, const std::string& dimension, const std::string& masks);
 
 /// Adds names to an attribute that lists variables.
 void AppendNames(Variable& variable, const char* attribute, const std::string& names);

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "Core/Model/Globe.h"
+
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+/// The polygons of a coastal or a global model, in UGRID's words: faces, with nodes as corners. A
+/// place is either, whichever a variable is on.
+struct FaceMesh {
+  using Id = std::int32_t;
+
+  struct Corners {
+    const Id* First;
+    const Id* End;
+    const Id* begin() const { return First; }
+    const Id* end() const { return End; }
+    Index Count() const { return End - First; }
+  };
+
+  Index NodeCount() const { return static_cast<Index>(Nodes.size()); }
+  Index FaceCount() const { return static_cast<Index>(Offsets.size()) - 1; }
+  Index CountOf(bool faces) const { return faces ? FaceCount() : NodeCount(); }
+  /// Three or more.
+  Corners CornersOf(Index face) const {
+    return {Connectivity.data() + Offsets[face], Connectivity.data() + Offsets[face + 1]};
+  }
+
+  /// In a space where the mesh has no seam: on the unit sphere if it is geographic.
+  Vector3 PointOf(Id node) const {
+    return Geographic ? Globe::Up(Nodes[node][0], Nodes[node][1]) : Nodes[node];
+  }
+  /// x and y of a node, or of the middle of a face.
+  Vector3 PlaceOf(bool isFace, Index place) const;
+  /// In the square of the units, or on the unit sphere. Negative if its corners run clockwise.
+  double AreaOf(Index face) const;
+  /// That of each face; or for each node, its share of those around it.
+  std::vector<double> Areas(bool ofFaces) const;
+  /// Whether a face has longitudes that are half a turn apart.
+  bool SpansMap(Index face) const;
+
+  /// Once the nodes and faces are there: makes all faces run anticlockwise, joins a region that
+  /// the date line cuts, and sets the rest.
+  void Complete();
+
+  /// x and y; z is 0.
+  std::vector<Vector3> Nodes;
+  /// Those that the files give the faces, or none. Near a pole, they tell which way east is.
+  std::vector<Vector3> Middles;
+  std::vector<Index> Offsets{0};
+  std::vector<Id> Connectivity;
+  /// x and y are longitude and latitude in degrees, or else in `Units`.
+  bool Geographic = false;
+  std::string Units;
+  std::array<Range, 2> Bounds{};
+  /// Some faces span the map, wherever its seam is put.
+  bool GoesRound = false;
+};
+
+} // namespace sluice
