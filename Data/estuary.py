@@ -63,13 +63,13 @@ class Estuary:
         return self.island & (self.radius(x, y) < 1)
 
     def depth(self, x: Array, y: Array) -> Array:
-        return 10 + 20 * x / self.size[0] + 5 * y / self.size[1]
+        return np.asarray(10 + 20 * x / self.size[0] + 5 * y / self.size[1])
 
     def surface(self, x: Array, time: float) -> Array:
         return np.asarray(np.sin(TIDE * time) * (0.5 + 0.5 * x / self.size[0]))
 
     def height(self, x: Array, y: Array, sigma: Array, time: float) -> Array:
-        return self.surface(x, time) * (1 + sigma) + sigma * self.depth(x, y)
+        return np.asarray(self.surface(x, time) * (1 + sigma) + sigma * self.depth(x, y))
 
     def stream(self, x: Array, y: Array) -> Array:
         """It is constant along each coast."""

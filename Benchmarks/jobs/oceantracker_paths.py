@@ -1,4 +1,4 @@
-"""Times OceanTracker on a folder of files, in a Python that has it. A first, short run compiles it."""
+"""Times OceanTracker, in a Python that has it. A first, short run compiles it."""
 
 import contextlib
 import io

@@ -37,8 +37,9 @@ public:
     }
     const std::vector<double> heights = HeightsOfNodes();
     AddPoints(heights);
+    ChooseCells(heights);
     AddCells();
-    AddFlags(heights, wet);
+    AddFlags(wet);
     for (const DataArray& array : arrays)
       AddArray(array);
     return std::move(Result);
@@ -53,6 +54,7 @@ private:
     Index Slot;
     std::uint8_t Flags;
     /// Of its `Corners`.
+    Index First;
     Index End;
   };
 
@@ -96,11 +98,12 @@ private:
     const auto count = static_cast<Index>(corners.size());
     const Index most = Sheets > 1 ? MostSides : count;
     for (Index next = 1; next + 1 < count; next += most - 2) {
+      const auto first = static_cast<Index>(Corners.size());
       Corners.push_back(corners[0]);
       Corners.insert(Corners.end(), corners.begin() + next,
                      corners.begin() + std::min(count, next + most - 1));
       Polygons.push_back(
-          {SlotOf(Wanted.Places[1], face), flags, static_cast<Index>(Corners.size())});
+          {SlotOf(Wanted.Places[1], face), flags, first, static_cast<Index>(Corners.size())});
     }
   }
 
@@ -157,58 +160,55 @@ private:
         *point++ = Grid.Place({x, Mesh.Nodes[Nodes[slot]][1], heights[sheet * count + slot]});
   }
 
+  /// Those under the floor are left out: VTK draws no face beside a cell that is only hidden.
+  void ChooseCells(const std::vector<double>& heights) {
+    for (Index layer = 0; layer < Layers; ++layer)
+      for (const Polygon& polygon : Polygons) {
+        const auto isThere = [&](Index corner) {
+          const double* z = &heights[layer * Nodes.size() + Columns[corner].Slot];
+          return !std::isnan(z[0] + z[Nodes.size()]);
+        };
+        if (!Heights || (Heights->OnCells ? !std::isnan(StoredHeight(polygon.Slot, layer) +
+                                                        StoredHeight(polygon.Slot, layer + 1))
+                                          : std::any_of(Corners.begin() + polygon.First,
+                                                        Corners.begin() + polygon.End, isThere)))
+          Cells.emplace_back(layer, &polygon);
+      }
+  }
+
   void AddCells() {
-    const bool prisms = Sheets > 1;
-    const Index count = Layers * static_cast<Index>(Polygons.size());
-    CellList& cells = Result.Cells.emplace_back(CellList::New(
-        CellList::Mixed, count, Layers * static_cast<Index>(Corners.size()) * (prisms ? 2 : 1)));
+    const int sheets = Sheets > 1 ? 2 : 1;
+    const auto count = static_cast<Index>(Cells.size());
+    Index size = 0;
+    for (const auto& [layer, polygon] : Cells)
+      size += sheets * (polygon->End - polygon->First);
+    CellList& cells = Result.Cells.emplace_back(CellList::New(CellList::Mixed, count, size));
     auto* type = cells.Types.emplace(DataArray::New({"types", false, NumberType::UInt8}, count))
                      .Data<std::uint8_t>();
     auto* offset = cells.Offsets.Data<std::int64_t>();
     auto* const corners = cells.Connectivity.Data<std::int64_t>();
     const bool descends = Grid.Heights && Grid.Heights->Descend;
     Index next = *offset++ = 0;
-    for (Index layer = 0; layer < Layers; ++layer) {
-      Index first = 0;
-      for (const Polygon& polygon : Polygons) {
-        const Index sides = polygon.End - first;
-        // A wedge's first face looks out of it, and those of the other prisms in.
-        const bool topFirst = prisms && (sides == 3) != descends;
-        for (int side = 0; side < (prisms ? 2 : 1); ++side)
-          for (Index corner = first; corner < polygon.End; ++corner)
-            corners[next++] = Corners[corner] + (layer + (topFirst ? 1 - side : side)) *
-                                                    static_cast<Index>(Columns.size());
-        *offset++ = next;
-        *type++ = VtkTypeOf(sides, prisms);
-        first = polygon.End;
-      }
+    for (const auto& [layer, polygon] : Cells) {
+      const Index sides = polygon->End - polygon->First;
+      // A wedge's first face looks out of it, and those of the other prisms in.
+      const bool topFirst = sheets > 1 && (sides == 3) != descends;
+      for (int side = 0; side < sheets; ++side)
+        for (Index corner = polygon->First; corner < polygon->End; ++corner)
+          corners[next++] = Corners[corner] + (layer + (topFirst ? 1 - side : side)) *
+                                                  static_cast<Index>(Columns.size());
+      *offset++ = next;
+      *type++ = VtkTypeOf(sides, sheets > 1);
     }
   }
 
-  void AddFlags(const std::vector<double>& heights, const std::vector<float>& wet) {
-    auto* flag = Result.Add({GhostArrayName, true, NumberType::UInt8}).Data<std::uint8_t>();
-    std::uint8_t any = 0;
-    for (Index layer = 0; layer < Layers; ++layer) {
-      auto first = Corners.begin();
-      for (const Polygon& polygon : Polygons) {
-        const auto end = Corners.begin() + polygon.End;
-        const auto isThere = [&](Index corner) {
-          const double* z = &heights[layer * Nodes.size() + Columns[corner].Slot];
-          return !std::isnan(z[0] + z[Nodes.size()]);
-        };
-        const bool underFloor =
-            Heights && (Heights->OnCells ? std::isnan(StoredHeight(polygon.Slot, layer) +
-                                                      StoredHeight(polygon.Slot, layer + 1))
-                                         : std::none_of(first, end, isThere));
-        any |= * flag++ =
-            polygon.Flags |
-            (underFloor || (!wet.empty() && std::isnan(wet[polygon.Slot])) ? HiddenCell : 0);
-        first = end;
-      }
-    }
+  void AddFlags(const std::vector<float>& wet) {
     // All pieces and steps must have the same arrays.
-    if (any == 0 && !Wanted.Data.Wet && !Heights && !Mesh.GoesRound && !Wanted.HasGhosts)
-      Result.Remove(GhostArrayName, true);
+    if (!Wanted.Data.Wet && !Mesh.GoesRound && !Wanted.HasGhosts)
+      return;
+    auto* flag = Result.Add({GhostArrayName, true, NumberType::UInt8}).Data<std::uint8_t>();
+    for (const auto& [layer, polygon] : Cells)
+      *flag++ = polygon->Flags | (!wet.empty() && std::isnan(wet[polygon->Slot]) ? HiddenCell : 0);
   }
 
   void AddArray(const DataArray& columns) {
@@ -216,20 +216,21 @@ private:
     if (array.Name == VectorName)
       array.Roles = {"Vectors"};
     const auto count = static_cast<Index>(Wanted.Places[array.OnCells].size());
-    const auto width = static_cast<Index>(array.OnCells ? Polygons.size() : Columns.size());
     VisitType(array.Type, [&](auto zero) {
       using Value = decltype(zero);
       const bool between = array.OnCells && !OfCells && Sheets > 1 && !IsInteger(array.Type);
-      Value* to = array.Data<Value>();
-      for (Index k = 0; k < (array.OnCells ? Layers : Sheets); ++k)
-        for (Index i = 0; i < width; ++i) {
-          const Value* from =
-              columns.Data<Value>() +
-              (k * count + (array.OnCells ? Polygons[i].Slot : Columns[i].Slot)) * array.Components;
-          for (int c = 0; c < array.Components; ++c)
-            *to++ = between ? static_cast<Value>((from[c] + from[count * array.Components + c]) / 2)
-                            : from[c];
-        }
+      auto* to = array.Data<Value>();
+      const auto put = [&](Index level, Index slot) {
+        const Value* from = columns.Data<Value>() + (level * count + slot) * array.Components;
+        for (int c = 0; c < array.Components; ++c)
+          *to++ = between ? static_cast<Value>((from[c] + from[count * array.Components + c]) / 2)
+                          : from[c];
+      };
+      for (std::size_t cell = 0; array.OnCells && cell < Cells.size(); ++cell)
+        put(Cells[cell].first, Cells[cell].second->Slot);
+      for (Index sheet = 0; !array.OnCells && sheet < Sheets; ++sheet)
+        for (const Column& column : Columns)
+          put(sheet, column.Slot);
     });
   }
 
@@ -246,6 +247,8 @@ private:
   std::map<std::pair<Index, double>, Index> Copies;
   std::vector<Polygon> Polygons;
   std::vector<Index> Corners;
+  /// Each with its layer.
+  std::vector<std::pair<Index, const Polygon*>> Cells;
   std::optional<DataArray> Heights;
   Piece Result{{MeshKind::Unstructured}};
 };

@@ -280,5 +280,5 @@ def test_what_needs_a_grid_is_refused(tmp_path, messages):
     ):
         make().UpdatePipeline()
         assert words in messages()
-    with pytest.raises(RuntimeError, match="Write a .pvd"):
+    with pytest.raises(RuntimeError, match=r"Write a \.pvd"):
         sluice.save_series(simple.Shrink(Input=read(path)), tmp_path / "shrunk.nc")
