@@ -30,7 +30,7 @@ JobCommand::JobCommand(CLI::App& app, const char* name, const char* description,
                        const char* boundsOption)
     : Options(*app.add_subcommand(name, description)) {
   Options.add_option("files", Reading.FileNames, "Files, folders or glob patterns")->required();
-  Options.add_option("-o,--output", Output, "The result, ending in .nc, .h5, .pvd or .csv")
+  Options.add_option("-o,--output", Output, "The result, ending in .nc, .h5, .zarr, .pvd or .csv")
       ->required();
   Options
       .add_option("--compression-level", Compression,
@@ -152,6 +152,7 @@ void JobCommand::Open(const Communicator& ranks, FileSource& files) {
   for (const char* word : {"Auto", "None"})
     choice.LandMask = choice.LandMask == Lower(word) ? word : choice.LandMask;
   // CF stores a grid by its levels and its own axes, with the terms of the heights.
+  const Vertical heights = choice.Heights;
   if (SavesGrid && !IsPvdName(Output) && choice.Formulas.empty() && !NeedsTrueGeometry()) {
     choice.Heights = Vertical::Levels;
     choice.System = CoordinateSystem::Cartesian;
@@ -159,6 +160,9 @@ void JobCommand::Open(const Communicator& ranks, FileSource& files) {
   Reading.Cache.MemoryBudget = BudgetMiB * MiB;
   Reading.Cache.DiskCapacity = static_cast<Index>(CacheMiB * MiB);
   ranks.RunCollectively([&] { files.Update(Reading, NAN); });
+  // A mesh is saved with the heights themselves.
+  if (files.Cache()->Data().Grid.Mesh && std::exchange(choice.Heights, heights) != heights)
+    ranks.RunCollectively([&] { files.Update(Reading, NAN); });
   // A job must not mix two versions of a file.
   ++files.Holds;
   if (const std::vector<std::string>& read = files.Cache()->Data().Selected;

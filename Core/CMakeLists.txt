@@ -31,7 +31,8 @@ target_link_libraries(SluiceCore
   PUBLIC "$<BUILD_INTERFACE:MPI::MPI_CXX>" "$<BUILD_INTERFACE:Threads::Threads>"
   PRIVATE "$<BUILD_INTERFACE:SluiceWarnings>" HDF5::HDF5 nlohmann_json::nlohmann_json
           PkgConfig::Highway PkgConfig::Deflate PkgConfig::XxHash PkgConfig::Udunits PkgConfig::Proj
-          PkgConfig::MuParser PkgConfig::NetCdf PkgConfig::Lzf PkgConfig::Zstd "${SLUICE_METIS_LIBRARY}")
+          PkgConfig::MuParser PkgConfig::NetCdf PkgConfig::Lzf PkgConfig::Zstd PkgConfig::Lz4
+          PkgConfig::Lzma PkgConfig::Xml "$<BUILD_INTERFACE:SluiceOptional>" "${SLUICE_METIS_LIBRARY}")
 
 # Other programs get the block I/O layer, through the headers of Include/.
 add_library(Sluice::BlockIO ALIAS SluiceCore)

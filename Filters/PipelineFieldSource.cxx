@@ -71,6 +71,11 @@ std::shared_ptr<const CellSet> PipelineFieldSource::CellsIn(const Communicator& 
 
 void PipelineFieldSource::PrepareMesh(const Communicator& ranks, Index step, vtkDataObject* data) {
   const Geometry* read = Origin ? &Origin->Grid : nullptr;
+  if (read && read->Mesh && (read->IsGeographic() || read->Sphere))
+    throw InputError(
+        Name,
+        ": behind a filter, the mesh has lost its directions and lengths on the Earth. Put the "
+        "tracer right behind the reader. To trace a mean, save it as .nc and read that.");
   if (read && (read->IsGeographic() || read->Curvilinear || read->Sphere || Origin->IsMap))
     throw InputError(
         Name, ": a filter has made a mesh of its grid, so the directions and lengths on the Earth "

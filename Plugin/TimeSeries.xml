@@ -71,7 +71,7 @@
         <Documentation>What to write.</Documentation>
       </InputProperty>
       <StringVectorProperty name="FileName" command="SetFileName" number_of_elements="1" panel_visibility="never">
-        <Documentation>It ends in .pvd, .nc, .h5 or .csv. NAME.spvd writes NAME.pvd.</Documentation>
+        <Documentation>It ends in .pvd, .nc, .h5, .zarr or .csv. NAME.spvd writes NAME.pvd.</Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="Resume" command="SetResume" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>

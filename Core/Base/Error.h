@@ -39,6 +39,12 @@ public:
   using Error::Error;
 };
 
+/// For input that needs an optional library.
+inline InputError LeftOut(const std::string& path, const std::string& what, const char* library) {
+  return InputError(path, ": to read ", what, " takes ", library,
+                    ", and this Sluice was built without it. Install that, and build again.");
+}
+
 /// The operating system refused a request.
 class IoError : public Error {
 public:

@@ -38,7 +38,7 @@ struct Hdf5Access::State {
     }
     if (!file) {
       file = std::make_shared<Handle>(hdf5::OpenForReading(slice.File->Path));
-      RequireUnchanged(*slice.File, Identify(slice.File->Path));
+      RequireUnchanged(slice.File->Path, slice.File->Identity, Identify(slice.File->Path));
     }
     // The library's chunk cache would be memory outside the budget.
     const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
@@ -88,7 +88,7 @@ void Hdf5Access::ReadChunk(const Slice& slice, const std::vector<Index>& origin,
   State::Check(
       H5Dread_chunk(Open->Get(slice).Id, H5P_DEFAULT, ToSizes(origin).data(), &place.Skipped, data),
       slice);
-  RequireUnchanged(*slice.File, Identify(slice.File->Path));
+  RequireUnchanged(slice.File->Path, slice.File->Identity, Identify(slice.File->Path));
 }
 
 void Hdf5Access::ReadValues(const Slice& slice, const std::vector<Index>& origin, std::byte* data) {
@@ -113,7 +113,7 @@ void Hdf5Access::ReadValues(const Slice& slice, const std::vector<Index>& origin
   State::Check(hdf5::ReadBox(dataset, origin, count, variable.Stored.ChunkShape, type, data) ? 0
                                                                                              : -1,
                slice);
-  RequireUnchanged(*slice.File, Identify(slice.File->Path));
+  RequireUnchanged(slice.File->Path, slice.File->Identity, Identify(slice.File->Path));
 }
 
 void Hdf5Access::CloseAll() {

@@ -40,7 +40,7 @@ ByteRanges MetadataOf(const File& file, const std::set<std::string>& kept) {
   FileHeader header{file.Path(), file.Identity(), file.Path(), file.Identity()};
   std::string head(PageBytes, '\0');
   file.ReadSome(0, head.data(), head.size());
-  Hdf5Files.Scan(file, head, header);
+  ScanHdf5(file, head, header);
   ByteRanges values{{header.Identity.Size, header.Identity.Size}};
   for (const Variable& variable : header.Variables)
     if (const Storage& stored = variable.Stored;

@@ -4,18 +4,18 @@
 
 namespace sluice {
 
-void RequireUnchanged(const FileHeader& file, const FileIdentity& now) {
-  if (now != file.Identity)
-    throw IoError(file.Path,
-                  ": the file changed while it was being read. Reload it once it is complete.");
+namespace {
+constexpr std::size_t MostOpen = 64;
 }
 
-OpenFiles::Handle OpenFiles::Take(const std::string& path, Index offset) {
+OpenFiles::Handle OpenFiles::Take(const FileHeader& file, Index offset) {
   {
     const std::lock_guard lock(Lock);
     auto best = Idle.end();
     for (auto handle = Idle.begin(); handle != Idle.end(); ++handle)
-      if (handle->Path == path && (best == Idle.end() || handle->Next == offset))
+      if (handle->Path == file.Path &&
+          (!IsUrl(file.Path) || handle->Source->Identity() == file.Identity) &&
+          (best == Idle.end() || handle->Next == offset))
         best = handle;
     if (best != Idle.end()) {
       Handle handle = std::move(*best);
@@ -23,23 +23,38 @@ OpenFiles::Handle OpenFiles::Take(const std::string& path, Index offset) {
       return handle;
     }
   }
-  return {path, OpenByteStore(path)};
+  return {file.Path, OpenByteStore(file.Path, file.Downloads, file.Identity)};
 }
 
 void OpenFiles::Read(const FileHeader& file, Index offset, std::byte* data, Index size) {
-  Handle handle = Take(file.Path, offset);
-  RequireUnchanged(file, handle.Source->Read(offset, data, size));
+  Handle handle = Take(file, offset);
+  const std::size_t count = handle.Source->ReadSome(offset, data, size);
+  RequireUnchanged(file.Path, file.Identity, handle.Source->Identity());
+  if (static_cast<Index>(count) < size)
+    handle.Source->Read(offset, data, size);
   handle.Next = offset + size;
-  constexpr std::size_t mostOpen = 64;
   const std::lock_guard lock(Lock);
   Idle.push_back(std::move(handle));
-  if (Idle.size() > mostOpen)
+  if (Idle.size() > MostOpen)
     Idle.pop_front();
+}
+
+std::shared_ptr<ChunkReader> OpenFiles::ChunksOf(const HeaderRef& file) {
+  const std::lock_guard lock(Lock);
+  if (const auto found = FindIf(Readers, [&](const auto& each) { return each.first == file; });
+      found != Readers.end())
+    Readers.splice(Readers.begin(), Readers, found);
+  else
+    Readers.emplace_front(file, OpenChunkReader(*file));
+  if (Readers.size() > MostOpen)
+    Readers.pop_back();
+  return Readers.front().second;
 }
 
 void OpenFiles::CloseAll() {
   const std::lock_guard lock(Lock);
   Idle.clear();
+  Readers.clear();
 }
 
 } // namespace sluice

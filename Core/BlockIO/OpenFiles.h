@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Formats/FileHeader.h"
+#include "Core/Formats/ChunkReader.h"
 #include "Core/Storage/ByteStore.h"
 
 #include <list>
@@ -8,14 +8,13 @@
 
 namespace sluice {
 
-/// Throws IoError if `now` is not the identity that the file had when it was scanned.
-void RequireUnchanged(const FileHeader& file, const FileIdentity& now);
-
 /// Reads byte ranges of source files, keeping some open. Thread-safe.
 class OpenFiles {
 public:
   /// Throws IoError, also if the file has changed since it was scanned.
   void Read(const FileHeader& file, Index offset, std::byte* data, Index size);
+  /// For the variables that have an `Encoding`.
+  std::shared_ptr<ChunkReader> ChunksOf(const HeaderRef& file);
   void CloseAll();
 
 private:
@@ -26,10 +25,12 @@ private:
     std::unique_ptr<ByteStore> Source;
     Index Next = 0;
   };
-  Handle Take(const std::string& path, Index offset);
+  Handle Take(const FileHeader& file, Index offset);
 
   std::mutex Lock;
   std::list<Handle> Idle;
+  /// The last used is first.
+  std::list<std::pair<HeaderRef, std::shared_ptr<ChunkReader>>> Readers;
 };
 
 } // namespace sluice

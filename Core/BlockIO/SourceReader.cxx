@@ -13,13 +13,17 @@
 namespace sluice {
 namespace {
 
+void Count(Index bytes, const Span& span, Report& report) {
+  report.Add("source_requests");
+  report.Add("source_bytes", static_cast<double>(bytes));
+  report.Add("source_seconds", span.Seconds());
+}
+
 template <typename Read>
 void Transfer(Index bytes, Report& report, Read read) {
   const Span span("read source", Activity::Read);
   read();
-  report.Add("source_requests");
-  report.Add("source_bytes", static_cast<double>(bytes));
-  report.Add("source_seconds", span.Seconds());
+  Count(bytes, span, report);
 }
 
 /// A fetch's bytes in memory: a run, or a chunk's values at some of its steps.
@@ -243,6 +247,8 @@ void SourceReader::ReadRun(const Fetch& fetch, std::byte* data, Report& report) 
 
 ChunkPlace SourceReader::Locate(const Fetch& fetch) {
   const Storage& stored = fetch.First().Source->Stored;
+  if (!stored.Encoding.empty())
+    return {fetch.Offset, fetch.Bytes};
   if (stored.NeedsLibrary)
     return {};
   const ChunkPlace place = stored.Chunks.empty()
@@ -258,6 +264,14 @@ const std::byte* SourceReader::ReadChunk(const Fetch& fetch, ChunkPlace place, s
   const Storage& stored = slice.Source->Stored;
   const std::vector<Index> origin = FetchLayout(fetch, AllSteps).Origin;
   const Index size = fetch.Bytes;
+  if (!stored.Encoding.empty()) {
+    const Span span("read source", Activity::Read);
+    const Index bytes =
+        Files.ChunksOf(slice.File)->Read(*slice.Source, origin, home ? home : buffer);
+    Count(bytes, span, report);
+    report.Add("chunks_inflated", bytes > 0 && stored.Compressed ? 1 : 0);
+    return home ? home : buffer;
+  }
   if (place.Size == 0) {
     Transfer(size, report, [&] { Library.ReadValues(slice, origin, home ? home : buffer); });
     report.Add("chunks_inflated", stored.NeedsLibrary && stored.Compressed ? 1 : 0);
@@ -286,6 +300,17 @@ const std::byte* SourceReader::ReadChunk(const Fetch& fetch, ChunkPlace place, s
   home = home ? home : spare;
   Unshuffle(buffer, home, size / valueSize, valueSize);
   return home;
+}
+
+std::string SourceReader::VersionOf(const Slice& slice, const Box& box) {
+  if (slice.Source->Stored.Encoding.empty())
+    return "";
+  Indices first = slice.StoredIndex(box.Lo);
+  Indices last = slice.StoredIndex(box.Hi - Index3{1, 1, 1});
+  for (std::size_t d = 0; d < first.size(); ++d)
+    if (first[d] > last[d])
+      std::swap(first[d], last[d]);
+  return Files.ChunksOf(slice.File)->VersionOf(*slice.Source, first, last);
 }
 
 void SourceReader::CloseFiles() {

@@ -54,6 +54,9 @@ public:
   /// them.
   void OpenPack(const Slice& slice);
 
+  /// As ChunkReader has it.
+  std::string VersionOf(const Slice& slice, const Box& box);
+
   /// Between runs. Fresh buffers cost page faults, so keep them if more reads are to come.
   void CloseFiles();
   void FreeBuffers() { Buffers.FreeIdle(); }

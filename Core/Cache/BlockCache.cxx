@@ -36,6 +36,14 @@ CacheSettings Resolve(CacheSettings settings) {
   return settings;
 }
 
+/// A server is slow to start each reply, so many requests must be on their way.
+int IoThreadsFor(const DataSet& data) {
+  constexpr int forServers = 32;
+  const bool remote =
+      AnyOf(data.FilesOf(0), [](const FileHeader* file) { return IsUrl(file->Path); });
+  return std::max(IoThreadsPerRank(), remote ? forServers : 0);
+}
+
 Blocking ChooseBlocking(const DataSet& data, Index edge, std::size_t capacity) {
   const auto cut = [&](Index cells) { return Blocking{data.Grid.Shape(), {cells, cells, cells}}; };
   if (edge > 0)
@@ -71,7 +79,7 @@ BlockCache::Shares BlockCache::Divide(const DataSet& data, std::size_t budget) {
 
 BlockCache::BlockCache(std::shared_ptr<const DataSet> data, CacheSettings settings)
     : Set(std::move(data)), Settings(Resolve(std::move(settings))), Share(Divide(*Set, Budget())),
-      Blocks(ChooseBlocking(*Set, Settings.BlockSize, Share.Blocks)), Threads(IoThreadsPerRank()),
+      Blocks(ChooseBlocking(*Set, Settings.BlockSize, Share.Blocks)), Threads(IoThreadsFor(*Set)),
       Memory(Share.Blocks), Source(Share.Reading, Memory, Threads, Counts),
       Disk(Settings, Blocks, Share.Staging, Source, Threads, Counts) {}
 

@@ -84,7 +84,9 @@ bool DiskTier::Serves(const std::vector<Request>& requests) {
   for (const Request& request : requests)
     for (const Slice& slice : request.Slices) {
       // The many short runs of a gathered variable would each be an entry.
-      if (slice.Source->Stored.Elsewhere || EndsWith(slice.Source->Name, GatheredSuffix))
+      if (const Storage& stored = slice.Source->Stored;
+          (stored.Elsewhere && stored.Encoding.empty()) ||
+          EndsWith(slice.Source->Name, GatheredSuffix))
         return false;
       pays = pays || IsWorthCaching(slice);
     }
@@ -94,13 +96,18 @@ bool DiskTier::Serves(const std::vector<Request>& requests) {
 DiskTier::Task DiskTier::MakeTask(const Slice& slice, const Box& extent) const {
   // The file's identity covers the attributes that decoding follows.
   const FileIdentity& identity = slice.File->Identity;
+  const FileIdentity& named = slice.File->NameIdentity;
   std::vector<Index> numbers = slice.StoredIndex(extent.Lo);
   for (const Index3& each : {extent.Lo, extent.Hi, slice.Step, Blocks.Edge, Blocks.GridShape,
                              Index3{slice.Dimension[0], slice.Dimension[1], slice.Dimension[2]},
-                             Index3{identity.Size, identity.ModifiedNs, identity.ChangedNs}})
+                             Index3{identity.Size, identity.ModifiedNs, identity.ChangedNs},
+                             Index3{named.Size, named.ModifiedNs, named.ChangedNs}})
     numbers.insert(numbers.end(), each.begin(), each.end());
   numbers.push_back(SizeOf(slice.Decode.Result));
-  std::string description = slice.File->Path + '\0' + slice.Source->Name + '\0';
+  std::string description = slice.File->Path + '\0' + slice.Source->Name + '\0' +
+                            slice.Source->Stored.Encoding + Source.VersionOf(slice, extent) + '\0';
+  numbers.push_back(slice.Source->Stored.Offset);
+  description += slice.Source->DatasetPath() + '\0';
   // These also depend on the units of the series, and on how a file that contradicts itself is
   // read.
   const std::array packing{slice.Decode.Scale, slice.Decode.Offset, slice.Decode.Lowest,

@@ -240,9 +240,10 @@ void FieldReads::Complete(const Composite& composite) const {
     const View& values = composite.Parts[term * slots];
     for (Index slot = 1; slot < slots; ++slot)
       FillInvalid(composite.Parts[term * slots + slot], values);
-    // With no mask of the cells, one beside a closed face may be land itself.
+    // With no mask of the cells, one beside a closed face may be land itself. On a mesh,
+    // only the floor is closed so.
     if (!field.Walls.empty())
-      ApplyMasks(field.Walls[term], values, field.Masks.empty() ? NAN : 0);
+      ApplyMasks(field.Walls[term], values, field.Masks.empty() && !Data->Grid.Mesh ? NAN : 0);
   }
   if (field.Terms.size() > 1)
     Average(composite);

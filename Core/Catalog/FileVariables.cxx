@@ -2,6 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
+#include "Core/Model/Units.h"
 
 #include <charconv>
 #include <set>
@@ -119,17 +120,20 @@ private:
   bool PlaceOnMesh(FileVariable& part, std::vector<Role>& roles) {
     const Variable& variable = *part.Source;
     const bool timed = IsIn(Role::Time, roles);
+    const bool isVector = UnitFactor(variable.Attrs.TextOf("units"), "m/s").has_value();
     int found = 0;
     for (std::size_t d = 0; d < roles.size(); ++d)
       if (const auto mesh = OnMeshes.find(variable.Dimensions[d]); mesh != OnMeshes.end()) {
         part.Mesh = mesh->second;
         roles[d] = Role::X;
         ++found;
+      } else if (roles[d] == Role::Component ||
+                 (roles[d] == Role::Unknown && (isVector || (timed && d + 1 == roles.size())) &&
+                  variable.Shape[d] <= 3 && variable.Shape[d] > 1 &&
+                  !Describe(variable.Dimensions[d]).Coordinate)) {
+        roles[d] = Role::Component;
       } else if (roles[d] != Role::Z && roles[d] != Role::Time && !timed) {
         return false;
-      } else if (roles[d] == Role::Unknown && d + 1 == roles.size() && variable.Shape[d] <= 3 &&
-                 variable.Shape[d] > 1 && !Describe(variable.Dimensions[d]).Coordinate) {
-        roles[d] = Role::Component;
       } else if (roles[d] < Role::Z || roles[d] >= Role::Points) {
         roles[d] = IsIn(Role::Z, roles) ? Role::Extra : Role::Z;
       }

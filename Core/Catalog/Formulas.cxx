@@ -237,7 +237,8 @@ private:
       if (input.OnCells != field.OnCells)
         formula.Refuse(
             0,
-            Text("of ", inputs[0].Name, " and ", input.Name,
+            Text("of ", inputs[0].Name == HeightName ? "z" : inputs[0].Name, " and ",
+                 input.Name == HeightName ? "z" : input.Name,
                  ", one is on the mesh's nodes and one on its faces. Use ParaView's Calculator."));
     for (FormulaValues::Source& source : values->Sources)
       if (source.Kind == FormulaValues::Source::Axis && Data.Grid.Mesh && source.Number < 2) {

@@ -145,6 +145,15 @@ std::tuple<double, double, bool> WeightOf(const ArrayGrid& grid) {
   return {values[0], values[1], !Contains(grid.Arrays[0]->Name, "/")};
 }
 
+/// As by the reader's Indices.
+bool IsCut(const Series& series) {
+  const FileVariable& part = series.Parts[0];
+  for (std::size_t d = 0; d < part.Start.size(); ++d)
+    if (part.Map.IsCut(d) && part.Source->Shape[d] > 1)
+      return true;
+  return false;
+}
+
 void NameGrids(std::vector<ArrayGrid>& grids) {
   std::map<std::string, int> uses;
   for (ArrayGrid& grid : grids) {
@@ -213,7 +222,7 @@ std::vector<ArrayGrid> FindGrids(const std::vector<SeriesRef>& arrays,
     SetVector(grid, arrays, named);
   AddCentres(grids, arrays, named);
   // The vector's best place comes first: if it was asked for, if the heaviest grid is only its
-  // cells' faces, or if that is a smaller grid with no vector.
+  // cells' faces, or if that is a smaller grid with no vector, or has none beside a mesh's cut one.
   const auto best =
       std::max_element(grids.begin(), grids.end(), [](const ArrayGrid& a, const ArrayGrid& b) {
         return a.VectorMerit < b.VectorMerit;
@@ -222,8 +231,10 @@ std::vector<ArrayGrid> FindGrids(const std::vector<SeriesRef>& arrays,
     throw InputError(arrays[0]->Parts[0].File->Name, ": the VectorComponents ", Join(components),
                      " are on grids that are neither the same nor staggered. Choose others.");
   const auto points = [](const ArrayGrid& grid) { return Geometry{grid.Axes}.Extent().Count(); };
-  const bool larger = grids[0].VectorMerit.first == 0 && best->VectorMerit.first > 0 &&
-                      points(*best) > points(grids[0]);
+  const bool larger =
+      grids[0].VectorMerit.first == 0 && best->VectorMerit.first > 0 &&
+      (points(*best) > points(grids[0]) ||
+       (best->Axes[0].Listed > 0 && best->Vector[0].Of && IsCut(*best->Vector[0].Of)));
   if (named || larger ||
       (best->Vector[0].Of && best->Vector[0].Of == grids[0].Vector[0].Of &&
        best->VectorMerit.second > grids[0].VectorMerit.second + 1))

@@ -112,9 +112,14 @@ bool MeshFile::IsSameAs(const MeshFile& other) const {
   if (Counts[1] != other.Counts[1] || (ids[0] != ids[1] && !IsIn("", ids)))
     return false;
   // Bounds may be a copy of a mesh that another file has in full.
-  return !Connectivity != !other.Connectivity ||
-         (Counts == other.Counts && Topology.Attrs.NumbersOf(SampleAttribute) ==
-                                        other.Topology.Attrs.NumbersOf(SampleAttribute));
+  if (!Connectivity != !other.Connectivity)
+    return true;
+  const std::vector<double> own = Topology.Attrs.NumbersOf(SampleAttribute);
+  const std::vector<double> its = other.Topology.Attrs.NumbersOf(SampleAttribute);
+  // One may be in single precision.
+  return Counts == other.Counts &&
+         std::equal(own.begin(), own.end(), its.begin(), its.end(),
+                    [](double a, double b) { return std::abs(a - b) <= 2e-7 * std::abs(a); });
 }
 
 void MeshFile::ReadFaces(FaceMesh& mesh) const {

@@ -20,20 +20,31 @@ StoreKey KeyOf(const std::string& path, const FileIdentity& identity) {
                            ' ', identity.ChangedNs, ' ', path));
 }
 
-FileHeader CachedHeaderOf(const std::string& path, const Store* index) {
-  FileHeader header;
-  if (const auto kept = index ? index->Get(KeyOf(path, Identify(path))) : std::nullopt) {
-    FromBytes(*kept, header);
-    if ((header.Path == path && header.Linked.empty()) || header.IsCurrent())
-      return header;
-  }
-  header = ScanFile(path);
+void Interpret(FileHeader& header) {
   ApplyConventions(header);
   // Histories run to many KiB, in every file, and every rank holds every header.
   for (const char* name :
        {"history", "history_of_appended_files", "comment", "references", "license"})
     header.Attrs.Items.erase(name);
-  if (index)
+  for (const Member& member : header.Members)
+    if (member.Header)
+      Interpret(*member.Header);
+}
+
+FileHeader CachedHeaderOf(const std::string& path, const Store* index) {
+  FileHeader header;
+  const DownloadCache downloads =
+      index ? DownloadCache{true, index->Directory(), index->GivenCapacity()} : DownloadCache();
+  const FileIdentity identity = index ? IdentifyForIndex(path) : FileIdentity();
+  if (const auto kept = identity.Size >= 0 ? index->Get(KeyOf(path, identity)) : std::nullopt) {
+    FromBytes(*kept, header);
+    header.Downloads = downloads;
+    if ((header.Path == path && header.Linked.empty()) || header.IsCurrent())
+      return header;
+  }
+  header = ScanFile(path, downloads);
+  Interpret(header);
+  if (identity.Size >= 0)
     index->Put(KeyOf(path, header.NameIdentity), ToBytes(header));
   return header;
 }
@@ -61,7 +72,7 @@ std::vector<HeaderRef> ShareScans(const std::vector<std::string>& paths, const C
 } // namespace
 
 std::vector<HeaderRef> ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks) {
-  return ShareScans(paths, ranks, ScanFile);
+  return ShareScans(paths, ranks, [](const std::string& path) { return ScanFile(path); });
 }
 
 std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const Communicator& ranks,

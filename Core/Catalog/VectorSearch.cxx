@@ -118,11 +118,11 @@ int Score(const Quantity& u, const Triple& components) {
   const std::string name = Lower(WithoutGroups(u.Name));
   const bool speed = UnitFactor(u.Units, "m/s").has_value();
   const bool usual =
-      IsOneOf(name, {"u", "uo", "ua", "uvel", "uwnd", "vx", "ux", "velx", "water_u"}) ||
+      IsOneOf(name, {"u", "uo", "ua", "uvel", "uwnd", "vx", "ux", "velx", "water_u", "u-vel"}) ||
       StartsWith(name, "vel");
-  const bool standard =
-      IsOneOf(u.StandardName, {"eastward_wind", "x_wind", "eastward_sea_water_velocity",
-                               "sea_water_x_velocity", "x_sea_water_velocity"});
+  const bool standard = IsOneOf(
+      u.StandardName, {"eastward_wind", "x_wind", "eastward_sea_water_velocity",
+                       "sea_water_x_velocity", "x_sea_water_velocity", "eastward_water_velocity"});
   return 1 + (standard ? 16 : 0) + (usual ? 16 : 0) + (speed ? 8 : 0) +
          (components[2].empty() ? 0 : 4) + (GroupsIn(u.Name).empty() ? 2 : 0);
 }

@@ -171,9 +171,9 @@ void FindValues(const std::string& name, const Variable& brick, FileHeader& head
                            ". Check DATA_SIZE, DATA_FORMAT, DATA_COMPONENTS and BYTE_OFFSET.");
 }
 
-void ScanBov(const File& file, const std::string& /*head*/, FileHeader& header) {
+void ScanBov(const ByteStore& file, const std::string& /*head*/, FileHeader& header) {
   header.FormatName = "BOV";
-  BovEntries entries(file);
+  BovEntries entries(RequireLocal(file, "a .bov header"));
   const std::vector<Index> size = entries.Counts("DATA_SIZE", 3, 1, LongestAxis);
   Variable brick = DescribeBrick(entries, size);
   FindValues(entries.Take("DATA_FILE"), brick, header);
@@ -202,7 +202,7 @@ void ScanBov(const File& file, const std::string& /*head*/, FileHeader& header) 
                                   "\". Check its spelling."));
 }
 
-bool IsBov(const File& file, const std::string& /*head*/) {
+bool IsBov(const ByteStore& file, const std::string& /*head*/) {
   return EndsWith(Lower(file.Path()), ".bov");
 }
 

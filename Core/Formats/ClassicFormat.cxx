@@ -19,7 +19,7 @@ constexpr Index Padded(Index size) {
 
 class HeaderParser {
 public:
-  HeaderParser(const File& file, std::string head, FileHeader& header)
+  HeaderParser(const ByteStore& file, std::string head, FileHeader& header)
       : Source(file), Header(header), Bytes(std::move(head)) {}
 
   void Parse() {
@@ -247,7 +247,7 @@ private:
                 " (counting from 0)");
   }
 
-  const File& Source;
+  const ByteStore& Source;
   FileHeader& Header;
   std::string Bytes;
   Index Position = 0;
@@ -256,7 +256,7 @@ private:
 };
 
 /// All of a variable's bytes, without the other variables' records.
-std::string LoadBytes(const File& file, const std::string& head, const Variable& variable) {
+std::string LoadBytes(const ByteStore& file, const std::string& head, const Variable& variable) {
   const Index rows = variable.Shape.empty() ? 1 : variable.Shape[0];
   std::string all;
   if (rows == 0)
@@ -280,7 +280,7 @@ std::string LoadBytes(const File& file, const std::string& head, const Variable&
   return all;
 }
 
-void LoadValues(const File& file, const std::string& head, Variable& variable) {
+void LoadValues(const ByteStore& file, const std::string& head, Variable& variable) {
   const std::string bytes = LoadBytes(file, head, variable);
   const Index size = IsNumeric(variable.Type) ? SizeOf(variable.Type) : variable.Shape.back();
   for (std::size_t at = 0; at < bytes.size(); at += size)
@@ -290,14 +290,14 @@ void LoadValues(const File& file, const std::string& head, Variable& variable) {
       variable.Texts.push_back(Trim(bytes.substr(at, size)));
 }
 
-void ScanClassic(const File& file, const std::string& head, FileHeader& header) {
+void ScanClassic(const ByteStore& file, const std::string& head, FileHeader& header) {
   header.FormatName = "NetCDF-3";
   HeaderParser(file, head, header).Parse();
   for (Variable* variable : CoordinateVariables(header))
     LoadValues(file, head, *variable);
 }
 
-bool IsClassic(const File& /*file*/, const std::string& head) {
+bool IsClassic(const ByteStore& /*file*/, const std::string& head) {
   return StartsWith(head, "CDF");
 }
 

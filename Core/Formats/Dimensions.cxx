@@ -158,8 +158,9 @@ bool ListsPlaces(const Lists::mapped_type& along) {
 bool MayTellTime(const Variable& variable) {
   const std::string name = PlainName(variable.Name);
   if (variable.Type == NumberType::Text)
-    return IsOneOf(name, {"times", "time", "xtime", "date", "dates"}) && !variable.Shape.empty() &&
-           variable.Shape.size() <= 2;
+    return (IsOneOf(name, {"times", "time", "xtime", "date", "dates"}) ||
+            StartsWith(name, "xtime_start")) &&
+           !variable.Shape.empty() && variable.Shape.size() <= 2;
   return IsTimeTable(variable) || (IsNumeric(variable.Type) && variable.Shape.size() <= 1 &&
                                    (RoleOfVariable(variable) == Role::Time ||
                                     variable.Attrs.TextOf("standard_name") == "forecast_period"));

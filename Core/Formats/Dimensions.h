@@ -24,7 +24,7 @@ constexpr const char* AssumedAttribute = "_FormulaAssumed";
 /// MeshHeights.h lists; and "interfaces" for a count of those and not of layers.
 constexpr const char* MeasureAttribute = "_Measure";
 /// Of a mesh topology: a variable with the number of each face's corners; and some of those
-/// corners, which tell it from other meshes of its size.
+/// corners and of its nodes, which tell it from other meshes of its size.
 constexpr const char* CornerCountsAttribute = "_CornerCounts";
 constexpr const char* SampleAttribute = "_Sample";
 

@@ -70,6 +70,8 @@ const Variable* FileHeader::Resolve(const std::string& name, const Variable& by)
 }
 
 bool FileHeader::IsCurrent() const {
+  if (IsUrl(Path))
+    return true;
   return Identify(Path) == Identity && (Name == Path || Identify(Name) == NameIdentity) &&
          AllOf(Linked, [](const auto& linked) { return Identify(linked.first) == linked.second; });
 }

@@ -4,6 +4,7 @@
 #include "Core/Base/NumberType.h"
 #include "Core/Base/Strings.h"
 #include "Core/Formats/Pack.h"
+#include "Core/Storage/Http.h"
 
 #include <map>
 #include <memory>
@@ -70,7 +71,7 @@ struct ChunkPlace {
   Index Offset = -1;
   /// 0 if the chunk was never written.
   Index Size = 0;
-  /// HDF5's mask of the filters that were skipped.
+  /// HDF5's mask of the filters that were skipped; in GRIB, the fields before it in its message.
   unsigned Skipped = 0;
   SLUICE_SERIALIZE(Offset, Size, Skipped);
 };
@@ -108,21 +109,25 @@ struct Storage {
   /// In row-major order; empty if they must be looked up.
   std::vector<ChunkPlace> Chunks;
 
+  /// If this is not empty, the format's ChunkReader reads the chunks, and this tells it how.
+  std::string Encoding;
+
   /// They are large, all listed and not filtered, so any part of one is read as a run of the file.
   bool PlainChunks = false;
   /// In place of all the above, for a variable of a pack.
   std::optional<Packed> InPack;
   /// Likewise, for one that is compressed by gathering.
   std::optional<Gathering> Gathered;
-  /// Its path in an HDF5 file, if that is not its name.
+  /// Its path in an HDF5 file or a Zarr store, if that is not its name.
   std::string Dataset;
-  /// A scalar or a list that is not in the file: a convention has given it its `Values`.
+  /// It is not in the file as it is: a format or a convention has given it its `Values`.
   bool Invented = false;
   /// Whether a chunk must be read whole.
   bool InChunks() const { return !ChunkShape.empty() && !PlainChunks; }
 
   SLUICE_SERIALIZE(Offset, Strides, BigEndian, ChunkShape, PlainChunks, NeedsLibrary, Shuffled,
-                   Compressed, CodecName, Elsewhere, Chunks, InPack, Gathered, Dataset, Invented);
+                   Compressed, CodecName, Elsewhere, Chunks, InPack, Gathered, Dataset, Invented,
+                   Encoding);
 };
 
 struct Variable {
@@ -168,12 +173,26 @@ constexpr const char* Hdf5Format = "HDF5";
 constexpr const char* PackFormat = "Sluice pack";
 
 /// In the key of each header in the store. Raise it when a scan's result or these structs change.
-constexpr int IndexVersion = 7;
+constexpr int IndexVersion = 8;
+
+struct FileHeader;
+
+/// One of the files of a collection, or of the grids of a file that has several.
+struct Member {
+  /// Absolute. Empty if it has its header already.
+  std::string Path;
+  std::shared_ptr<FileHeader> Header;
+  std::optional<double> Time;
+  SLUICE_SERIALIZE(Path, Header, Time);
+};
 
 /// All that we need to know of a file, in the terms of NetCDF's data model.
 struct FileHeader {
-  /// Both absolute: the file that was named, and the one with the values. They differ for a .bov.
+  /// Both absolute, or URLs: the file that was named, and the one with the values. They differ for
+  /// a .bov.
   std::string Name;
+  /// Where a change could go unseen, as on a server that tells no versions, each scan draws
+  /// another.
   FileIdentity NameIdentity;
   std::string Path;
   FileIdentity Identity;
@@ -189,6 +208,10 @@ struct FileHeader {
   std::shared_ptr<PackIndex> Pack;
   /// The other files that hold its values, as behind external links and virtual datasets.
   std::map<std::string, FileIdentity> Linked;
+  /// For a URL.
+  DownloadCache Downloads;
+  /// A file that only lists others, as a .pvd does, has these and no variables.
+  std::vector<Member> Members;
 
   const Variable* Find(const std::string& name) const;
   Variable* Find(const std::string& name) {
@@ -196,9 +219,10 @@ struct FileHeader {
   }
   /// A variable that an attribute of `by` names: by its path, or in the nearest group above.
   const Variable* Resolve(const std::string& name, const Variable& by) const;
+  /// A server is not asked: each of its replies is checked instead.
   bool IsCurrent() const;
   SLUICE_SERIALIZE(Name, NameIdentity, Path, Identity, PreferredBytes, FormatName, Notes,
-                   Attrs.Items, UnlimitedDimensions, Variables, Pack, Linked);
+                   Attrs.Items, UnlimitedDimensions, Variables, Pack, Linked, Downloads, Members);
 };
 
 using HeaderRef = std::shared_ptr<const FileHeader>;

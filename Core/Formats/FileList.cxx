@@ -47,11 +47,22 @@ void AddFound(const fs::path& path, std::vector<ListedFile>& files) {
   const std::string extension = Lower(path.extension());
   std::error_code error;
   // Files that are still being written, ours among them.
-  if (!fs::is_directory(path, error) && !IsOneOf(extension, {".part", ".tmp"}))
-    files.push_back({path, !IsDataExtension(extension)});
+  if (IsOneOf(extension, {".part", ".tmp"}))
+    return;
+  if (const bool folder = fs::is_directory(path, error); !folder || IsZarrFolder(path))
+    files.push_back({path, !folder && !IsDataExtension(extension)});
 }
 
 void Expand(const std::string& name, std::vector<ListedFile>& files) {
+  if (IsUrl(name))
+    RequirePlainUrl(name);
+  if (IsUrl(name) || IsZarrFolder(name)) {
+    files.push_back({name.substr(0, name.find_last_not_of('/') + 1)});
+    return;
+  }
+  // A file dialog picks files.
+  if (IsOneOf(WithoutGroups(name), {"zarr.json", ".zmetadata", ".zgroup", ".zarray"}))
+    return Expand(fs::absolute(name).parent_path(), files);
   std::error_code error;
   const bool folder = fs::is_directory(name, error);
   if (!folder && (fs::exists(name, error) || name.find_first_of("*?[{~") == std::string::npos)) {
@@ -61,7 +72,7 @@ void Expand(const std::string& name, std::vector<ListedFile>& files) {
   const std::size_t before = files.size();
   for (const std::string& match :
        Matches(EscapeExistingFolders(folder ? fs::path(name) / "*" : fs::path(name))))
-    if (folder || !fs::is_directory(match, error))
+    if (folder || !fs::is_directory(match, error) || IsZarrFolder(match))
       AddFound(match, files);
     else
       for (const std::string& inner : Matches(EscapeExistingFolders(fs::path(match) / "*")))
@@ -87,7 +98,7 @@ std::vector<ListedFile> ListFiles(const std::vector<std::string>& names) {
   std::map<std::string, ListedFile> distinct;
   for (const ListedFile& file : all) {
     // The folder is resolved and the file is not: links often have the names that date them.
-    const fs::path path = fs::absolute(file.Path);
+    const fs::path path = IsUrl(file.Path) ? fs::path(file.Path) : fs::absolute(file.Path);
     std::error_code error;
     const fs::path folder = fs::canonical(path.parent_path(), error);
     ListedFile& kept = distinct

@@ -6,7 +6,7 @@
 namespace sluice {
 
 struct ListedFile {
-  /// Absolute.
+  /// Absolute, or a URL.
   std::string Path;
   /// It was only found in a folder or by a pattern, and its name does not promise data, so it is
   /// passed over if it has none.

@@ -43,15 +43,6 @@ bool ReadFilters(hid_t creation, Storage& stored) {
   return known && H5Pget_chunk_opts(creation, &options) >= 0 && options == 0;
 }
 
-/// Whole rows, layers and so on, up to a few MiB.
-std::vector<Index> OwnChunkShape(const std::vector<Index>& shape) {
-  std::vector<Index> chunk(shape.size());
-  Index room = Index{MiB} / 4;
-  for (std::size_t d = shape.size(); d-- > 0; room /= chunk[d])
-    chunk[d] = std::clamp<Index>(shape[d], 1, std::max<Index>(1, room));
-  return chunk;
-}
-
 /// `linked`: the dataset is in another file.
 Storage Locate(hid_t dataset, hid_t type, const Variable& variable, bool linked) {
   Storage stored;
@@ -70,7 +61,7 @@ Storage Locate(hid_t dataset, hid_t type, const Variable& variable, bool linked)
     stored.Offset = static_cast<Index>(H5Dget_offset(dataset));
     stored.Strides = DenseStrides(variable.Shape, SizeOf(variable.Type));
   } else {
-    stored.ChunkShape = OwnChunkShape(variable.Shape);
+    stored.ChunkShape = ChunkShapeFor(variable.Shape, Index{MiB} / 4);
     stored.NeedsLibrary = true;
   }
   return stored;
@@ -280,14 +271,14 @@ private:
   std::vector<std::pair<std::string, std::vector<hobj_ref_t>>> ScalesOf;
 };
 
-void ScanHdf5OrPack(const File& file, const std::string& head, FileHeader& header) {
-  ScanHdf5(file, head, header);
+void ScanHdf5OrPack(const ByteStore& file, const std::string& head, FileHeader& header) {
+  ScanHdf5(RequireLocal(file, "NetCDF-4 or HDF5"), head, header);
   if (header.Attrs.Find("sluice_pack_version"))
     ScanPack(header);
 }
 
 /// HDF5's signature may follow a user block of 512 bytes times a power of two.
-bool IsHdf5(const File& file, const std::string& head) {
+bool IsHdf5(const ByteStore& file, const std::string& head) {
   const std::string signature = "\x89HDF\r\n\x1a\n";
   for (Index offset = 0;; offset = std::max<Index>(512, 2 * offset)) {
     std::string bytes(signature.size(), 0);

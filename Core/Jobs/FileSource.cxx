@@ -138,7 +138,11 @@ void FileSource::Scan(const ReaderSettings& settings) {
 void FileSource::Update(const ReaderSettings& settings, double time) {
   const bool current =
       Holds > 0 || (Blocks ? Blocks->Data().IsCurrent(Blocks->Data().StepAt(time)) : IsCurrent());
-  if (settings.FileNames != FileNames || !current)
+  // Headers say where downloads are kept.
+  const std::string disk =
+      ToBytes(settings.Cache.Disk, settings.Cache.Directory, settings.Cache.DiskCapacity);
+  const bool moved = std::exchange(DiskRecipe, disk) != disk && AnyOf(FileNames, IsUrl);
+  if (settings.FileNames != FileNames || !current || moved)
     Forget();
   std::shared_ptr<BlockCache> blocks = std::move(Blocks);
   FileNames = settings.FileNames;

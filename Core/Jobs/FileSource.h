@@ -72,6 +72,7 @@ private:
   /// The first of those, or null.
   const Catalog* Files = nullptr;
   std::string FilesRecipe;
+  std::string DiskRecipe;
   std::vector<std::string> Offered;
   std::vector<std::string> Formulas;
   /// The names that any files of this reader have had.

@@ -36,8 +36,9 @@ public:
       arrays.erase(arrays.begin());
     }
     const std::vector<double> heights = HeightsOfNodes();
-    AddPoints(heights);
     ChooseCells(heights);
+    ChoosePoints();
+    AddPoints(heights);
     AddCells();
     AddFlags(wet);
     for (const DataArray& array : arrays)
@@ -154,10 +155,31 @@ private:
       heights[at] = !std::isnan(heights[at]) ? heights[at]
                     : at + count < size      ? heights[at + count]
                                              : 0;
-    Vector3* point = Result.NewPoints(Sheets * static_cast<Index>(Columns.size()));
+    Vector3* point = Result.NewPoints(PointCount);
+    ForEachPoint([&](Index sheet, const Column& column) {
+      *point++ = Grid.Place(
+          {column.X, Mesh.Nodes[Nodes[column.Slot]][1], heights[sheet * count + column.Slot]});
+    });
+  }
+
+  /// VTK's filters leave garbage on a point that no cell has.
+  void ChoosePoints() {
+    PointNumbers.assign(Sheets * Columns.size(), -1);
+    for (const auto& [layer, polygon] : Cells)
+      for (Index sheet = layer; sheet < std::min(Sheets, layer + 2); ++sheet)
+        for (Index corner = polygon->First; corner < polygon->End; ++corner)
+          PointNumbers[sheet * Columns.size() + Corners[corner]] = 0;
+    for (Index& number : PointNumbers)
+      number = number == 0 ? PointCount++ : -1;
+  }
+
+  template <typename Visit>
+  void ForEachPoint(Visit visit) const {
+    auto number = PointNumbers.begin();
     for (Index sheet = 0; sheet < Sheets; ++sheet)
-      for (const auto [slot, x] : Columns)
-        *point++ = Grid.Place({x, Mesh.Nodes[Nodes[slot]][1], heights[sheet * count + slot]});
+      for (const Column& column : Columns)
+        if (*number++ >= 0)
+          visit(sheet, column);
   }
 
   /// Those under the floor are left out: VTK draws no face beside a cell that is only hidden.
@@ -195,8 +217,8 @@ private:
       const bool topFirst = sheets > 1 && (sides == 3) != descends;
       for (int side = 0; side < sheets; ++side)
         for (Index corner = polygon->First; corner < polygon->End; ++corner)
-          corners[next++] = Corners[corner] + (layer + (topFirst ? 1 - side : side)) *
-                                                  static_cast<Index>(Columns.size());
+          corners[next++] = PointNumbers[Corners[corner] +
+                                         (layer + (topFirst ? 1 - side : side)) * Columns.size()];
       *offset++ = next;
       *type++ = VtkTypeOf(sides, sheets > 1);
     }
@@ -228,9 +250,8 @@ private:
       };
       for (std::size_t cell = 0; array.OnCells && cell < Cells.size(); ++cell)
         put(Cells[cell].first, Cells[cell].second->Slot);
-      for (Index sheet = 0; !array.OnCells && sheet < Sheets; ++sheet)
-        for (const Column& column : Columns)
-          put(sheet, column.Slot);
+      if (!array.OnCells)
+        ForEachPoint([&](Index sheet, const Column& column) { put(sheet, column.Slot); });
     });
   }
 
@@ -249,6 +270,9 @@ private:
   std::vector<Index> Corners;
   /// Each with its layer.
   std::vector<std::pair<Index, const Polygon*>> Cells;
+  /// Sheet by sheet, for each column; -1 for none.
+  std::vector<Index> PointNumbers;
+  Index PointCount = 0;
   std::optional<DataArray> Heights;
   Piece Result{{MeshKind::Unstructured}};
 };

@@ -1,6 +1,7 @@
 #include "Core/Jobs/SaveSeries.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Output/ZarrDraft.h"
 #include "Core/Parallel/DeferredFailure.h"
 #include "Core/Parallel/Values.h"
 #include "Core/Storage/Store.h"
@@ -11,7 +12,8 @@ namespace sluice {
 namespace {
 
 void RequireSafeToWrite(const SeriesPlan& plan, const SaveSettings& settings, const Sink& sink) {
-  if (std::error_code error; std::filesystem::is_directory(plan.Path, error))
+  if (std::error_code error;
+      std::filesystem::is_directory(plan.Path, error) && !IsZarrName(plan.Path))
     throw InputError(plan.Path, ": this is a folder. Name a file.");
   for (const std::vector<std::string>* files : {&settings.Inputs, &settings.SharedInputs})
     for (const std::string& file : *files)
@@ -73,6 +75,9 @@ void SaveSeries(const Communicator& ranks, const SaveSettings& settings,
   const bool isFirst = ranks.Rank() == 0;
   SeriesPlan plan{"", settings.Steps};
   ranks.RunCollectively([&] { plan.Path = std::filesystem::current_path() / settings.Path; });
+  // A shell completes the name of a store with a slash.
+  if (EndsWith(Lower(plan.Path), ".zarr/"))
+    plan.Path.pop_back();
   plan.Compression = settings.Compression;
   BroadcastValues(ranks, plan.Path, plan.Compression);
   const std::unique_ptr<Sink> sink = MakeSink(plan);

@@ -2,6 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Formats/Formats.h"
+#include "Core/Output/Ugrid.h"
 
 #include <fcntl.h>
 
@@ -319,6 +320,12 @@ void AuxiliaryPlanner::AddFor(const Field* field, Variable& variable) {
 void WriteAuxiliaries(const FileHeader& file, const CfLayout& layout, const Provenance& provenance,
                       Index step) {
   std::optional<File> target;
+  if (const Variable* wet = file.Find(WetFacesName);
+      wet && IsOnMesh(provenance) && provenance.Source->Wet &&
+      !AnyOf(layout.Columns,
+             [](const CfLayout::Column& column) { return column.Name == WetFacesName; }))
+    WriteNumbers(target.emplace(file.Path, O_WRONLY), *wet,
+                 wet->Stored.Offset + step * wet->Stored.Strides[0], WetFacesAt(provenance, step));
   for (const CfLayout::Auxiliary& copy : layout.Auxiliaries) {
     if (!copy.Timed && step > 0)
       continue;

@@ -175,6 +175,8 @@ CfLayout LayOut(const std::string& path, const GridForm& form, const Provenance&
                        " coordinates neither rise nor fall throughout. If Extract Subset "
                        "made them, use the reader's Bounds and Stride instead.");
   CfLayout layout = CfLayoutBuilder(form, provenance).Run();
+  if (IsOnMesh(provenance))
+    AddWetFaces(provenance, layout.Header);
   std::set<std::string> names;
   for (const Variable& variable : layout.Header.Variables)
     if (!names.insert(variable.Name).second)

@@ -1,4 +1,4 @@
-// A series of grids as one NetCDF or HDF5 file, which has another name until it is whole.
+// A series of grids as one NetCDF file or Zarr store, which has another name until it is whole.
 
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
@@ -11,6 +11,7 @@
 #include "Core/Output/Sink.h"
 #include "Core/Output/StoredGrid.h"
 #include "Core/Output/Ugrid.h"
+#include "Core/Output/ZarrDraft.h"
 #include "Core/Parallel/Values.h"
 #include "Core/Storage/Store.h"
 
@@ -77,15 +78,22 @@ bool IsOnColumns(const DataSet& source, const Piece& grid, bool hasLevels) {
 class GridSink : public Sink {
 public:
   explicit GridSink(const SeriesPlan& plan)
-      : Plan(plan), Draft(plan.Path + ".part"), Log(plan.Path + ".journal.part") {}
+      : Plan(plan), Draft(plan.Path + ".part"), Log(plan.Path + ".journal.part") {
+    if (IsZarrName(plan.Path))
+      Zarr.emplace(plan.Path, plan.Compression);
+  }
 
   bool Owns(const std::string& file) const override {
     std::error_code error;
     return std::filesystem::equivalent(file, Plan.Path, error) ||
-           std::filesystem::equivalent(file, Draft, error);
+           std::filesystem::equivalent(file, Draft, error) ||
+           (Zarr && StartsWith(std::filesystem::weakly_canonical(file, error).string(),
+                               std::filesystem::weakly_canonical(Plan.Path, error).string() + "/"));
   }
 
   std::vector<Journal::Mark> Open() override {
+    if (Zarr)
+      Zarr->RequireReplaceable();
     Log.Lock(Plan.Path);
     FileHeader whole;
     try {
@@ -94,6 +102,8 @@ public:
       whole = {};
     }
     RequireNoLoss(whole, false);
+    if (Zarr && !Zarr->Exists())
+      std::remove(Draft.c_str());
     if (Identify(Draft).Size > 0) {
       FileHeader draft;
       try {
@@ -168,6 +178,8 @@ public:
     else
       Target->Write(teams.Mine, static_cast<Index>(step),
                     [&](int number) { return ValuesOf(grid, number, keepAlive); });
+    if (Zarr)
+      Zarr->TakeStep(teams.Mine, Target->GetHeader(), static_cast<Index>(step));
     if (teams.Leads())
       Log.Set(step, Plan.Marks[step]);
   }
@@ -177,12 +189,14 @@ public:
     if (!whole && Begun &&
         Log.Read(Plan.Marks.size()) == std::vector<Journal::Mark>(Plan.Marks.size())) {
       std::remove(Draft.c_str());
+      if (Zarr)
+        Zarr->Remove();
       Log.Remove();
     }
     if (!whole)
       return Log.RemoveIfUnused();
-    if (Identify(Draft).Size > 0 && Plan.Compression > 0) {
-      CompressNetCdf(Draft, Plan.Path, Plan.Compression);
+    if (Identify(Draft).Size > 0 && (Zarr || Plan.Compression > 0)) {
+      Zarr ? Zarr->Commit(ScanFile(Draft)) : CompressNetCdf(Draft, Plan.Path, Plan.Compression);
       std::remove(Draft.c_str());
     }
     if (Identify(Draft).Size > 0)
@@ -338,6 +352,8 @@ private:
     FileHeader header =
         fresh ? CreateNetCdf(Plan.Path, Draft, plan, IsHdf5Name(Plan.Path)) : ScanFile(Draft);
     File::ForReading(Draft).Sync();
+    if (Zarr && fresh)
+      Zarr->Create(header);
     header.Name = Plan.Path;
     return header;
   }
@@ -376,6 +392,7 @@ private:
   const SeriesPlan& Plan;
   const std::string Draft;
   Journal Log;
+  std::optional<ZarrDraft> Zarr;
   bool Begun = false;
   FormHashes FirstHashes{};
   std::vector<ArrayDescriptor> Arrays;

@@ -68,6 +68,5 @@ Provenance ProvenanceOf(const std::shared_ptr<const DataSet>& data, bool withOri
 
 /// For Provenance::Origins.
 std::uint64_t OriginOf(const std::vector<std::string>& paths);
-std::uint64_t OriginOf(const DataSet& data, Index step);
 
 } // namespace sluice

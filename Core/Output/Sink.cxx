@@ -2,6 +2,7 @@
 
 #include "Core/Base/Error.h"
 #include "Core/BlockIO/NewFiles.h"
+#include "Core/Output/ZarrDraft.h"
 
 namespace sluice {
 
@@ -23,20 +24,23 @@ void SeriesPlan::RefuseToDrop(std::size_t count) const {
 
 std::unique_ptr<Sink> MakeSink(const SeriesPlan& plan) {
   const bool isNetCdf = IsNetCdfName(plan.Path) || IsHdf5Name(plan.Path);
+  const bool isZarr = IsZarrName(plan.Path);
   if (plan.Compression < 0 || plan.Compression > 9)
     throw InputError(plan.Path, ": CompressionLevel is ", plan.Compression,
                      ". Make it 0 for none, or 1 to 9.");
-  if (plan.Compression > 0 && (!isNetCdf || plan.Steps.HasTracks))
+  if (plan.Compression > 0 && (!(isNetCdf || isZarr) || plan.Steps.HasTracks))
     throw InputError(
-        plan.Path, ": only grids in .nc and .h5 files are compressed. Set CompressionLevel to 0.");
+        plan.Path, ": only grids in .nc, .h5 and .zarr are compressed. Set CompressionLevel to 0.");
   if (EndsWith(Lower(plan.Path), ".csv"))
     return MakeCsvSink(plan);
   if (IsPvdName(plan.Path))
     return MakePvdSink(plan);
-  if (isNetCdf)
+  if (isZarr && plan.Steps.HasTracks)
+    throw InputError(plan.Path, ": a .zarr takes grids, and these are lines. Write a .nc.");
+  if (isNetCdf || isZarr)
     return plan.Steps.HasTracks ? MakeTrajectorySink(plan) : MakeGridSink(plan);
   throw InputError("\"", plan.Path,
-                   "\": cannot tell the format. End the name in .pvd, .nc, .h5 or .csv.");
+                   "\": cannot tell the format. End the name in .pvd, .nc, .h5, .zarr or .csv.");
 }
 
 } // namespace sluice

@@ -1,5 +1,7 @@
 #include "Core/Output/Ugrid.h"
 
+#include "Core/Formats/Formats.h"
+
 namespace sluice {
 namespace {
 
@@ -83,6 +85,43 @@ void DescribeOnMesh(const DataSet& data, const ArrayDescriptor& array, Variable&
   variable.Attrs.Set("mesh", "mesh");
   variable.Attrs.Set("location", LocationOf(array.OnCells));
   variable.Attrs.Set("coordinates", CoordinatesOf(array.OnCells));
+}
+
+void AddWetFaces(const Provenance& provenance, FileHeader& header) {
+  const DataSet& data = *provenance.Source;
+  if (!data.Wet || !provenance.OnSourceClock || !provenance.Pooled.empty() ||
+      header.Find(WetFacesName))
+    return;
+  Variable wet{WetFacesName, {LocationOf(true)}, {data.Grid.Mesh->FaceCount()}, NumberType::Int32};
+  if (!provenance.Times.empty()) {
+    wet.Dimensions.insert(wet.Dimensions.begin(), header.UnlimitedDimensions.at(0));
+    wet.Shape.insert(wet.Shape.begin(), static_cast<Index>(provenance.Times.size()));
+  }
+  wet.Attrs.Set("standard_name", "sea_binary_mask");
+  DescribeOnMesh(data, {WetFacesName, true}, wet);
+  header.Variables.push_back(std::move(wet));
+}
+
+std::vector<double> WetFacesAt(const Provenance& provenance, Index step) {
+  const DataSet& data = *provenance.Source;
+  const Mask& mask = data.Wet.value().Masks.at(0);
+  std::vector<double> wet(data.Grid.Mesh->FaceCount(), 1);
+  for (const Slice& slice : data.SlicesOf(
+           mask, provenance.Times.empty() ? 0 : provenance.SourceStepsOf(step).at(0).Step)) {
+    Indices start = slice.Start;
+    Indices count(start.size(), 1);
+    start[slice.Dimension[0]] = 0;
+    count[slice.Dimension[0]] = static_cast<Index>(wet.size());
+    wet = ReadNumbers(*slice.File, *slice.Source, start, count);
+    for (double& value : wet)
+      value = !slice.Decode.IsMarked(value) &&
+                      (mask.Meaning == Mask::Rule::OneOnLand
+                           ? slice.Decode.Unpack(value) <= 0.5
+                           : std::abs(slice.Decode.Unpack(value)) > mask.Tolerance)
+                  ? 1
+                  : 0;
+  }
+  return wet;
 }
 
 DataArray StoredHeightsOf(const Geometry& grid, const DataArray& heights) {

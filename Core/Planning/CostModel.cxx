@@ -51,7 +51,7 @@ StepReads PlanStep(const Workload& work, const Machine& machine, int size) {
     const Variable& variable = *fetch.First().Source;
     const double share = 1 / static_cast<double>(fetch.Steps());
     const Index stored =
-        !fetch.IsChunk() ? fetch.Bytes
+        !fetch.IsChunk() || variable.Stored.Elsewhere ? fetch.Bytes
         : variable.Stored.Chunks.empty()
             ? std::min(fetch.Bytes, fetch.First().File->Identity.Size / variable.ChunkCount())
             : variable.Stored.Chunks[fetch.Offset].Size;

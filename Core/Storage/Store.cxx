@@ -55,7 +55,7 @@ std::string Store::FolderFor(const std::string& directory) {
 }
 
 Store::Store(const std::string& directory, std::int64_t capacity)
-    : Root(FolderFor(directory)), Limit(capacity) {
+    : Given(directory, capacity), Root(FolderFor(directory)), Limit(capacity) {
   MakePrivateFolder(Root);
   struct stat status {};
   if (lstat(Root.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())

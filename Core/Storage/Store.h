@@ -42,6 +42,9 @@ public:
 
   const std::string& Folder() const { return Root; }
   std::int64_t Capacity() const { return Limit; }
+  /// As the constructor got them, for another node to open its own.
+  const std::string& Directory() const { return Given.first; }
+  std::int64_t GivenCapacity() const { return Given.second; }
 
   /// A whole entry, open for reading. It stays readable even if it is evicted.
   class Entry {
@@ -97,6 +100,7 @@ public:
 private:
   std::string PathOf(const StoreKey& key) const;
 
+  std::pair<std::string, std::int64_t> Given;
   std::string Root;
   std::int64_t Limit = 0;
 };

@@ -74,13 +74,15 @@ void ScanAndRead(FileHeader header, const std::function<void(FileHeader&)>& scan
 void Bov(const std::string& bytes) {
   static const File values = Put(Scratch() / "v.raw", std::string(4096, 7));
   const File file = Put(Scratch() / "f.bov", bytes);
-  ScanAndRead(HeaderOf(file), [&](FileHeader& header) { BovFiles.Scan(file, "", header); });
+  ScanAndRead(HeaderOf(file),
+              [&](FileHeader& header) { BovFiles.Scan(LocalFile(file.Path()), "", header); });
 }
 
 void NetCdf(const std::string& bytes) {
   const File file = Put(Scratch() / "f.nc", bytes);
-  ScanAndRead(HeaderOf(file),
-              [&](FileHeader& header) { ClassicFiles.Scan(file, bytes.substr(0, 64), header); });
+  ScanAndRead(HeaderOf(file), [&](FileHeader& header) {
+    ClassicFiles.Scan(LocalFile(file.Path()), bytes.substr(0, 64), header);
+  });
 }
 
 void Time(const std::string& text) {

@@ -30,7 +30,7 @@ SETS = (
 )
 PLANNED = ("nemo_gyre", "roms_doppio", "wrf_allvars")
 for each in json.loads(MANIFEST.with_name("planned.json").read_text()) if SETS else ():
-    if each["name"] in PLANNED:
+    if each["name"] in PLANNED or each["format"] in ("zarr", "grib"):
         SETS[each["name"]] = each
 for each in SETS.values():
     each["expected"] = each.get("expected_masked", each.get("expected"))
@@ -64,7 +64,7 @@ def test_a_set_gives_its_values_steps_and_dates(name, tmp_path, messages):
     reader = read(*paths[::-1], PointArrays=[array])
     steps = times(reader) or [None]
     assert len(steps) == entry["steps"]
-    if "first_date" in entry:
+    if entry.get("first_date"):
         assert (date(reader, steps[0]), date(reader, steps[-1])) == (
             entry["first_date"],
             entry["last_date"],
@@ -97,7 +97,10 @@ def test_a_set_gives_its_values_steps_and_dates(name, tmp_path, messages):
     [
         name
         for name, each in SETS.items()
-        if each["scope"] == "supported" and each["steps"] > 1 and name not in PLANNED
+        if each["scope"] == "supported"
+        and each["steps"] > 1
+        and name not in PLANNED
+        and "mean_of_time_mean" in each["expected"]
     ],
 )
 def test_a_sets_saved_time_mean_is_the_known_one(name, tmp_path, messages):
@@ -283,3 +286,24 @@ def test_every_coastal_cell_takes_a_seed_and_none_strands(name, messages):
     leaving = {"roms_doppio": OUT_OF_DOMAIN, "croco_benguela": 102}.get(name)
     assert {line.reason for line in found} <= {OUT_OF_TIME, leaving}
     assert "gave no line" not in messages()
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        ("grib1_ecmwf_pl", [10, 50, -500]),
+        ("grib2_nam", [260, 40, -500]),
+        ("grib_ifs_ml", [10, 55, -50_000]),
+    ],
+)
+def test_back_trajectories_run_on_weather_with_no_setting_but_the_span(name, seed, messages):
+    reader = read(*paths_of(SETS[name]))
+    start = times(reader)[-1]
+    (line,) = lines(follow(reader, seed, StartTime=start, EndTime=start - 6))
+    assert line.reason == OUT_OF_TIME
+    east, north = np.diff(line.points[:, :2], axis=0).T * files.METRES_PER_DEGREE
+    way = np.hypot(east * np.cos(np.radians(line.points[1:, 1])), north).sum()
+    speeds = np.hypot(*line.Vectors[:, :2].T)
+    assert way == pytest.approx(abs(np.trapz(speeds, line.IntegrationTime)), rel=0.02)
+    assert east[0] * line.Vectors[0, 0] < 0
+    assert ("to be steady" in messages()) == (SETS[name]["steps"] == 1)

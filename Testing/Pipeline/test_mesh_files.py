@@ -121,6 +121,9 @@ def test_layers_of_cells_fill_the_water(make, tmp_path):
 def test_a_global_mesh_has_no_cell_across_the_map_and_closes_on_a_globe(make, tmp_path):
     paths = make(tmp_path)
     assert widest_cell(read(*paths)) < 180
+    for part in pieces(read(*paths)):
+        used = np.unique(vtk_to_numpy(part.GetCells().GetConnectivityArray()))
+        assert len(used) == part.GetNumberOfPoints()
     cut = {
         mesh_files.mpas: "nVertLevels=0",
         mesh_files.icon: "height=0",
@@ -253,7 +256,12 @@ def test_a_broken_mesh_is_refused_by_its_file_and_face(change, words, tmp_path, 
 def test_files_that_do_not_fit_their_mesh_are_refused(tmp_path, messages):
     grid, other = mesh_files.icon(tmp_path, uuid="b")
     _, ocean = mesh_files.mpas(tmp_path)
+    (tmp_path / "later").mkdir()
+    (mirrored,) = mesh_files.flat(tmp_path / "later")
+    with netCDF4.Dataset(mirrored, "a") as data:
+        data["x"][:], data["time"][:] = 1200 - data["x"][:], TIMES + 10_800
     for paths, words in (
+        ([*mesh_files.flat(tmp_path), mirrored], "on another mesh"),
         ([other], "no file has that mesh"),
         ([grid, other], "uuidOfHGrid is b"),
         ([*mesh_files.flat(tmp_path), ocean], "no variable fits"),

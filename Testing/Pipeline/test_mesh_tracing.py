@@ -201,6 +201,27 @@ def test_a_particle_waits_on_a_flat_and_others_go_round_it(tmp_path, messages):
     assert "1 on invalid values" in messages()
 
 
+def test_when_a_flat_falls_dry_does_not_depend_on_the_time_step_or_on_a_copy(tmp_path):
+    wet = np.ones((3, 240), "i4")
+    wet[1] = 0
+    (path,) = mesh_files.fvcom(tmp_path, wet)
+    sluice.save_series(read(path), tmp_path / "copy.nc")
+    for source, step in ((path, 0), (path, 700), (tmp_path / "copy.nc", 700)):
+        (line,) = lines(follow(read(source), [600, 600, 0], TimeStep=step))
+        # Half of the time is half a turn.
+        assert line.reason == OUT_OF_TIME
+        assert_allclose(line.points[-1, :2], [600, 400], atol=3)
+
+
+def test_seeds_on_the_surface_diffuse_alike_whichever_others_are_traced_with_them(tmp_path):
+    paths = mesh_files.schism(tmp_path)
+    seeds = [[300 + 7 * i, 400, 0] for i in range(80)]
+    drift = {"HorizontalDiffusivity": 1, "VerticalDiffusivity": 1e-3, "StartTime": 3600}
+    usual = lines(follow(read(*paths), seeds, **drift))
+    small = read(*paths, BlockSize=3, MemoryBudget=1, Loading="On Demand")
+    assert digest(lines(follow(small, seeds, Fetching="On Demand", **drift))) == digest(usual)
+
+
 def test_faces_that_are_folded_or_empty_trap_no_particle(tmp_path):
     (path,) = mesh_files.adcirc(tmp_path)
     with netCDF4.Dataset(path, "a") as data:

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import xarray
 
 from files import ROOT
 
@@ -29,6 +30,48 @@ def run():
         return done
 
     return run
+
+
+@pytest.fixture
+def copied(run, tmp_path):
+    """What `sluice copy` reads of some files."""
+
+    def copied(*names, ranks=1, options=(), **environment):
+        launcher = ("mpirun", "-n", ranks) if ranks > 1 else ()
+        output = tmp_path / "copied.nc"
+        run(*launcher, "sluice", "copy", *names, "-qo", output, *options, **environment)
+        return xarray.load_dataset(output)
+
+    return copied
+
+
+@pytest.fixture
+def refused(run, tmp_path):
+    """The error of `sluice copy`."""
+
+    def refused(*names, **environment):
+        output = tmp_path / "refused.nc"
+        said = run("sluice", "copy", *names, "-qo", output, status=2, **environment).stderr
+        assert not output.exists()
+        return said
+
+    return refused
+
+
+@pytest.fixture(scope="session")
+def zarr3():
+    """The command for zarr3_job.py."""
+    python = ROOT / "build/zarr3/bin/python"
+    if not python.exists():
+        pytest.skip("`./run test` installs Zarr 3")
+    return python, "-I", ROOT / "Testing/zarr3_job.py"
+
+
+@pytest.fixture(scope="session")
+def zarr3_stores(zarr3, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("zarr3")
+    subprocess.run([*zarr3, "write", folder], check=True)
+    return folder
 
 
 @pytest.fixture

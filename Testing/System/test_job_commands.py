@@ -8,6 +8,7 @@ import pytest
 import xarray
 
 import files
+import mesh_files
 
 SEEDS = [[-60 + 2.5 * i, 20 + 1.5 * i, -2.0 - i] for i in range(12)]
 SPAN = ("--start-time", "2002-01-01", "--end-time", "2002-03-01")
@@ -187,3 +188,16 @@ def test_resume_keeps_the_finished_steps_of_the_same_command_only(run, ocean, tm
     assert len(first) == 3
     assert contour(35.5) == first
     assert not contour(36).items() & first.items()
+
+
+@pytest.mark.parametrize("command", [("copy",), ("stats",), ("stats", "--percentiles", 50)])
+def test_a_mesh_is_saved_with_its_heights(command, run, tmp_path):
+    (path,) = mesh_files.fvcom(tmp_path)
+    output = tmp_path / "saved.nc"
+    run("mpirun", "-n", 3, "sluice", *command, "--variables", "temp", "-o", output, path)
+    x, y = mesh_files.BASIN.mesh[0].T
+    sigma = np.convolve(mesh_files.FVCOM_SIGMA, [0.5, 0.5], "valid")[:, None]
+    heights = mesh_files.series(lambda time: mesh_files.BASIN.height(x, y, sigma, time))
+    with netCDF4.Dataset(output) as data:
+        found = np.sort(data["level_height"][:].reshape(-1, 4, len(x)).mean(axis=0), axis=0)
+    assert found.data == pytest.approx(np.sort(heights.mean(axis=0), axis=0), abs=1e-5)

@@ -140,7 +140,7 @@ LegSteps BeginLegStep(const IntegrationContext& context, Batch& batch) {
   for (int i = 0; i < batch.Count; i += Width()) {
     const Doubles time = Get(batch.Time, i);
     Doubles end = hn::Min(Get(batch.LegEnd, i), All(context.TimeLimit));
-    if (context.Window.Drift.IsActive())
+    if (context.Window.Drift.IsActive() || context.Domain.Layers)
       end = hn::IfThenElse(Get(batch.Horizon, i) < end * All(1 - HorizonTolerance),
                            Get(batch.Horizon, i), end);
     Doubles duration = tick;

@@ -370,6 +370,10 @@ void Stepper::Begin() {
   }
   ForEachLane(Drifting ? Active : 0,
               [&](int lane) { Drifting->SetHorizon(lane, *Particles[lane]); });
+  ForEachLane(Layers && !Trace.IsSteady() ? Active : 0, [&](int lane) {
+    batch.Horizon[lane] =
+        std::min(Drifting ? batch.Horizon[lane] : INFINITY, Layers->TurnOfTide(lane));
+  });
   Planned = Trace.IsSteady() ? LegSteps{0, ~Lanes{0}} : Run.BeginLegStep(Trace, batch);
   if (Fluxes)
     Run.BeginFluxStep(Trace, batch, Planned);

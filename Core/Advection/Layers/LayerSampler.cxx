@@ -150,10 +150,20 @@ void LayerSampler::SetWidths(int lane) {
   SetWidth(Numbers, 1, lane, size);
 }
 
+bool LayerSampler::IsLate(int lane) const {
+  return !Trace.IsSteady() && 2 * Numbers.Time[lane] * (1 + HorizonTolerance) >=
+                                  Numbers.LegStart[lane] + Numbers.LegEnd[lane];
+}
+
 const PatchView& LayerSampler::ViewOf(int lane, bool nearer) const {
-  const bool late = 2 * Numbers.Time[lane] > Numbers.LegStart[lane] + Numbers.LegEnd[lane];
   return *reinterpret_cast<const PatchView*>(
-      Numbers.Blocks[lane].Data[!Trace.IsSteady() && late == nearer]);
+      Numbers.Blocks[lane].Data[!Trace.IsSteady() && IsLate(lane) == nearer]);
+}
+
+double LayerSampler::TurnOfTide(int lane) const {
+  return !IsLate(lane) && ViewOf(lane).Wet != ViewOf(lane, false).Wet
+             ? (Numbers.LegStart[lane] + Numbers.LegEnd[lane]) / 2
+             : INFINITY;
 }
 
 bool LayerSampler::IsWet(int lane, bool nearer) const {
@@ -248,12 +258,17 @@ std::optional<Reason> LayerSampler::SampleAs(int lane, int stage, bool begun, bo
   // A flat may lie above the level of 0 that stands for the surface.
   if (!begun && z == 0 && inside > 0 && Mesh.TopHolds)
     inside = column.Seek(z = INFINITY);
+  // A seed is sampled again where it was put, if another lane jumps, and must find the same rows.
+  if (!begun && inside != z) {
+    column.Enter(0);
+    column.Seek(inside);
+  }
   Vector3 vector = VectorOf(lane, column.Vector(Mesh.OnSphere));
   const bool valid = std::isfinite(inside + vector[0] + vector[1] + vector[2]);
-  if (!valid && !dry && spot.Blend != 0 && spot.Blend != 1 && !IsWet(lane, false)) {
+  if (const double nearer = !valid && IsLate(lane) ? 1 : 0;
+      !valid && !dry && spot.Blend != nearer && !IsWet(lane, false)) {
     // It is falling dry or is flooded, and only the nearer step has values.
-    spot.Blend =
-        &ViewOf(lane) == reinterpret_cast<const PatchView*>(Numbers.Blocks[lane].Data[0]) ? 0 : 1;
+    spot.Blend = nearer;
     return SampleAs<Value>(lane, stage, begun, jumped);
   }
   if (dry)

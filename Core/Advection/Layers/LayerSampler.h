@@ -20,6 +20,9 @@ public:
   /// Those that wait through this step on a face that has fallen dry.
   Lanes Stranded() const { return Dry; }
 
+  /// When faces fall dry or are flooded next: midway between two steps of the data.
+  double TurnOfTide(int lane) const;
+
   /// Puts a lane into the triangle that has its place. False if none has.
   bool Start(int lane);
   /// For a lane that holds any block of its leg: finds a stage's triangle, and moves its probe
@@ -55,6 +58,7 @@ private:
   std::optional<Reason> SampleAs(int lane, int stage, bool begun, bool jumped);
   /// Whether a particle at `z` may stay at the end of its column, at `end`.
   bool IsHeld(double z, double end, int stage, bool begun, bool jumped) const;
+  bool IsLate(int lane) const;
   /// The patch at the end of the leg that is nearer when a lane's step starts, or at the other.
   const PatchView& ViewOf(int lane, bool nearer = true) const;
   bool IsWet(int lane, bool nearer = true) const;

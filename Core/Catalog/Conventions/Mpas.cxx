@@ -20,6 +20,10 @@ void RewriteMpas(FileHeader& file) {
   SetForEach(file, {"xVertex", "yVertex"}, "units", "m");
   if (const auto radius = file.Attrs.NumberOf("sphere_radius"); radius > 1000)
     file.Attrs.Set("earth_radius", std::vector{*radius});
+  if (const std::string calendar = file.Attrs.TextOf("config_calendar_type"); !calendar.empty())
+    file.Attrs.SetDefault("calendar", EndsWith(calendar, "noleap") ? "noleap"
+                                      : calendar == "360day"       ? "360_day"
+                                                                   : "proleptic_gregorian");
   if (Variable* topology =
           AddTopology(file, onPlane ? "xVertex" : "lonVertex", onPlane ? "yVertex" : "latVertex",
                       "verticesOnCell", "nCells");

@@ -41,7 +41,38 @@ void AddSample(const FileHeader& file, Variable& topology) {
   const double first = nodes[0];
   for (double& node : nodes)
     node = std::isfinite(node - first) ? node - first : 0;
+  for (const std::string& name : Words(topology.Attrs.TextOf("node_coordinates")))
+    if (const Variable* along = file.Resolve(name, topology);
+        along && along->Shape.size() == 1 && IsNumeric(along->Type)) {
+      const Index middle = along->Shape[0] / 2;
+      for (const double place :
+           ReadNumbers(file, *along, {middle}, {std::min<Index>(8, along->Shape[0] - middle)}))
+        nodes.push_back(std::isfinite(place) ? place : 0);
+    }
   topology.Attrs.Set(SampleAttribute, nodes);
+}
+
+/// D-Flow lists the heights between its layers apart, and not as their bounds.
+void AddLayerBounds(FileHeader& file) {
+  std::vector<Variable> added;
+  const auto isList = [](const Variable& each) {
+    return each.Shape.size() == 1 && each.Values.size() > 1 &&
+           each.Attrs.TextOf("standard_name") == "altitude";
+  };
+  for (Variable& layers : file.Variables)
+    for (const Variable& faces : file.Variables)
+      if (isList(layers) && isList(faces) && faces.Count() == layers.Count() + 1 &&
+          !layers.Attrs.Find("bounds")) {
+        Variable& bounds = added.emplace_back(Variable{layers.Name + "_bnds",
+                                                       {layers.Dimensions[0], "bnds"},
+                                                       {layers.Count(), 2},
+                                                       NumberType::Float64});
+        bounds.Stored.Invented = true;
+        for (Index end = 1; end <= bounds.Count(); ++end)
+          bounds.Values.push_back(faces.Values[end / 2]);
+        layers.Attrs.Set("bounds", bounds.Name);
+      }
+  file.Variables.insert(file.Variables.end(), added.begin(), added.end());
 }
 
 /// A list of heights, or of a formula's levels, is the coordinate of its dimension.
@@ -63,6 +94,7 @@ void DescribeLevels(FileHeader& file) {
       variable.Attrs.SetDefault("axis", "Z");
     }
   }
+  AddLayerBounds(file);
 }
 
 } // namespace

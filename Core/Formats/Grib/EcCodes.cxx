@@ -1,0 +1,179 @@
+#include "Core/Formats/Grib/EcCodes.h"
+
+#include "Core/Base/Error.h"
+
+#if SLUICE_HAS_ECCODES
+#include <eccodes.h>
+#endif
+
+#include <cmath>
+#include <cstdio>
+#include <mutex>
+
+namespace sluice::grib {
+
+void Message::Damaged(const std::string& cause) const {
+  throw InputError(Path, ": the GRIB message at byte ", Offset, " cannot be read: ", cause,
+                   ". Copy or write the file again.");
+}
+
+Index Message::Count(const char* key, Index most) const {
+  const std::optional<double> count = Number(key);
+  if (!(count >= 0 && count <= static_cast<double>(most)))
+    Damaged(count ? Text("its ", key, " is ", *count, ", and ", most, " is the most")
+                  : Text("it has no ", key));
+  return static_cast<Index>(count.value_or(0));
+}
+
+#if SLUICE_HAS_ECCODES
+
+namespace {
+
+// ecCodes prints its errors, and ends the process on some. Others in the process may use it too.
+struct FailedAssertion {};
+thread_local bool IsOurCall = false;
+thread_local std::string LastComplaint;
+
+void Log(const codes_context* /*context*/, int level, const char* text) {
+  if (!IsOurCall)
+    std::fprintf(stderr, "ecCodes: %s\n", text);
+  else if (LastComplaint.empty() && (level == CODES_LOG_ERROR || level == CODES_LOG_FATAL))
+    LastComplaint = Trim(text);
+}
+
+void FailAssertion(const char* text) {
+  Log(nullptr, CODES_LOG_FATAL, text);
+  if (IsOurCall)
+    throw FailedAssertion();
+  std::abort();
+}
+
+} // namespace
+
+template <typename Call>
+int Message::Guarded(Call call) const {
+  static const bool isSet = [] {
+    codes_context_set_logging_proc(codes_context_get_default(), Log);
+    codes_set_codes_assertion_failed_proc(FailAssertion);
+    return true;
+  }();
+#if !GRIB_PTHREADS && !GRIB_OMP_THREADS
+  static std::mutex lock;
+  const std::lock_guard alone(lock);
+#endif
+  IsOurCall = isSet;
+  LastComplaint.clear();
+  int status = CODES_DECODING_ERROR;
+  try {
+    status = call();
+  } catch (const FailedAssertion&) {
+    status = CODES_DECODING_ERROR;
+  }
+  IsOurCall = false;
+  return status;
+}
+
+void Message::Check(int status) const {
+  if (status != CODES_SUCCESS)
+    Damaged(LastComplaint.empty() ? codes_get_error_message(status) : LastComplaint);
+}
+
+Message::Message(const std::string& bytes, const std::string& path, Index offset)
+    : Path(path), Offset(offset) {
+  Check(Guarded([&] {
+    Handle = codes_handle_new_from_message(nullptr, bytes.data(), bytes.size());
+    return Handle ? CODES_SUCCESS : CODES_DECODING_ERROR;
+  }));
+}
+
+Message::~Message() {
+  Guarded([&] { return codes_handle_delete(Handle); });
+}
+
+std::optional<double> Message::Number(const char* key) const {
+  double number = 0;
+  const int status = Guarded([&] { return codes_get_double(Handle, key, &number); });
+  const bool missing =
+      number == CODES_MISSING_DOUBLE || number == CODES_MISSING_LONG || !std::isfinite(number);
+  return status == CODES_SUCCESS && !missing ? std::optional(number) : std::nullopt;
+}
+
+std::string Message::TextOf(const char* key) const {
+  std::array<char, 1024> text{};
+  std::size_t size = text.size() - 1;
+  const int status = Guarded([&] { return codes_get_string(Handle, key, text.data(), &size); });
+  return status != CODES_SUCCESS || IsOneOf(text.data(), {"unknown", "~"}) ? "" : text.data();
+}
+
+std::vector<double> Message::Numbers(const char* key, Index most) const {
+  std::size_t size = 0;
+  if (Guarded([&] { return codes_get_size(Handle, key, &size); }) != CODES_SUCCESS || size == 0)
+    return {};
+  if (size > static_cast<std::size_t>(most))
+    Damaged(Text("its ", key, " has ", size, " numbers"));
+  std::vector<double> numbers(size);
+  Check(Guarded([&] { return codes_get_double_array(Handle, key, numbers.data(), &size); }));
+  return numbers;
+}
+
+void Message::ReadValues(double* values, Index count) const {
+  // The default is 9999, which may be a true value.
+  constexpr double missing = 3e38;
+  std::size_t size = 0;
+  Count("numberOfValues", count);
+  Check(Guarded([&] { return codes_get_size(Handle, "values", &size); }));
+  if (size != static_cast<std::size_t>(count))
+    Damaged(Text("it has ", size, " values for ", count, " points"));
+  Check(Guarded([&] { return codes_set_double(Handle, "missingValue", missing); }));
+  Check(Guarded([&] { return codes_get_double_array(Handle, "values", values, &size); }));
+  std::replace(values, values + count, missing, double{NAN});
+}
+
+std::array<std::vector<double>, 2> Message::ReadPlaces(Index count) const {
+  std::vector<double> values(count);
+  ReadValues(values.data(), count);
+  std::array places{values, values};
+  Check(Guarded([&] {
+    return codes_grib_get_data(Handle, places[0].data(), places[1].data(), values.data());
+  }));
+  return places;
+}
+
+std::vector<double> Message::GaussianLatitudes(Index n) const {
+  std::vector<double> latitudes(2 * n);
+  Check(n > 0 ? Guarded([&] { return codes_get_gaussian_latitudes(n, latitudes.data()); })
+              : CODES_GEOCALCULUS_PROBLEM);
+  return latitudes;
+}
+
+#else
+
+Message::Message(const std::string& /*bytes*/, const std::string& path, Index offset)
+    : Path(path), Offset(offset) {
+  throw LeftOut(path, "GRIB", "ecCodes");
+}
+
+// No Message exists to call these.
+Message::~Message() = default;
+std::optional<double> Message::Number(const char* /*key*/) const {
+  std::abort();
+}
+std::string Message::TextOf(const char* /*key*/) const {
+  std::abort();
+}
+std::vector<double> Message::Numbers(const char* /*key*/, Index /*most*/) const {
+  std::abort();
+}
+void Message::ReadValues(double* /*values*/, Index /*count*/) const {
+  std::abort();
+}
+std::array<std::vector<double>, 2> Message::ReadPlaces(Index /*count*/) const {
+  std::abort();
+}
+std::vector<double> Message::GaussianLatitudes(Index /*n*/) const {
+  std::abort();
+}
+
+#endif
+
+} // namespace sluice::grib
