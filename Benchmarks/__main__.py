@@ -11,6 +11,7 @@ from dataclasses import asdict
 from Benchmarks import (
     drift,
     estuary,
+    formats,
     growth,
     insitu,
     packing,
@@ -42,6 +43,9 @@ BENCHMARKS = {
     "opening": reading.opening,
     "statistics": series.statistics,
     "statistics-slow": series.slow_statistics,
+    "zarr": formats.zarr,
+    "zarr-http": formats.zarr_over_http,
+    "grib": formats.grib,
     "everyday": tiles.everyday,
     "budget": tiles.budget,
     "isosurface": series.isosurface,

@@ -1,15 +1,15 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="sources">
     <SourceProxy name="SluiceReader" label="Sluice Reader" class="vtkSluiceReader">
-      <Documentation short_help="Reads series of NetCDF, HDF5 and raw files, whole or on demand.">
-        Reads series of gridded NetCDF, HDF5 and raw files. x is longitude, y latitude, and z points up. Values are unpacked,
+      <Documentation short_help="Reads series of NetCDF, HDF5, Zarr, GRIB and other files, whole or on demand.">
+        Reads series of NetCDF, HDF5, Zarr, GRIB, XDMF, VTK XML and raw files. x is longitude, y latitude, and z points up. Values are unpacked,
         and invalid ones are NaN. Sluice's filters fetch from it only the blocks that they need.
       </Documentation>
       <StringVectorProperty name="FileNames" command="AddFileName"
         clean_command="ClearFileNames" repeat_command="1" number_of_elements="0"
         number_of_elements_per_command="1" animateable="0" panel_visibility="never">
         <FileListDomain name="files"/>
-        <Documentation>Files, folders or glob patterns, in any order. They may split time, variables and space.</Documentation>
+        <Documentation>Files, folders, glob patterns or URLs, in any order. They may split time, variables and space.</Documentation>
       </StringVectorProperty>
       <DoubleVectorProperty name="TimestepValues" information_only="1" repeatable="1">
         <TimeStepsInformationHelper/>
@@ -203,12 +203,26 @@
       <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <Property name="Reload" command="Reload" panel_visibility="never"/>
       <Hints>
-        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice" file_description="Gridded data (Sluice)"/>
+        <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice pvd grib grib1 grib2 grb grb1 grb2 zip zmetadata zgroup" file_description="Gridded data (Sluice)"/>
+        <ReaderFactory filename_patterns="zarr.json" file_description="Zarr 3 store (Sluice)"/>
+        <ReaderFactory extensions="zarr" is_directory="1" file_description="Zarr store (Sluice)"/>
         <!-- ParaView tries patterns on files and folders alike, so "*" would offer us for every file.
           These mean any name with no dot: the first to the dialog, and the second to the reader
           factory, whose regular expressions differ. CanReadFile then decides. -->
         <ReaderFactory filename_patterns="[^.]{1,} /[^./]+$" is_directory="1"
           file_description="Folder of gridded data (Sluice)"/>
+        <ReloadFiles property="Reload"/>
+      </Hints>
+    </SourceProxy>
+    <!-- OpenDataFile takes the first reader by name that fits, and scripts count on ParaView's own for these
+      files. So they are offered under a name that comes after those. -->
+    <SourceProxy name="xmlSluiceReader" label="Sluice XML Reader" class="vtkSluiceReader" base_proxygroup="sources"
+      base_proxyname="SluiceReader">
+      <Documentation short_help="The Sluice Reader, for XDMF and VTK's XML files.">
+        The Sluice Reader, as File Open offers it for XDMF and VTK's XML files.
+      </Documentation>
+      <Hints>
+        <ReaderFactory extensions="xmf xdmf vti vtr vts vtu pvti pvtr pvts pvtu" file_description="XDMF and VTK XML (Sluice)"/>
         <ReloadFiles property="Reload"/>
       </Hints>
     </SourceProxy>

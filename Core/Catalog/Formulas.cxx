@@ -241,7 +241,8 @@ private:
                  input.Name == HeightName ? "z" : input.Name,
                  ", one is on the mesh's nodes and one on its faces. Use ParaView's Calculator."));
     for (FormulaValues::Source& source : values->Sources)
-      if (source.Kind == FormulaValues::Source::Axis && Data.Grid.Mesh && source.Number < 2) {
+      if (source.Kind == FormulaValues::Source::Axis && Data.Grid.Mesh &&
+          (source.Number < 2 || !Data.Grid.Mesh->Types.empty())) {
         source.Values.resize(Data.Grid.Mesh->CountOf(field.OnCells));
         for (std::size_t place = 0; place < source.Values.size(); ++place)
           source.Values[place] =

@@ -46,7 +46,9 @@ std::pair<Components, int> GuessVector(const std::vector<SeriesRef>& candidates,
       continue;
     else if (series->Components == 1)
       scalars.push_back(*series);
-    else if (const int score = IsVectorName(series->Name) ? 20 : 2;
+    else if (const int score = series->Parts[0].Source->Attrs.Find(ActiveVectorAttribute) ? 60
+                               : IsVectorName(series->Name)                               ? 20
+                                                                                          : 2;
              series->Components <= 3 && score > best.second)
       best = {{{{series, 0}, {series, 1}, {series->Components == 3 ? series : nullptr, 2}}}, score};
   const VectorGuess guess = FindVector(scalars, axes);

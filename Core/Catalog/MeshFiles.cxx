@@ -4,6 +4,7 @@
 #include "Core/Formats/Decoding.h"
 #include "Core/Formats/Dimensions.h"
 #include "Core/Formats/Formats.h"
+#include "Core/Formats/Pieces/StoredPiece.h"
 
 #include <boost/container_hash/hash.hpp>
 
@@ -80,6 +81,12 @@ const Variable& MeshFile::Named(const std::string& name) const {
 
 MeshFile::MeshFile(HeaderRef file, const Variable& topology)
     : File(std::move(file)), Topology(topology) {
+  if (HasTypes()) {
+    const std::vector<double> counts = topology.Attrs.NumbersOf(MeshCountsAttribute);
+    Dimensions = {"points", "cells"};
+    Counts = {static_cast<Index>(counts.at(0)), static_cast<Index>(counts.at(1))};
+    return;
+  }
   const std::string faces = topology.Attrs.TextOf("face_node_connectivity");
   std::vector<std::string> names =
       Words(topology.Attrs.TextOf(faces.empty() ? "face_coordinates" : "node_coordinates"));
@@ -109,7 +116,8 @@ MeshFile::MeshFile(HeaderRef file, const Variable& topology)
 bool MeshFile::IsSameAs(const MeshFile& other) const {
   const std::array ids{File->Attrs.TextOf(MeshIdAttribute),
                        other.File->Attrs.TextOf(MeshIdAttribute)};
-  if (Counts[1] != other.Counts[1] || (ids[0] != ids[1] && !IsIn("", ids)))
+  if (Counts[1] != other.Counts[1] || HasTypes() != other.HasTypes() ||
+      (ids[0] != ids[1] && !IsIn("", ids)))
     return false;
   // Bounds may be a copy of a mesh that another file has in full.
   if (!Connectivity != !other.Connectivity)
@@ -208,6 +216,8 @@ void MeshFile::ReadMiddles(FaceMesh& mesh) const {
 std::shared_ptr<const FaceMesh> MeshFile::Load() const {
   if (Loaded)
     return Loaded;
+  if (HasTypes())
+    return Loaded = std::make_shared<const FaceMesh>(ReadCells(*File, Topology));
   const auto mesh = std::make_shared<FaceMesh>();
   mesh->Geographic = AngleOf(*Coordinates[0]) == AxisKind::Longitude;
   mesh->Units = mesh->Geographic ? "degrees" : Coordinates[0]->Attrs.TextOf("units");

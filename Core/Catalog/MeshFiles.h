@@ -15,6 +15,8 @@ public:
 
   /// Reads it, once. Throws InputError that names a face that is broken, or IoError.
   std::shared_ptr<const FaceMesh> Load() const;
+  /// As FaceMesh has it.
+  bool HasTypes() const { return Topology.Stored.Invented && !Topology.Stored.Encoding.empty(); }
   bool IsSameAs(const MeshFile& other) const;
 
   const HeaderRef File;

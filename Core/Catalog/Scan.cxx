@@ -9,6 +9,9 @@
 #include "Core/Parallel/Threads.h"
 #include "Core/Parallel/Values.h"
 
+#include <filesystem>
+#include <set>
+
 namespace sluice {
 namespace {
 
@@ -69,6 +72,56 @@ std::vector<HeaderRef> ShareScans(const std::vector<std::string>& paths, const C
   return all;
 }
 
+/// Puts the members of each collection in its place. A file that one lists is not read beside it.
+std::vector<HeaderRef> WithMembers(const std::vector<HeaderRef>& files, const Communicator& ranks,
+                                   const Store* index) {
+  std::map<std::string, HeaderRef> members;
+  for (const HeaderRef& file : files)
+    for (const Member& member : file->Members)
+      if (!member.Header)
+        members[member.Path];
+  std::vector<std::string> paths;
+  for (const auto& each : members)
+    paths.push_back(each.first);
+  if (!paths.empty())
+    for (const HeaderRef& member : ShareScans(
+             paths, ranks, [&](const std::string& path) { return CachedHeaderOf(path, index); }))
+      members[member->Name] = member;
+  std::set<std::filesystem::path> listed;
+  const auto note = [&](const FileHeader& file) {
+    if (file.FormatName == VtkXmlFiles.Name || file.FormatName == XdmfFiles.Name)
+      for (const auto& linked : file.Linked)
+        listed.insert(std::filesystem::path(linked.first).lexically_normal());
+  };
+  for (const auto& [path, member] : members) {
+    listed.insert(std::filesystem::path(path).lexically_normal());
+    note(*member);
+  }
+  for (const HeaderRef& file : files)
+    note(*file);
+  std::vector<HeaderRef> all;
+  for (const HeaderRef& file : files) {
+    if (file->Members.empty() &&
+        listed.count(std::filesystem::path(file->Name).lexically_normal()) == 0)
+      all.push_back(file);
+    for (const Member& member : file->Members) {
+      FileHeader own = member.Header ? *member.Header : *members[member.Path];
+      if (own.FormatName.empty() || !own.Members.empty())
+        throw InputError(own.FormatName.empty()
+                             ? own.Notes.at(0)
+                             : file->Name + ": it lists another collection, " + own.Name + ".");
+      if (member.Time)
+        own.Attrs.Set("time", std::vector{*member.Time});
+      if (own.Name != file->Name)
+        own.Linked[file->Name] = file->NameIdentity;
+      all.push_back(std::make_shared<const FileHeader>(std::move(own)));
+    }
+  }
+  if (all.empty())
+    throw InputError(files[0]->Name, ": it lists itself.");
+  return all;
+}
+
 } // namespace
 
 std::vector<HeaderRef> ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks) {
@@ -96,6 +149,7 @@ std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const C
       throw InputError(all[i]->Notes.at(0));
   if (known.empty())
     throw InputError(all[0]->Notes.at(0));
+  known = WithMembers(known, ranks, index);
   PlaceRomsTiles(known);
   return known;
 }

@@ -75,9 +75,13 @@ Series AssembleSeries(const std::string& name, const std::vector<FileVariable>& 
     if (!variable.Problem.empty())
       series.Problems.push_back(variable.Problem);
     if (variable.Mesh.Of != variables[0].Mesh.Of || variable.Mesh.Faces != series.OnCells)
-      series.Problems.push_back(Text(
-          variable.File->Name, ": ", name, " is on another mesh than in ", variables[0].File->Name,
-          ". Leave one out; or if they are parts of one mesh, join them with the model's tool."));
+      series.Problems.push_back(Text(variable.File->Name, ": ", name,
+                                     " is on another mesh than in ", variables[0].File->Name,
+                                     variable.Mesh.Of && variable.Mesh.Of->HasTypes()
+                                         ? ". For a mesh that moves or changes, use ParaView's own "
+                                           "reader; Sluice's filters take its output."
+                                         : ". Leave one out; or if they are parts of one mesh, "
+                                           "join them with the model's tool."));
     if (ComponentCount(variable) != series.Components)
       series.Problems.push_back(Text(
           variable.File->Name, ": ", name, " has ", ComponentCount(variable), " components, and ",

@@ -119,11 +119,6 @@ bool AssignOwnBoxes(Series& series) {
 } // namespace
 
 void PlaceTiles(Series& series) {
-  for (const Series::Part& part : series.Parts)
-    if (part.Mesh.Of != series.Parts[0].Mesh.Of && series.Problems.empty())
-      series.Problems.push_back(Text(part.File->Name, ": ", series.Name,
-                                     " is on another mesh than in ", series.Parts[0].File->Name,
-                                     ". Leave one of them out."));
   std::array<AxisUnion, 3> unions;
   std::map<Index3, std::size_t> tileOf;
   for (Series::Part& part : series.Parts) {

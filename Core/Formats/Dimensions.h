@@ -27,6 +27,8 @@ constexpr const char* MeasureAttribute = "_Measure";
 /// corners and of its nodes, which tell it from other meshes of its size.
 constexpr const char* CornerCountsAttribute = "_CornerCounts";
 constexpr const char* SampleAttribute = "_Sample";
+/// Of a variable with components: the file names it as its vector.
+constexpr const char* ActiveVectorAttribute = "_ActiveVector";
 
 /// What a dimension is for. The first three are axis numbers. `Points` lists stations, or the
 /// cells of a mesh.

@@ -14,7 +14,8 @@ namespace sluice {
 namespace {
 
 /// In the order in which they are tried.
-const std::array AllFormats{&ClassicFiles, &BovFiles, &ZarrFiles, &GribFiles, &Hdf5Files};
+const std::array AllFormats{&ClassicFiles, &BovFiles,  &ZarrFiles, &GribFiles,
+                            &VtkXmlFiles,  &XdmfFiles, &Hdf5Files};
 
 const Format* FormatOf(const ByteStore& file, const std::string& head) {
   for (const Format* format : AllFormats)
@@ -28,6 +29,8 @@ const char* Advice(const std::string& start) {
     return "It is empty.";
   if (StartsWith(start, "\x1f\x8b") || StartsWith(start, "BZh"))
     return "It is a compressed archive: unpack it first.";
+  if (StartsWith(start, "# vtk DataFile"))
+    return "It is in VTK's legacy format: use ParaView's own reader.";
   if (StartsWith(start, "\x0e\x03\x13\x01"))
     return "It is HDF4: convert it, as with `h4toh5`.";
   return "Check that it was copied whole. Raw numbers need a .bov header; name that instead.";

@@ -40,6 +40,8 @@ extern const Format BovFiles;
 extern const Format Hdf5Files;
 extern const Format ZarrFiles;
 extern const Format GribFiles;
+extern const Format VtkXmlFiles;
+extern const Format XdmfFiles;
 
 /// Throws InputError for a URL. `kind` names the format.
 const File& RequireLocal(const ByteStore& file, const char* kind);

@@ -1,6 +1,7 @@
 #include "Core/Jobs/FileFieldSource.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Jobs/CellSteps.h"
 #include "Core/Jobs/LayerSteps.h"
 #include "Core/Model/Units.h"
 
@@ -121,6 +122,10 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
   Variables.Vorticity = Request.Vorticity;
   const double mixingFactor =
       Variables.Mixing ? UnitFactor(Variables.Mixing->Units, "m2/s").value_or(1) : 1;
+  if (data.Grid.Mesh && !data.Grid.Mesh->Types.empty()) {
+    Domain = CellSteps::DomainOf(ranks, *Cache, Variables, Request);
+    return;
+  }
   if (data.Grid.Mesh) {
     Domain = Layers.emplace(ranks, *Cache, FirstStep, Variables, Request).Domain;
     Domain->MixingFactor = mixingFactor;
@@ -194,6 +199,8 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
 StepSource& FileFieldSource::Steps() {
   if (Blocks)
     return *Blocks;
+  if (Domain->Mesh)
+    return *(Blocks = std::make_unique<CellSteps>(*Cache, Variables, *Domain));
   if (Layers)
     return *(Blocks = MakeLayerSteps(*Layers->Columns));
   Blocking blocks = Derived ? Derived->Blocks : Cache->GetBlocking();

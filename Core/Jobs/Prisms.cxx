@@ -97,6 +97,13 @@ private:
     if (Mesh.GoesRound && !Grid.Sphere && !Unwrap(Mesh.CornersOf(face), corners))
       flags |= HiddenCell;
     const auto count = static_cast<Index>(corners.size());
+    if (!Mesh.Types.empty()) {
+      const auto first = static_cast<Index>(Corners.size());
+      Corners.insert(Corners.end(), corners.begin(), corners.end());
+      if (Mesh.Types[face] != 0)
+        Polygons.push_back({SlotOf(Wanted.Places[1], face), flags, first, first + count});
+      return;
+    }
     const Index most = Sheets > 1 ? MostSides : count;
     for (Index next = 1; next + 1 < count; next += most - 2) {
       const auto first = static_cast<Index>(Corners.size());
@@ -157,8 +164,9 @@ private:
                                              : 0;
     Vector3* point = Result.NewPoints(PointCount);
     ForEachPoint([&](Index sheet, const Column& column) {
-      *point++ = Grid.Place(
-          {column.X, Mesh.Nodes[Nodes[column.Slot]][1], heights[sheet * count + column.Slot]});
+      *point++ =
+          Grid.Place({column.X, Mesh.Nodes[Nodes[column.Slot]][1],
+                      heights[sheet * count + column.Slot] + Mesh.Nodes[Nodes[column.Slot]][2]});
     });
   }
 
@@ -220,7 +228,8 @@ private:
           corners[next++] = PointNumbers[Corners[corner] +
                                          (layer + (topFirst ? 1 - side : side)) * Columns.size()];
       *offset++ = next;
-      *type++ = VtkTypeOf(sides, sheets > 1);
+      *type++ = Mesh.Types.empty() ? VtkTypeOf(sides, sheets > 1)
+                                   : Mesh.Types[Wanted.Places[1][polygon->Slot]];
     }
   }
 

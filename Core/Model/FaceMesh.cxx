@@ -1,6 +1,10 @@
 #include "Core/Model/FaceMesh.h"
 
+#include "Core/Base/Error.h"
+#include "Core/Model/CellSet.h"
+
 #include <bitset>
+#include <map>
 
 namespace sluice {
 namespace {
@@ -18,7 +22,50 @@ double EmptiestLongitude(const std::vector<Vector3>& nodes) {
   return std::fmod(end - widest / 2.0, 360);
 }
 
+/// The area or the volume of one of VTK's linear cells, from triangles around its faces' middles.
+double SizeOfCell(const FaceMesh& mesh, Index number) {
+  std::vector<CellSet::Id> corners(mesh.CornersOf(number).begin(), mesh.CornersOf(number).end());
+  CellSet cell;
+  cell.AddVtkCell(mesh.Types[number], 0, corners);
+  static const std::map<CellShape, std::vector<CellSet::Id>> facesOf{
+      {CellShape::Tetra, {3, 0, 2, 1, 3, 0, 1, 3, 3, 1, 2, 3, 3, 2, 0, 3}},
+      {CellShape::Wedge, {3, 0, 1, 2, 3, 3, 5, 4, 4, 0, 3, 4, 1, 4, 1, 4, 5, 2, 4, 2, 5, 3, 0}},
+      {CellShape::Hexahedron,
+       {4, 0, 3, 2, 1, 4, 4, 5, 6, 7, 4, 0, 1, 5, 4, 4, 1, 2, 6, 5, 4, 2, 3, 7, 6, 4, 3, 0, 4, 7}}};
+  const auto listed = facesOf.find(cell.Shapes.at(0));
+  std::vector<CellSet::Id> faces = listed != facesOf.end() ? listed->second : cell.Corners;
+  if (mesh.Dimensions == 2)
+    faces.insert(faces.begin(), static_cast<CellSet::Id>(faces.size()));
+  const Vector3 centre = mesh.PlaceOf(true, number);
+  double size = 0;
+  for (std::size_t at = 0; at < faces.size(); at += 1 + faces[at]) {
+    const auto pointAt = [&](CellSet::Id i) {
+      const CellSet::Id corner = faces[at + 1 + i % faces[at]];
+      return mesh.Nodes[listed != facesOf.end() ? cell.Corners[corner] : corner] - centre;
+    };
+    Vector3 middle{};
+    Vector3 normal{};
+    for (CellSet::Id i = 0; i < faces[at]; ++i) {
+      middle = middle + 1.0 / faces[at] * pointAt(i);
+      normal = normal + Cross(pointAt(i), pointAt(i + 1));
+    }
+    size += mesh.Dimensions == 2 ? Norm(normal) / 2 : std::abs(Dot(middle, normal)) / 6;
+  }
+  return size;
+}
+
 } // namespace
+
+bool FaceMesh::CanHave(int type, Index points) {
+  // By VTK's numbers. A negative one is the least.
+  static const std::map<int, Index> counts{
+      {0, 0},  {1, 1},  {2, -1},  {3, 2},   {4, -2},  {5, 3},   {6, -3},  {7, -3},  {8, 4},
+      {9, 4},  {10, 4}, {11, 8},  {12, 8},  {13, 6},  {14, 5},  {15, 10}, {16, 12}, {21, 3},
+      {22, 6}, {23, 8}, {24, 10}, {25, 20}, {26, 15}, {27, 13}, {28, 9},  {29, 27}, {32, 18}};
+  const auto found = counts.find(type);
+  return found != counts.end() &&
+         (found->second < 0 ? points >= -found->second : points == found->second);
+}
 
 Vector3 FaceMesh::PlaceOf(bool isFace, Index place) const {
   if (!isFace)
@@ -38,6 +85,10 @@ Vector3 FaceMesh::PlaceOf(bool isFace, Index place) const {
 }
 
 double FaceMesh::AreaOf(Index face) const {
+  if (!Types.empty()) {
+    RequireLinear(face);
+    return DimensionsOfVtkCell(Types[face]) == Dimensions ? SizeOfCell(*this, face) : 0;
+  }
   const Corners corners = CornersOf(face);
   const Vector3 a = PointOf(corners.First[0]);
   Vector3 b = PointOf(corners.First[1]);
@@ -66,6 +117,14 @@ std::vector<double> FaceMesh::Areas(bool ofFaces) const {
   return areas;
 }
 
+void FaceMesh::RequireLinear(Index cell) const {
+  // Points and lines have no size, and no particle is in them.
+  if (const int type = Types[cell]; type > 4 && type != 21 && DimensionsOfVtkCell(type) == 0)
+    throw InputError("The cell ", cell,
+                     " is a strip or of higher order, and this needs linear cells. "
+                     "Put ParaView's Tetrahedralize behind the reader.");
+}
+
 bool FaceMesh::SpansMap(Index face) const {
   Range longitudes{NAN, NAN};
   for (const Id node : CornersOf(face))
@@ -80,7 +139,8 @@ void FaceMesh::Complete() {
       found = SpansMap(face);
     return found;
   };
-  for (Index face = 0; face < FaceCount(); ++face)
+  Dimensions = AnyOf(Types, [](int type) { return DimensionsOfVtkCell(type) == 3; }) ? 3 : 2;
+  for (Index face = 0; face < FaceCount() && Types.empty(); ++face)
     if (AreaOf(face) < 0)
       std::reverse(Connectivity.begin() + Offsets[face], Connectivity.begin() + Offsets[face + 1]);
   if (anySpans()) {

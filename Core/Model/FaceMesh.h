@@ -8,7 +8,7 @@
 namespace sluice {
 
 /// The polygons of a coastal or a global model, in UGRID's words: faces, with nodes as corners. A
-/// place is either, whichever a variable is on.
+/// place is either, whichever a variable is on. With `Types`, its "faces" are any of VTK's cells.
 struct FaceMesh {
   using Id = std::int32_t;
 
@@ -38,6 +38,8 @@ struct FaceMesh {
   double AreaOf(Index face) const;
   /// That of each face; or for each node, its share of those around it.
   std::vector<double> Areas(bool ofFaces) const;
+  /// For a mesh with `Types`. Throws InputError.
+  void RequireLinear(Index cell) const;
   /// Whether a face has longitudes that are half a turn apart.
   bool SpansMap(Index face) const;
 
@@ -45,7 +47,13 @@ struct FaceMesh {
   /// the date line cuts, and sets the rest.
   void Complete();
 
-  /// x and y; z is 0.
+  /// Whether a cell of VTK's `type` may have so many points.
+  static bool CanHave(int type, Index points);
+
+  /// Empty, or VTK's number of each cell's type; 0 for one that is left out. Such a mesh has no
+  /// levels, its areas are volumes if it has any, and its corners are as the files have them.
+  std::vector<std::uint8_t> Types;
+  /// x and y; z is 0 unless it has `Types`.
   std::vector<Vector3> Nodes;
   /// Those that the files give the faces, or none. Near a pole, they tell which way east is.
   std::vector<Vector3> Middles;
@@ -55,6 +63,8 @@ struct FaceMesh {
   bool Geographic = false;
   std::string Units;
   std::array<Range, 2> Bounds{};
+  /// The most that any of its cells has.
+  int Dimensions = 2;
   /// Some faces span the map, wherever its seam is put.
   bool GoesRound = false;
 };

@@ -79,6 +79,9 @@ class GridSink : public Sink {
 public:
   explicit GridSink(const SeriesPlan& plan)
       : Plan(plan), Draft(plan.Path + ".part"), Log(plan.Path + ".journal.part") {
+    if (IsOnMesh(plan.Steps) && !plan.Steps.Source->Grid.Mesh->Types.empty())
+      throw InputError(plan.Path, ": UGRID has no place for the cells of ", plan.Steps.Source->Name,
+                       ". Write a .pvd.");
     if (IsZarrName(plan.Path))
       Zarr.emplace(plan.Path, plan.Compression);
   }

@@ -21,7 +21,7 @@ namespace {
 /// These change no result, and a job that was killed is often run again with others. Our reader's
 /// files are told apart step by step instead.
 bool IsImmaterial(vtkSMProxy* proxy, const char* key) {
-  return sluice::StartsWith(proxy->GetXMLName(), "Sluice") &&
+  return sluice::Contains(proxy->GetXMLName(), "Sluice") &&
          sluice::IsOneOf(key, {"FileNames", "Loading", "MemoryBudget", "DiskCache",
                                "CacheDirectory", "CacheSize", "BlockSize", "CompartmentSize"});
 }
@@ -85,7 +85,7 @@ void vtkSluiceRecipeHelper::PostInitializeProxy(vtkSMProxy* writer, vtkPVXMLElem
       .Set(sluice::Text(std::hex, sluice::StoreKey::Of(text).Low).c_str());
   std::set<std::string> files;
   for (vtkSMProxy* proxy : seen)
-    if (std::string_view(proxy->GetXMLName()) != "SluiceReader")
+    if (!sluice::EndsWith(proxy->GetXMLName(), "SluiceReader"))
       ListFiles(proxy, files);
   vtkSMStringVectorProperty::SafeDownCast(writer->GetProperty("InputFiles"))
       ->SetElements(std::vector<std::string>(files.begin(), files.end()));

@@ -5,6 +5,7 @@
 #include "Core/Catalog/Conventions/Conventions.h"
 #include "Core/Catalog/FileTimes.h"
 #include "Core/Formats/Formats.h"
+#include "Core/Formats/Grib/GribMessages.h"
 #include "Core/Storage/Store.h"
 #include "Testing/Core/TempFolder.h"
 
@@ -52,6 +53,10 @@ void ScanAndRead(FileHeader header, const std::function<void(FileHeader&)>& scan
     scan(header);
     if (header.FormatName.empty())
       return;
+    if (!header.Members.empty() && !header.Members[0].Header)
+      return;
+    if (!header.Members.empty())
+      header = FileHeader(*header.Members[0].Header);
     ApplyConventions(header);
     const Catalog catalog({std::make_shared<FileHeader>(std::move(header))});
     const auto data = std::make_shared<DataSet>(catalog.Select({}));
@@ -83,6 +88,39 @@ void NetCdf(const std::string& bytes) {
   ScanAndRead(HeaderOf(file), [&](FileHeader& header) {
     ClassicFiles.Scan(LocalFile(file.Path()), bytes.substr(0, 64), header);
   });
+}
+
+/// XDMF may name the raw file.
+template <const Format* Kind>
+void InFormat(const std::string& bytes) {
+  static const File values = Put(Scratch() / "v.raw", std::string(4096, 0));
+  const File file = Put(Scratch() / "f.data", bytes);
+  ScanAndRead(HeaderOf(file),
+              [&](FileHeader& header) { Kind->Scan(LocalFile(file.Path()), "", header); });
+}
+
+/// The metadata of an array of either version, a NUL, and its first chunk.
+void Zarr(const std::string& bytes) {
+  const TempFolder& folder = Scratch();
+  const std::size_t end = std::min(bytes.find('\0'), bytes.size());
+  std::filesystem::create_directories(folder / "a.zarr/c/0");
+  Put(folder / "a.zarr/zarr.json", bytes.substr(0, end));
+  for (const char* key : {"a.zarr/c/0/0", "a.zarr/0.0"})
+    Put(folder / key, bytes.substr(std::min(end + 1, bytes.size())));
+  const std::string path = folder / "a.zarr";
+  ScanAndRead({path, Identify(path), path, Identify(path)}, ScanZarr);
+}
+
+/// Our own walk through the messages. What is in their sections is ecCodes' matter.
+void Grib(const std::string& bytes) {
+  const LocalFile file(Put(Scratch() / "f.grib", bytes).Path());
+  try {
+    grib::ForEachField(file, [&](const grib::FieldPlace& place, const auto&...) {
+      Expect(EndsWith(grib::ReadField(file, place), "7777"), "A field is no message.");
+    });
+  } catch (const Error& refusal) {
+    Expect(Contains(refusal.what(), file.Path()), refusal.what());
+  }
 }
 
 void Time(const std::string& text) {
@@ -194,8 +232,15 @@ void Pack(const std::string& bytes) {
 } // namespace
 
 const std::map<std::string, Target>& Targets() {
-  static const std::map<std::string, Target> all{
-      {"bov", Bov}, {"netcdf", NetCdf}, {"time", Time}, {"cache", Cache}, {"pack", Pack}};
+  static const std::map<std::string, Target> all{{"bov", Bov},
+                                                 {"netcdf", NetCdf},
+                                                 {"time", Time},
+                                                 {"cache", Cache},
+                                                 {"pack", Pack},
+                                                 {"zarr", Zarr},
+                                                 {"grib", Grib},
+                                                 {"vtk", InFormat<&VtkXmlFiles>},
+                                                 {"xdmf", InFormat<&XdmfFiles>}};
   return all;
 }
 

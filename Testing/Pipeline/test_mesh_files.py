@@ -19,7 +19,7 @@ PLANNED = files.CORPUS / "planned.json"
 REAL = [
     each
     for each in (json.loads(PLANNED.read_text()) if PLANNED.exists() else [])
-    if each["format"] == "mesh"
+    if each["format"] in ("mesh", "xdmf", "vtk")
 ]
 HIDDEN = 32
 
@@ -65,7 +65,9 @@ def test_a_real_set_gives_its_values_steps_and_dates(entry):
     reader = read(*(files.CORPUS / each for each in entry["files"]), PointArrays=[name])
     steps = times(reader)
     assert len(steps) == entry["steps"]
-    if "first_date" in entry:
+    if "first_time" in entry:
+        assert [steps[0], steps[-1]] == [entry["first_time"], entry["last_time"]]
+    if entry.get("first_date"):
         assert [date(reader, steps[0]), date(reader, steps[-1])] == [
             entry["first_date"],
             entry["last_date"],
@@ -86,7 +88,7 @@ def test_a_real_set_gives_its_values_steps_and_dates(entry):
             "mean_last": last.mean(),
         }
     assert found == pytest.approx({key: entry["expected"][key] for key in found}, rel=1e-6)
-    assert entry["name"] == "schism_3d" or widest_cell(reader) < 100
+    assert entry["name"] in ("schism_3d", "xdmf_swe") or widest_cell(reader) < 100
 
 
 @pytest.mark.ranks

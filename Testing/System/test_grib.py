@@ -54,6 +54,13 @@ def test_packings_keep_a_bitmap_and_a_true_9999(packing, grib, copied):
     assert_allclose(found.squeeze().sortby("latitude", ascending=False), values, atol=1e-2)
 
 
+@pytest.mark.parametrize("gaps", [1, 7, 59])
+def test_a_bitmap_of_edition_1_holds_whatever_pads_the_values(gaps, grib, copied):
+    values = np.where(np.arange(60).reshape(5, 12) < gaps, np.nan, LAT + LON)
+    path = grib(message(values, "regular_ll_pl_grib1", shortName="t", bitsPerValue=11))
+    assert_allclose(copied(path).t.squeeze().sortby("latitude", ascending=False), values, atol=0.3)
+
+
 def test_a_second_field_in_a_message_shares_its_bitmap(grib, copied):
     gaps = np.where(LON == 90, np.nan, 0)
     path = grib(joined(message(LON + gaps, shortName="u"), message(LAT + gaps, shortName="v")))

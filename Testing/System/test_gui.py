@@ -91,6 +91,20 @@ def seasonal_salt(ocean):
     return means.sel(season=["DJF", "MAM", "JJA", "SON"]).values
 
 
+@pytest.mark.skipif(not files.CORPUS.exists(), reason="the corpus of real data is not here")
+def test_real_zarr_grib_xdmf_and_vtk_sets_open(play, tmp_path):
+    planned = json.loads((files.CORPUS / "planned.json").read_text())
+    sets = [each for each in planned if each["format"] in ("zarr", "grib", "xdmf", "vtk")]
+    events = []
+    for each in sets:
+        shared = each["format"] in ("xdmf", "vtk")
+        events += [gui.open_(files.CORPUS / each["files"][0], among_readers=shared), APPLY]
+    play(*events)
+    state = (tmp_path / "state.pvsm").read_text()
+    assert state.count('SluiceReader" id=') == len(sets)
+    assert all(f'value="{each["variable"]}"' in state for each in sets)
+
+
 @pytest.mark.parametrize("remote", [False, True], ids=["built in", "3 ranks"])
 def test_a_folder_becomes_streamlines_and_seasons(play, replay, ocean, tmp_path, remote):
     with h5py.File(ocean / "ocean_200112.nc") as first:

@@ -1,5 +1,6 @@
 #include "Core/Formats/Grib/EcCodes.h"
 
+#include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 
 #if SLUICE_HAS_ECCODES
@@ -79,7 +80,7 @@ void Message::Check(int status) const {
 }
 
 Message::Message(const std::string& bytes, const std::string& path, Index offset)
-    : Path(path), Offset(offset) {
+    : Bytes(bytes), Path(path), Offset(offset) {
   Check(Guarded([&] {
     Handle = codes_handle_new_from_message(nullptr, bytes.data(), bytes.size());
     return Handle ? CODES_SUCCESS : CODES_DECODING_ERROR;
@@ -116,17 +117,60 @@ std::vector<double> Message::Numbers(const char* key, Index most) const {
   return numbers;
 }
 
-void Message::ReadValues(double* values, Index count) const {
+const std::uint8_t* Message::PlainBitmap(Index count) const {
+  if (!Is("bitmapPresent") || Is("tableReference") ||
+      !IsOneOf(TextOf("packingType"),
+               {"grid_simple", "grid_ccsds", "grid_complex", "grid_complex_spatial_differencing"}))
+    return nullptr;
+  constexpr Index sectionHeader = 6;
+  const auto size = static_cast<Index>(Bytes.size());
+  const Index start =
+      Count(Number("edition") == 1 ? "offsetSection3" : "offsetSection6", size) + sectionHeader;
+  if (start + CeilDiv(count, 8) > size)
+    Damaged("its bitmap is too short");
+  return reinterpret_cast<const std::uint8_t*>(&Bytes[start]);
+}
+
+template <typename Value>
+void Message::ReadValues(Value* values, Index count) const {
   // The default is 9999, which may be a true value.
   constexpr double missing = 3e38;
+  // ecCodes takes four times as long to apply a bitmap as to unpack the values.
+  const std::uint8_t* bitmap = PlainBitmap(count);
+  const char* key = bitmap ? "codedValues" : "values";
   std::size_t size = 0;
-  Count("numberOfValues", count);
-  Check(Guarded([&] { return codes_get_size(Handle, "values", &size); }));
-  if (size != static_cast<std::size_t>(count))
+  if (Number("edition") == 2)
+    Count("numberOfValues", count);
+  Check(Guarded([&] { return codes_get_size(Handle, key, &size); }));
+  // The padding of GRIB 1 may pass for some more.
+  if (bitmap ? size > static_cast<std::size_t>(count) + 64
+             : size != static_cast<std::size_t>(count))
     Damaged(Text("it has ", size, " values for ", count, " points"));
+  // Fresh memory for each field would cost more than to decode it.
+  thread_local std::vector<double> kept;
+  std::vector<double> large;
+  std::vector<double>& decoded = size < 2 * MiB ? kept : large;
+  decoded.resize(std::max(decoded.size(), size + 1));
   Check(Guarded([&] { return codes_set_double(Handle, "missingValue", missing); }));
-  Check(Guarded([&] { return codes_get_double_array(Handle, "values", values, &size); }));
-  std::replace(values, values + count, missing, double{NAN});
+  if (size > 0)
+    Check(Guarded([&] { return codes_get_double_array(Handle, key, decoded.data(), &size); }));
+  const auto valueOf = [&](std::size_t at) {
+    return decoded[at] == missing ? NAN : static_cast<Value>(decoded[at]);
+  };
+  std::size_t next = 0;
+  for (Index i = 0; i < count; i += 8) {
+    const unsigned bits = bitmap ? bitmap[i / 8] : 255;
+    if (bits == 255 && i + 8 <= count && next + 8 <= size) {
+      for (int bit = 0; bit < 8; ++bit)
+        values[i + bit] = valueOf(next + bit);
+      next += 8;
+      continue;
+    }
+    for (int bit = 0; bit < std::min<Index>(8, count - i); ++bit)
+      values[i + bit] = (bits & 128 >> bit) != 0 ? valueOf(std::min(next++, size)) : NAN;
+  }
+  if (next > size)
+    Damaged(Text("it has ", size, " values for the ", next, " points of its bitmap"));
 }
 
 std::array<std::vector<double>, 2> Message::ReadPlaces(Index count) const {
@@ -148,8 +192,8 @@ std::vector<double> Message::GaussianLatitudes(Index n) const {
 
 #else
 
-Message::Message(const std::string& /*bytes*/, const std::string& path, Index offset)
-    : Path(path), Offset(offset) {
+Message::Message(const std::string& bytes, const std::string& path, Index offset)
+    : Bytes(bytes), Path(path), Offset(offset) {
   throw LeftOut(path, "GRIB", "ecCodes");
 }
 
@@ -164,7 +208,8 @@ std::string Message::TextOf(const char* /*key*/) const {
 std::vector<double> Message::Numbers(const char* /*key*/, Index /*most*/) const {
   std::abort();
 }
-void Message::ReadValues(double* /*values*/, Index /*count*/) const {
+template <typename Value>
+void Message::ReadValues(Value* /*values*/, Index /*count*/) const {
   std::abort();
 }
 std::array<std::vector<double>, 2> Message::ReadPlaces(Index /*count*/) const {
@@ -175,5 +220,8 @@ std::vector<double> Message::GaussianLatitudes(Index /*n*/) const {
 }
 
 #endif
+
+template void Message::ReadValues(float*, Index) const;
+template void Message::ReadValues(double*, Index) const;
 
 } // namespace sluice::grib

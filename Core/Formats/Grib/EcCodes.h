@@ -23,7 +23,8 @@ public:
   std::vector<double> Numbers(const char* key, Index most) const;
 
   /// There must be `count`. Those that are missing become NaN.
-  void ReadValues(double* values, Index count) const;
+  template <typename Value>
+  void ReadValues(Value* values, Index count) const;
   /// The latitude and the longitude of each.
   std::array<std::vector<double>, 2> ReadPlaces(Index count) const;
   /// All `2 * n` of a Gaussian grid, from the north.
@@ -36,6 +37,10 @@ private:
   int Guarded(Call call) const;
   void Check(int status) const;
 
+  /// Null unless the packed values follow a bitmap of `count` points in their order.
+  const std::uint8_t* PlainBitmap(Index count) const;
+
+  const std::string& Bytes;
   const std::string& Path;
   const Index Offset;
   grib_handle* Handle = nullptr;

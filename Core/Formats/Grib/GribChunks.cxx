@@ -1,6 +1,5 @@
 // A field is a chunk, whose codec is ecCodes.
 
-#include "Core/Base/Buffer.h"
 #include "Core/Formats/Grib/EcCodes.h"
 #include "Core/Formats/Grib/GribMessages.h"
 
@@ -11,8 +10,9 @@ namespace sluice::grib {
 namespace {
 
 /// Gives each row of a reduced grid `width` points. Beside a missing value, the nearest counts.
+template <typename Value>
 void FillRows(const double* row, const std::vector<double>& lengths, Index width, bool nearest,
-              double* to) {
+              Value* to) {
   for (const double length : lengths) {
     const auto count = static_cast<Index>(length);
     for (Index i = 0; i < width; ++i, ++to) {
@@ -20,14 +20,16 @@ void FillRows(const double* row, const std::vector<double>& lengths, Index width
       const double share = static_cast<double>(i * count % width) / static_cast<double>(width);
       const double a = count > 0 ? row[west] : NAN;
       const double b = count > 0 ? row[(west + 1) % count] : NAN;
-      *to = nearest || std::isnan(a + b) ? (share <= 0.5 ? a : b) : a + share * (b - a);
+      *to = static_cast<Value>(nearest || std::isnan(a + b) ? (share <= 0.5 ? a : b)
+                                                            : a + share * (b - a));
     }
     row += count;
   }
 }
 
+template <typename Value>
 void Decode(const Message& message, const std::string& encoding, Index rows, Index width,
-            double* to) {
+            Value* to) {
   const Index count = rows * width;
   if (encoding == Latitudes || encoding == Longitudes) {
     std::copy_n(message.ReadPlaces(count)[encoding == Longitudes].data(), count, to);
@@ -57,30 +59,25 @@ public:
     for (std::size_t d = 0; d + 2 < rank; ++d)
       number = number * variable.Shape[d] + origin[d];
     const ChunkPlace& place = variable.Stored.Chunks.at(number);
-    const Index count = variable.Shape[rank - 2] * variable.Shape[rank - 1];
-    const bool single = variable.Type == NumberType::Float32;
-    // Fresh memory for each field would cost more than to decode it.
-    constexpr Index mostKept = Index{1} << 21;
-    thread_local std::vector<double> kept;
-    const Buffer own(single && count > mostKept ? count * sizeof(double) : 0);
-    kept.resize(std::max<std::size_t>(kept.size(), single && count <= mostKept ? count : 0));
-    double* values = single && count <= mostKept
-                         ? kept.data()
-                         : reinterpret_cast<double*>(single ? own.Data() : to);
-    if (place.Size == 0) {
-      std::fill_n(values, count, NAN);
-    } else {
+    const Index rows = variable.Shape[rank - 2];
+    const Index width = variable.Shape[rank - 1];
+    std::string bytes;
+    if (place.Size > 0) {
       const std::unique_ptr<ByteStore> file =
           OpenByteStore(Header.Path, Header.Downloads, Header.Identity);
       RequireUnchanged(Header.Path, Header.Identity, file->Identity());
-      const std::string bytes = ReadField(*file, {place.Offset, place.Size, place.Skipped});
+      bytes = ReadField(*file, {place.Offset, place.Size, place.Skipped});
       RequireUnchanged(Header.Path, Header.Identity, file->Identity());
-      Decode(Message(bytes, Header.Path, place.Offset), variable.Stored.Encoding,
-             variable.Shape[rank - 2], variable.Shape[rank - 1], values);
     }
-    if (single)
-      std::transform(values, values + count, reinterpret_cast<float*>(to),
-                     [](double value) { return static_cast<float>(value); });
+    const auto fill = [&](auto* values) {
+      if (bytes.empty())
+        std::fill_n(values, rows * width, NAN);
+      else
+        Decode(Message(bytes, Header.Path, place.Offset), variable.Stored.Encoding, rows, width,
+               values);
+    };
+    variable.Type == NumberType::Float32 ? fill(reinterpret_cast<float*>(to))
+                                         : fill(reinterpret_cast<double*>(to));
     return place.Size;
   }
 };
