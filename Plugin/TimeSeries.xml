@@ -96,7 +96,7 @@
         number_of_elements="1" panel_visibility="never"/>
       <Hints>
         <InitializationHelper class="vtkSluiceRecipeHelper"/>
-        <WriterFactory extensions="nc h5 spvd" file_description="All time steps (Sluice)"/>
+        <WriterFactory extensions="nc h5 zarr spvd" file_description="All time steps (Sluice)"/>
       </Hints>
     </WriterProxy>
   </ProxyGroup>

@@ -18,10 +18,10 @@ def save_series(
 ) -> dict[str, Any]:
     """Write every step of `source` through time compartments, and return the run's report.
 
-    `path` ends in `.pvd` for any data, in `.nc` or `.h5` for a grid or for pathlines, or in `.csv`
-    for a table. With `resume`, the steps that an earlier run with the same settings has finished
-    are kept. A `compression_level` from 1 to 9 makes a grid's file compressed NetCDF-4. Raises
-    RuntimeError if a step fails.
+    `path` ends in `.pvd` for any data, in `.nc` or `.h5` for a grid or for pathlines, in `.zarr`
+    for a grid, or in `.csv` for a table. With `resume`, the steps that an earlier run with the same
+    settings has finished are kept. A `compression_level` from 1 to 9 compresses a grid's file or
+    store. Raises RuntimeError if a step fails.
     """
     from paraview import servermanager
 

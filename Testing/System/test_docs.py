@@ -32,6 +32,7 @@ def test_the_scripts_run_and_give_something(run):
         "README.md",
         *(f"docs/{p}.md" for p in ("reading", "tracing", "pathlines", "series", "fractal")),
         *(f"docs/{p}.md" for p in ("statistics", "formulas", "large", "meshes", "mesh-files")),
+        "docs/formats.md",
     ]
     scripts = [script for page in pages for script in blocks(page, "python")]
     run(sys.executable, "-m", "Data.estuary", "estuary.nc")
