@@ -116,6 +116,8 @@ Json DescribeArrayGrid(const Catalog& catalog, const ArrayGrid& grid) {
     described["indices"] = data.Indices;
     if (const FaceMesh* mesh = geometry.Mesh.get()) {
       described.update({{"nodes", mesh->NodeCount()}, {"faces", mesh->FaceCount()}});
+      if (!mesh->Types.empty())
+        described["cells"] = mesh->FaceCount();
       for (const int a : {0, 1})
         described["axes"][a].update(
             {{"name",
@@ -138,9 +140,17 @@ Json DescribeArrayGrid(const Catalog& catalog, const ArrayGrid& grid) {
 Json Describe(const std::vector<HeaderRef>& files) {
   const Catalog catalog(files);
   Json facts{{"files", Json::array()}, {"grids", Json::array()}, {"variables", Json::array()}};
-  for (const HeaderRef& file : files)
-    facts["files"].push_back(
-        {{"path", file->Name}, {"format", file->FormatName}, {"bytes", file->Identity.Size}});
+  std::set<std::string> listed;
+  for (const HeaderRef& file : files) {
+    const auto list = [&](const std::string& path, const FileIdentity& identity) {
+      if (listed.insert(path).second)
+        facts["files"].push_back(
+            {{"path", path}, {"format", file->FormatName}, {"bytes", identity.Size}});
+    };
+    list(file->Name, file->Identity);
+    for (const std::string& path : file->Joined)
+      list(path, file->Linked.at(path));
+  }
   std::vector<std::string> problems = catalog.Warnings();
   const Series* longest = catalog.Arrays()[0].get();
   for (const ArrayGrid& grid : catalog.Grids()) {
@@ -199,9 +209,10 @@ void PrintFacts(const Json& facts) {
   std::cout << '\n';
   for (const Json& grid : facts["grids"]) {
     std::cout << "\nGrid " << Plain(grid["name"]) << ": " << Plain(grid["kind"]) << ", "
-              << (grid.contains("faces") ? Text(grid["nodes"], " nodes, ", grid["faces"],
-                                                " faces, ", grid["shape"][2], " level(s)")
-                                         : Plain(grid["shape"]))
+              << (grid.contains("cells") ? Text(grid["nodes"], " points, ", grid["cells"], " cells")
+                  : grid.contains("faces") ? Text(grid["nodes"], " nodes, ", grid["faces"],
+                                                  " faces, ", grid["shape"][2], " level(s)")
+                                           : Plain(grid["shape"]))
               << '\n';
     for (int a = 0; a < 3; ++a)
       if (const Json& axis = grid["axes"][a]; !Plain(axis["name"]).empty())

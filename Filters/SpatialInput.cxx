@@ -113,6 +113,7 @@ DataSet WithAxesOf(const GridSurvey& survey, const DataSet* source) {
       axis.Kind = a == 0 ? AxisKind::Longitude : AxisKind::Latitude;
     axis.Points = survey.Axes[a];
     axis.Listed = 0;
+    axis.EndsOnEdges = axis.EndsOnEdges || !source;
   }
   return data;
 }

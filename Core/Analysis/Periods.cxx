@@ -41,6 +41,21 @@ Stretch StretchAt(Instant instant, PeriodKind kind, Calendar calendar) {
           32 * date.Month + date.Day, date.Year};
 }
 
+void RequireSamePeriods(const TimeAxis& axis, PeriodKind kind) {
+  const auto startAt = [&](double time) {
+    return StretchAt(axis.Dates->InstantOf(time).value_or(0), kind, axis.Dates->GetCalendar())
+        .Start;
+  };
+  for (const auto& [name, places] : axis.OwnMiddles)
+    for (const auto& [time, middle] : places)
+      if (startAt(time) != startAt(middle))
+        throw InputError(
+            "The step of ", name, " at ", axis.Dates->DateOf(time),
+            " is over a span of time that lies in another period, and other arrays have "
+            "other spans or none. Select ",
+            name, " only with arrays that are like it.");
+}
+
 class Divider {
 public:
   Divider(const TimeAxis& axis, const PeriodRule& rule) : Axis(axis), Rule(rule), Pace(axis) {}
@@ -219,6 +234,8 @@ std::vector<Period> FindPeriods(const TimeAxis& axis, const PeriodRule& rule) {
     throw InputError("The input's times have no calendar, so there are no years, seasons, months "
                      "or days. Use the Period All or Steps. Dates come from a SluiceReader whose "
                      "files have CF time, through filters that leave the times as they are.");
+  if (!runs || !rule.Months.empty())
+    RequireSamePeriods(axis, runs ? PeriodKind::Month : rule.Kind);
   const Divider divider(axis, rule);
   std::vector<Period> periods = runs ? divider.IntoRuns() : divider.ByCalendar();
   if (periods.empty())

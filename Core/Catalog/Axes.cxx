@@ -76,6 +76,7 @@ StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, const 
   axis.Output.Name = dimension;
   if (info.Coordinate) {
     const std::string standard = info.Coordinate->Attrs.TextOf("standard_name");
+    axis.Output.EndsOnEdges = info.Coordinate->Attrs.Find(OnCornersAttribute) != nullptr;
     axis.Output.Parametric = info.Coordinate->Attrs.Find("formula_terms") ||
                              info.Coordinate->Attrs.Find(FormulaAttribute) ||
                              Contains(standard, "sigma_") || Contains(standard, "_hybrid_") ||

@@ -2,18 +2,15 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Catalog/FileVariables.h"
-
-#include <regex>
+#include "Core/Formats/FileList.h"
 
 namespace sluice {
 
 Ensemble::Labels Ensemble::LabelsOf(const FileHeader& file, bool byPath) {
-  static const std::regex inPath(
-      R"((?:^|[^a-z])((?:mem|member|mbr|ens|ensemble|realization)[_.-]?\d+|r\d+i\d+p\d+(?:f\d+)?))");
   Labels labels;
-  const std::string path = byPath ? Lower(file.Name) : "";
-  for (std::sregex_iterator match(path.begin(), path.end(), inPath), end; match != end; ++match)
-    labels.Names = {match->str(1)};
+  // One that has several members is not that of its path.
+  if (byPath && LabelsOf(file, false).Names.size() < 2)
+    labels.Names = Words(MemberInPath(file.Name));
   for (const Variable& variable : file.Variables)
     if (!byPath && labels.Names.empty() && IsMemberCoordinate(variable)) {
       labels = {variable.Texts,

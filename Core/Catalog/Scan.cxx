@@ -122,6 +122,29 @@ std::vector<HeaderRef> WithMembers(const std::vector<HeaderRef>& files, const Co
   return all;
 }
 
+void JoinGrib(std::vector<HeaderRef>& files) {
+  const auto first = std::stable_partition(
+      files.begin(), files.end(), [](const HeaderRef& file) { return file->Inventory.empty(); });
+  if (files.end() - first < 2)
+    return;
+  std::vector<FileHeader> grib;
+  std::transform(first, files.end(), std::back_inserter(grib),
+                 [](const HeaderRef& file) { return *file; });
+  files.erase(first, files.end());
+  JoinGribFiles(grib);
+  std::vector<std::string> notes;
+  for (const FileHeader& file : grib)
+    if (file.Variables.empty())
+      notes.insert(notes.end(), file.Notes.begin(), file.Notes.end());
+  for (FileHeader& file : grib)
+    if (!file.Variables.empty()) {
+      Interpret(file);
+      file.Notes.insert(file.Notes.end(), notes.begin(), notes.end());
+      notes.clear();
+      files.push_back(std::make_shared<const FileHeader>(std::move(file)));
+    }
+}
+
 } // namespace
 
 std::vector<HeaderRef> ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks) {
@@ -150,6 +173,7 @@ std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const C
   if (known.empty())
     throw InputError(all[0]->Notes.at(0));
   known = WithMembers(known, ranks, index);
+  JoinGrib(known);
   PlaceRomsTiles(known);
   return known;
 }

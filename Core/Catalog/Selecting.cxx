@@ -198,6 +198,8 @@ private:
     if (const auto& times = TimeSeries->Parts[0].Times; times && times->Climatology)
       Data.ClimatologyBounds =
           std::exchange(Data.TimeBounds, std::vector<TimeSpan>(Data.Times.size(), {NAN, NAN}));
+    else
+      CompareBounds();
     if (TimeSeries->Timing == Clock::Dates)
       Data.Dates = Files.Dates();
     else if (TimeSeries->Timing == Clock::Numbers)
@@ -205,6 +207,26 @@ private:
     for (const SeriesRef& series : Used)
       if (!IsConstant(*series) && series->Times.size() < all.size())
         NoteMissingSteps(*series);
+  }
+
+  /// A total of the hour before a time does not belong to the same day as a reading at that time.
+  void CompareBounds() {
+    const auto middleOf = [](const TimeSpan& span, double time) {
+      return span[0] < span[1] ? (span[0] + span[1]) / 2 : time;
+    };
+    bool differ = false;
+    for (const SeriesRef& series : Used)
+      for (std::size_t i = 0; i < Data.Times.size() && !IsConstant(*series); ++i)
+        if (const auto [moment, end] = series->MomentsAt(Data.Times[i]); moment != end) {
+          const double middle = middleOf(moment->Bounds, Data.Times[i]);
+          differ = differ || !IsSameTime(middle, middleOf(Data.TimeBounds[i], Data.Times[i]));
+          if (Used.size() > 1 && !IsSameTime(middle, Data.Times[i]))
+            Data.OwnMiddles[series->Name].push_back({Data.Times[i], middle});
+        }
+    if (differ)
+      Data.TimeBounds.assign(Data.Times.size(), {NAN, NAN});
+    else
+      Data.OwnMiddles.clear();
   }
 
   void KeepTimes(const std::vector<double>& all) {

@@ -44,8 +44,8 @@ Role RoleByName(const std::string& name) {
   if (HasWord(name, "members?|ens|ensemble|realization|number|bnds|bounds|nv|nbnd|nb|vertices|"
                     "n?vertex|nbounds|tbnds|expver"))
     return Role::Extra;
-  if (HasWord(name,
-              "n?times?|timesteps?|leadtime|frtime|months?|years?|days?|dates?|records?|frames?") ||
+  if (HasWord(name, "n?times?|timesteps?|timedelta|leadtime|frtime|months?|years?|days?|dates?|"
+                    "records?|frames?") ||
       IsOneOf(name, {"t", "nt", "step", "steps"}))
     return Role::Time;
   if (HasWord(name, LongitudeWords) || HasWord(name, "n?x|x[cfghqtu]|xi|xcoord|xdim"))
@@ -263,6 +263,10 @@ DimensionInfo DescribeDimension(const FileHeader& file, const std::string& dimen
   for (const std::string& each : {PlainName(dimension), name})
     if (info.Role == Role::Unknown)
       info.Role = RoleByName(each);
+  // One that is labelled with words, as scenarios or models are, is no direction in space.
+  if (const Variable* labels = info.Role == Role::Unknown ? file.Find(dimension) : nullptr;
+      labels && !IsNumeric(labels->Type))
+    info.Role = Role::Extra;
   const auto& unlimited = file.UnlimitedDimensions;
   if (info.Role == Role::Unknown && unlimited == std::vector{dimension})
     info.Role = Role::Time;

@@ -29,6 +29,8 @@ constexpr const char* CornerCountsAttribute = "_CornerCounts";
 constexpr const char* SampleAttribute = "_Sample";
 /// Of a variable with components: the file names it as its vector.
 constexpr const char* ActiveVectorAttribute = "_ActiveVector";
+/// Of an axis whose points are the corners of cells, so that nothing lies beyond its ends.
+constexpr const char* OnCornersAttribute = "_OnCorners";
 
 /// What a dimension is for. The first three are axis numbers. `Points` lists stations, or the
 /// cells of a mesh.

@@ -73,7 +73,9 @@ bool FileHeader::IsCurrent() const {
   if (IsUrl(Path))
     return true;
   return Identify(Path) == Identity && (Name == Path || Identify(Name) == NameIdentity) &&
-         AllOf(Linked, [](const auto& linked) { return Identify(linked.first) == linked.second; });
+         AllOf(Linked, [](const auto& linked) {
+           return IsUrl(linked.first) || Identify(linked.first) == linked.second;
+         });
 }
 
 const Variable* FileHeader::Find(const std::string& name) const {

@@ -73,7 +73,9 @@ struct ChunkPlace {
   Index Size = 0;
   /// HDF5's mask of the filters that were skipped; in GRIB, the fields before it in its message.
   unsigned Skipped = 0;
-  SLUICE_SERIALIZE(Offset, Size, Skipped);
+  /// 0 if it is in the header's own file; else which of the `Joined` files has it, from 1.
+  unsigned File = 0;
+  SLUICE_SERIALIZE(Offset, Size, Skipped, File);
 };
 
 /// Ends the name of the variable that has a gathered one's values.
@@ -173,7 +175,7 @@ constexpr const char* Hdf5Format = "HDF5";
 constexpr const char* PackFormat = "Sluice pack";
 
 /// In the key of each header in the store. Raise it when a scan's result or these structs change.
-constexpr int IndexVersion = 8;
+constexpr int IndexVersion = 9;
 
 struct FileHeader;
 
@@ -212,6 +214,10 @@ struct FileHeader {
   DownloadCache Downloads;
   /// A file that only lists others, as a .pvd does, has these and no variables.
   std::vector<Member> Members;
+  /// For GRIB: what JoinGribFiles needs of it; and after that, the `Linked` files that have some of
+  /// its fields.
+  std::string Inventory;
+  std::vector<std::string> Joined;
 
   const Variable* Find(const std::string& name) const;
   Variable* Find(const std::string& name) {
@@ -222,7 +228,8 @@ struct FileHeader {
   /// A server is not asked: each of its replies is checked instead.
   bool IsCurrent() const;
   SLUICE_SERIALIZE(Name, NameIdentity, Path, Identity, PreferredBytes, FormatName, Notes,
-                   Attrs.Items, UnlimitedDimensions, Variables, Pack, Linked, Downloads, Members);
+                   Attrs.Items, UnlimitedDimensions, Variables, Pack, Linked, Downloads, Members,
+                   Inventory, Joined);
 };
 
 using HeaderRef = std::shared_ptr<const FileHeader>;

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <regex>
 
 namespace sluice {
 namespace {
@@ -111,6 +112,16 @@ std::vector<ListedFile> ListFiles(const std::vector<std::string>& names) {
   for (auto& each : distinct)
     files.push_back(std::move(each.second));
   return files;
+}
+
+std::string MemberInPath(const std::string& path) {
+  static const std::regex label(
+      R"((?:^|[^a-z])((?:mem|member|mbr|ens|ensemble|realization)[_.-]?\d+|r\d+i\d+p\d+(?:f\d+)?))");
+  const std::string lower = Lower(path);
+  std::string last;
+  for (std::sregex_iterator match(lower.begin(), lower.end(), label), end; match != end; ++match)
+    last = match->str(1);
+  return last;
 }
 
 } // namespace sluice

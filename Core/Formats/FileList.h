@@ -17,4 +17,7 @@ struct ListedFile {
 /// that exists is never a pattern. Throws InputError if a folder or a pattern gives nothing.
 std::vector<ListedFile> ListFiles(const std::vector<std::string>& names);
 
+/// The last part of a path that names a member of an ensemble, as "mem03"; or nothing.
+std::string MemberInPath(const std::string& path);
+
 } // namespace sluice

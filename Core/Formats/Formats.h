@@ -50,6 +50,10 @@ const File& RequireLocal(const ByteStore& file, const char* kind);
 bool IsZarrFolder(const std::string& path);
 bool ScanZarr(FileHeader& header);
 
+/// Makes the headers of GRIB files describe them as if they were one file. One whose fields all go
+/// with those of others is left with no variables. Throws InputError.
+void JoinGribFiles(std::vector<FileHeader>& files);
+
 /// A pack is an HDF5 file: ScanHdf5 reads its header, which ScanPack then turns into that of the
 /// data.
 void ScanHdf5(const File& file, const std::string& head, FileHeader& header);

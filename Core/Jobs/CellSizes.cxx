@@ -53,6 +53,20 @@ std::vector<Range> StoredSpans(const DataSet& data, int axis, const FileVariable
   return spans.size() == along.Points.size() ? spans : std::vector<Range>();
 }
 
+/// Whether the point at `index` lies on the edge of the domain.
+bool IsOnEdge(const DataSet& data, int axis, Index index) {
+  const Axis& along = data.Grid.Axes[axis];
+  if (!along.EndsOnEdges || data.Fields.empty())
+    return along.EndsOnEdges && (index == 0 || index + 1 == along.Size());
+  const Index stored = data.Subsets[axis].First + index * data.Subsets[axis].Stride;
+  return stored == 0 || stored + 1 == data.Fields[0].Stored.Of->Axes[axis].Size();
+}
+
+double SizeSpannedBy(const std::vector<Vector3>& edges) {
+  const Vector3 across = edges.size() > 1 ? Cross(edges[0], edges[1]) : edges[0];
+  return edges.size() == 3 ? std::abs(Dot(across, edges[2])) : Norm(across);
+}
+
 std::vector<Range> SpansAlong(const DataSet& data, int axis) {
   const Geometry& grid = data.Grid;
   const Axis& along = grid.Axes[axis];
@@ -73,6 +87,10 @@ std::vector<Range> SpansAlong(const DataSet& data, int axis) {
     if (read.First + read.Count < stored.Size())
       faces.back() = (levelAt(read.First + read.Count) + along.Points.back()) / 2;
   }
+  if (IsOnEdge(data, axis, 0))
+    faces.front() = along.Points.front();
+  if (IsOnEdge(data, axis, along.Size() - 1))
+    faces.back() = along.Points.back();
   for (std::size_t i = spans.size(); i < along.Points.size(); ++i)
     spans.push_back({faces[i], faces[i + 1]});
   // A last point that is the first again must not count twice.
@@ -169,7 +187,55 @@ double CellSizes::OfColumn(Index i, Index j) const {
   return (Along[0] ? lengths[0] : 1) * (Along[1] ? lengths[1] : 1);
 }
 
+std::optional<std::vector<double>> CellSizes::ByCorners(const Box& box, Index step,
+                                                        const Flags3& axes) const {
+  std::vector<std::array<Vector3, 3>> edges(box.Count());
+  for (int c = 0; c < 3; ++c) {
+    if (!Data.Points[c])
+      continue;
+    const std::vector<Slice> slices = Data.SlicesOf(*Data.Points[c], step);
+    const Variable* corners = slices.size() == 1
+                                  ? slices[0].File->Find(slices[0].Source->Attrs.TextOf("bounds"))
+                                  : nullptr;
+    if (!corners || corners->Shape.size() != 3 || slices[0].Dimension != std::array{2, 1, 0} ||
+        corners->Shape[2] != slices[0].Source->Shape[2] + 1)
+      return std::nullopt;
+    const auto storedAt = [&](const Index3& point) {
+      const std::vector<Index> index = slices[0].StoredIndex(point);
+      return Index3{index[2], index[1], index[0]};
+    };
+    Box cell{{}, {}};
+    for (int a = 0; a < 3; ++a)
+      cell.Hi[a] = corners->Shape[2 - a] > 1 ? 2 : 1;
+    const Box read{storedAt(box.Lo), storedAt(box.Hi - Index3{1, 1, 1}) + cell.Hi};
+    const std::vector<double> places =
+        ReadNumbers(*slices[0].File, *corners, {read.Lo[2], read.Lo[1], read.Lo[0]},
+                    {read.Size(2), read.Size(1), read.Size(0)});
+    const double scale = Metres[c].value_or(1) * 2 / static_cast<double>(cell.Count());
+    ForEachIndex(box, [&](const Index3& at) {
+      const Index3 first = storedAt(at);
+      ForEachIndex(cell, [&](const Index3& corner) {
+        for (int a = 0; a < 3; ++a)
+          edges[box.PlaceOf(at)][a][c] +=
+              scale * static_cast<double>((2 * corner[a] - 1) * slices[0].Step[a]) *
+              places[read.PlaceOf(first + corner)];
+      });
+    });
+  }
+  std::vector<double> sizes;
+  for (const std::array<Vector3, 3>& own : edges) {
+    std::vector<Vector3> counted;
+    for (int a = 0; a < 3; ++a)
+      if (axes[a])
+        counted.push_back(own[a]);
+    sizes.push_back(SizeSpannedBy(counted));
+  }
+  return sizes;
+}
+
 std::vector<double> CellSizes::ByTangents(const Box& box, Index step, const Flags3& axes) const {
+  if (auto sizes = Data.Grid.Structured ? ByCorners(box, step, axes) : std::nullopt)
+    return std::move(*sizes);
   // A neighbour is judged by two more.
   Box around = Grow(box, Data.LonLat.empty() ? 1 : 3, Data.Grid.Extent());
   if (!axes[2])
@@ -198,11 +264,11 @@ std::vector<double> CellSizes::ByTangents(const Box& box, Index step, const Flag
         if (Index3 other = at; other[a] += 2 * side - 1,
                                around.Holds(other) && !std::isnan(places[around.PlaceOf(other)][0]))
           ends[side] = other;
-      tangents.push_back(1 / static_cast<double>(ends[1][a] - ends[0][a]) *
+      tangents.push_back((IsOnEdge(Data, a, at[a]) ? 0.5 : 1) /
+                         static_cast<double>(ends[1][a] - ends[0][a]) *
                          (places[around.PlaceOf(ends[1])] - places[around.PlaceOf(ends[0])]));
     }
-    const Vector3 across = tangents.size() > 1 ? Cross(tangents[0], tangents[1]) : tangents[0];
-    sizes.push_back(tangents.size() == 3 ? std::abs(Dot(across, tangents[2])) : Norm(across));
+    sizes.push_back(SizeSpannedBy(tangents));
   });
   return sizes;
 }

@@ -8,7 +8,8 @@ namespace sluice {
 /// The true length, area or volume that each point of a grid stands for, along some of its axes.
 ///
 /// A point's cell is as the files give it, and else reaches halfway to its neighbours. An outer
-/// cell reaches as far out as in, but not past a pole, the surface or the axis of a cylinder.
+/// cell reaches as far out as in, but not past a pole, the surface, the axis of a cylinder or the
+/// edge of a domain.
 class CellSizes {
 public:
   /// `cache` has `data`, and may be null if that is only a rectilinear grid. Both must outlive
@@ -32,6 +33,10 @@ private:
   bool HasOwnPlaces() const { return !Data.LonLat.empty() || Data.Grid.Structured; }
   /// From the places of the points, for a box that is one layer unless the grid bends along z.
   std::vector<double> ByTangents(const Box& box, Index step, const Flags3& axes) const;
+
+  /// From the corners of a structured grid's cells. Nothing if the files do not have those.
+  std::optional<std::vector<double>> ByCorners(const Box& box, Index step,
+                                               const Flags3& axes) const;
 
   const DataSet& Data;
   BlockCache* Cache;

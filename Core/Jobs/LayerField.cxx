@@ -71,7 +71,9 @@ LayerField::LayerField(const Communicator& ranks, BlockCache& cache, Index step,
     if (Mesh->Rows > 1 && !(heights[0] < heights[1]))
       throw InputError(data.Name, ": the true heights of the levels are all invalid. Set the "
                                   "reader's VerticalCoordinate to Levels.");
-    Domain = DomainOfLayers(data, *Mesh, heights, {u, v, w}, cache.GetReport());
+    Domain = DomainOfLayers(data, *Mesh, heights,
+                            {variables.Vector[0], variables.Vector[1], variables.Vector[2]},
+                            cache.GetReport());
   });
   Mesh->KeepsLevel = data.Heights && Domain->Axes[2].Rate == 0;
   Domain->Layers = Mesh;

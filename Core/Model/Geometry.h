@@ -31,6 +31,8 @@ struct Axis {
   bool Parametric = false;
   /// The file says that it is vertical: a height, a depth, a pressure or a model's levels.
   bool IsVertical = false;
+  /// Its first and its last point lie on the edge of the domain, as VTK's points do.
+  bool EndsOnEdges = false;
 
   /// On a mesh, x lists this many of its nodes or faces, and y has 1. `Points` are then only the
   /// ends of the mesh.

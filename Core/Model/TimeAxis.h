@@ -4,6 +4,7 @@
 #include "Core/Model/TimeUnits.h"
 
 #include <cmath>
+#include <map>
 
 namespace sluice {
 
@@ -28,6 +29,9 @@ struct TimeAxis {
   /// Per step of a climatology: from its start in the first year to its end in the last. Else
   /// empty.
   std::vector<TimeSpan> ClimatologyBounds;
+  /// Where arrays differ in their bounds, `TimeBounds` has none. This then has, by array, each
+  /// step's time and the middle of the array's own bounds.
+  std::map<std::string, std::vector<std::array<double, 2>>> OwnMiddles;
 
   /// The time value of an ISO date. Throws InputError.
   double ValueOfDate(const std::string& text) const;

@@ -149,7 +149,7 @@ def test_full_loading_over_the_budget_is_refused(abc, messages):
         (b"", "It is empty"),
         (b"lat,lon\n1,2\n", "not a NetCDF"),
         (b"CDF\x01\0\0", "damaged"),
-        (b"GRIB....", "It is GRIB"),
+        (b"\x1f\x8b....", "unpack it"),
     ],
 )
 def test_a_bad_file_gets_an_error_that_names_it(tmp_path, messages, content, words):

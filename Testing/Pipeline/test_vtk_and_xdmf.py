@@ -10,7 +10,7 @@ from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkRectilinearGrid, vtkStructuredGrid
 from vtkmodules.vtkFiltersCore import vtkAppendFilter, vtkCellCenters
-from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter
+from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter, vtkRectilinearGridToPointSet
 
 import sluice
 from outputs import arrays, coordinates, ends, follow, grid, pieces, read, times
@@ -143,6 +143,22 @@ def test_a_mean_through_space_weighs_volumes_and_leaves_out_ghosts(tetrahedra, t
     row = arrays(mean.GetClientSideObject().GetOutputDataObject(0).GetRowData())
     size = (np.array(SHAPE) - 1) ** 1.25
     assert_allclose(row["c_integral"], size.prod() * linear(size / 2), rtol=1e-6)
+
+
+@pytest.mark.ranks
+@pytest.mark.parametrize("ending", ["vtr", "vts"])
+@pytest.mark.parametrize("name", ["p", "c"])
+def test_a_stretched_grid_ends_at_its_outer_points(ending, name, tmp_path):
+    data = make("vtr")
+    data = run(vtkRectilinearGridToPointSet, data) if ending == "vts" else data
+    (data.GetPointData() if name == "c" else data.GetCellData()).Initialize()
+    path = write(data, tmp_path / f"a.{ending}", DataMode=1)
+    size = (np.array(SHAPE) - 1) ** 1.25
+    for source in (read(path, PointArrays=[name]), simple.OpenDataFile(str(path))):
+        mean = simple.SluiceSpatialStatistics(Input=source)
+        mean.UpdatePipeline()
+        row = arrays(mean.GetClientSideObject().GetOutputDataObject(0).GetRowData())
+        assert_allclose(row[f"{name}_integral"], size.prod() * linear(size / 2), rtol=1e-6)
 
 
 def test_points_that_are_blanked_are_invalid(tmp_path):

@@ -157,3 +157,76 @@ def test_a_damaged_file_is_refused_by_name_and_place(change, words, grib, refuse
     said = refused(path)
     assert f"{path}: the GRIB message at byte {len(good)}" in said
     assert words in said
+
+
+def forecast():
+    """By name, step, member and level, as a centre may split it into files."""
+    fields = {}
+    for step, number in np.ndindex(3, 3):
+        keys = {"productDefinitionTemplateNumber": 1, "number": number}
+        for level in (1000, 850, 500, 300):
+            values = LAT + step + 10 * number + level
+            fields["t", step, number, level] = message(
+                values, **keys, shortName="t", step=6 * step, level=level
+            )
+        keys |= {"typeOfLevel": "surface", "scaledValueOfFirstFixedSurface": 0, "step": 6 * step}
+        fields["ground", step, number, 0] = message(LAT - number, **keys, shortName="t")
+        fields["rate", step, number, 0] = message(LAT + 1, **keys, shortName="prate")
+        if step > 0:
+            keys |= {"productDefinitionTemplateNumber": 11, "stepType": "avg"}
+            keys["stepRange"] = f"{6 * step - 6}-{keys.pop('step')}"
+            fields["mean", step, number, 0] = message(LAT + 50, **keys, shortName="prate")
+    return fields
+
+
+@pytest.mark.parametrize(
+    "file_of",
+    [
+        lambda name, step, number, level: f"f{step}",
+        lambda name, step, number, level: f"mem{number}",
+        lambda name, step, number, level: "cf" if number == 0 else "pf",
+        lambda name, step, number, level: f"{name}_{level in (850, 300)}",
+        lambda name, step, number, level: f"mem{number}_{name}_{step}_{level}",
+    ],
+)
+def test_how_fields_are_split_into_files_makes_no_difference(file_of, grib, run, copied, tmp_path):
+    fields = forecast()
+    (tmp_path / "split").mkdir()
+    for key, content in fields.items():
+        with (tmp_path / f"split/{file_of(*key)}.grib").open("ab") as file:
+            file.write(content)
+    listed = [
+        json.loads(run("sluice", "info", "--json", path).stdout)["variables"]
+        for path in (grib(*fields.values()), tmp_path / "split")
+    ]
+    whole, split = ({each["name"]: each["time"]["steps"] for each in own} for own in listed)
+    assert whole == split
+    assert sorted(split.values()) == [2, 3, 3, 3]
+    options = ("--indices", "number=mean", "--variables", "t")
+    found = copied(tmp_path / "split", ranks=3, options=options).t
+    steps = xarray.DataArray([0, 1, 2], dims="time")
+    assert abs(found - (found.latitude + steps + 10 + found.isobaricInhPa)).max() < 1e-2
+    assert found.count() == 3 * 4 * LAT.size
+    options = ("--indices", "number=0", "--variables", "t_surface", "prate")
+    found = copied(tmp_path / "split", options=options)
+    assert_allclose([found.t_surface.mean(), found.prate.mean()], [0, 1], atol=1e-2)
+
+
+def test_the_latest_forecast_counts_whatever_its_file_is_named(copied, tmp_path):
+    (tmp_path / "b.grib").write_bytes(message(LAT + 9, shortName="t", step=12))
+    (tmp_path / "a.grib").write_bytes(message(LAT + 1, shortName="t", dataTime=1200))
+    assert copied(tmp_path / "*.grib").t.mean() == pytest.approx(1, abs=1e-2)
+
+
+def test_totals_count_for_the_day_in_which_they_fell(grib, run, tmp_path):
+    keys = {"productDefinitionTemplateNumber": 8, "typeOfLevel": "surface", "stepType": "accum"}
+    totals = [
+        message(LAT + end, **keys, shortName="tp", stepRange=f"{end - 6}-{end}")
+        for end in range(6, 49, 6)
+    ]
+    readings = [message(LAT, shortName="sp", step=end) for end in range(6, 49, 6)]
+    job = ("sluice", "stats", grib(*totals, *readings), "--period", "day", "--compute-sum")
+    run(*job, "--variables", "tp", "-qo", tmp_path / "days.nc")
+    sums = xarray.load_dataset(tmp_path / "days.nc").tp_sum
+    assert_allclose(sums.mean(["latitude", "longitude"]), [60, 156], atol=1e-2)
+    assert "Select tp only" in run(*job, "-qo", tmp_path / "both.nc", status=2).stderr

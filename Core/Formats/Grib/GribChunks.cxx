@@ -62,19 +62,19 @@ public:
     const Index rows = variable.Shape[rank - 2];
     const Index width = variable.Shape[rank - 1];
     std::string bytes;
+    const std::string& path = place.File == 0 ? Header.Path : Header.Joined.at(place.File - 1);
     if (place.Size > 0) {
-      const std::unique_ptr<ByteStore> file =
-          OpenByteStore(Header.Path, Header.Downloads, Header.Identity);
-      RequireUnchanged(Header.Path, Header.Identity, file->Identity());
+      const FileIdentity& identity = place.File == 0 ? Header.Identity : Header.Linked.at(path);
+      const std::unique_ptr<ByteStore> file = OpenByteStore(path, Header.Downloads, identity);
+      RequireUnchanged(path, identity, file->Identity());
       bytes = ReadField(*file, {place.Offset, place.Size, place.Skipped});
-      RequireUnchanged(Header.Path, Header.Identity, file->Identity());
+      RequireUnchanged(path, identity, file->Identity());
     }
     const auto fill = [&](auto* values) {
       if (bytes.empty())
         std::fill_n(values, rows * width, NAN);
       else
-        Decode(Message(bytes, Header.Path, place.Offset), variable.Stored.Encoding, rows, width,
-               values);
+        Decode(Message(bytes, path, place.Offset), variable.Stored.Encoding, rows, width, values);
     };
     variable.Type == NumberType::Float32 ? fill(reinterpret_cast<float*>(to))
                                          : fill(reinterpret_cast<double*>(to));

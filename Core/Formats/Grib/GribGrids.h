@@ -7,6 +7,7 @@ namespace sluice::grib {
 
 /// A horizontal grid in CF's terms.
 struct Grid {
+  Grid() = default;
   /// `suffix` ends its names. `place` is that of a field on it.
   Grid(const Message& message, const FieldPlace& place, const std::string& suffix);
 
@@ -19,6 +20,7 @@ struct Grid {
   bool IsReduced = false;
   /// What kind it is, if Sluice cannot read it.
   std::string Problem;
+  SLUICE_SERIALIZE(Dimensions, Shape, Coordinates, IsProjected, HasTurnedWinds, IsReduced, Problem);
 };
 
 /// A coordinate that is not in the file as it is.

@@ -164,23 +164,46 @@ private:
       const std::size_t next = onCells && Axes[a].size() > 1 ? 1 : 0;
       for (std::size_t i = 0; i + next < Axes[a].size(); ++i)
         list.Values.push_back((Axes[a][i] + Axes[a][i + next]) / 2);
-      if (Kind == Kinds::Axes)
-        continue;
-      list.Attrs.Set(FirstIndexAttribute, std::vector{0.0});
-      Assembly plan{onCells ? Assembly::Ways::Centres : Assembly::Ways::Copy};
-      for (int other = 0; other < 3; ++other)
-        plan.Detail[other] = Shapes[0][other] > 1 ? 1 : 0;
-      for (std::size_t i = 0; i < Meshes.size(); ++i)
-        if (static_cast<std::size_t>(a) < Meshes[i]->Points.size() &&
-            (!onCells || Meshes[i]->Shape(true) + plan.Detail == Meshes[i]->Shape(false)))
-          plan.Parts.push_back({ExtentOf(i, onCells), Meshes[i]->Points[a]});
-      if (plan.Parts.empty())
-        continue;
-      Variable& places =
-          AddVariable("xyz"[a] + std::string(onCells ? "_cells" : ""), onCells, std::move(plan));
-      places.Attrs.Set("axis", std::string(1, "XYZ"[a]));
-      places.Attrs.Set("coverage_content_type", "coordinate");
+      if (!onCells)
+        list.Attrs.Set(OnCornersAttribute, "true");
+      if (Kind == Kinds::Points) {
+        list.Attrs.Set(FirstIndexAttribute, std::vector{0.0});
+        AddPlaces(a, onCells);
+      } else if (next > 0) {
+        list.Attrs.Set("bounds", name + "_bounds");
+        Variable bounds{
+            name + "_bounds", {name, "bounds"}, {list.Shape[0], 2}, NumberType::Float64};
+        bounds.Stored.Invented = true;
+        for (std::size_t i = 1; i < Axes[a].size(); ++i)
+          bounds.Values.insert(bounds.Values.end(), {Axes[a][i - 1], Axes[a][i]});
+        Header.Variables.push_back(std::move(bounds));
+      }
     }
+  }
+
+  /// One coordinate of a structured grid's points; or of its cells' centres, with the points as
+  /// their bounds.
+  void AddPlaces(int a, bool onCells) {
+    Assembly corners;
+    Assembly centres{Assembly::Ways::Centres};
+    for (int other = 0; other < 3; ++other)
+      centres.Detail[other] = Shapes[0][other] > 1 ? 1 : 0;
+    for (std::size_t i = 0; i < Meshes.size(); ++i) {
+      if (static_cast<std::size_t>(a) >= Meshes[i]->Points.size())
+        continue;
+      corners.Parts.push_back({ExtentOf(i, false), Meshes[i]->Points[a]});
+      if (Meshes[i]->Shape(true) + centres.Detail == Meshes[i]->Shape(false))
+        centres.Parts.push_back({ExtentOf(i, true), Meshes[i]->Points[a]});
+    }
+    if ((onCells ? centres : corners).Parts.empty())
+      return;
+    const std::string name = "xyz"[a] + std::string(onCells ? "_cells" : "");
+    const std::string bounds = onCells ? AddVariable(name + "_bounds", false, corners).Name : "";
+    Variable& places = AddVariable(name, onCells, onCells ? centres : corners);
+    places.Attrs.Set("axis", std::string(1, "XYZ"[a]));
+    places.Attrs.Set("coverage_content_type", "coordinate");
+    if (onCells)
+      places.Attrs.Set("bounds", bounds);
   }
 
   Variable& AddVariable(std::string name, bool onCells, Assembly plan) {

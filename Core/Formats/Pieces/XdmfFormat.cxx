@@ -19,6 +19,8 @@ public:
     for (const XmlElement& domain : Items.Children(Items.RootOf(Header.Name), "Domain"))
       for (const XmlElement& grid : Items.Children(domain, "Grid"))
         AddGrid(grid, std::nullopt, 0);
+    if (Steps.empty() && !Header.Notes.empty())
+      throw InputError(Header.Notes[0], " Use ParaView's own reader.");
     if (Steps.empty())
       Items.Refuse("it has no grid with an attribute on its nodes or cells");
     PieceJoiner joiner;
@@ -75,7 +77,7 @@ private:
                       : Lower(times[0].Attribute("TimeType", times[0].Attribute("Type", "single")));
     std::vector<double> values;
     if (kind == "list" || kind == "hyperslab")
-      values = Items.NumbersOf(Items.Child(times[0], "DataItem"), kind == "list" ? 1 : 3);
+      values = Items.NumbersOf(Items.Child(times[0], "DataItem"), kind == "list" ? 1 : 2);
     else if (kind == "single")
       values = NumbersIn(times[0].Attribute("Value"), Header.Name);
     if (kind == "hyperslab") {
@@ -131,8 +133,9 @@ private:
       std::vector<ArrayPart> parts;
       if (centre == "node" || centre == "cell")
         parts = Items.ComponentsOf(Items.Child(attribute, "DataItem"), tuples, "attribute " + name);
-      if (const std::string note = Text(Header.Name, ": left out ", name,
-                                        ", which is a function, or is not on nodes or cells.");
+      if (const std::string note =
+              Text(Header.Name, ": left out ", name,
+                   ", which is a function, as of finite elements, or is not on nodes or cells.");
           !parts.empty())
         piece.Arrays.push_back({name, centre == "cell", std::move(parts)});
       else if (!IsIn(note, Header.Notes))

@@ -109,12 +109,16 @@ std::vector<double> NumbersIn(std::string_view text, const std::string& path) {
   std::vector<double> numbers;
   for (std::size_t at = text.find_first_not_of(blanks); at != std::string::npos;
        at = text.find_first_not_of(blanks, at)) {
-    const std::string_view word = text.substr(at, text.find_first_of(blanks, at) - at);
+    std::string word(text.substr(at, text.find_first_of(blanks, at) - at));
+    // Fortran writes 1.0D+00.
+    std::replace_if(
+        word.begin(), word.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
     const char* end = word.data() + word.size();
     if (const auto [stop, error] =
             std::from_chars(word.data() + (word[0] == '+' ? 1 : 0), end, numbers.emplace_back());
-        stop != end || (error != std::errc() && !Contains(Lower(std::string(word)), "e-")))
-      throw InputError(path, ": \"", word.substr(0, 40), "\" is no number.");
+        stop != end || (error != std::errc() && !Contains(Lower(word), "e-")))
+      throw InputError(path, ": \"", text.substr(at, std::min<std::size_t>(word.size(), 40)),
+                       "\" is no number.");
     at += word.size();
   }
   return numbers;

@@ -2,6 +2,7 @@
 
 #include "Core/Base/Base64.h"
 #include "Core/Base/Bytes.h"
+#include "Core/Formats/Dimensions.h"
 #include "Core/Formats/Formats.h"
 #include "Core/Formats/PlainHdf5.h"
 #include "Core/Formats/Zarr/ZarrArray.h"
@@ -66,6 +67,12 @@ Attributes AttributesOf(const Json& object) {
   return attributes;
 }
 
+/// The store that a URL leads into, by its name; or nothing.
+std::string StoreAround(const std::string& url) {
+  const std::size_t at = Lower(url).find(".zarr/");
+  return at == std::string::npos || at + 6 == url.size() ? "" : url.substr(0, at + 5);
+}
+
 /// A group or an array.
 struct Node {
   Json Metadata;
@@ -103,6 +110,7 @@ public:
     Header.FormatName = Text("Zarr ", Nodes.begin()->second.Metadata.contains("node_type") ? 3 : 2);
     Header.Notes.clear();
     Header.Attrs = Groups[""];
+    RequireOwnCoordinates();
     InterpretPlainHdf5(Header, Groups);
     LoadCoordinates(Header, *OpenChunks(Header));
     if (IsZarrFolder(Header.Path))
@@ -200,7 +208,32 @@ private:
     if (Nodes.size() == 1 && !Nodes.begin()->second.IsArray())
       throw InputError(Header.Path,
                        ": the store has no consolidated metadata, and a server cannot list "
-                       "its arrays. Run zarr.consolidate_metadata on it, or download it.");
+                       "its arrays. ",
+                       StoreAround(Header.Path).empty()
+                           ? "Run zarr.consolidate_metadata on it, or download it."
+                           : "Name the whole store, " + StoreAround(Header.Path) + ".");
+  }
+
+  /// A group or an array that is named alone would lose the coordinates of the groups above it.
+  void RequireOwnCoordinates() const {
+    for (const auto& each : Sizes) {
+      const std::string& dimension = each.first;
+      if (Nodes.count(dimension + "/") > 0)
+        continue;
+      const std::string name = WithoutGroups(dimension);
+      std::string store;
+      if (!IsUrl(Header.Path)) {
+        std::filesystem::path group = std::filesystem::weakly_canonical(Header.Path);
+        while (store.empty() && group.has_relative_path() &&
+               IsZarrFolder(group = group.parent_path()))
+          store = IsZarrFolder(group / name) ? group.string() : "";
+      } else if (DescribeDimension(Header, dimension).Role <= Role::Time) {
+        store = StoreAround(Header.Path);
+      }
+      if (!store.empty())
+        throw InputError(Header.Path, ": it lacks the coordinate ", name, ", and is a part of ",
+                         store, ". Name that store, and choose among its arrays.");
+    }
   }
 
   /// That of the nearest group with such a coordinate.
@@ -221,7 +254,7 @@ private:
   }
 
   /// Every array has a fill value, by default 0, so few mean "missing" by it.
-  static void MarkInvalid(const Array& array, const Node& node, Variable& variable) {
+  void MarkInvalid(const Array& array, const Node& node, Variable& variable) const {
     Attributes& attributes = variable.Attrs;
     // In version 3, xarray writes real numbers so.
     for (const char* name : {"_FillValue", "missing_value"})
@@ -237,6 +270,12 @@ private:
     if (byXarray || std::abs(fill) >= 0x1p63 ||
         IsIn(fill, std::array{-999.0, -9999.0, -99999.0, -32767.0, -32768.0}))
       attributes.Items["_FillValue"] = {variable.Type, "", {fill}};
+    else if (array.Version == 2 && node.Attrs.contains("_ARRAY_DIMENSIONS") &&
+             !IsInteger(variable.Type))
+      variable.Notes.push_back(
+          Text(Header.Name, ": the fill value of ", variable.Name,
+               " is 0, Zarr's default, so zeros are read as values. If they mark gaps, as xarray "
+               "takes them to, use a formula with where()."));
   }
 
   void AddArray(const std::string& path, const Node& node) {
@@ -247,8 +286,9 @@ private:
                       array.Shape,
                       array.Type.Number(),
                       AttributesOf(node.Attrs)};
+    // Such as labels, which tell what a dimension is even unread.
     if (variable.Type == NumberType::Other)
-      return;
+      return Header.Variables.push_back({variable.Name});
     Json names = node.Metadata.value("dimension_names", Json());
     names = names.is_null() ? node.Attrs.value("_ARRAY_DIMENSIONS", Json()) : names;
     variable.Attrs.Items.erase("_ARRAY_DIMENSIONS");
