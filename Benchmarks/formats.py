@@ -83,7 +83,7 @@ def slow_server(folder: Path) -> Iterator[tuple[str, list[int]]]:
                 with path.open("rb") as content:
                     self.connection.sendfile(content)
 
-        do_HEAD = do_GET  # noqa: N815
+        do_HEAD = do_GET
 
     http.server.ThreadingHTTPServer.request_queue_size = 256
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:

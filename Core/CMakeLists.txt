@@ -13,8 +13,7 @@ endforeach()
 
 target_include_directories(SluiceCore PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/Include>" "$<INSTALL_INTERFACE:include>")
-target_include_directories(SluiceCore SYSTEM PRIVATE "${SLUICE_BOOST_INCLUDE_DIR}" "${SLUICE_RANDOM123_INCLUDE_DIR}"
-  "${SLUICE_METIS_INCLUDE_DIR}")
+target_include_directories(SluiceCore SYSTEM PRIVATE "${SLUICE_BOOST_INCLUDE_DIR}" "${SLUICE_METIS_INCLUDE_DIR}")
 target_include_directories(SluiceCore SYSTEM PUBLIC "$<BUILD_INTERFACE:${SLUICE_CEREAL_INCLUDE_DIR}>")
 target_compile_features(SluiceCore PUBLIC cxx_std_17)
 target_compile_definitions(SluiceCore

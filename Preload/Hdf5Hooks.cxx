@@ -23,9 +23,12 @@ public:
       return;
     const Inside inside;
     const hid_t driver = SLUICE_IN(hdf5, H5Pget_driver)(access);
-    if (int started = 0;
-        MPI_Initialized(&started),
-        started != 0 && driver == reinterpret_cast<hid_t (*)()>(hdf5.Find("H5FD_mpio_init"))())
+    // HDF5 2 has the driver's number in a variable, where older ones have a function.
+    const auto init = reinterpret_cast<hid_t (*)()>(hdf5.Find("H5FD_mpio_init"));
+    const auto* number = static_cast<const hid_t*>(hdf5.Find("H5FD_MPIO_id_g"));
+    int started = 0;
+    MPI_Initialized(&started);
+    if (started != 0 && (init ? driver == init() : number && driver == *number))
       get(access, &Ranks, nullptr);
   }
   RanksOfAccess(const RanksOfAccess&) = delete;

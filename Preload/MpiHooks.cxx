@@ -69,9 +69,9 @@ private:
   std::map<MPI_File, std::shared_ptr<Handle>> All;
 };
 
-int WriteThrough(decltype(&PMPI_File_write_at) real, bool together, MPI_File file,
-                 MPI_Offset offset, const void* data, int count, MPI_Datatype type,
-                 MPI_Status* status) {
+template <typename Real, typename Count>
+int WriteThrough(Real real, bool together, MPI_File file, MPI_Offset offset, const void* data,
+                 Count count, MPI_Datatype type, MPI_Status* status) {
   const std::shared_ptr<Handle> handle = Handles::Get().Find(file);
   if (!handle)
     return real(file, offset, data, count, type, status);
@@ -225,27 +225,33 @@ SLUICE_HOOK(int, MPI_File_set_view,
   return result;
 }
 
-SLUICE_HOOK(int, MPI_File_write_at,
-            (MPI_File file, MPI_Offset offset, const void* data, int count, MPI_Datatype type,
-             MPI_Status* status)) {
-  return WriteThrough(PMPI_File_write_at, false, file, offset, data, count, type, status);
-}
-
-SLUICE_HOOK(int, MPI_File_write_at_all,
-            (MPI_File file, MPI_Offset offset, const void* data, int count, MPI_Datatype type,
-             MPI_Status* status)) {
-  return WriteThrough(PMPI_File_write_at_all, true, file, offset, data, count, type, status);
-}
-
-// PnetCDF calls this on ranks with nothing to write, while the others call MPI_File_write_at_all.
-SLUICE_HOOK(int, MPI_File_write_all,
-            (MPI_File file, const void* data, int count, MPI_Datatype type, MPI_Status* status)) {
-  const auto real = [](MPI_File same, MPI_Offset, auto... rest) {
-    return PMPI_File_write_all(same, rest...);
-  };
-  // We do not follow the file pointer, and so know no offset.
-  return WriteThrough(real, true, file, count == 0 ? 0 : -1, data, count, type, status);
-}
+// PnetCDF calls write_all on ranks with nothing to write, while the others call write_at_all. We do
+// not follow the file pointer, and so know no offset for it.
+#define SLUICE_WRITES(ending, Count)                                                               \
+  SLUICE_HOOK(int, MPI_File_write_at##ending,                                                      \
+              (MPI_File file, MPI_Offset offset, const void* data, Count count, MPI_Datatype type, \
+               MPI_Status* status)) {                                                              \
+    return WriteThrough(PMPI_File_write_at##ending, false, file, offset, data, count, type,        \
+                        status);                                                                   \
+  }                                                                                                \
+  SLUICE_HOOK(int, MPI_File_write_at_all##ending,                                                  \
+              (MPI_File file, MPI_Offset offset, const void* data, Count count, MPI_Datatype type, \
+               MPI_Status* status)) {                                                              \
+    return WriteThrough(PMPI_File_write_at_all##ending, true, file, offset, data, count, type,     \
+                        status);                                                                   \
+  }                                                                                                \
+  SLUICE_HOOK(                                                                                     \
+      int, MPI_File_write_all##ending,                                                             \
+      (MPI_File file, const void* data, Count count, MPI_Datatype type, MPI_Status* status)) {     \
+    const auto real = [](MPI_File same, MPI_Offset, auto... rest) {                                \
+      return PMPI_File_write_all##ending(same, rest...);                                           \
+    };                                                                                             \
+    return WriteThrough(real, true, file, count == 0 ? 0 : -1, data, count, type, status);         \
+  }
+SLUICE_WRITES(, int)
+#if MPI_VERSION >= 4
+SLUICE_WRITES(_c, MPI_Count)
+#endif
 
 SLUICE_HOOK(int, MPI_File_set_size, (MPI_File file, MPI_Offset size)) {
   const std::shared_ptr<Handle> handle = Handles::Get().Find(file);
@@ -291,17 +297,21 @@ SLUICE_HOOK(int, MPI_File_sync, (MPI_File file)) {
   SLUICE_FILE_CALL(name, "the library made a call that we do not defer", true)
 
 // clang-format off
-SLUICE_READS(read) SLUICE_READS(read_all) SLUICE_READS(read_at) SLUICE_READS(read_at_all)
-SLUICE_READS(read_shared) SLUICE_READS(read_ordered)
-SLUICE_PASSES(write) SLUICE_PASSES(write_shared)
-SLUICE_PASSES(write_ordered) SLUICE_PASSES(preallocate) SLUICE_PASSES(seek)
-SLUICE_PASSES(seek_shared)
-SLUICE_LASTS(iread) SLUICE_LASTS(iread_all) SLUICE_LASTS(iread_at) SLUICE_LASTS(iread_at_all)
-SLUICE_LASTS(iread_shared) SLUICE_LASTS(read_all_begin) SLUICE_LASTS(read_at_all_begin)
-SLUICE_LASTS(read_ordered_begin)
-SLUICE_LASTS(iwrite) SLUICE_LASTS(iwrite_all) SLUICE_LASTS(iwrite_at) SLUICE_LASTS(iwrite_at_all)
-SLUICE_LASTS(iwrite_shared) SLUICE_LASTS(write_all_begin) SLUICE_LASTS(write_at_all_begin)
-SLUICE_LASTS(write_ordered_begin) SLUICE_LASTS(set_atomicity)
+#define SLUICE_TRANSFERS(c) \
+  SLUICE_READS(read##c) SLUICE_READS(read_all##c) SLUICE_READS(read_at##c) \
+  SLUICE_READS(read_at_all##c) SLUICE_READS(read_shared##c) SLUICE_READS(read_ordered##c) \
+  SLUICE_PASSES(write##c) SLUICE_PASSES(write_shared##c) SLUICE_PASSES(write_ordered##c) \
+  SLUICE_LASTS(iread##c) SLUICE_LASTS(iread_all##c) SLUICE_LASTS(iread_at##c) \
+  SLUICE_LASTS(iread_at_all##c) SLUICE_LASTS(iread_shared##c) SLUICE_LASTS(read_all_begin##c) \
+  SLUICE_LASTS(read_at_all_begin##c) SLUICE_LASTS(read_ordered_begin##c) \
+  SLUICE_LASTS(iwrite##c) SLUICE_LASTS(iwrite_all##c) SLUICE_LASTS(iwrite_at##c) \
+  SLUICE_LASTS(iwrite_at_all##c) SLUICE_LASTS(iwrite_shared##c) SLUICE_LASTS(write_all_begin##c) \
+  SLUICE_LASTS(write_at_all_begin##c) SLUICE_LASTS(write_ordered_begin##c)
+SLUICE_TRANSFERS()
+#if MPI_VERSION >= 4
+SLUICE_TRANSFERS(_c)
+#endif
+SLUICE_PASSES(preallocate) SLUICE_PASSES(seek) SLUICE_PASSES(seek_shared) SLUICE_LASTS(set_atomicity)
 // clang-format on
 
 } // namespace sluice::preload

@@ -1,6 +1,7 @@
 #include "Preload/Runs.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <stdexcept>
 
@@ -33,38 +34,62 @@ void Repeat(const FlatType& type, Offset start, Offset count, Runs& runs) {
 /// What a derived type was made from.
 struct Recipe {
   int Combiner = MPI_COMBINER_NAMED;
-  std::vector<int> Numbers;
+  std::vector<Offset> Numbers;
   std::vector<MPI_Aint> Addresses;
   std::vector<MPI_Datatype> Types;
 
-  static int CombinerOf(MPI_Datatype type, int* counts) {
+  /// Of integers, addresses, large counts and types. Since MPI 4, it is an error to ask the old way
+  /// about a type with large counts.
+  using Counts = std::array<MPI_Count, 4>;
+  static int CombinerOf(MPI_Datatype type, Counts& counts) {
     int combiner = 0;
-    MPI_Type_get_envelope(type, &counts[0], &counts[1], &counts[2], &combiner);
+#if MPI_VERSION >= 4
+    MPI_Type_get_envelope_c(type, &counts[0], &counts[1], &counts[2], &counts[3], &combiner);
+#else
+    std::array<int, 3> small{};
+    MPI_Type_get_envelope(type, &small[0], &small[1], &small[2], &combiner);
+    counts = {small[0], small[1], 0, small[2]};
+#endif
     return combiner;
   }
 
   explicit Recipe(MPI_Datatype type) {
-    int counts[3];
+    Counts counts{};
     if ((Combiner = CombinerOf(type, counts)) == MPI_COMBINER_NAMED)
       return;
-    Numbers.resize(counts[0]);
+    std::vector<int> integers(counts[0]);
+    std::vector<MPI_Count> large(counts[2]);
     Addresses.resize(counts[1]);
-    Types.resize(counts[2]);
-    MPI_Type_get_contents(type, counts[0], counts[1], counts[2], Numbers.data(), Addresses.data(),
+    Types.resize(counts[3]);
+#if MPI_VERSION >= 4
+    MPI_Type_get_contents_c(type, counts[0], counts[1], counts[2], counts[3], integers.data(),
+                            Addresses.data(), large.data(), Types.data());
+#else
+    MPI_Type_get_contents(type, static_cast<int>(counts[0]), static_cast<int>(counts[1]),
+                          static_cast<int>(counts[3]), integers.data(), Addresses.data(),
                           Types.data());
+#endif
+    // Large counts stand for the integers and then the addresses, but for a subarray's rank and
+    // order.
+    Numbers.assign(integers.begin(), integers.end());
+    Numbers.insert(Numbers.begin() + (Numbers.empty() ? 0 : 1), large.begin(), large.end());
+    const bool lists = Combiner == MPI_COMBINER_HINDEXED || Combiner == MPI_COMBINER_STRUCT;
+    if (!large.empty() &&
+        (lists || Combiner == MPI_COMBINER_HVECTOR || Combiner == MPI_COMBINER_HINDEXED_BLOCK))
+      Addresses.assign(large.begin() + (lists ? 1 + large[0] : 2), large.end());
   }
   Recipe(const Recipe&) = delete;
   ~Recipe() {
     for (MPI_Datatype& type : Types)
-      if (int counts[3]; CombinerOf(type, counts) != MPI_COMBINER_NAMED)
+      if (Counts counts{}; CombinerOf(type, counts) != MPI_COMBINER_NAMED)
         MPI_Type_free(&type);
   }
 };
 
-void AddSubarray(const std::vector<int>& numbers, const FlatType& element, Runs& runs) {
-  const int rank = numbers[0];
+void AddSubarray(const std::vector<Offset>& numbers, const FlatType& element, Runs& runs) {
+  const Offset rank = numbers[0];
   // From the fastest dimension on.
-  const auto at = [&](int list, int d) -> Offset {
+  const auto at = [&](int list, Offset d) {
     return numbers[1 + list * rank + (numbers[1 + 3 * rank] == MPI_ORDER_C ? rank - 1 - d : d)];
   };
   Offset rows = 1;
@@ -81,7 +106,7 @@ void AddSubarray(const std::vector<int>& numbers, const FlatType& element, Runs&
 
 /// Where a list-like type has its `i`-th block, and how long that is.
 std::pair<Offset, Offset> BlockOf(const Recipe& recipe, int i, Offset extent) {
-  const std::vector<int>& n = recipe.Numbers;
+  const std::vector<Offset>& n = recipe.Numbers;
   switch (recipe.Combiner) {
   case MPI_COMBINER_VECTOR:
     return {i * extent * n[2], n[1]};

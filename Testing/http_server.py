@@ -40,7 +40,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             with suppress(ConnectionError):
                 self.send_file(path, fault)
 
-    do_HEAD = do_GET  # noqa: N815
+    do_HEAD = do_GET
 
     def send_file(self, path, fault):
         content, status = path.read_bytes(), 200

@@ -57,7 +57,7 @@ def write(folder):
     values = np.arange(6 * 4 * 5.0).reshape(6, 4, 5) / 4
     values[:, 1, 2] = np.nan
     data = xarray.Dataset(
-        {name: (("time", "lat", "lon"), values) for name in ("packed", "plain", "marked")},
+        dict.fromkeys(("packed", "plain", "marked"), (("time", "lat", "lon"), values)),
         {"time": days, "lat": [40.0, 30, 20, 10], "lon": np.arange(5.0)},
     )
     encoding = {

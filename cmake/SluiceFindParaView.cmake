@@ -1,13 +1,13 @@
-# Debian 13 renames ParaView's Python modules but exports them under their old names, which makes
+# Since release 13, Debian renames ParaView's Python modules but exports them under their old names, which makes
 # find_package fail. An export file returns early if all its targets exist, and we need none.
 function(sluice_skip_python_exports)
   if(ParaView_DIR)
     set(roots "${ParaView_DIR}")
   else()
-    file(GLOB roots "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/paraview-5.13")
+    file(GLOB roots "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/paraview-*")
   endif()
   foreach(root IN LISTS roots)
-    if(NOT root MATCHES "^/usr/lib/.*paraview-5\\.13")
+    if(NOT root MATCHES "^/usr/lib/.*paraview-([0-9.]+)" OR CMAKE_MATCH_1 VERSION_LESS 5.13)
       continue()
     endif()
     file(GLOB_RECURSE exports "${root}/ParaViewPython*-targets.cmake" "${root}/VTKPython-targets.cmake")

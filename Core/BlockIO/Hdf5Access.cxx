@@ -85,9 +85,15 @@ ChunkPlace Hdf5Access::Locate(const Slice& slice, const std::vector<Index>& orig
 void Hdf5Access::ReadChunk(const Slice& slice, const std::vector<Index>& origin, ChunkPlace& place,
                            std::byte* data) {
   const hdf5::Lock lock;
-  State::Check(
-      H5Dread_chunk(Open->Get(slice).Id, H5P_DEFAULT, ToSizes(origin).data(), &place.Skipped, data),
-      slice);
+#if H5_VERSION_GE(2, 0, 0)
+  auto read = [size = static_cast<std::size_t>(place.Size)](auto... arguments) mutable {
+    return H5Dread_chunk2(arguments..., &size);
+  };
+#else
+  const auto read = H5Dread_chunk;
+#endif
+  State::Check(read(Open->Get(slice).Id, H5P_DEFAULT, ToSizes(origin).data(), &place.Skipped, data),
+               slice);
   RequireUnchanged(slice.File->Path, slice.File->Identity, Identify(slice.File->Path));
 }
 

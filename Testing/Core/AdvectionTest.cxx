@@ -1,3 +1,4 @@
+#include "Core/Advection/Drift/RandomWalk.h"
 #include "Core/Advection/Trace.h"
 #include "Testing/Core/Support.h"
 
@@ -72,6 +73,12 @@ public:
 private:
   Blocking Blocks;
 };
+
+TEST(Philox, GivesWhatRandom123Gives) {
+  const std::array<std::uint32_t, 4> expected{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1};
+  EXPECT_EQ(Philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, {0xa4093822, 0x299f31d0}),
+            expected);
+}
 
 TEST(Advection, TheKernelOfEachCpuTypeFollowsTheCircle) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {

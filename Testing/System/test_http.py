@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from grib_files import LAT, LON, message
 from http_server import serve
+from zarr_versions import ZARR_2
 
 VALUES = np.array([LAT[::-1] + LON + step for step in range(6)], "f4")
 VALUES[4:] = np.nan
@@ -24,8 +25,9 @@ def server(tmp_path, monkeypatch):
     hours = np.datetime64("2020-01-01", "ns") + np.arange(6) * np.timedelta64(1, "h")
     places = {"time": hours, "lat": LAT[::-1, 0], "lon": LON[0]}
     data = xarray.Dataset({"t": (("time", "lat", "lon"), VALUES)}, places)
-    data.to_zarr(folder / "a.zarr", encoding={"t": {"chunks": (2, 3, 12)}})
-    (folder / "a.zarr/t/2.0.0").unlink()
+    data.to_zarr(folder / "a.zarr", encoding={"t": {"chunks": (2, 3, 12)}}, **ZARR_2)
+    for key in ("2.0.0", "2.1.0"):
+        (folder / "a.zarr/t" / key).unlink(missing_ok=True)
     data.to_netcdf(folder / "a.nc", format="NETCDF3_64BIT", unlimited_dims=["time"])
     fields = (message(each[::-1], shortName="t", step=i) for i, each in enumerate(VALUES))
     (folder / "a.f000").write_bytes(b"".join(each + bytes(9000) for each in fields))
@@ -47,7 +49,7 @@ def test_a_second_run_fetches_nothing_again_unless_it_has_changed(name, server, 
     require_right(copied(f"{server.url}/{name}", ranks=3))
     server.requests.clear()
     require_right(copied(f"{server.url}/{name}", ranks=3))
-    absent = {"/a.zarr/t/2.0.0", "/a.zarr/zarr.json"}
+    absent = {"/a.zarr/t/2.0.0", "/a.zarr/t/2.1.0", "/a.zarr/zarr.json"}
     assert set(downloads(server)) <= absent
     if name == "a.zarr":
         zarr.open(str(server.folder / name))["t"][0] = 7

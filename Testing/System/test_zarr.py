@@ -11,10 +11,11 @@ import zarr
 from numpy.testing import assert_array_equal
 
 import mesh_files
+from zarr_versions import ZARR_2
 
 SETTINGS = {
     "plain": {"compressor": None},
-    "blosc": {},
+    "blosc": {"compressor": numcodecs.Blosc()},
     "bits": {"compressor": numcodecs.Blosc("zstd", shuffle=2), "order": "F"},
     "zlib": {"compressor": numcodecs.Zlib(), "dimension_separator": "/"},
     "gzip": {"compressor": numcodecs.GZip(), "order": "F"},
@@ -34,8 +35,9 @@ FILTERS = {
 }
 
 
-def make_sweep(store):
-    random, root = np.random.default_rng(2), zarr.group(store)
+def make_sweep(path):
+    random, arrays = np.random.default_rng(2), {}
+    zarr.open_group(str(path), mode="w", **ZARR_2)
     cases = [
         (f"{name}_{i}", TYPES[(number + 4 * i) % 9], settings)
         for number, (name, settings) in enumerate(SETTINGS.items())
@@ -44,9 +46,12 @@ def make_sweep(store):
     cases += [(name, kind, {"filters": filters}) for name, (kind, filters) in FILTERS.items()]
     for name, kind, settings in cases:
         chunks = random.integers(1, 13, 3).tolist()
-        array = root.create(name, shape=(5, 9, 11), dtype=kind, chunks=chunks, **settings)
+        layout = {"shape": (5, 9, 11), "dtype": kind, "chunks": chunks, "fill_value": 0}
+        array = arrays[name] = zarr.open_array(
+            str(path / name), mode="w", **layout, **settings, **ZARR_2
+        )
         array[:3, 2:] = random.uniform(0, 120, (3, 7, 11)).astype(kind)
-    return {name: array[:] for name, array in root.arrays()}
+    return {name: array[:] for name, array in arrays.items()}
 
 
 def make_series(path, **settings):
@@ -55,15 +60,14 @@ def make_series(path, **settings):
     days = np.arange("2001-01-01", "2001-01-07", dtype="M8[D]").astype("M8[ns]")
     places = {"time": days, "lat": np.linspace(50, -20, 8), "lon": np.arange(10.0)}
     data = xarray.Dataset({"tas": (("time", "lat", "lon"), values, {"units": "K"})}, places)
-    data.to_zarr(path, encoding={"tas": {"chunks": (4, 3, 6), **settings}})
+    data.to_zarr(path, encoding={"tas": {"chunks": (4, 3, 6), **settings}}, **ZARR_2)
     return data
 
 
 @pytest.mark.parametrize(("name", "ranks"), [("a.zarr", 1), ("a.zarr", 3), ("a.zip", 3)])
 def test_a_sweep_of_version_2_reads_exactly(name, ranks, copied, tmp_path):
-    store = (zarr.ZipStore if name == "a.zip" else zarr.DirectoryStore)(str(tmp_path / name))
-    expected = make_sweep(store)
-    store.close()
+    expected = make_sweep(tmp_path / "a.zarr")
+    shutil.make_archive(tmp_path / "a", "zip", tmp_path / "a.zarr")
     found = copied(tmp_path / name, ranks=ranks)
     for key, values in expected.items():
         assert_array_equal(found[key], values, key)
@@ -150,3 +154,11 @@ def test_a_mean_on_a_mesh_saves_as_zarr_and_no_other_folder_is_replaced(run, cop
         (tmp_path / "mean.zarr", "mean.zarr", "would overwrite the input"),
     ):
         assert words in run("sluice", "copy", source, "-o", tmp_path / output, status=2).stderr
+
+
+def test_a_part_of_a_store_is_not_read_without_its_coordinates(refused, copied, tmp_path):
+    places = {"scenario": np.array(["low", "high"], object), "lat": [0.0, 60], "lon": [0.0, 9, 18]}
+    values = xarray.DataArray(np.arange(12.0).reshape(2, 2, 3), places)
+    values.to_dataset(name="T").to_zarr(tmp_path / "a.zarr", **ZARR_2)
+    assert f"is a part of {tmp_path / 'a.zarr'}" in refused(tmp_path / "a.zarr/T")
+    assert_array_equal(copied(tmp_path / "a.zarr")["T"].squeeze(), values[0])

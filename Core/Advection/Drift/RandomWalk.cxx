@@ -1,10 +1,21 @@
 #include "Core/Advection/Drift/RandomWalk.h"
 
-#include <Random123/philox.h>
-
 #include <cstring>
 
 namespace sluice {
+
+std::array<std::uint32_t, 4> Philox(std::array<std::uint32_t, 4> counter,
+                                    std::array<std::uint32_t, 2> key) {
+  for (int round = 0; round < 10; ++round) {
+    const std::uint64_t a = std::uint64_t{0xD2511F53} * counter[0];
+    const std::uint64_t b = std::uint64_t{0xCD9E8D57} * counter[2];
+    counter = {
+        static_cast<std::uint32_t>(b >> 32) ^ counter[1] ^ key[0], static_cast<std::uint32_t>(b),
+        static_cast<std::uint32_t>(a >> 32) ^ counter[3] ^ key[1], static_cast<std::uint32_t>(a)};
+    key = {key[0] + 0x9E3779B9, key[1] + 0xBB67AE85};
+  }
+  return counter;
+}
 
 RandomDraws::RandomDraws(int seed, ParticleId particle, double time)
     : Key{static_cast<std::uint32_t>(seed), 0} {
@@ -14,9 +25,8 @@ RandomDraws::RandomDraws(int seed, ParticleId particle, double time)
 
 double RandomDraws::Next() {
   if (Used == Drawn.size()) {
-    const auto drawn = r123::Philox4x32()({{Counter[0], Counter[1], Counter[2], Counter[3]}},
-                                          {{Key[0], Key[1]++}});
-    std::copy(drawn.begin(), drawn.end(), Drawn.begin());
+    Drawn = Philox(Counter, Key);
+    ++Key[1];
     Used = 0;
   }
   return (Drawn[Used++] + 0.5) / 0x1p31 - 1;

@@ -7,8 +7,12 @@
 
 namespace sluice {
 
-/// Numbers between -1 and 1 that depend only on the user's seed, the particle and its time. They
-/// are drawn from Philox, of Salmon et al., "Parallel random numbers: as easy as 1, 2, 3".
+/// Philox4x32-10, of Salmon et al., "Parallel random numbers: as easy as 1, 2, 3". Their library is
+/// not on conda-forge.
+std::array<std::uint32_t, 4> Philox(std::array<std::uint32_t, 4> counter,
+                                    std::array<std::uint32_t, 2> key);
+
+/// Numbers between -1 and 1 that depend only on the user's seed, the particle and its time.
 class RandomDraws {
 public:
   RandomDraws(int seed, ParticleId particle, double time);
