@@ -106,6 +106,25 @@ class Simulation:
         block.coordinates = tuple(map(self.address, coordinates))
         return self.add(LIBRARY.sluice_add_block, block)
 
+    def curvilinear(self, first, places):
+        """`places` has an array for each coordinate."""
+        block = Block(places[0].ndim, tuple(first), places[0].shape[::-1])
+        field, part = self.describe("", places), c_int()
+        check(LIBRARY.sluice_add_curvilinear_block(*map(ctypes.byref, (block, field, part))))
+        return part.value
+
+    def channel(self, name):
+        check(LIBRARY.sluice_set_channel(name.encode()))
+
+    def parameter(self, name, *values):
+        numbers = (c_double * len(values))(*values)
+        check(LIBRARY.sluice_add_parameter(name.encode(), numbers, len(values)))
+
+    def result(self, name, count=1):
+        numbers = (c_double * count)()
+        check(LIBRARY.sluice_get_result(name.encode(), numbers, count))
+        return list(numbers)
+
     def cells(self, points, connectivity, **more):
         types = {"point_type": points, "index_type": connectivity}
         given = {name: TYPES[array.dtype.name] for name, array in types.items()}
@@ -114,7 +133,10 @@ class Simulation:
         cells = Cells(**{name: self.address(value) for name, value in given.items()})
         return self.add(LIBRARY.sluice_add_cells, cells)
 
-    def field(self, part, name, values, place=POINTS, vector=False, units="", **more):
+    def field(self, part, *description, **more):
+        check(LIBRARY.sluice_add_field(part, ctypes.byref(self.describe(*description, **more))))
+
+    def describe(self, name, values, place=POINTS, vector=False, units="", **more):
         """`values` is an array, or a list with one for each component."""
         arrays = values if isinstance(values, list) else [values]
         first = arrays[0][..., 0] if vector else arrays[0]
@@ -125,7 +147,7 @@ class Simulation:
         given = {"strides": first.strides[::-1], "shape": first.shape[::-1]} | more
         for member, value in given.items():
             setattr(field, member, value)
-        check(LIBRARY.sluice_add_field(part, ctypes.byref(field)))
+        return field
 
     def end(self):
         check(LIBRARY.sluice_end_step())

@@ -142,10 +142,7 @@ Piece Contour(const Piece& grid, const Box& whole, const ContourSettings& settin
 Piece ContourInSlabs(GridSource& source, Index step, int part, int partCount,
                      const ContourSettings& settings, const ProgressHook& progress,
                      const PartOutlet& outlet) {
-  if (source.Data().Grid.Mesh)
-    throw InputError(source.Data().Name,
-                     ": it is a mesh, and only grids are contoured block by block. "
-                     "Load it in ParaView, and use Contour.");
+  source.Data().RequireGrid("A contour block by block");
   const Box whole = source.Data().Grid.Extent();
   const int dimensions = DimensionsToContour(whole);
   // Gradients must agree where slabs meet.

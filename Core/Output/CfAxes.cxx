@@ -49,8 +49,11 @@ const Variable* ClockOf(const Provenance& provenance) {
 void AddTime(const Provenance& provenance, CfLayout& layout) {
   const TimeAxis& axis = provenance.Climatology ? *provenance.Climatology : provenance;
   const Variable* clock = ClockOf(provenance);
-  const std::string name =
-      clock && IsNumeric(clock->Type) ? NameForNetCdf(clock->BaseName()) : "time";
+  // A GRIB file's several times have no names of their own.
+  const std::string name = clock && IsNumeric(clock->Type) &&
+                                   !(clock->Stored.Invented && StartsWith(clock->Name, "time_"))
+                               ? NameForNetCdf(clock->BaseName())
+                               : "time";
   Attributes& all = AddAxis(layout, name, axis.Times);
   layout.Header.UnlimitedDimensions = {name};
   if (clock && !axis.Dates)

@@ -37,6 +37,10 @@ public:
 
   /// The names of the fields that it needs; empty for all.
   std::vector<std::string> Fields;
+  /// The mesh that it takes; empty for the one with no name, or the only one. Nothing for all.
+  std::optional<std::string> Channel;
+  /// What it has for the simulation, on this rank.
+  NamedNumbers Results;
   /// Its file, or the pattern of its files; empty if it has none of its own.
   std::string Output;
   /// Of the fields' values on this rank.

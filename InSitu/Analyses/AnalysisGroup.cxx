@@ -3,6 +3,7 @@
 #include "Core/Base/EventLog.h"
 #include "Core/Parallel/Values.h"
 
+#include <list>
 #include <utility>
 
 namespace sluice::insitu {
@@ -58,25 +59,30 @@ void AnalysisGroup::Prepare(std::size_t task) {
 std::string AnalysisGroup::Run(const Snapshot& data, std::vector<std::size_t> due) {
   // A slow analysis must not keep a checkpoint from storage.
   std::stable_partition(due.begin(), due.end(), [&](std::size_t i) { return Tasks[i].Writes(); });
-  Scene scene(Ranks, data);
-  if (!due.empty() && !data.Form.Unstructured && !std::exchange(HasSeenBlocks, true) &&
-      scene.BlocksOverlap())
-    Tell(Ranks, Text("At step ", data.Step,
-                     ", blocks of one level have cells in common, of which only one block's count. "
-                     "Check their `first`."));
+  if (!due.empty() && !std::exchange(HasSeenBlocks, true))
+    for (const Snapshot* each : data.Channels())
+      if (!each->Form.Unstructured && Scene(Ranks, *each).BlocksOverlap())
+        Tell(Ranks,
+             Text("At step ", data.Step,
+                  ", blocks of one level have cells in common, of which only one block's count. "
+                  "Check their `first`."));
+  // Analyses of one channel share what its scene has learnt of the blocks.
+  std::list<Snapshot> shown;
+  std::map<std::pair<std::optional<std::string>, Index>, Scene> scenes;
+  const auto sceneFor = [&](const std::optional<std::string>& channel, Index shift) -> Scene& {
+    if (const auto known = scenes.find({channel, shift}); known != scenes.end())
+      return known->second;
+    Snapshot& own = shown.emplace_back(channel ? data.OnChannel(*channel) : data);
+    own.Step += shift;
+    return scenes.try_emplace({channel, shift}, Ranks, own).first->second;
+  };
   std::string lost;
   for (const std::size_t task : due)
     if (!IsOff(task)) {
       const std::string failure = Try(task, Text("at step ", data.Step), [&] {
         Prepare(task);
-        if (Shifts[task] == 0) {
-          Tasks[task].Work->Run(scene);
-        } else {
-          Snapshot later = data;
-          later.Step += Shifts[task];
-          Scene shifted(Ranks, later);
-          Tasks[task].Work->Run(shifted);
-        }
+        Analysis& work = *Tasks[task].Work;
+        work.Run(sceneFor(work.Channel, Shifts[task]));
         ++Done[task].Runs;
       });
       lost = lost.empty() ? failure : lost;

@@ -21,9 +21,10 @@ public:
   void Run(Scene& scene) override {
     const MeshForm& form = scene.Data.Form;
     const std::size_t field = form.Find(Fields[0]);
-    if (form.Unstructured || form.Fields[field].Components != 1)
-      throw InputError("Boxes are counted for a field of one component on blocks, which \"",
-                       Fields[0], "\" is not.");
+    if (form.Unstructured || form.IsCurvilinear() || form.Fields[field].Components != 1)
+      throw InputError(
+          "Boxes are counted for a field of one component on rectilinear blocks, which \"",
+          Fields[0], "\" is not.");
     std::vector<std::string> rows;
     for (const BoxCount& count : CountBoxes(scene.Ranks, scene.Grid(form.Fields[field].OnCells),
                                             scene.ViewsOf(field, 0), Wanted))

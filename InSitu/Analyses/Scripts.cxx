@@ -37,11 +37,15 @@ public:
       scene.Ranks.RunCollectively([&] { make = Load(); });
       Script.reset(make(scene.Ranks, Wanted));
     }
-    FieldsIn(scene.Data.Form);
+    MeshForm all;
+    for (const Snapshot* channel : scene.Data.Channels())
+      all.Fields.insert(all.Fields.end(), channel->Form.Fields.begin(), channel->Form.Fields.end());
+    FieldsIn(all);
     const Snapshot some = scene.Data.SelectOrAll(Fields);
     Scene part(scene.Ranks, some);
     Script->Run(part);
     CopiedBytes = Script->CopiedBytes;
+    Results = Script->Results;
   }
 
   void Finish(const Communicator& ranks) override {

@@ -34,8 +34,9 @@ public:
     const MeshForm& form = scene.Data.Form;
     const std::size_t field = form.Find(Fields[0]);
     const bool onCells = form.Fields[field].OnCells;
-    if (form.Unstructured || (form.Refinement > 0 && !onCells))
-      throw InputError("\"", Fields[0], "\" must lie on blocks, and with AMR on their cells.");
+    if (form.Unstructured || form.IsCurvilinear() || (form.Refinement > 0 && !onCells))
+      throw InputError("\"", Fields[0],
+                       "\" must lie on rectilinear blocks, and with AMR on their cells.");
     const Hierarchy& grid = scene.Grid(onCells);
     Axes edges = onCells ? Axes() : scene.AxesOf(false);
     std::transform(edges.begin(), edges.end(), edges.begin(), EdgesAround);

@@ -45,17 +45,22 @@ Session& Current() {
   return *This().Current;
 }
 
-template <typename Description>
-int AddPart(const Description* description, int* part) {
+template <typename... Descriptions>
+int AddPart(int* part, const Descriptions*... descriptions) {
   if (part)
     *part = -1;
   return Call([&] {
     Current().Describe([&](Intake& intake) {
-      if (!description || !part)
+      if ((!descriptions || ...) || !part)
         throw InputError("The description, or the place for the part's number, is null.");
-      *part = intake.Add(*description);
+      *part = intake.Add(*descriptions...);
     });
   });
+}
+
+void RequireNumbers(const char* name, const double* values, int count) {
+  if (!name || !*name || !values || count < 1)
+    throw InputError("A parameter or a result needs a name, and one number or more.");
 }
 
 /// Else the stagers of a simulation that forgets sluice_finalize would wait for ever.
@@ -112,11 +117,40 @@ int sluice_begin_step(int64_t step, double time) {
 }
 
 int sluice_add_block(const sluice_block* block, int* part) {
-  return AddPart(block, part);
+  return AddPart(part, block);
 }
 
 int sluice_add_cells(const sluice_cells* cells, int* part) {
-  return AddPart(cells, part);
+  return AddPart(part, cells);
+}
+
+int sluice_add_curvilinear_block(const sluice_block* block, const sluice_field* places, int* part) {
+  return AddPart(part, block, places);
+}
+
+int sluice_set_channel(const char* name) {
+  return Call(
+      [&] { Current().Describe([&](Intake& intake) { intake.Channel = name ? name : ""; }); });
+}
+
+int sluice_add_parameter(const char* name, const double* values, int count) {
+  return Call([&] {
+    Current().Describe([&](Intake& intake) {
+      RequireNumbers(name, values, count);
+      intake.Parameters[name].assign(values, values + count);
+    });
+  });
+}
+
+int sluice_get_result(const char* name, double* values, int count) {
+  return Call([&] {
+    RequireNumbers(name, values, count);
+    const std::vector<double>& result = Current().GetResult(name);
+    if (static_cast<Index>(result.size()) != count)
+      throw InputError("The result \"", name, "\" has ", result.size(), " numbers, and not ", count,
+                       ".");
+    std::copy(result.begin(), result.end(), values);
+  });
 }
 
 int sluice_add_field(int part, const sluice_field* field) {

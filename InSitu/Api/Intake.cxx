@@ -91,10 +91,11 @@ Array ArrayOf(const sluice_field& field, const ArrayDescriptor& form, const Box&
 
 void RequireSameMesh(const MeshForm& form, const MeshForm& first) {
   if (form.Unstructured != first.Unstructured || form.Dimensions != first.Dimensions ||
-      form.Refinement != first.Refinement || form.Stretched != first.Stretched)
+      form.Refinement != first.Refinement || form.Stretched != first.Stretched ||
+      form.IsCurvilinear() != first.IsCurvilinear())
     throw InputError(
-        "The parts of a step must be all blocks or all cells, and blocks must have the "
-        "same dimensions, refinement and stretched axes.");
+        "The parts of a channel must be all blocks, all curvilinear blocks or all cells, and "
+        "blocks must have the same dimensions, refinement and stretched axes.");
   for (int axis = 0; axis < 3; ++axis) {
     const double slack = 1e-6 * first.Spacing[axis];
     if (std::abs(form.Origin[axis] - first.Origin[axis]) > slack)
@@ -129,7 +130,7 @@ Index ConnectivityLength(const sluice_cells& cells) {
 }
 
 int Intake::Add(const sluice_block& block) {
-  Entry entry;
+  Entry entry{Channel};
   MeshForm& form = entry.Form;
   Part& part = entry.Content;
   form.Dimensions = block.dimensions == 0 ? 3 : block.dimensions;
@@ -160,6 +161,36 @@ int Intake::Add(const sluice_block& block) {
   return static_cast<int>(Entries.size()) - 1;
 }
 
+int Intake::Add(const sluice_block& block, const sluice_field& places) {
+  const int arrays = places.values[2] ? 3 : places.values[1] ? 2 : 1;
+  const ArrayDescriptor form{"", false, TypeNumbered(places.type, "type"),
+                             places.components == 0 ? arrays : places.components};
+  if (IsInteger(form.Type) || form.Components < 2 || form.Components > 3 ||
+      (arrays > 1 && arrays != form.Components))
+    throw InputError("The places of a block's points must have two or three real components.");
+  const int number = Add(sluice_block{block.dimensions,
+                                      {block.first[0], block.first[1], block.first[2]},
+                                      {block.points[0], block.points[1], block.points[2]},
+                                      {},
+                                      {1, 1, 1},
+                                      {},
+                                      block.level,
+                                      block.refinement});
+  Entry& entry = Entries[number];
+  entry.Form.Spacing = {};
+  const Box& points = entry.Content.Points;
+  if (points.Empty())
+    return number;
+  try {
+    Array& positions = entry.Content.Mesh[Part::Positions] =
+        ArrayOf(places, form, points, entry.Form.Dimensions);
+    positions.Components.resize(3, ZerosOn(points, form.Type));
+  } catch (const InputError& error) {
+    throw InputError("The places of a block's points: ", error.what());
+  }
+  return number;
+}
+
 int Intake::Add(const sluice_cells& cells) {
   const NumberType reals =
       TypeNumbered(cells.point_type == 0 ? SLUICE_FLOAT64 : cells.point_type, "point_type");
@@ -172,7 +203,7 @@ int Intake::Add(const sluice_cells& cells) {
       (cells.cell_count > 0 && (!cells.connectivity || cells.point_count == 0)))
     throw InputError("The piece has ", cells.point_count, " points and ", cells.cell_count,
                      " cells. Check those counts, and give `points` and `connectivity`.");
-  Entry entry;
+  Entry entry{Channel};
   entry.Form.Unstructured = true;
   entry.Form.Dimensions = 1;
   Part& part = entry.Content;
@@ -245,16 +276,38 @@ void Intake::Conform(Entry& entry, const MeshForm& form) {
 Snapshot Intake::Finish(const Communicator& ranks) {
   const auto isEmpty = [](const Entry& entry) { return entry.Content.Points.Empty(); };
   Entries.erase(std::remove_if(Entries.begin(), Entries.end(), isEmpty), Entries.end());
+  std::vector<Snapshot> channels;
+  // In each round, the first rank that has parts left names a channel.
+  for (int namer = 0;
+       (namer = static_cast<int>(ranks.Least(Entries.empty() ? ranks.Size() : ranks.Rank()))) <
+       ranks.Size();)
+    channels.push_back(
+        FinishChannel(ranks, ranks.Broadcast(Entries.empty() ? "" : Entries[0].Channel, namer)));
+  if (channels.empty())
+    throw InputError("No rank has added a block or cells with any point.");
+  std::sort(channels.begin(), channels.end(),
+            [](const Snapshot& a, const Snapshot& b) { return a.Channel < b.Channel; });
+  Snapshot data = std::move(channels[0]);
+  std::move(channels.begin() + 1, channels.end(), std::back_inserter(data.Others));
+  BroadcastValues(ranks, Parameters);
+  data.Parameters = Parameters;
+  return data;
+}
+
+Snapshot Intake::FinishChannel(const Communicator& ranks, const std::string& channel) {
+  const auto others = std::stable_partition(
+      Entries.begin(), Entries.end(), [&](const Entry& entry) { return entry.Channel != channel; });
+  std::vector<Entry> own(std::make_move_iterator(others), std::make_move_iterator(Entries.end()));
+  Entries.erase(others, Entries.end());
   // The first part that has cells sets the form, since one with none need not name their fields.
   const auto hasCells = [](const Entry& entry) { return !entry.Content.Cells.Empty(); };
-  const auto full = FindIf(Entries, hasCells);
-  const int turn = full != Entries.end() ? 0 : Entries.empty() ? 2 : 1;
+  const auto full = FindIf(own, hasCells);
+  const int turn = full != own.end() ? 0 : own.empty() ? 2 : 1;
   const auto first = static_cast<Index>(ranks.Least(turn * ranks.Size() + ranks.Rank()));
-  if (first >= 2 * ranks.Size())
-    throw InputError("No rank has added a block or cells with any point.");
   Snapshot data{Step, Time};
+  data.Channel = channel;
   if (first % ranks.Size() == ranks.Rank()) {
-    const Entry& model = full != Entries.end() ? *full : Entries[0];
+    const Entry& model = full != own.end() ? *full : own[0];
     data.Form = model.Form;
     for (const auto& each : model.Fields)
       data.Form.Fields.push_back(each.second.first);
@@ -265,7 +318,7 @@ Snapshot Intake::Finish(const Communicator& ranks) {
       if (field.OnCells && first >= ranks.Size())
         throw InputError("The field \"", field.Name,
                          "\" is on cells, and there is none. For flat blocks, set `dimensions`.");
-    for (Entry& entry : Entries) {
+    for (Entry& entry : own) {
       Conform(entry, data.Form);
       data.Parts.push_back(std::move(entry.Content));
     }

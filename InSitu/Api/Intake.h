@@ -15,6 +15,7 @@ public:
 
   /// Each gives the part's number.
   int Add(const sluice_block& block);
+  int Add(const sluice_block& block, const sluice_field& places);
   int Add(const sluice_cells& cells);
   void Add(int part, const sluice_field& field);
 
@@ -24,9 +25,13 @@ public:
 
   const Index Step;
   double Time;
+  /// Of the parts that are added next.
+  std::string Channel;
+  NamedNumbers Parameters;
 
 private:
   struct Entry {
+    std::string Channel;
     MeshForm Form;
     Part Content;
     std::map<std::string, std::pair<ArrayDescriptor, Array>> Fields;
@@ -34,6 +39,8 @@ private:
 
   /// Gives a part the fields of `form`.
   static void Conform(Entry& entry, const MeshForm& form);
+
+  Snapshot FinishChannel(const Communicator& ranks, const std::string& channel);
 
   std::vector<Entry> Entries;
 };

@@ -131,6 +131,13 @@ std::string Session::Process(Intake& intake) {
   return Workers->Run(data, due[0]);
 }
 
+const std::vector<double>& Session::GetResult(const std::string& name) const {
+  for (const Task& task : Wanted.Tasks)
+    if (const auto found = task.Work->Results.find(name); found != task.Work->Results.end())
+      return found->second;
+  throw InputError("No script has set the result \"", name, "\". Only one that runs inline can.");
+}
+
 void Session::Finish() {
   if (!IsStager()) {
     const std::string loss = Workers->Finish();

@@ -21,6 +21,8 @@ public:
   /// Lets `add` describe a part of the step that is open. If it throws, so will EndStep.
   void Describe(const std::function<void(Intake&)>& add);
   void EndStep();
+  /// What an inline script has last set. Throws InputError.
+  const std::vector<double>& GetResult(const std::string& name) const;
   void Finish();
 
 private:

@@ -1,6 +1,5 @@
 #include "InSitu/Catalyst/AsRead.h"
 
-#include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
 #include "Core/Catalog/VectorSearch.h"
 #include "Core/Output/CfLayout.h"
@@ -15,32 +14,27 @@ using Component = std::pair<std::size_t, int>;
 void AddAlias(const std::string& name, const std::vector<std::optional<Component>>& from,
               Snapshot& data) {
   ArrayDescriptor form = data.Form.Fields[from[0]->first];
-  if (IsIn(name, NamesOf(data.Form.Fields)))
+  if (IsIn(name, NamesOf(data.Form.Fields)) || AnyOf(from, [&](const auto& component) {
+        return component && data.Form.Fields[component->first].Type != form.Type;
+      }))
     return;
-  for (const auto& component : from)
-    if (component && data.Form.Fields[component->first].Type != form.Type)
-      throw InputError("The components of ", name, " are of different types. Give them one.");
   form.Name = name;
   form.Components = static_cast<int>(from.size());
   data.Form.Fields.push_back(form);
-  static double zero = 0;
   for (Part& part : data.Parts) {
     Array alias;
     for (const auto& component : from)
       alias.Components.push_back(component ? part.Fields[component->first][component->second]
-                                           : View{part.Places(form.OnCells),
-                                                  reinterpret_cast<std::byte*>(&zero),
-                                                  form.Type,
-                                                  {}});
+                                           : ZerosOn(part.Places(form.OnCells), form.Type));
     part.Fields.push_back(alias);
   }
 }
 
 } // namespace
 
-Snapshot AsRead(const Snapshot& given, const std::string& script) {
+Snapshot AsRead(const Snapshot& given, const ReaderChoice& choice) {
   // The reader shows one grid. With fields on both, that of the cells must be named.
-  const bool onCells = given.Form.IsAllOnCells() || Contains(script, "x_cell");
+  const bool onCells = given.Form.IsAllOnCells() || Contains(choice.Grid, "x_cell");
   std::vector<std::string> names;
   for (const ArrayDescriptor& field : given.Form.Fields)
     if (field.OnCells == onCells)
@@ -54,13 +48,8 @@ Snapshot AsRead(const Snapshot& given, const std::string& script) {
       quantities.push_back({field.Name + SuffixOfComponent(c, field.Components), field.Units});
       columns[quantities.back().Name] = {i, c};
     }
-  // An exported script lists all of the reader's arrays once.
   const auto isUsed = [&](const std::string& name) {
-    std::istringstream lines(script);
-    for (std::string line; std::getline(lines, line);)
-      if (Contains(line, name) && !Contains(line, "PointArrays"))
-        return true;
-    return false;
+    return choice.Arrays.empty() || IsIn(name, choice.Arrays);
   };
   for (const auto& [name, component] : columns)
     if (isUsed(name))
@@ -68,8 +57,7 @@ Snapshot AsRead(const Snapshot& given, const std::string& script) {
   std::vector<std::optional<Component>> vector;
   for (const std::string& name : FindVector(quantities, {}).Components)
     vector.push_back(name.empty() ? std::nullopt : std::optional(columns[name]));
-  // Sluice's tracers take it without naming it.
-  if (vector[0] && (isUsed("Vectors") || Contains(script, "Tracer")))
+  if (vector[0] && isUsed("Vectors"))
     AddAlias("Vectors", vector, data);
   return data;
 }

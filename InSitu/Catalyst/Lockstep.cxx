@@ -25,6 +25,8 @@ bool MayBeCollective(PyObject* function) {
   const std::string_view type =
       (PyType_Check(self) ? reinterpret_cast<PyTypeObject*>(self) : Py_TYPE(self))->tp_name;
   const std::string_view name = reinterpret_cast<PyCFunctionObject*>(function)->m_ml->ml_name;
+  if (name == ShowFunctionName)
+    return true;
   if (StartsWith(type, "mpi4py") || EndsWith(type, "MPIController") ||
       EndsWith(type, "vtkMultiProcessController") || EndsWith(type, "Communicator"))
     return StartsWithAny(Lower(std::string(name)),

@@ -13,6 +13,9 @@
 
 namespace sluice::insitu {
 
+/// The one function of ours that a script reaches, and that is collective.
+constexpr const char* ShowFunctionName = "show_channel";
+
 /// Runs a script's functions so that an exception on some ranks stops them on all. Needs Python's
 /// lock.
 class Lockstep {

@@ -1,121 +1,41 @@
 // Runs the scripts that ParaView exports. Debian has no libcatalyst, so this uses the classes
-// beneath it.
+// beneath it. sluice._catalyst is the other half.
 
 #include "InSitu/Catalyst/AsRead.h"
+#include "InSitu/Catalyst/Embedding.h"
 #include "InSitu/Catalyst/Lockstep.h"
 #include "InSitu/Catalyst/Module.h"
 #include "InSitu/Catalyst/VtkScene.h"
 
-#include <vtkPython.h>
-
 #include <vtkCPDataDescription.h>
 #include <vtkCPInputDataDescription.h>
-#include <vtkCPProcessor.h>
 #include <vtkCPPythonScriptV2Helper.h>
 #include <vtkDoubleArray.h>
 #include <vtkFieldData.h>
 #include <vtkInformation.h>
-#include <vtkMPI.h>
-#include <vtkPVPluginLoader.h>
-#include <vtkPythonInterpreter.h>
-#include <vtkSmartPyObject.h>
+#include <vtkUnstructuredGrid.h>
 
-#include <clocale>
-#include <csignal>
+#include <list>
+#include <set>
 
 namespace sluice::insitu {
 namespace {
 
-/// Puts back what ParaView and Python change as they start, and a simulation relies on: how it
-/// prints numbers, and its handlers, as for a last checkpoint on SIGTERM.
-class HostState {
-public:
-  HostState() {
-    for (int signal = 1; signal < Signals; ++signal)
-      sigaction(signal, nullptr, &Actions[signal]);
-  }
-  HostState(const HostState&) = delete;
-  ~HostState() {
-    for (int signal = 1; signal < Signals; ++signal)
-      sigaction(signal, &Actions[signal], nullptr);
-    std::setlocale(LC_ALL, Locale.c_str());
-  }
-
-private:
-  static constexpr int Signals = 32;
-  std::array<struct sigaction, Signals> Actions{};
-  const std::string Locale = std::setlocale(LC_ALL, nullptr);
-};
-
-/// ParaView starts once in a process, and ends when the last script does.
-class ParaView {
-public:
-  static std::shared_ptr<ParaView> Get(const Communicator& ranks, const std::string& prefix) {
-    static std::weak_ptr<ParaView> running;
-    static bool started = false;
-    std::shared_ptr<ParaView> paraview = running.lock();
-    if (!paraview && std::exchange(started, true))
-      throw Error("ParaView cannot start a second time in one process.");
-    running = paraview = paraview ? paraview : std::make_shared<ParaView>(ranks, prefix);
-    return paraview;
-  }
-
-  ParaView(const Communicator& ranks, const std::string& prefix)
-      : HostIsPython(Py_IsInitialized()) {
-    const HostState kept;
-    MPI_Comm_dup(ranks.Size() > 1 ? ranks.Handle() : MPI_COMM_SELF, &Comm);
-    vtkMPICommunicatorOpaqueComm comm(&Comm);
-    Processor->Initialize(comm);
-    vtkNew<vtkPVPluginLoader> loader;
-    HasPlugin = loader->LoadPlugin((prefix + "/" SLUICE_PLUGIN_DIR "/Sluice/Sluice.so").c_str());
-    vtkPythonInterpreter::Initialize(0);
-    vtkPythonInterpreter::PrependPythonPath((prefix + "/" SLUICE_PYTHON_DIR).c_str());
-  }
-  ParaView(const ParaView&) = delete;
-
-  ~ParaView() {
-    // That would end the simulation's own interpreter.
-    if (HostIsPython)
-      Processor->Register(nullptr);
-    else
-      Processor->Finalize();
-  }
-
-  bool HasPlugin = false;
-
-private:
-  const bool HostIsPython;
-  MPI_Comm Comm = MPI_COMM_NULL;
-  vtkNew<vtkCPProcessor> Processor;
-};
-
-/// A function of sluice._catalyst, which takes and gives texts. Throws InputError.
-std::string CallPython(const char* function, const std::string& first = "",
-                       const std::string& second = "") {
-  const vtkSmartPyObject module(PyImport_ImportModule("sluice._catalyst"));
-  const vtkSmartPyObject result(
-      module ? PyObject_CallMethod(module, function, "yy", first.c_str(), second.c_str())
-             : nullptr);
-  if (const char* text = result ? PyUnicode_AsUTF8(result) : nullptr)
-    return text;
-  std::array<PyObject*, 3> error{};
-  PyErr_Fetch(&error[0], &error[1], &error[2]);
-  const std::array<vtkSmartPyObject, 3> owned{error[0], error[1], error[2]};
-  const vtkSmartPyObject message(PyObject_Str(owned[1]));
-  const char* text = message ? PyUnicode_AsUTF8(message) : nullptr;
-  throw InputError(text ? text : "Python failed.");
+std::string TextIn(PyObject* text) {
+  const char* letters = PyUnicode_AsUTF8(text);
+  PyErr_Clear();
+  return letters ? letters : "";
 }
 
-/// VTK takes Python's lock only in some builds, and a host written in Python may have let go of it.
-/// The parentheses keep out VTK's macros, which do nothing.
-class PythonLock {
-public:
-  PythonLock() : State((PyGILState_Ensure)()) {}
-  PythonLock(const PythonLock&) = delete;
-  ~PythonLock() { (PyGILState_Release)(State); }
+/// One channel of a step as VTK's data.
+struct ShownChannel {
+  ShownChannel(const Communicator& ranks, Snapshot data, bool asRead,
+               std::optional<Index> ghostLevels)
+      : Data(std::move(data)), View(ranks, Data), Vtk(View, asRead, ghostLevels) {}
 
-private:
-  PyGILState_STATE State;
+  const Snapshot Data;
+  Scene View;
+  const VtkScene Vtk;
 };
 
 class Script : public Analysis {
@@ -127,16 +47,20 @@ public:
       ofHost.emplace();
     Running = ParaView::Get(ranks, Wanted.Prefix);
     const PythonLock lock;
+    vtkSmartPyObject module;
     bool canRender = false;
     ranks.RunCollectively([&] {
       if (!Running->HasPlugin)
         throw Error("Cannot load the plugin in ", Wanted.Prefix, ".");
-      Wanted.Channel = CallPython("channel_of", Wanted.Script, Wanted.Channel);
-      MadeWithReader = CallPython("text_if_made_with_reader", Wanted.Script, Wanted.Channel);
-      canRender = CallPython("find_display") != "none";
+      module = Checked(PyImport_ImportModule("sluice._catalyst"));
+      canRender = Checked(PyObject_CallMethod(module, "can_render", nullptr)) == Py_True;
     });
     canRender = ranks.Agree(canRender);
-    ranks.RunCollectively([&] { CallPython("guard", canRender ? "views" : ""); });
+    ranks.RunCollectively([&] {
+      Guard = Checked(PyObject_CallMethod(module, "Script", "ysiNN", Wanted.Script.c_str(),
+                                          Wanted.Channel.c_str(), canRender ? 1 : 0,
+                                          AllRanks.NewFunction(), NewShowFunction()));
+    });
     Helper = vtkSmartPointer<vtkCPPythonScriptV2Helper>::New();
     Call(ranks, [&] { return Helper->PrepareFromScript(Wanted.Script); });
   }
@@ -145,44 +69,41 @@ public:
   ~Script() override {
     if (!Py_IsInitialized()) {
       Helper->Register(nullptr);
+      Guard.ReleaseReference();
       return;
     }
     const PythonLock lock;
     Helper = nullptr;
+    Guard = nullptr;
   }
 
   void Run(Scene& scene) override {
     const Communicator& ranks = scene.Ranks;
+    const Snapshot& data = scene.Data;
     const PythonLock lock;
-    vtkNew<vtkCPDataDescription> description;
-    description->AddInput(Wanted.Channel.c_str());
-    description->SetTimeData(scene.Data.Time, scene.Data.Step);
+    const auto step = std::make_shared<Step>(scene);
+    Current = step;
+    vtkCPDataDescription* description = step->Description;
+    ranks.RunCollectively([&] { Describe(data, description); });
     if (Imported) {
       Call(ranks, [&] { return Helper->RequestDataDescription(description); });
       if (ranks.Agree(!description->GetIfAnyGridNecessary()))
         return;
     }
-    const bool asRead = !MadeWithReader.empty() && scene.Data.Form.IsPlainGrid();
-    const Snapshot shown = asRead ? AsRead(scene.Data, MadeWithReader) : scene.Data;
-    Scene view(ranks, shown);
-    const VtkScene data(view, asRead, Wanted.GhostLevels);
-    CopiedBytes += data.CopiedBytes;
-    vtkNew<vtkDoubleArray> time;
-    time->SetName("TimeValue");
-    time->InsertNextValue(scene.Data.Time);
-    data.Data->GetFieldData()->AddArray(time);
-    data.Data->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), scene.Data.Time);
-    vtkCPInputDataDescription* input = description->GetInputDescription(0);
-    input->SetGrid(data.Data);
-    input->SetWholeExtent(ExtentOf(data.Whole).data());
+    for (const Snapshot* channel : data.Channels())
+      Show(NameOf(*channel));
     if (!std::exchange(Imported, true)) {
       // The source that the script makes notes the time, and warns if it gets the same again.
-      description->SetTimeData(std::nextafter(scene.Data.Time, -INFINITY), scene.Data.Step);
-      Call(ranks, [&] { return Helper->Import(description); });
+      description->SetTimeData(std::nextafter(data.Time, -INFINITY), data.Step);
+      Call(ranks, [&] {
+        Checked(PyObject_CallMethod(Guard, "expect_import", nullptr));
+        return Helper->Import(description);
+      });
       Call(ranks, [&] { return Helper->CatalystInitialize(description); });
-      description->SetTimeData(scene.Data.Time, scene.Data.Step);
+      description->SetTimeData(data.Time, data.Step);
     }
     Call(ranks, [&] { return Helper->CatalystExecute(description); });
+    Call(ranks, [&] { return TakeResults(); });
   }
 
   void Finish(const Communicator& ranks) override {
@@ -194,14 +115,122 @@ public:
   }
 
 private:
+  /// What lasts while one step is run.
+  struct Step {
+    explicit Step(Scene& given) : Given(given) {}
+
+    Scene& Given;
+    std::list<ShownChannel> Shown;
+    vtkNew<vtkCPDataDescription> Description;
+  };
+
+  std::string NameOf(const Snapshot& channel) const {
+    return !channel.Channel.empty()  ? channel.Channel
+           : !Wanted.Channel.empty() ? Wanted.Channel
+                                     : "input";
+  }
+
+  void Describe(const Snapshot& data, vtkCPDataDescription* description) {
+    description->SetTimeData(data.Time, data.Step);
+    const vtkSmartPyObject names(PyList_New(0));
+    for (const Snapshot* channel : data.Channels()) {
+      const std::string name = NameOf(*channel);
+      if (description->GetInputDescriptionByName(name.c_str()))
+        throw InputError("The mesh with no name stands for \"", name,
+                         "\", and so does a channel. Set `channel` to another name.");
+      description->AddInput(name.c_str());
+      Seen.insert(name);
+      PyList_Append(names, Checked(PyUnicode_FromString(channel->Channel.c_str())));
+    }
+    // The script's source for a channel must always find one.
+    for (const std::string& name : Seen)
+      if (!description->GetInputDescriptionByName(name.c_str())) {
+        description->AddInput(name.c_str());
+        description->GetInputDescriptionByName(name.c_str())
+            ->SetGrid(vtkNew<vtkUnstructuredGrid>());
+      }
+    const vtkSmartPyObject parameters(PyDict_New());
+    for (const auto& [name, numbers] : data.Parameters) {
+      const vtkSmartPyObject list(PyList_New(0));
+      for (const double number : numbers)
+        PyList_Append(list, Checked(PyFloat_FromDouble(number)));
+      PyDict_SetItem(parameters, Checked(PyUnicode_FromString(name.c_str())), list);
+    }
+    Checked(PyObject_CallMethod(Guard, "begin_step", "LdOO", static_cast<long long>(data.Step),
+                                data.Time, names.GetPointer(), parameters.GetPointer()));
+  }
+
+  /// Collective: gives the step's description the data of one channel.
+  void Show(const std::string& name) {
+    const std::shared_ptr<Step> now = Current.lock();
+    if (!now)
+      throw InputError("The simulation's data is there only during a step.");
+    const Scene& scene = now->Given;
+    for (const Snapshot* channel : scene.Data.Channels()) {
+      if (NameOf(*channel) != name)
+        continue;
+      const bool asRead = Readers.count(name) > 0 && channel->Form.IsPlainGrid();
+      const Snapshot own = scene.Data.OnChannel(channel->Channel);
+      const VtkScene& shown =
+          now->Shown
+              .emplace_back(scene.Ranks, asRead ? AsRead(own, Readers[name]) : own, asRead,
+                            Wanted.GhostLevels)
+              .Vtk;
+      CopiedBytes += shown.CopiedBytes;
+      vtkNew<vtkDoubleArray> time;
+      time->SetName("TimeValue");
+      time->InsertNextValue(own.Time);
+      shown.Data->GetFieldData()->AddArray(time);
+      shown.Data->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), own.Time);
+      vtkCPInputDataDescription* input = now->Description->GetInputDescriptionByName(name.c_str());
+      input->SetGrid(shown.Data);
+      input->SetWholeExtent(ExtentOf(shown.Whole).data());
+    }
+  }
+
+  /// For Python: shows a channel anew. It takes its name; and if a SluiceReader stands for it, that
+  /// one's grid and arrays.
+  PyObject* NewShowFunction() {
+    const auto show = [](PyObject* capsule, PyObject* arguments) -> PyObject* {
+      auto& self = *static_cast<Script*>(PyCapsule_GetPointer(capsule, nullptr));
+      std::vector<std::string> texts;
+      for (Py_ssize_t i = 0; i < PyTuple_Size(arguments); ++i)
+        texts.push_back(TextIn(PyTuple_GetItem(arguments, i)));
+      try {
+        self.Readers.erase(texts.at(0));
+        if (texts.size() > 1)
+          self.Readers[texts[0]] = {texts[1], {texts.begin() + 2, texts.end()}};
+        self.Show(texts[0]);
+      } catch (const std::exception& error) {
+        PyErr_SetString(PyExc_RuntimeError, error.what());
+        return nullptr;
+      }
+      Py_RETURN_NONE;
+    };
+    static PyMethodDef method{ShowFunctionName, show, METH_VARARGS, nullptr};
+    return PyCFunction_New(&method, vtkSmartPyObject(PyCapsule_New(this, nullptr, nullptr)));
+  }
+
+  bool TakeResults() {
+    const vtkSmartPyObject results = Checked(PyObject_CallMethod(Guard, "results", nullptr));
+    PyObject* name = nullptr;
+    PyObject* list = nullptr;
+    for (Py_ssize_t at = 0; PyDict_Next(results, &at, &name, &list) != 0;) {
+      std::vector<double>& numbers = Results[TextIn(name)] = {};
+      for (Py_ssize_t i = 0; i < PyList_Size(list); ++i)
+        numbers.push_back(PyFloat_AsDouble(PyList_GetItem(list, i)));
+    }
+    return true;
+  }
+
   void Call(const Communicator& ranks, const std::function<bool()>& work) {
-    const vtkSmartPyObject module(PyImport_ImportModule("sluice._catalyst"));
-    PyObject_SetAttrString(module, "run_together", vtkSmartPyObject(AllRanks.NewFunction()));
     bool succeeded = false;
     // First the cause, from the ranks that know it.
     ranks.RunCollectively([&] {
       succeeded = work();
-      if (const std::string failure = CallPython("take_failure"); !failure.empty())
+      if (const std::string failure =
+              TextIn(Checked(PyObject_CallMethod(Guard, "take_failure", nullptr)));
+          !failure.empty())
         throw InputError(Wanted.Script, failure);
     });
     if (!ranks.Agree(succeeded))
@@ -212,8 +241,11 @@ private:
   Lockstep AllRanks;
   std::shared_ptr<ParaView> Running;
   vtkSmartPointer<vtkCPPythonScriptV2Helper> Helper;
-  /// The script's text, if the simulation replaces a SluiceReader in it.
-  std::string MadeWithReader;
+  vtkSmartPyObject Guard;
+  /// The channels of all steps so far, and those that a SluiceReader stands for.
+  std::set<std::string> Seen;
+  std::map<std::string, ReaderChoice> Readers;
+  std::weak_ptr<Step> Current;
   bool Imported = false;
 };
 

@@ -11,6 +11,7 @@
 #include <vtkPartitionedDataSet.h>
 #include <vtkPointData.h>
 #include <vtkRectilinearGrid.h>
+#include <vtkStructuredGrid.h>
 #include <vtkTypeInt32Array.h>
 #include <vtkTypeInt64Array.h>
 #include <vtkUniformGrid.h>
@@ -162,6 +163,26 @@ void VtkScene::MakeLevels() {
   Data = nested ? static_cast<vtkDataObject*>(amr) : blocks;
 }
 
+void VtkScene::MakeCurvilinear() {
+  const Hierarchy& grid = Source.Grid(true);
+  vtkNew<vtkPartitionedDataSet> blocks;
+  for (std::size_t i = 0; i < grid.Patches().size(); ++i) {
+    if (grid.Patches()[i].Rank != Source.Ranks.Rank())
+      continue;
+    const Part& part = Source.Data.Parts[grid.Patches()[i].Number];
+    vtkNew<vtkPoints> points;
+    points->SetData(Wrap("Points", part.Mesh[Part::Positions]));
+    vtkNew<vtkStructuredGrid> block;
+    block->SetExtent(ExtentOf(part.Points).data());
+    block->SetPoints(points);
+    AddFields(part.Fields, false, block);
+    block->GetCellData()->AddArray(
+        Wrap(vtkDataSetAttributes::GhostArrayName(), Source.CoverFlags(i, HiddenCell, Memory)));
+    blocks->SetPartition(blocks->GetNumberOfPartitions(), block);
+  }
+  Data = blocks;
+}
+
 vtkSmartPointer<vtkDataSet> VtkScene::PieceOf(const Part& part) {
   auto piece = vtkSmartPointer<vtkUnstructuredGrid>::New();
   vtkNew<vtkPoints> points;
@@ -210,7 +231,7 @@ VtkScene::VtkScene(Scene& scene, bool centres, std::optional<Index> ghostLevels)
     MakeGrid(centred, ghostLevels.value_or(onCells && !centred ? 1 : 0));
   } else {
     scene.Grid(true);
-    scene.Ranks.RunCollectively([&] { MakeLevels(); });
+    scene.Ranks.RunCollectively([&] { Form.IsCurvilinear() ? MakeCurvilinear() : MakeLevels(); });
   }
 }
 

@@ -32,6 +32,7 @@ private:
   void AddFields(const std::vector<Array>& arrays, bool centred, vtkDataSet* to);
   void MakeGrid(bool centred, Index ghostLevels);
   void MakeLevels();
+  void MakeCurvilinear();
   void MakeCells();
   vtkSmartPointer<vtkDataSet> PieceOf(const Part& part);
 

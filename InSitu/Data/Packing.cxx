@@ -36,11 +36,34 @@ Index HeaderRoom(std::size_t bytes) {
 }
 
 template <typename AnySnapshot, typename Visit>
-void ForEachArray(AnySnapshot& data, Visit visit) {
+void ForEachArray(AnySnapshot& data, Visit&& visit) {
   for (auto& part : data.Parts) {
     std::for_each(part.Mesh.begin(), part.Mesh.end(), std::ref(visit));
     std::for_each(part.Fields.begin(), part.Fields.end(), std::ref(visit));
   }
+  for (auto& other : data.Others)
+    ForEachArray(other, visit);
+}
+
+/// All but the arrays.
+std::string HeaderOf(const Snapshot& data) {
+  std::vector<std::string> others;
+  for (const Snapshot& other : data.Others)
+    others.push_back(HeaderOf(other));
+  return ToBytes(data.Step, data.Time, data.Form, data.Parts, data.Channel, data.Parameters,
+                 others);
+}
+
+Snapshot FromHeader(const std::string& header) {
+  Snapshot data;
+  std::vector<std::string> others;
+  FromBytes(header, data.Step, data.Time, data.Form, data.Parts, data.Channel, data.Parameters,
+            others);
+  for (Part& part : data.Parts)
+    part.Fields.resize(data.Form.Fields.size());
+  for (const std::string& other : others)
+    data.Others.push_back(FromHeader(other));
+  return data;
 }
 
 } // namespace
@@ -51,7 +74,7 @@ Packing::Packing(const Snapshot& data) : Data(data) {
     arrays.push_back(PackedArray::Of(array));
     Size += Aligned(array.Bytes());
   });
-  Header = ToBytes(data.Step, data.Time, data.Form, data.Parts, arrays);
+  Header = ToBytes(HeaderOf(data), arrays);
   Size += HeaderRoom(Header.size());
 }
 
@@ -75,12 +98,10 @@ Buffer Packing::ToBuffer() const {
 Snapshot Unpack(std::byte* packed) {
   std::size_t size = 0;
   std::memcpy(&size, packed, sizeof size);
-  Snapshot data;
+  std::string header;
   std::vector<PackedArray> arrays;
-  FromBytes(std::string(reinterpret_cast<const char*>(packed) + sizeof size, size), data.Step,
-            data.Time, data.Form, data.Parts, arrays);
-  for (Part& part : data.Parts)
-    part.Fields.resize(data.Form.Fields.size());
+  FromBytes(std::string(reinterpret_cast<const char*>(packed) + sizeof size, size), header, arrays);
+  Snapshot data = FromHeader(header);
   packed += HeaderRoom(size);
   ForEachArray(data, [&, next = arrays.begin()](Array& array) mutable {
     array = next++->At(packed);

@@ -127,8 +127,8 @@ bool Scene::BlocksOverlap() {
 
 bool Scene::IsNested() {
   const Hierarchy& cells = Grid(true);
-  return Data.Form.Stretched == Flags3{} && Data.Form.Dimensions > 1 &&
-         cells.Holes(0, cells.Whole(0)).empty();
+  return Data.Form.Stretched == Flags3{} && !Data.Form.IsCurvilinear() &&
+         Data.Form.Dimensions > 1 && cells.Holes(0, cells.Whole(0)).empty();
 }
 
 Vector3 Scene::AmrOrigin() const {

@@ -22,6 +22,8 @@ void AddBlock(const Part& block, const Axes& axes, const Array& values,
     const Index3 i = at - points.Lo;
     const Index point = first + points.PlaceOf(at);
     cells.Points[point] = {axes[0][i[0]], axes[1][i[1]], axes[2][i[2]]};
+    // Only a curvilinear block has these.
+    PutTuple(block.Mesh[Part::Positions], at, cells.Points[point].data());
     if (cells.PointWidth > 0)
       PutTuple(values, at, &cells.PointValues[point * cells.PointWidth]);
   });

@@ -1,6 +1,7 @@
 #include "InSitu/Data/Snapshot.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Base/Strings.h"
 
 namespace sluice::insitu {
 
@@ -66,7 +67,32 @@ Snapshot Snapshot::Select(const std::vector<std::string>& fields) const {
       for (Part& part : some.Parts)
         part.Fields.erase(part.Fields.begin() + field);
     }
+  for (Snapshot& other : some.Others)
+    other = other.Select(fields);
   return some;
+}
+
+std::vector<const Snapshot*> Snapshot::Channels() const {
+  std::vector<const Snapshot*> all{this};
+  for (const Snapshot& other : Others)
+    all.push_back(&other);
+  return all;
+}
+
+Snapshot Snapshot::OnChannel(const std::string& name) const {
+  std::vector<std::string> names;
+  for (const Snapshot* each : Channels()) {
+    if (each->Channel == name || (name.empty() && Others.empty()))
+      return {Step, Time, each->Form, each->Parts, each->Channel};
+    names.push_back('"' + each->Channel + '"');
+  }
+  throw InputError("The step has no channel \"", name, "\". Set `channel` to one of: ", Join(names),
+                   ".");
+}
+
+View ZerosOn(const Box& extent, NumberType type) {
+  static double zero = 0;
+  return {extent, reinterpret_cast<std::byte*>(&zero), type, {}};
 }
 
 Array Scratch::New(const Box& extent, NumberType type, int components) {

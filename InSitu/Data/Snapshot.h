@@ -5,6 +5,7 @@
 #include "Core/Base/Buffer.h"
 #include "Core/Model/DataArray.h"
 
+#include <map>
 #include <string>
 
 namespace sluice::insitu {
@@ -16,12 +17,13 @@ struct MeshForm {
   /// 0 unless it is AMR.
   int Refinement = 0;
   Flags3 Stretched{};
-  /// Of the axes that are not stretched, on level 0.
+  /// Of the axes that are not stretched, on level 0. A curvilinear grid has no spacing.
   Vector3 Origin{};
   Vector3 Spacing{1, 1, 1};
   std::vector<ArrayDescriptor> Fields;
 
-  bool IsPlainGrid() const { return !Unstructured && Refinement == 0; }
+  bool IsCurvilinear() const { return Spacing[0] == 0; }
+  bool IsPlainGrid() const { return !Unstructured && Refinement == 0 && !IsCurvilinear(); }
   bool IsAllOnCells() const {
     return !Fields.empty() &&
            AllOf(Fields, [](const ArrayDescriptor& field) { return field.OnCells; });
@@ -50,6 +52,8 @@ struct Array {
   void CopyTo(const Array& other) const;
 };
 
+View ZerosOn(const Box& extent, NumberType type);
+
 /// A block of a grid, or a piece of an unstructured mesh, whose points and cells count along x.
 struct Part {
   enum MeshArray { Positions, Connectivity, Offsets, Shapes, GhostPoints, GhostCells, MeshArrays };
@@ -60,7 +64,8 @@ struct Part {
   /// Of the stretched axes.
   std::array<std::vector<double>, 3> Coordinates;
 
-  /// Without `Shapes`, all cells have `Shape`. Without `Offsets`, their shapes tell their sizes.
+  /// A curvilinear block has only `Positions`. Without `Shapes`, all cells have `Shape`. Without
+  /// `Offsets`, their shapes tell their sizes.
   std::array<Array, MeshArrays> Mesh;
   int Shape = 0;
   /// The number of the first point, and the first offset.
@@ -76,12 +81,22 @@ struct Part {
   SLUICE_SERIALIZE(Level, Points, Cells, Coordinates, Shape, Base);
 };
 
+using NamedNumbers = std::map<std::string, std::vector<double>>;
+
 struct Snapshot {
   Index Step = 0;
   double Time = 0;
   MeshForm Form;
   std::vector<Part> Parts;
+  /// The name of this mesh, and the step's other meshes, in the order of their names.
+  std::string Channel;
+  std::vector<Snapshot> Others;
+  NamedNumbers Parameters;
 
+  /// This and the others.
+  std::vector<const Snapshot*> Channels() const;
+  /// One of them alone. No name also stands for the only one. Throws InputError.
+  Snapshot OnChannel(const std::string& name) const;
   /// With only the fields that are named; names that it lacks are passed over.
   Snapshot Select(const std::vector<std::string>& fields) const;
   /// The same, but no names mean all fields.

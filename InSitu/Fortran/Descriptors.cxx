@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <tuple>
 
 namespace {
 
@@ -42,6 +44,31 @@ CFI_index_t LengthOf(const sluice_cells& cells) try {
   return sluice::insitu::ConnectivityLength(cells);
 } catch (const std::exception&) {
   return -1;
+}
+
+/// Nothing if the arrays cannot be a field.
+std::optional<sluice_field> FieldOf(const int* ghosts, bool interleaved, const CFI_cdesc_t* values,
+                                    const CFI_cdesc_t* y, const CFI_cdesc_t* z) {
+  sluice_field field{nullptr,
+                     {values->base_addr, y ? y->base_addr : nullptr, z ? z->base_addr : nullptr},
+                     TypeOf(values)};
+  const int skipped = interleaved ? 1 : 0;
+  if (field.type == 0 || values->rank < 1 + skipped || values->rank > 3 + skipped ||
+      (y && (interleaved || !AreAlike(values, y))) || (z && !AreAlike(values, z)) ||
+      (interleaved && values->dim[0].sm != static_cast<CFI_index_t>(values->elem_len)))
+    return std::nullopt;
+  field.components = interleaved ? static_cast<int>(values->dim[0].extent) : 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool has = axis + skipped < values->rank;
+    field.ghosts[axis] = ghosts[axis];
+    // An empty array must not pass for one of unknown size.
+    field.shape[axis] = !has ? 1
+                        : values->dim[axis + skipped].extent > 0
+                            ? values->dim[axis + skipped].extent
+                            : -1;
+    field.strides[axis] = has ? values->dim[axis + skipped].sm : 0;
+  }
+  return field;
 }
 
 } // namespace
@@ -104,29 +131,28 @@ int sluice_fortran_add_cells(int* part, const CFI_cdesc_t* points, const CFI_cde
 int sluice_fortran_add_field(int part, const char* name, int place, const int* ghosts,
                              const char* units, bool interleaved, const CFI_cdesc_t* values,
                              const CFI_cdesc_t* y, const CFI_cdesc_t* z) {
-  sluice_field field{name,
-                     {values->base_addr, y ? y->base_addr : nullptr, z ? z->base_addr : nullptr},
-                     TypeOf(values),
-                     place};
-  field.units = units;
-  const int skipped = interleaved ? 1 : 0;
-  if (field.type == 0 || values->rank < 1 + skipped || values->rank > 3 + skipped ||
-      (y && (interleaved || !AreAlike(values, y))) || (z && !AreAlike(values, z)) ||
-      (interleaved && values->dim[0].sm != static_cast<CFI_index_t>(values->elem_len)))
+  std::optional<sluice_field> field = FieldOf(ghosts, interleaved, values, y, z);
+  if (!field)
     return Refuse(std::string("The field \"") + name +
                   "\" must be reals or integers of 4 or 8 bytes, with one dimension per axis. A "
                   "vector is arrays that are alike, or has a contiguous first dimension besides.");
-  field.components = interleaved ? static_cast<int>(values->dim[0].extent) : 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool has = axis + skipped < values->rank;
-    field.ghosts[axis] = ghosts[axis];
-    // An empty array must not pass for one of unknown size.
-    field.shape[axis] = !has ? 1
-                        : values->dim[axis + skipped].extent > 0
-                            ? values->dim[axis + skipped].extent
-                            : -1;
-    field.strides[axis] = has ? values->dim[axis + skipped].sm : 0;
+  std::tie(field->name, field->place, field->units) = std::tie(name, place, units);
+  return sluice_add_field(part, &*field);
+}
+
+int sluice_fortran_add_curvilinear_block(int* part, const int* first, const int* ghosts,
+                                         const CFI_cdesc_t* x, const CFI_cdesc_t* y,
+                                         const CFI_cdesc_t* z) {
+  *part = -1;
+  const std::optional<sluice_field> places = FieldOf(ghosts, false, x, y, z);
+  if (!places)
+    return Refuse("The places of a block's points must be arrays of reals that are alike, with one "
+                  "dimension per axis.");
+  sluice_block block{x->rank};
+  for (int axis = 0; axis < x->rank; ++axis) {
+    block.first[axis] = first[axis];
+    block.points[axis] = x->dim[axis].extent - 2 * CFI_index_t{ghosts[axis]};
   }
-  return sluice_add_field(part, &field);
+  return sluice_add_curvilinear_block(&block, &*places, part);
 }
 }

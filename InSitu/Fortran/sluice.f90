@@ -7,7 +7,9 @@ module sluice
   implicit none
   private
   public :: sluice_initialize, sluice_begin_step, sluice_add_block, sluice_add_cells, &
-            sluice_add_field, sluice_end_step, sluice_finalize, sluice_last_error
+            sluice_add_field, sluice_end_step, sluice_finalize, sluice_last_error, &
+            sluice_add_curvilinear_block, sluice_set_channel, sluice_add_parameter, &
+            sluice_get_result
 
   integer, parameter, public :: SLUICE_OK = 0, SLUICE_BAD_CALL = 1, SLUICE_BAD_SETTINGS = 2, &
                                 SLUICE_WRITE_FAILED = 3, SLUICE_FAILED = 4
@@ -54,6 +56,35 @@ module sluice
       import
       type(block_t), intent(in) :: block
       integer(c_int), intent(out) :: part
+    end function
+
+    integer(c_int) function c_add_curvilinear_block(part, first, ghosts, x, y, z) &
+      bind(c, name="sluice_fortran_add_curvilinear_block")
+      import
+      integer(c_int), intent(out) :: part
+      integer(c_int), intent(in) :: first(3), ghosts(3)
+      type(*), intent(in) :: x(..), y(..)
+      type(*), intent(in), optional :: z(..)
+    end function
+
+    integer(c_int) function c_set_channel(name) bind(c, name="sluice_set_channel")
+      import
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+
+    integer(c_int) function c_add_parameter(name, values, count) &
+      bind(c, name="sluice_add_parameter")
+      import
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(in) :: values(*)
+      integer(c_int), value :: count
+    end function
+
+    integer(c_int) function c_get_result(name, values, count) bind(c, name="sluice_get_result")
+      import
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: values(*)
+      integer(c_int), value :: count
     end function
 
     integer(c_int) function c_add_cells(part, points, connectivity, shape, shapes, offsets, &
@@ -150,6 +181,41 @@ contains
     end subroutine
   end function
 
+  ! `x`, `y` and `z` have the places of its points, with a dimension for each of the block's.
+  integer function sluice_add_curvilinear_block(part, first, x, y, z, ghosts) result(status)
+    integer, intent(out) :: part
+    integer, intent(in) :: first(:)
+    type(*), intent(in), target :: x(..), y(..)
+    type(*), intent(in), optional, target :: z(..)
+    integer, intent(in), optional :: ghosts(:)
+    status = c_add_curvilinear_block(part, three(first), three(ghosts), x, y, z)
+  end function
+
+  ! Those that are not given are 0.
+  function three(numbers)
+    integer, intent(in), optional :: numbers(:)
+    integer(c_int) :: three(3)
+    three = 0
+    if (present(numbers)) three(:min(3, size(numbers))) = numbers(:min(3, size(numbers)))
+  end function
+
+  integer function sluice_set_channel(name) result(status)
+    character(*), intent(in) :: name
+    status = c_set_channel(trim(name)//c_null_char)
+  end function
+
+  integer function sluice_add_parameter(name, values) result(status)
+    character(*), intent(in) :: name
+    real(c_double), intent(in) :: values(:)
+    status = c_add_parameter(trim(name)//c_null_char, values, size(values))
+  end function
+
+  integer function sluice_get_result(name, values) result(status)
+    character(*), intent(in) :: name
+    real(c_double), intent(inout) :: values(:)
+    status = c_get_result(trim(name)//c_null_char, values, size(values))
+  end function
+
   ! `points` is (3, n). Points and offsets count from 1. Give one `shape`, or `shapes`, which like
   ! the ghost flags has a byte for each.
   integer function sluice_add_cells(part, points, connectivity, shape, shapes, offsets, &
@@ -173,18 +239,15 @@ contains
     logical, intent(in), optional :: interleaved
     integer, intent(in), optional :: ghosts(:)
     character(*), intent(in), optional :: units
-    integer(c_int) :: layers(3)
     logical(c_bool) :: vector
     character(:), allocatable :: unit
 
-    layers = 0
-    if (present(ghosts)) layers(:min(3, size(ghosts))) = ghosts(:min(3, size(ghosts)))
     vector = .false.
     if (present(interleaved)) vector = interleaved
     unit = ""
     if (present(units)) unit = trim(units)
-    status = c_add_field(part, trim(name)//c_null_char, place, layers, unit//c_null_char, vector, &
-                         values, y, z)
+    status = c_add_field(part, trim(name)//c_null_char, place, three(ghosts), unit//c_null_char, &
+                         vector, values, y, z)
   end function
 
   function sluice_last_error() result(message)

@@ -117,9 +117,16 @@ int sluice_initialize(const char* settings, MPI_Comm job, MPI_Comm* simulation);
 /* Collective over the simulation, like sluice_end_step. */
 int sluice_begin_step(int64_t step, double time);
 
+/* The parts that follow are of another mesh, with this name: a channel, as Catalyst says. Each step
+ * starts on the channel with no name, which is "". */
+int sluice_set_channel(const char* name);
+
 /* Each describes one part of this rank's mesh, and gives its number for sluice_add_field. */
 int sluice_add_block(const sluice_block* block, int* part);
 int sluice_add_cells(const sluice_cells* cells, int* part);
+/* A block whose points each have a place of their own. `places` is like a field on its points, with
+ * 2 or 3 real components and no need of a name. Origin, spacing and coordinates are not used. */
+int sluice_add_curvilinear_block(const sluice_block* block, const sluice_field* places, int* part);
 
 /* Every part must get the same fields. */
 int sluice_add_field(int part, const sluice_field* field);
@@ -127,6 +134,14 @@ int sluice_add_field(int part, const sluice_field* field);
 /* Runs the inline analyses that are due, and hands the step to the stagers. If any rank's
  * description was refused, all ranks get that error, and nothing is done with the step. */
 int sluice_end_step(void);
+
+/* Between sluice_begin_step and sluice_end_step: numbers that Catalyst scripts find by this name in
+ * `info.catalyst_params`. They are copied, and those of the first rank count. */
+int sluice_add_parameter(const char* name, const double* values, int count);
+
+/* The `count` numbers that an inline script's `catalyst_results` has last set by this name, on this
+ * rank. If there are none, `values` stay as they are, and the status is SLUICE_BAD_CALL. */
+int sluice_get_result(const char* name, double* values, int count);
 
 /* Collective over `job`. Waits until all output is on storage. */
 int sluice_finalize(void);

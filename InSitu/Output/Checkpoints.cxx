@@ -93,7 +93,7 @@ private:
 
   bool IsOneGrid(const Part& a, const Part& b) const {
     const Box both = Intersect(a.Points, b.Points);
-    bool same = !Form.Unstructured && a.Level == b.Level;
+    bool same = !Form.Unstructured && !Form.IsCurvilinear() && a.Level == b.Level;
     for (int axis = 0; axis < 3; ++axis)
       for (Index i = both.Lo[axis]; same && Form.Stretched[axis] && i < both.Hi[axis]; ++i) {
         const std::vector<double>& points = a.Coordinates[axis];
@@ -125,9 +125,10 @@ private:
 
 std::string FingerprintOf(const Part& part) {
   std::string all = ToBytes(part);
+  Scratch scratch;
   for (const Array& array : part.Mesh)
     if (array)
-      all += ToBytes(ChecksumOf(array[0].Data, array.Bytes()));
+      all += ToBytes(ChecksumOf(scratch.Interleave(array)[0].Data, array.Bytes()));
   return all;
 }
 

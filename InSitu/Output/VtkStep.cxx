@@ -19,6 +19,7 @@ DataArray Borrow(const std::string& name, bool onCells, const Array& interleaved
 /// a ghost array.
 Piece ModelOf(const MeshForm& form, int level, std::array<bool, 2> flagged) {
   Piece model{{form.Unstructured            ? MeshKind::Unstructured
+               : form.IsCurvilinear()       ? MeshKind::Structured
                : form.Stretched == Flags3{} ? MeshKind::Image
                                             : MeshKind::Rectilinear}};
   model.Origin = form.Origin;
@@ -54,7 +55,10 @@ public:
   void WriteBlock(const std::string& path, Axes axes) {
     Piece piece = WithArrays();
     piece.Extent = Content.Points;
-    piece.Axes = std::move(axes);
+    if (Form.IsCurvilinear())
+      piece.Points = Borrow("Points", false, Memory.Interleave(Content.Mesh[Part::Positions]));
+    else
+      piece.Axes = std::move(axes);
     WriteVtkPiece(piece, path, 1);
   }
 
@@ -149,9 +153,8 @@ MainFile WriteLevels(Scene& scene, const std::string& folder, const std::string&
   const MeshForm& form = scene.Data.Form;
   const Hierarchy& grid = scene.Grid(true);
   const std::vector<Patch>& patches = grid.Patches();
-  const auto nameOf = [&](std::size_t patch) {
-    return Text(stem, '_', patch, form.Stretched == Flags3{} ? ".vti" : ".vtr");
-  };
+  const std::string extension = VtkFileTypeOf(ModelOf(form, 0, {}).Kind).Extension;
+  const auto nameOf = [&](std::size_t patch) { return Text(stem, '_', patch, '.', extension); };
   const auto list = [&](bool asAmr) {
     std::string content;
     std::size_t next = 0;

@@ -82,6 +82,8 @@ Task ParseTask(Keys keys, const Units& units, bool staged) {
   Task task{types[*type], keys.PlaceOf(""), keys.Integer("every", 1).value_or(1),
             keys.Choice("where", {"inline", "staged"}).value_or(staged ? 1 : 0) == 1,
             makers[*type](keys, units)};
+  if (task.Type != "catalyst")
+    task.Work->Channel = keys.Text("channel").value_or("");
   keys.Close();
   return task;
 }

@@ -15,6 +15,16 @@ Index BytesSentBy(const Group& group, const Notice& notice) {
   return group.InPlace ? 0 : bytes;
 }
 
+/// All ranks have the same channels.
+void Merge(Snapshot theirs, Snapshot& all) {
+  std::move(theirs.Parts.begin(), theirs.Parts.end(), std::back_inserter(all.Parts));
+  std::tie(all.Step, all.Time, all.Form, all.Channel, all.Parameters) =
+      std::tie(theirs.Step, theirs.Time, theirs.Form, theirs.Channel, theirs.Parameters);
+  all.Others.resize(theirs.Others.size());
+  for (std::size_t i = 0; i < all.Others.size(); ++i)
+    Merge(std::move(theirs.Others[i]), all.Others[i]);
+}
+
 } // namespace
 
 Stager::Stager(const Communicator& job, Communicator stagers, const Roles& roles, bool alwaysSends)
@@ -75,13 +85,16 @@ Snapshot Stager::Receive(const std::vector<Notice>& notices) {
                           ? Mapped.emplace_back(Groups[i].Buffers, notices[i].Slots).Data()
                           : starts[i];
       for (const Slot& slot : notices[i].Slots) {
-        Snapshot theirs = Unpack(std::exchange(at, at + slot.Bytes));
-        std::move(theirs.Parts.begin(), theirs.Parts.end(), std::back_inserter(data.Parts));
-        std::tie(data.Step, data.Time, data.Form) = std::tie(theirs.Step, theirs.Time, theirs.Form);
+        Merge(Unpack(std::exchange(at, at + slot.Bytes)), data);
       }
     }
   });
-  BroadcastValues(Stagers, data.Step, data.Time, data.Form);
+  // A stager with no group has seen nothing of the step.
+  std::size_t others = data.Others.size();
+  BroadcastValues(Stagers, data.Step, data.Time, data.Form, data.Channel, data.Parameters, others);
+  data.Others.resize(others);
+  for (Snapshot& other : data.Others)
+    BroadcastValues(Stagers, other.Step, other.Time, other.Form, other.Channel);
   return data;
 }
 

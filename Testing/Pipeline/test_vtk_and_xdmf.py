@@ -13,7 +13,7 @@ from vtkmodules.vtkFiltersCore import vtkAppendFilter, vtkCellCenters
 from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter, vtkRectilinearGridToPointSet
 
 import sluice
-from outputs import arrays, coordinates, ends, follow, grid, pieces, read, times
+from outputs import RANKS, arrays, coordinates, ends, follow, grid, pieces, read, times
 
 SHAPE = (7, 6, 5)
 ENCODINGS = {
@@ -274,7 +274,8 @@ def test_xdmf_gives_values_at_their_places_and_times(form, kind, tmp_path):
     (part, *_) = pieces(read(path, PointArrays=["Vectors"]))
     places = np.array([part.GetPoint(i) for i in range(part.GetNumberOfPoints())])
     assert_allclose(arrays(part.GetPointData())["Vectors"], spin(places), atol=1e-6)
-    if form == "hdf5":
+    # On more ranks, ParaView's own reader hangs.
+    if form == "hdf5" and RANKS == 1:
         require_linear(simple.MergeBlocks(Input=simple.XDMFReader(FileNames=[str(path)])), "p", 2)
 
 

@@ -9,6 +9,7 @@ program sections
   real, target :: state(4, -1:5, 0:4, 2), corners(3, 4)
   integer, target :: triangles(3, 2)
   integer(int8), target :: ghosts(2)
+  double precision :: speed(1) = 1
   integer :: part, i
 
   call MPI_Init()
@@ -39,6 +40,15 @@ program sections
   call require(sluice_add_cells(part, corners, triangles, SLUICE_TRIANGLE, ghost_cells=ghosts))
   call require(sluice_add_field(part, "f", state(2, 1:2, 1, 1), SLUICE_CELLS))
   call require(sluice_end_step())
+
+  call require(sluice_begin_step(3, 3d0))
+  call require(sluice_set_channel("plate"))
+  call require(sluice_add_parameter("speed", speed))
+  call require(sluice_add_curvilinear_block(part, [0, 0], state(2, 1:3, 1:3, 1), &
+                                            state(3, 1:3, 1:3, 1)))
+  call require(sluice_add_field(part, "f", state(4, 1:2, 1:2, 1), SLUICE_CELLS))
+  call require(sluice_end_step())
+  if (sluice_get_result("speed", speed) /= SLUICE_BAD_CALL) error stop
 
   ! It is left to MPI_Finalize to end Sluice.
   call MPI_Finalize()

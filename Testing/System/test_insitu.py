@@ -148,6 +148,40 @@ print(json.dumps([*found, arrays(whole.GetCellData())["f"][0], times(series)]))
     assert json.loads(pvbatch(script, 2)) == [finest, finest, pytest.approx(2 / 6), [*range(5)]]
 
 
+@pytest.mark.parametrize(("mode", "ranks"), [("inline", 3), ("staged", 3)])
+def test_channels_reach_scripts_and_analyses_and_results_come_back(mode, ranks, run, pvbatch):
+    job = ROOT / "Testing/channels_job.py"
+    said = json.loads(run("mpirun", "-np", ranks, sys.executable, job, mode).stdout)
+    assert said == [4, 12] if mode == "inline" else "runs inline" in said
+    *sound, unsure = json.loads(Path("summary.json").read_text())["analyses"]
+    assert [each["error"] for each in sound] == [None] * 4
+    assert 'one of: "fluid", "probes"' in unsure["error"]
+    seen = json.loads(Path("seen.json").read_text())
+    tetrahedra = 6 if mode == "inline" else 3
+    assert (seen["step"], seen["kind"]) == (1, "vtkPartitionedDataSet")
+    assert seen["line"] == pytest.approx([-1.5, 1.5, -1.5, 1.5, 0.5, 0.5], abs=0.01)
+    assert seen["radii"] == pytest.approx([1.7] * max(1, len(seen["radii"])))
+    assert seen["mean"] == pytest.approx(14 / 9, rel=1e-3)
+    assert seen["probes"] == pytest.approx(tetrahedra / 6)
+    assert int(table("f.csv")[-1]["count"]) == tetrahedra
+    script = """
+for name, array in (("fluid.pvd", "r"), ("mean.pvd", "r_average")):
+    grid = servermanager.Fetch(simple.MergeBlocks(Input=simple.PVDReader(FileName=name)))
+    radii = [np.hypot(*grid.GetPoint(i)[:2]) for i in range(grid.GetNumberOfPoints())]
+    np.testing.assert_allclose(arrays(grid.GetPointData())[array], radii)
+    print(grid.GetNumberOfCells(), end=" ")
+"""
+    start = "import numpy as np\nfrom paraview import servermanager"
+    assert pvbatch(start + script, 1).split() == ["720", "720"]
+
+
+def test_a_source_with_the_usual_name_outranks_an_earlier_reader(run):
+    done = run(
+        "mpirun", "-np", 1, sys.executable, ROOT / "Testing/channels_job.py", "inline", "one"
+    )
+    assert json.loads(done.stdout) == [[3, 0], [0, 8]]
+
+
 def test_a_script_that_fails_on_one_rank_is_switched_off_and_the_job_goes_on(run):
     run("mpirun", "-np", 3, sys.executable, ROOT / "Testing/failing_scripts_job.py")
     summary = json.loads(Path("summary.json").read_text())
@@ -185,9 +219,10 @@ def test_fortran_hands_over_sections_and_cells(run, build):
     for name, component in {"f": 0, "v_x": 1, "v_z": 3, "w_x": 3, "w_y": 1}.items():
         np.testing.assert_array_equal(stored("out_000000.nc", name), state[..., component])
     assert stored("out_000000.nc", "z").tolist() == [0.5, 2]
-    assert [row["count"] for row in table("h.csv")] == ["17", "1"]
+    assert [row["count"] for row in table("h.csv")] == ["17", "1", "4"]
     assert Path("out_steps/000002.pvtu").exists()
-    assert json.loads(Path("summary.json").read_text())["steps"] == 2
+    assert 'NumberOfComponents="3"' in Path("out_steps/000003_0.vts").read_text()
+    assert json.loads(Path("summary.json").read_text())["steps"] == 3
 
 
 def test_the_examples_build_against_an_installation_and_heat_spreads_as_it_should(run, build):
