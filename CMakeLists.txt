@@ -6,6 +6,8 @@ option(SLUICE_TESTS "Build the tests" OFF)
 option(SLUICE_BENCHMARKS "Build the benchmarks' helpers" OFF)
 option(SLUICE_UNITY "Compile each folder as one source, which is several times faster" ON)
 
+# VTK's own macros would warn of this one by the page.
+set(CMAKE_POLICY_DEFAULT_CMP0174 NEW)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -131,10 +131,14 @@ def grib() -> Iterator[Figure]:
     folder, theirs, ours = grib_folder(), [], []
     for _ in range(5):
         with scratch() as out:
-            inputs = ["-cat", "[", *sorted(folder.iterdir()), "]", out / "cdo.nc"]
+            inputs: list[str | Path] = ["-cat", "[", *sorted(folder.iterdir()), "]", out / "cdo.nc"]
             options = ["-s", "-f", "nc", "-b", "F32", "timmean"]
-            commands = (["cdo", "-P", threads, *options, *inputs] for threads in "12")
-            theirs.append(min(whole_process(command, folder) for command in commands))
+            theirs.append(
+                min(
+                    whole_process(["cdo", "-P", threads, *options, *inputs], folder)
+                    for threads in "12"
+                )
+            )
             ours.append(statistics(folder, out))
             found, expected = stored(out / "a.nc", "s_average"), stored(out / "cdo.nc", "s")
             require_agreement("GRIB", found, expected, 1e-4)

@@ -8,13 +8,7 @@ foreach(file Reader.xml Tracers.xml TimeTracers.xml TimeSeries.xml Statistics.xm
   list(APPEND proxies "${CMAKE_CURRENT_BINARY_DIR}/${file}")
 endforeach()
 
-# ParaView can make the pages behind the "?" button only with these tools of Qt 5.
-find_program(SLUICE_XMLPATTERNS NAMES xmlpatterns-qt5 xmlpatterns)
-set(help OFF)
-if(SLUICE_QT AND SLUICE_XMLPATTERNS AND NOT PARAVIEW_QT_MAJOR_VERSION GREATER 5)
-  set(help ON)
-endif()
-
+sluice_can_make_help(help)
 set(folders Bridge Readers Executive Filters Writers Plugin/Support)
 list(TRANSFORM folders REPLACE "(.*/)?(.+)" "Sluice::\\2" OUTPUT_VARIABLE names)
 list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/vtk.module" OUTPUT_VARIABLE files)

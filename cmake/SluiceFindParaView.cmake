@@ -1,3 +1,5 @@
+# Finds ParaView, and has all that differs between its versions for the build.
+
 # Since release 13, Debian renames ParaView's Python modules but exports them under their old names, which makes
 # find_package fail. An export file returns early if all its targets exist, and we need none.
 function(sluice_skip_python_exports)
@@ -29,3 +31,17 @@ if(ParaView_VERSION VERSION_LESS 5.11 OR NOT PARAVIEW_USE_MPI)
   message(FATAL_ERROR "Sluice needs ParaView 5.11 or later, built with MPI. "
                       "Select another with -DParaView_DIR; this one is in ${ParaView_DIR}.")
 endif()
+
+# The pages behind the "?" button take a tool of Qt 5, or from ParaView 6 on xsltproc.
+function(sluice_can_make_help result)
+  if(ParaView_VERSION VERSION_GREATER_EQUAL 6)
+    find_program(SLUICE_XSLT xsltproc)
+  elseif(NOT PARAVIEW_QT_MAJOR_VERSION GREATER 5)
+    find_program(SLUICE_XSLT NAMES xmlpatterns-qt5 xmlpatterns)
+  endif()
+  if(SLUICE_QT AND SLUICE_XSLT)
+    set(${result} ON PARENT_SCOPE)
+  else()
+    set(${result} OFF PARENT_SCOPE)
+  endif()
+endfunction()

@@ -66,13 +66,14 @@ class Script:
         around_import(None, self._import)
 
     def results(self) -> dict[str, list[float]]:
+        give: Any = getattr(self._module, "catalyst_results", None)
+
         def collect() -> dict[str, list[float]]:
-            function(Info(self._step, self._time, node := Node({})))
+            give(Info(self._step, self._time, node := Node({})))
             return node.numbers()
 
-        function: Any = getattr(self._module, "catalyst_results", None)
         try:
-            return dict(self._guarded(collect)) if function else {}
+            return dict(self._guarded(collect)) if give else {}
         except RuntimeError:
             # The rank that failed tells why.
             return {}

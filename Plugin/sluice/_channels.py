@@ -107,7 +107,7 @@ class Channels:
             producer.SetWholeExtent(given.GetWholeExtent())
             source.SMProxy.MarkModified(source.SMProxy)
 
-        kind = type(source)
+        kind: Any = type(source)
 
         def set_property(proxy: Any, name: str, value: Any) -> None:
             if name not in chosen:

@@ -1,5 +1,6 @@
 """Steps in when Python runs a module's code."""
 
+import functools
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
@@ -30,7 +31,7 @@ class _Finder:
 
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._loader
-        self._hook(module, lambda: self._loader.exec_module(module))
+        self._hook(module, functools.partial(self._loader.exec_module, module))
 
 
 def around_import(name: str | None, hook: Hook) -> None:
