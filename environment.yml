@@ -45,5 +45,7 @@ dependencies:
   - mpi4py
   - netcdf4
   - pytest
+  - python-eccodes
   - rapidcheck
   - xarray
+  - zarr

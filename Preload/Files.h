@@ -70,6 +70,9 @@ public:
   static bool IsUnderWay();
 
   FileRef File;
+  /// Whether a descriptor that the library opens is followed, and not only its MPI-IO. That is safe
+  /// only for a library of which all calls on a descriptor are known.
+  bool FollowsDescriptor = false;
   /// The library has it open in a way that we see.
   bool Adopted = false;
   bool Succeeded = false;

@@ -243,6 +243,7 @@ SLUICE_HOOK(hid_t, H5Fcreate, (const char* path, unsigned flags, hid_t propertie
     // With no flag, HDF5 takes it for exclusive.
     Creation creation((flags & WithReaders) != 0 ? nullptr : path, opening.Ranks,
                       (flags & Exclusive) != 0 || flags == 0);
+    creation.FollowsDescriptor = true;
     file = SLUICE_IN(hdf5, H5Fcreate)(path, flags, properties, access);
     creation.Succeeded = file >= 0;
   }

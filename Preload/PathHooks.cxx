@@ -41,8 +41,8 @@ Word Opened(const Resolved& path, Word flags, Word result) {
   const auto descriptor = static_cast<int>(result);
   Files* files = Process::FilesToHook();
   Creation* creation = files ? Creation::Current() : nullptr;
-  if (creation && descriptor >= 0 && (flags & O_CREAT) != 0 && !creation->Adopted &&
-      !creation->File->IsShared() && path.Is(*creation->File)) {
+  if (creation && creation->FollowsDescriptor && descriptor >= 0 && (flags & O_CREAT) != 0 &&
+      !creation->Adopted && !creation->File->IsShared() && path.Is(*creation->File)) {
     const Inside inside;
     if ((creation->Adopted = files->Track(descriptor, creation->File)))
       creation->File->Begin();

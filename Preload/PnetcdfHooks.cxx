@@ -33,6 +33,24 @@ int Wait(Real real, int file, int count, int* requests, int* statuses, bool writ
   return result;
 }
 
+/// From 1.15 on, PnetCDF writes by a driver of its own unless it is told to use MPI-IO, which is
+/// where writes are deferred. A driver that the program names stays.
+class HintsForMpiIo {
+public:
+  explicit HintsForMpiIo(MPI_Info given) {
+    given == MPI_INFO_NULL ? MPI_Info_create(&Info) : MPI_Info_dup(given, &Info);
+    int length = 0;
+    int named = 0;
+    MPI_Info_get_valuelen(Info, "nc_driver", &length, &named);
+    if (named == 0)
+      MPI_Info_set(Info, "nc_driver", "mpiio");
+  }
+  HintsForMpiIo(const HintsForMpiIo&) = delete;
+  ~HintsForMpiIo() { MPI_Info_free(&Info); }
+
+  MPI_Info Info = MPI_INFO_NULL;
+};
+
 } // namespace
 
 SLUICE_HOOK(int, ncmpi_create,
@@ -41,7 +59,8 @@ SLUICE_HOOK(int, ncmpi_create,
   int result = NC_NOERR;
   {
     Creation creation(path, ranks, (mode & NC_NOCLOBBER) != 0);
-    result = SLUICE_IN(library, ncmpi_create)(ranks, path, mode, info, file);
+    result = SLUICE_IN(library, ncmpi_create)(
+        ranks, path, mode, creation.File ? HintsForMpiIo(info).Info : info, file);
     // Here the file is made even so, with the first rank's mode.
     creation.Succeeded = result == NC_NOERR || result == NC_EMULTIDEFINE_CMODE;
     if (!creation.Succeeded)

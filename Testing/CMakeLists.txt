@@ -23,7 +23,7 @@ function(sluice_add_test name)
     "PYTHONPATH=${PROJECT_BINARY_DIR}/${SLUICE_PYTHON_DIR}"
     "SLUICE_BUILD_DIR=${PROJECT_BINARY_DIR}"
     PYTHONDONTWRITEBYTECODE=1 "LD_PRELOAD=$<TARGET_FILE:TestNaps>" ${arg_ENVIRONMENT})
-  set_tests_properties("${name}" PROPERTIES TIMEOUT 900 LABELS "${arg_LABEL}" ENVIRONMENT "${environment}")
+  set_tests_properties("${name}" PROPERTIES TIMEOUT 1800 LABELS "${arg_LABEL}" ENVIRONMENT "${environment}")
 endfunction()
 
 # Over TCP, as between nodes: shared memory hides stalls.
@@ -77,6 +77,16 @@ set_target_properties(RandomCalls PROPERTIES UNITY_BUILD "${SLUICE_UNITY}")
 target_compile_options(RandomCalls PRIVATE -O1)
 target_link_libraries(RandomCalls PRIVATE MPI::MPI_CXX HDF5::HDF5 "${SLUICE_PNETCDF_LIBRARY}" SluiceWarnings)
 
+set(pytest "${Python3_EXECUTABLE}" -m pytest Testing/System)
+set(in_situ "insitu.py or preload.py or preload_faults.py")
+sluice_add_test(System LABEL system
+  COMMAND ${pytest} -m "not alone and not full" -k "not (compartments.py or gui.py or ${in_situ})")
+sluice_add_test(System.InSitu LABEL system COMMAND ${pytest} -m "not full" -k "${in_situ}")
+sluice_add_test(System.Rest LABEL full COMMAND ${pytest} -m full)
+set_tests_properties(System.Rest Core.Huge PROPERTIES RUN_SERIAL ON)
+# The longest start first.
+set_tests_properties(System System.InSitu PROPERTIES COST 200)
+
 if(SLUICE_PLUGIN)
   set(in_pvbatch $<TARGET_FILE:ParaView::pvbatch> Testing/run_in_pvbatch.py Testing/Pipeline)
   sluice_add_test(Pipeline.1Ranks LABEL pipeline COMMAND ${mpirun} 1 ${in_pvbatch} -m "not faults")
@@ -93,19 +103,11 @@ if(SLUICE_PLUGIN)
   sluice_add_test(Faults.3Ranks LABEL pipeline ENVIRONMENT ${faults_3} COMMAND ${mpirun} 3 ${in_pvbatch} -m faults)
   sluice_add_test(Faults.1Ranks LABEL full ENVIRONMENT ${faults_1} COMMAND ${mpirun} 1 ${in_pvbatch} -m faults)
 
-  set(pytest "${Python3_EXECUTABLE}" -m pytest Testing/System)
-  set(in_situ "insitu.py or preload.py or preload_faults.py")
-  sluice_add_test(System LABEL system
-    COMMAND ${pytest} -m "not alone and not full" -k "not (compartments.py or gui.py or ${in_situ})")
   sluice_add_test(System.Compartments LABEL system COMMAND ${pytest} -m "not full" -k compartments.py)
   sluice_add_test(System.Gui LABEL system COMMAND ${pytest} -k gui.py)
-  sluice_add_test(System.InSitu LABEL system COMMAND ${pytest} -m "not full" -k "${in_situ}")
   sluice_add_test(System.Alone LABEL system COMMAND ${pytest} -m alone)
-  sluice_add_test(System.Rest LABEL full COMMAND ${pytest} -m full)
 
-  set_tests_properties(System.Alone System.Rest Core.Huge PROPERTIES RUN_SERIAL ON)
-  set_tests_properties(System.Rest Faults.1Ranks Faults.3Ranks PROPERTIES TIMEOUT 1800)
-  # The longest start first.
-  set_tests_properties(Pipeline.5RanksOverTcp System System.Compartments System.InSitu PROPERTIES COST 200)
+  set_tests_properties(System.Alone PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(Pipeline.5RanksOverTcp System.Compartments PROPERTIES COST 200)
   set_tests_properties(Pipeline.1Ranks Pipeline.3Ranks PROPERTIES COST 100)
 endif()

@@ -1,5 +1,7 @@
 # Set before ParaView is found, so that we and VTK share one HDF5.
 set(HDF5_PREFER_PARALLEL ON)
+# The compiler wrappers describe HDF5 everywhere. Its CMake files name folders that Debian lacks.
+set(HDF5_NO_FIND_PACKAGE_CONFIG_FILE ON)
 set(MPI_CXX_SKIP_MPICXX ON)
 
 if(SLUICE_PLUGIN)

@@ -110,10 +110,11 @@ class Channels:
         kind: Any = type(source)
 
         def set_property(proxy: Any, name: str, value: Any) -> None:
-            if name not in chosen:
-                return kind.__setattr__(proxy, name, value)
-            chosen[name] = value
-            return show()
+            if name in chosen:
+                chosen[name] = value
+                show()
+            else:
+                kind.__setattr__(proxy, name, value)
 
         show()
         object.__setattr__(

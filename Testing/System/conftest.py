@@ -9,6 +9,9 @@ import xarray
 from files import ROOT
 
 BUILD = Path(os.environ.get("SLUICE_BUILD_DIR", ROOT / "build/release"))
+HAS_PLUGIN = (BUILD / "lib/sluice/plugins").exists()
+IN_PARAVIEW = "compartments docs faults gui hosts jobs limits pathlines reading sweep"
+collect_ignore = [] if HAS_PLUGIN else [f"test_{name}.py" for name in IN_PARAVIEW.split()]
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +25,8 @@ def run():
 
     def run(*command, status=0, **environment):
         command = [str(BUILD / "bin/sluice" if part == "sluice" else part) for part in command]
+        if not HAS_PLUGIN and {"pvbatch", "pvpython"} & set(command):
+            pytest.skip("built without the plugin")
         done = subprocess.run(
             command, env=os.environ | environment, capture_output=True, text=True, timeout=300
         )
