@@ -13,7 +13,8 @@ endforeach()
 
 target_include_directories(SluiceCore PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/Include>" "$<INSTALL_INTERFACE:include>")
-target_include_directories(SluiceCore SYSTEM PRIVATE "${SLUICE_BOOST_INCLUDE_DIR}" "${SLUICE_METIS_INCLUDE_DIR}")
+target_include_directories(SluiceCore SYSTEM PRIVATE "${SLUICE_BOOST_INCLUDE_DIR}" "${SLUICE_METIS_INCLUDE_DIR}"
+  "${SLUICE_UDUNITS_INCLUDE_DIR}")
 target_include_directories(SluiceCore SYSTEM PUBLIC "$<BUILD_INTERFACE:${SLUICE_CEREAL_INCLUDE_DIR}>")
 target_compile_features(SluiceCore PUBLIC cxx_std_17)
 target_compile_definitions(SluiceCore
@@ -29,9 +30,10 @@ set_source_files_properties(Advection/Meshes/MeshSampler.cxx Advection/Meshes/Me
 target_link_libraries(SluiceCore
   PUBLIC "$<BUILD_INTERFACE:MPI::MPI_CXX>" "$<BUILD_INTERFACE:Threads::Threads>"
   PRIVATE "$<BUILD_INTERFACE:SluiceWarnings>" HDF5::HDF5 nlohmann_json::nlohmann_json
-          PkgConfig::Highway PkgConfig::Deflate PkgConfig::XxHash PkgConfig::Udunits PkgConfig::Proj
+          PkgConfig::Highway PkgConfig::Deflate PkgConfig::XxHash PkgConfig::Proj
           PkgConfig::MuParser PkgConfig::NetCdf PkgConfig::Lzf PkgConfig::Zstd PkgConfig::Lz4
-          PkgConfig::Lzma PkgConfig::Xml "$<BUILD_INTERFACE:SluiceOptional>" "${SLUICE_METIS_LIBRARY}")
+          PkgConfig::Lzma PkgConfig::Xml "$<BUILD_INTERFACE:SluiceOptional>" "${SLUICE_METIS_LIBRARY}"
+          "${SLUICE_UDUNITS_LIBRARY}")
 
 # Other programs get the block I/O layer, through the headers of Include/.
 add_library(Sluice::BlockIO ALIAS SluiceCore)
