@@ -31,7 +31,7 @@ dependencies:
   - metis
   - muparser
   - nlohmann_json
-  - proj
+  - proj>=8
   - tomlplusplus
   - udunits2
   - xxhash

@@ -6,4 +6,4 @@ add_executable(ManyBlocks ManyBlocks.cxx)
 target_link_libraries(ManyBlocks PRIVATE Sluice::BlockIO PkgConfig::NetCdf SluiceWarnings)
 
 add_executable(Checkpoints Checkpoints.cxx)
-target_link_libraries(Checkpoints PRIVATE Sluice::InSitu MPI::MPI_CXX HDF5::HDF5 "${SLUICE_PNETCDF_LIBRARY}" SluiceWarnings)
+target_link_libraries(Checkpoints PRIVATE Sluice::InSitu MPI::MPI_CXX PkgConfig::ParallelHdf5 "${SLUICE_PNETCDF_LIBRARY}" SluiceWarnings)

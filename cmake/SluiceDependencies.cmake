@@ -14,7 +14,9 @@ if(CMAKE_Fortran_COMPILER)
 endif()
 
 find_package(MPI REQUIRED COMPONENTS C CXX)
-find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+if(NOT TARGET HDF5::HDF5 OR HDF5_VERSION VERSION_LESS 1.10.7)
+  find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+endif()
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -39,6 +41,10 @@ pkg_check_modules(Proj REQUIRED IMPORTED_TARGET proj>=8)
 pkg_check_modules(Lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(Lzma REQUIRED IMPORTED_TARGET liblzma)
 pkg_check_modules(Xml REQUIRED IMPORTED_TARGET libxml-2.0)
+if(SLUICE_TESTS OR SLUICE_BENCHMARKS)
+  # For the programs that stand for a user's simulation. Sluice itself works with a serial HDF5.
+  pkg_search_module(ParallelHdf5 REQUIRED IMPORTED_TARGET hdf5-mpi hdf5)
+endif()
 
 # Input that needs one of these is refused by name if it is absent, or off as by -DSLUICE_WITH_CURL=OFF.
 add_library(SluiceOptional INTERFACE)
