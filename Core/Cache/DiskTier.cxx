@@ -113,8 +113,15 @@ DiskTier::Task DiskTier::MakeTask(const Slice& slice, const Box& extent) const {
   const std::array packing{slice.Decode.Scale, slice.Decode.Offset, slice.Decode.Lowest,
                            slice.Decode.Highest, static_cast<double>(slice.Decode.Type)};
   description.append(reinterpret_cast<const char*>(packing.data()), sizeof packing);
-  description.append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Index));
-  return {&slice, extent, StoreKey::Of(description), {}};
+  const auto key = [&] {
+    return StoreKey::Of(description + std::string(reinterpret_cast<const char*>(numbers.data()),
+                                                  numbers.size() * sizeof(Index)));
+  };
+  const StoreKey own = key();
+  if (const Storage& stored = slice.Source->Stored; stored.InChunks() && slice.TimeDimension >= 0)
+    numbers[slice.TimeDimension] -=
+        numbers[slice.TimeDimension] % stored.ChunkShape[slice.TimeDimension];
+  return {&slice, extent, own, key(), {}};
 }
 
 bool DiskTier::Read(const std::vector<Request>& requests) {
@@ -167,23 +174,30 @@ bool DiskTier::TryLoad(const Task& task) {
 
 bool DiskTier::FetchAll(const std::vector<const Task*>& tasks) {
   std::atomic<bool> fetched{false};
-  std::vector<char> done(tasks.size());
+  std::vector<std::vector<const Task*>> groups;
+  std::map<std::uint64_t, std::size_t> places;
+  for (const Task* task : tasks) {
+    const auto [place, isNew] = places.try_emplace(task->Claim.Low, groups.size());
+    (isNew ? groups.emplace_back() : groups[place->second]).push_back(task);
+  }
+  std::vector<char> done(groups.size());
   // Ranks often miss the same entries: first fetch those that nobody else is fetching.
   for (const double patience : {0.0, PatienceSeconds}) {
-    Threads.ForEach(tasks.size(), [&](std::size_t i) {
+    Threads.ForEach(groups.size(), [&](std::size_t i) {
       if (done[i])
         return;
       const Stopwatch waited;
       std::optional<File> claim;
-      while (!(claim = Entries->TryClaim(tasks[i]->Key)) && waited.Seconds() < patience)
+      while (!(claim = Entries->TryClaim(groups[i][0]->Claim)) && waited.Seconds() < patience)
         std::this_thread::sleep_for(std::chrono::microseconds(500));
       if (!claim && patience == 0)
         return;
       done[i] = 1;
-      if (!TryLoad(*tasks[i])) {
-        FetchEntry(*tasks[i]);
-        fetched = true;
-      }
+      for (const Task* task : groups[i])
+        if (!TryLoad(*task)) {
+          FetchEntry(*task);
+          fetched = true;
+        }
     });
     if (!IsIn(0, done))
       break;

@@ -44,6 +44,8 @@ private:
     const Slice* Source;
     Box Extent;
     StoreKey Key;
+    /// Shared by the steps of the same chunks, so that one process inflates those for all of them.
+    StoreKey Claim;
     std::vector<View> Targets;
   };
 

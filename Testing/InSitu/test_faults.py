@@ -73,7 +73,7 @@ def test_a_mistake_on_one_rank_refuses_the_step_on_all_and_the_next_is_taken(job
         "The origin is the whole grid's": lambda s: s.block((9, 0, 0), (2, 2, 2), origin=(9, 0, 0)),
         "need a refinement": lambda s: s.block((9, 0, 0), (2, 2, 2), level=1),
         "must ascend": lambda s: s.block((9, 0, 0), (2, 2, 2), coordinates=[np.ones(2)]),
-        "all blocks or all cells": lambda s: s.cells(points, cell, shape=5),
+        "all curvilinear blocks or all cells": lambda s: s.cells(points, cell, shape=5),
         "has the shape 99": lambda s: s.cells(points, cell, shape=99),
     }
 
