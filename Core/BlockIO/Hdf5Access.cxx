@@ -86,8 +86,8 @@ void Hdf5Access::ReadChunk(const Slice& slice, const std::vector<Index>& origin,
                            std::byte* data) {
   const hdf5::Lock lock;
 #if H5_VERSION_GE(2, 0, 0)
-  auto read = [size = static_cast<std::size_t>(place.Size)](auto... arguments) mutable {
-    return H5Dread_chunk2(arguments..., &size);
+  auto read = [size = static_cast<std::size_t>(place.Size)](hid_t dataset, auto... rest) mutable {
+    return H5Dread_chunk2(dataset, rest..., &size);
   };
 #else
   const auto read = H5Dread_chunk;

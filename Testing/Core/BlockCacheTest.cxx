@@ -28,7 +28,7 @@ TEST(BlockCache, RandomBlocksOfRandomFilesMatchTheNetCdfLibrary) {
       cache.Read(step, {{&field, view}});
       RC_ASSERT(file.Matches(view, step));
 
-      const auto blocks = cache.Open({&field}, step, {Pick(0, 1) == 0, Pick(0, 1) == 0, false});
+      const auto blocks = cache.Open({&field}, step, {{Pick(0, 1) == 0, Pick(0, 1) == 0, false}});
       for (int i = 0; i < 5; ++i) {
         const BlockId id = Pick(0, Box{{}, blocks->GetBlocking().Counts()}.Count() - 1);
         for (const BlockRef& block : blocks->Fetch(id, [](BlockId) { return false; }))

@@ -2,6 +2,7 @@
 
 #include "Core/Advection/Meshes/MeshLayout.h"
 
+#include <cstring>
 #include <functional>
 
 namespace sluice {
@@ -63,13 +64,17 @@ private:
   template <typename Visit>
   bool Descend(int tier, int number, const std::array<std::array<float, 3>, 2>& box,
                Visit& visit) const {
-    using Floats = float __attribute__((vector_size(16), aligned(4)));
+    using Floats = float __attribute__((vector_size(16)));
+    const auto load = [](const float& first) {
+      Floats four;
+      std::memcpy(&four, &first, sizeof four);
+      return four;
+    };
     const Node& node = Tiers[tier][number];
     unsigned hits = 0;
     for (int half = 0; half < Fan; half += 4) {
       const auto meets = [&](int a) {
-        return (*reinterpret_cast<const Floats*>(&node.Lo[a][half]) <= box[1][a]) &
-               (*reinterpret_cast<const Floats*>(&node.Hi[a][half]) >= box[0][a]);
+        return (load(node.Lo[a][half]) <= box[1][a]) & (load(node.Hi[a][half]) >= box[0][a]);
       };
       const auto all = meets(0) & meets(1) & meets(2);
       hits |= ((all[0] & 1) | (all[1] & 2) | (all[2] & 4) | (all[3] & 8)) << half;
