@@ -6,7 +6,8 @@ option(SLUICE_TESTS "Build the tests" OFF)
 option(SLUICE_BENCHMARKS "Build the benchmarks' helpers" OFF)
 option(SLUICE_UNITY "Compile each folder as one source, which is several times faster" ON)
 
-# VTK's own macros would warn of this one by the page.
+# VTK's own macros would warn of these by the page.
+set(CMAKE_POLICY_DEFAULT_CMP0167 OLD)
 set(CMAKE_POLICY_DEFAULT_CMP0174 NEW)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,9 +1,9 @@
 #include "Bridge/CellSets.h"
 
 #include "Bridge/Pieces.h"
+#include "Bridge/Versions/Vtk.h"
 #include "Core/Base/Error.h"
 
-#include <vtkCellTypes.h>
 #include <vtkCompositeDataSet.h>
 #include <vtkGenericCell.h>
 #include <vtkIdList.h>
@@ -139,7 +139,7 @@ private:
       const int type = Block->GetCellType(cell);
       const bool isLinear = DimensionsOfVtkCell(type) > 0;
       if (IsLeftOut(cell) ||
-          (isLinear ? DimensionsOfVtkCell(type) : vtkCellTypes::GetDimension(type)) != Dimensions)
+          (isLinear ? DimensionsOfVtkCell(type) : VtkCellTypes::GetDimension(type)) != Dimensions)
         continue;
       Corners.clear();
       if (type == VTK_POLYHEDRON && mesh) {
@@ -153,7 +153,7 @@ private:
       else if (Cells.AddVtkCell(type, CellSet::Finest, Corners))
         Complete(cell);
       else if (type != VTK_POLYGON)
-        throw InputError("The cell ", cell, " is a ", vtkCellTypes::GetClassNameFromTypeId(type),
+        throw InputError("The cell ", cell, " is a ", VtkCellTypes::GetClassNameFromTypeId(type),
                          " with ", Corners.size(), " points. Repair the mesh.");
     }
   }
@@ -183,7 +183,7 @@ int CellDimensionsOf(vtkDataObject* data) {
       dimensions = std::max(dimensions, static_cast<int>(HeldExtent(block).Dimensions()));
     else
       for (vtkIdType cell = 0; cell < block->GetNumberOfCells() && dimensions < 3; ++cell)
-        dimensions = std::max(dimensions, vtkCellTypes::GetDimension(block->GetCellType(cell)));
+        dimensions = std::max(dimensions, VtkCellTypes::GetDimension(block->GetCellType(cell)));
   return dimensions;
 }
 

@@ -1,6 +1,7 @@
 #include "Bridge/Pieces.h"
 
 #include "Bridge/Arrays.h"
+#include "Bridge/Versions/Vtk.h"
 
 #include <vtkCellArray.h>
 #include <vtkDataSetAttributes.h>
@@ -145,7 +146,7 @@ Piece PieceOf(vtkDataObject* data) {
     TakeCells(CellList::Strips, surface->GetStrips(), nullptr, piece);
     TakeCells(CellList::Polys, surface->GetPolys(), nullptr, piece);
   } else if (auto* mesh = vtkUnstructuredGrid::SafeDownCast(data)) {
-    TakeCells(CellList::Mixed, mesh->GetCells(), mesh->GetCellTypesArray(), piece);
+    TakeCells(CellList::Mixed, mesh->GetCells(), CellTypesOf(*mesh), piece);
   }
   if (auto* points = vtkPointSet::SafeDownCast(data); points && points->GetPoints())
     piece.Points = FromVtk(points->GetPoints()->GetData(), "Points");

@@ -73,8 +73,7 @@ void SearchResult(vtkArrayCalculator& calculator, vtkFieldData* from, vtkDataArr
            calculator.GetSelectedScalarComponent(i));
   for (int i = 0; i < calculator.GetNumberOfVectorArrays(); ++i)
     for (int c = 0; c < 3; ++c)
-      search(calculator.GetVectorVariableName(i), calculator.GetVectorArrayName(i),
-             calculator.GetSelectedVectorComponents(i)[c]);
+      search(calculator.GetVectorVariableName(i), calculator.GetVectorArrayName(i), c);
 }
 
 void SearchCalculator(vtkAlgorithm* algorithm, const Finding& found) {

@@ -23,11 +23,11 @@
       <StringVectorProperty name="PointArrayStatus" label="Point Arrays" command="SetPointArrayStatus"
         clean_command="ClearPointArrayStatus" repeat_command="1" number_of_elements="0"
         number_of_elements_per_command="2" element_types="2 0" information_property="PointArrayInfo">
-        <ArraySelectionDomain name="array_list">
+        <SluiceArraySelectionDomain name="array_list">
           <RequiredProperties>
             <Property name="PointArrayInfo" function="ArrayList"/>
           </RequiredProperties>
-        </ArraySelectionDomain>
+        </SluiceArraySelectionDomain>
         <Documentation>The variables to load. Vectors is the assembled vector.</Documentation>
       </StringVectorProperty>
       <StringVectorProperty name="VectorComponents" command="AddVectorComponent"

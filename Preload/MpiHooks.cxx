@@ -1,6 +1,7 @@
 // MPI's start, and the MPI-IO by which PnetCDF and parallel HDF5 write and read their files.
 
 #include "InSitu/Watch/Environment.h"
+#include "Preload/MpiCounts.h"
 #include "Preload/Process.h"
 
 #include <fcntl.h>
@@ -17,6 +18,11 @@ int StartMpi(int* count, char*** arguments, int wanted, int* given) {
   int result = 0;
   {
     const Inside inside;
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 6
+    // In 6.0.0rc2, its "fast boxes" in shared memory lose messages that several threads send.
+    if (threads)
+      setenv("OMPI_MCA_btl_sm_fbox_max", "0", 0);
+#endif
     result = SLUICE_REAL(PMPI_Init_thread)(count, arguments, threads ? MPI_THREAD_MULTIPLE : wanted,
                                            &level);
   }
@@ -79,7 +85,7 @@ int WriteThrough(Real real, bool together, MPI_File file, MPI_Offset offset, con
   const std::optional<FlatType> flat = FlatType::Of(type);
   MPI_Count size = 0;
   if (type != MPI_DATATYPE_NULL)
-    MPI_Type_size_x(type, &size);
+    GetTypeSize(type, &size);
   const Offset bytes = size * count;
   std::optional<Write> write;
   if (flat && handle->Tile && count >= 0 && offset >= 0) {
@@ -93,7 +99,7 @@ int WriteThrough(Real real, bool together, MPI_File file, MPI_Offset offset, con
                                     : handle->File->Defer(given, bytes)))
     return real(file, offset, data, count, type, status);
   if (status != MPI_STATUS_IGNORE)
-    MPI_Status_set_elements_x(status, MPI_BYTE, bytes);
+    SetStatusElements(status, MPI_BYTE, bytes);
   return MPI_SUCCESS;
 }
 
@@ -216,7 +222,7 @@ SLUICE_HOOK(int, MPI_File_set_view,
   const int result = PMPI_File_set_view(file, start, unit, tile, form, info);
   if (handle && result == MPI_SUCCESS) {
     MPI_Count size = 0;
-    MPI_Type_size_x(unit, &size);
+    GetTypeSize(unit, &size);
     handle->Start = start;
     handle->Unit = size;
     handle->Tile =

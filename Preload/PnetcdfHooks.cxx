@@ -39,10 +39,15 @@ class HintsForMpiIo {
 public:
   explicit HintsForMpiIo(MPI_Info given) {
     given == MPI_INFO_NULL ? MPI_Info_create(&Info) : MPI_Info_dup(given, &Info);
-    int length = 0;
-    int named = 0;
-    MPI_Info_get_valuelen(Info, "nc_driver", &length, &named);
-    if (named == 0)
+    int count = 0;
+    MPI_Info_get_nkeys(Info, &count);
+    std::array<char, MPI_MAX_INFO_KEY + 1> key{};
+    bool named = false;
+    for (int i = 0; i < count && !named; ++i) {
+      MPI_Info_get_nthkey(Info, i, key.data());
+      named = std::string_view(key.data()) == "nc_driver";
+    }
+    if (!named)
       MPI_Info_set(Info, "nc_driver", "mpiio");
   }
   HintsForMpiIo(const HintsForMpiIo&) = delete;

@@ -1,5 +1,7 @@
 #include "Preload/Runs.h"
 
+#include "Preload/MpiCounts.h"
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -130,8 +132,8 @@ FlatType Flatten(MPI_Datatype type) {
   MPI_Count size = 0;
   MPI_Count lower = 0;
   MPI_Count extent = 0;
-  MPI_Type_size_x(type, &size);
-  MPI_Type_get_extent_x(type, &lower, &extent);
+  GetTypeSize(type, &size);
+  GetTypeExtent(type, &lower, &extent);
   FlatType flat{{}, size, extent, type};
   const Recipe recipe(type);
   if (size == 0)

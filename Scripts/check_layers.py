@@ -22,7 +22,8 @@ USES: dict[str, list[str]] = {
     "Core/Output": ["Core/Analysis", "Core/Cache"],
     "Core/Layout": ["Core/Advection", "Core/Output", "Core/Planning"],
     "Core/Jobs": ["Core/Advection", "Core/Output", "Core/Planning"],
-    "Bridge": ["Core/Jobs"],
+    "Bridge/Versions": [],
+    "Bridge": ["Core/Jobs", "Bridge/Versions"],
     "Readers": ["Bridge"],
     "Executive": ["Readers"],
     "Filters": ["Executive"],
@@ -30,7 +31,7 @@ USES: dict[str, list[str]] = {
     "Plugin/Support": ["Executive"],
     "Plugin/Gui": [],
     "InSitu": ["Core/Jobs"],
-    "InSitu/Catalyst": ["InSitu"],
+    "InSitu/Catalyst": ["InSitu", "Bridge/Versions"],
     "Preload": ["InSitu"],
     "Cli": ["Core/Layout", "InSitu"],
 }

@@ -16,8 +16,8 @@ from paraview.simple import *
 options = catalyst.Options()
 fluid, probes = (TrivialProducer(registrationName=name) for name in ("fluid", "probes"))
 lines = SluiceStreamTracer(Input=fluid, Vectors=["POINTS", "v"], SeedType="Point Cloud")
-SetProperties(lines.SeedType, Center=[1.5, 0.01, 0.5], Radius=0, NumberOfPoints=1)
-SetProperties(lines, IntegrationDirection="FORWARD", MaximumStreamlineLength=99)
+lines.SeedType.Center, lines.SeedType.Radius, lines.SeedType.NumberOfPoints = [1.5, 0.01, 0.5], 0, 1
+lines.IntegrationDirection, lines.MaximumStreamlineLength = "FORWARD", 99
 surface = SluiceContour(Input=fluid, ContourBy=["POINTS", "r"], Isosurfaces=[1.7])
 volume = SluiceSpatialStatistics(Input=fluid)
 others = IntegrateVariables(Input=probes)

@@ -6,14 +6,14 @@ from vtkmodules.vtkFiltersCore import vtkAppendFilter
 from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
 
 import sluice
-from outputs import arrays, ghost_cells, integrate, pieces, read, times
+from outputs import arrays, assign, ghost_cells, integrate, pieces, read, times
 
 T = ["POINTS", "T"]
 
 
 def sliced(source):
     cut = simple.Slice(Input=source)
-    simple.SetProperties(cut.SliceType, Origin=[41, 1, -9.5], Normal=[1, 0.3, 0])
+    assign(cut.SliceType, Origin=[41, 1, -9.5], Normal=[1, 0.3, 0])
     return cut
 
 

@@ -19,6 +19,11 @@ def read(*paths, **properties):
     return simple.SluiceReader(FileNames=[str(path) for path in paths], **properties)
 
 
+def assign(proxy, **properties):
+    for name, value in properties.items():
+        setattr(proxy, name, value)
+
+
 def seed_source(points):
     """In double precision, all on rank 0."""
     script = f"""
@@ -39,7 +44,7 @@ def trace(source, seeds, **properties):
     """Forward, and with no limit of length, unless told otherwise."""
     defaults = {"IntegrationDirection": "FORWARD", "MaximumStreamlineLength": 1e30}
     tracer = simple.SluiceStreamTracerWithCustomSource(Input=source, SeedSource=seed_source(seeds))
-    simple.SetProperties(tracer, **(defaults | properties))
+    assign(tracer, **(defaults | properties))
     tracer.UpdatePipeline()
     return tracer
 

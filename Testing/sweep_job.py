@@ -17,7 +17,7 @@ import files
 import sluice
 import stock_files
 from contents import classes_before, contents, difference, saved_steps
-from outputs import RANKS, read
+from outputs import RANKS, assign, read
 
 T = ["POINTS", "T"]
 # ParaView's own writers make these: the extension, the kind of data, and the readers.
@@ -173,7 +173,7 @@ def filtered(label, make_input):
     source = make_input()
     source.UpdatePipeline()
     proxy = getattr(simple, label)(Input=source)
-    simple.SetProperties(proxy, **SETTINGS.get(label, {}))
+    assign(proxy, **SETTINGS.get(label, {}))
     lattice = proxy.GetPropertyValue("Source") if "Source" in proxy.ListProperties() else None
     if lattice and "Resolution" in lattice.ListProperties():
         lattice.Resolution = [4] * lattice.GetProperty(

@@ -15,7 +15,7 @@ exchange = Path(sys.argv[1])
 spec = json.loads(exchange.read_text())
 job, side = spec["job"], round(spec["seeds"] ** 0.5)
 seeds = simple.Plane(Origin=[2, 2, 0], Point1=[13, 2, 0], Point2=[2, 13, 0])
-simple.SetProperties(seeds, XResolution=side - 1, YResolution=side - 1)
+seeds.XResolution = seeds.YResolution = side - 1
 seeds.UpdatePipeline()
 idle = peak_mib()
 # A virtual machine may take seconds to get back the pages that it gave to its host.

@@ -8,6 +8,22 @@ namespace {
 std::recursive_mutex Library;
 /// Only the outermost lock calls the library, since each call clears its stack of errors.
 int LockDepth = 0;
+
+std::string CauseOfFailure() {
+  std::string cause;
+  H5Ewalk2(
+      H5E_DEFAULT, H5E_WALK_UPWARD,
+      [](unsigned, const H5E_error2_t* error, void* data) {
+        auto& text = *static_cast<std::string*>(data);
+        // The deepest cause is the clearest, except for a missing filter.
+        if (error->desc && (text.empty() || Contains(error->desc, "required filter")))
+          text = error->desc;
+        return herr_t{0};
+      },
+      &cause);
+  return cause;
+}
+
 } // namespace
 
 Lock::Lock() : Held(Library) {
@@ -33,17 +49,7 @@ Handle::~Handle() {
 }
 
 void Fail(const std::string& path, const std::string& action) {
-  std::string cause;
-  H5Ewalk2(
-      H5E_DEFAULT, H5E_WALK_UPWARD,
-      [](unsigned, const H5E_error2_t* error, void* data) {
-        auto& text = *static_cast<std::string*>(data);
-        // The deepest cause is the clearest, except for a missing filter.
-        if (error->desc && (text.empty() || Contains(error->desc, "required filter")))
-          text = error->desc;
-        return herr_t{0};
-      },
-      &cause);
+  const std::string cause = CauseOfFailure();
   const bool cutShort = Contains(cause, "truncated");
   throw InputError(path, ": cannot ", action, ": ",
                    cutShort ? "the file is cut short" : "HDF5 failed", " (", cause, "). ",
@@ -83,7 +89,11 @@ Handle OpenForReading(const std::string& path, hid_t given) {
   const Handle access(given == H5P_DEFAULT ? H5Pcreate(H5P_FILE_ACCESS) : H5Pcopy(given));
   // A lock would keep the file's owner from writing it, and fails on some parallel file systems.
   H5Pset_file_locking(access, false, true);
-  Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  hid_t id = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+  // A script or another reader has it open in the same library, and all must lock alike.
+  if (id < 0 && Contains(CauseOfFailure(), "locking flag values don't match"))
+    id = H5Fopen(path.c_str(), H5F_ACC_RDONLY, given);
+  Handle file(id);
   if (!file.IsValid())
     Fail(path, "open it");
   return file;

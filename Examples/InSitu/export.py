@@ -15,20 +15,21 @@ gas = {"Input": blast, "ContourBy": ["POINTS", "density"], "Isosurfaces": [0.5]}
 surface = simple.SluiceContour(**gas)
 dimension = simple.SluiceFractalDimension(**gas)
 lines = simple.SluiceStreamTracer(Input=blast, SeedType="Line", MaximumStreamlineLength=2)
-simple.SetProperties(lines.SeedType, Point1=[0.5, 0.03, 0.2], Point2=[0.5, 0.3, 0.8], Resolution=14)
+lines.SeedType.Point1 = [0.5, 0.03, 0.2]
+lines.SeedType.Point2 = [0.5, 0.3, 0.8]
+lines.SeedType.Resolution = 14
 
 view = simple.CreateView("RenderView", ViewSize=[800, 600])
 simple.Show(blast, view, Representation="Outline")
 simple.Show(surface, view, ColorArrayName=["POINTS", ""], DiffuseColor=[1, 0.55, 0.1])
 simple.Show(lines, view, ColorArrayName=["POINTS", ""], DiffuseColor=[0.3, 0.9, 1], LineWidth=2)
-simple.SetProperties(
-    view, CameraPosition=[1.8, -1.5, 3.1], CameraFocalPoint=[0.5, 0.5, 0.45], CameraViewUp=[0, 1, 0]
-)
+view.CameraPosition = [1.8, -1.5, 3.1]
+view.CameraFocalPoint = [0.5, 0.5, 0.45]
+view.CameraViewUp = [0, 1, 0]
 
 picture = simple.CreateExtractor("PNG", view)
-simple.SetProperties(
-    picture.Writer, FileName="blast_{timestep:06d}.png", ImageResolution=[800, 600]
-)
+picture.Writer.FileName = "blast_{timestep:06d}.png"
+picture.Writer.ImageResolution = [800, 600]
 simple.CreateExtractor("CSV", dimension).Writer.FileName = "dimension_{timestep:06d}.csv"
 
 options = catalyst.Options()

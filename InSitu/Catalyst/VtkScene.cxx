@@ -1,5 +1,6 @@
 #include "InSitu/Catalyst/VtkScene.h"
 
+#include "Bridge/Versions/Vtk.h"
 #include "InSitu/Data/Cells.h"
 
 #include <vtkAMRBox.h>
@@ -130,9 +131,8 @@ void VtkScene::MakeLevels() {
     ++counts[patch.Level];
   vtkNew<vtkOverlappingAMR> amr;
   vtkNew<vtkMultiBlockDataSet> blocks;
-  amr->Initialize(grid.Levels(), counts.data());
+  InitializeAmr(*amr, counts, Form.Dimensions == 2);
   amr->SetOrigin(Source.AmrOrigin().data());
-  amr->SetGridDescription(Form.Dimensions == 2 ? VTK_XY_PLANE : VTK_XYZ_GRID);
   blocks->SetNumberOfBlocks(grid.Patches().size());
   for (int level = 0; level < grid.Levels(); ++level) {
     amr->SetSpacing(level, Form.SpacingOn(level).data());

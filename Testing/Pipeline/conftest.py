@@ -30,6 +30,8 @@ def messages():
     left = take()
     for source in sorted(simple.GetSources().values(), key=lambda proxy: -proxy.GetGlobalID()):
         simple.Delete(source)
+    # A proxy that is collected in the middle of a programmable source's run would hang the ranks.
+    gc.collect()
     assert not left
 
 

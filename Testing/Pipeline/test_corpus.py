@@ -6,6 +6,7 @@ import netCDF4
 import numpy as np
 import pytest
 from paraview import simple
+from scipy.integrate import trapezoid
 
 import files
 import sluice
@@ -304,6 +305,6 @@ def test_back_trajectories_run_on_weather_with_no_setting_but_the_span(name, see
     east, north = np.diff(line.points[:, :2], axis=0).T * files.METRES_PER_DEGREE
     way = np.hypot(east * np.cos(np.radians(line.points[1:, 1])), north).sum()
     speeds = np.hypot(*line.Vectors[:, :2].T)
-    assert way == pytest.approx(abs(np.trapz(speeds, line.IntegrationTime)), rel=0.02)
+    assert way == pytest.approx(abs(trapezoid(speeds, line.IntegrationTime)), rel=0.02)
     assert east[0] * line.Vectors[0, 0] < 0
     assert ("to be steady" in messages()) == (SETS[name]["steps"] == 1)

@@ -7,6 +7,7 @@ import pytest
 import xarray
 from numpy.testing import assert_allclose, assert_array_equal
 from paraview import servermanager, simple
+from scipy.integrate import trapezoid
 
 import files
 import sluice
@@ -188,7 +189,7 @@ def test_a_shelf_has_the_volume_of_its_water(tmp_path, cut):
             Bounds=[0, -1, 0, -1, -0.2, 0],
         )
         found = table(simple.SluiceSpatialStatistics(Input=simple.Tetrahedralize(Input=box)))
-        assert_allclose(found["one_integral"], 29 * np.trapz(areas[:, 0]), rtol=1e-5)
+        assert_allclose(found["one_integral"], 29 * trapezoid(areas[:, 0]), rtol=1e-5)
         return
     water = [(areas * (shelf.depth + shelf.surface(time)))[shelf.sea].sum() for time in (0, 10_000)]
     assert_allclose(

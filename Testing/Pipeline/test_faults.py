@@ -11,7 +11,7 @@ from paraview import simple
 import files
 import sluice
 from faults import FOR_GOOD, ONCE, Faults
-from outputs import by_time, digest, follow, grid, lines, pieces, read, times, trace
+from outputs import assign, by_time, digest, follow, grid, lines, pieces, read, times, trace
 
 pytestmark = pytest.mark.faults
 AXIS = np.linspace(-2, 2, 40)
@@ -44,7 +44,7 @@ def calculated(source):
 def extremes(source):
     """Means would differ in their last bits with the order of the steps."""
     total = simple.SluiceTemporalStatistics(Input=source, CompartmentSize=1, ComputeCount=1)
-    simple.SetProperties(total, ComputeAverage=0, ComputeStandardDeviation=0, ComputeSum=1)
+    assign(total, ComputeAverage=0, ComputeStandardDeviation=0, ComputeSum=1)
     if not pieces(total):
         return None
     return b"".join((array.round(9) + 0.0).tobytes() for _, array in sorted(grid(total).items()))

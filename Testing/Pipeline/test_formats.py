@@ -1,6 +1,7 @@
 """HDF5 that follows no convention, raw bricks, and NetCDF-4's oddities."""
 
 import ctypes
+import subprocess
 
 import h5py
 import numpy as np
@@ -74,11 +75,15 @@ def test_zstandard_reads_and_an_unknown_filter_is_named(tmp_path, messages, numb
     length = ctypes.CDLL("libzstd.so.1").ZSTD_compress(
         packed, size(4096), CUBE.tobytes(), size(CUBE.nbytes), 1
     )
-    with h5py.File(tmp_path / "f.h5", "w") as file:
-        dataset = file.create_dataset(
-            "a", CUBE.shape, "f8", chunks=CUBE.shape, compression=number, allow_unknown_filter=True
-        )
-        dataset.id.write_direct_chunk((0, 0, 0), packed.raw[:length])
+    np.save(tmp_path / "chunk.npy", np.frombuffer(packed.raw[:length], "u1"))
+    # This process may share its HDF5 with Sluice, whose filters only decode.
+    script = f"""import h5py, numpy
+with h5py.File("f.h5", "w") as file:
+    options = dict(chunks={CUBE.shape}, compression={number}, allow_unknown_filter=True)
+    dataset = file.create_dataset("a", {CUBE.shape}, "f8", **options)
+    dataset.id.write_direct_chunk((0, 0, 0), numpy.load("chunk.npy").tobytes())
+"""
+    subprocess.run(["/usr/bin/python3", "-c", script], cwd=tmp_path, env={}, check=True)
     if number == 32015:
         assert_array_equal(grid(read(tmp_path / "f.h5"))["a"], CUBE)
     else:

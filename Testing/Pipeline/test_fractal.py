@@ -9,7 +9,7 @@ from vtkmodules.vtkIOXML import vtkXMLUniformGridAMRWriter
 import files
 import shapes
 import sluice
-from outputs import arrays, read
+from outputs import arrays, assign, read
 
 pytestmark = pytest.mark.ranks
 
@@ -36,7 +36,7 @@ def test_regions_leave_out_invalid_cells_and_are_counted_on_demand(tmp_path):
     values = shapes.known()["noise"][0][:, :, :65]
     values[10:30, 5:] = np.nan
     source = read(files.write(tmp_path / "f.nc", {"f": ("z y x", values)}))
-    simple.SetProperties(source, Loading="On Demand", MemoryBudget=1)
+    assign(source, Loading="On Demand", MemoryBudget=1)
     result, columns, counts = table(source, Isosurfaces=[0, 2], Regions=[2, 1, 1])
     assert list(columns["Isovalue"]) == [0, 0, 2, 2]
     assert list(columns["Region"][:, 0]) == [0, 1, 0, 1]
@@ -65,6 +65,7 @@ def test_amr_of_which_the_reader_loads_one_level_is_refused(tmp_path, messages):
     writer.SetDataModeToBinary()
     writer.Write()
     source = simple.XMLUniformGridAMRReader(FileName=[str(tmp_path / "a.vthb")])
+    source.DefaultNumberOfLevels = 1
     result = simple.SluiceFractalDimension(Input=source, Isosurfaces=[5e-5])
     result.ContourBy = ["CELLS", "Gaussian-Pulse"]
     result.UpdatePipeline()

@@ -8,7 +8,7 @@ from paraview import simple
 import files
 import sluice
 from files import LATITUDE, LONGITUDE, METRES_PER_DEGREE, SPEED
-from outputs import arrays, coordinates, ends, grid, lines, pieces, read, times, trace
+from outputs import arrays, assign, coordinates, ends, grid, lines, pieces, read, times, trace
 
 DATA = np.random.default_rng(0).normal(size=(4, 12, 90, 360)).astype("f4")
 
@@ -280,7 +280,7 @@ def test_a_widgets_seeds_off_the_globes_levels_start_nearest_its_surface(world, 
     reader = read(world, VectorComponents=["a", "b"], SphericalCoordinates=1, VerticalScale=6371)
     tracer = simple.SluiceStreamTracer(Input=reader, IntegrationDirection="FORWARD", MaximumSteps=1)
     up = on_globe(20, 30)
-    simple.SetProperties(tracer.SeedType, Point1=0.7 * up, Point2=1.2 * up, Resolution=2)
+    assign(tracer.SeedType, Point1=0.7 * up, Point2=1.2 * up, Resolution=2)
     assert_allclose([line.points[0] for line in lines(tracer)], [up, 0.95 * up, up], atol=1e-6)
     assert "gave no line" not in messages()
 

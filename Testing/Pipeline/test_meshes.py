@@ -161,7 +161,9 @@ def by_length(length):
 def test_an_openfoam_case_gives_paraview_s_lines(tmp_path):
     case = meshes.openfoam(tmp_path)
     whole, parts = (
-        simple.OpenFOAMReader(FileName=case, CaseType=f"{kind} Case")
+        simple.OpenFOAMReader(
+            FileName=case, CaseType=f"{kind} Case", Createcelltopointfiltereddata=1
+        )
         for kind in ("Reconstructed", "Decomposed")
     )
     seeds = SEEDS[3:]

@@ -99,7 +99,9 @@ def test_a_step_is_made_anew_if_any_step_that_it_depends_on_is(tmp_path, message
         both = simple.AppendAttributes(Input=[source, mean_of(Input=source)])
         anomaly = simple.Calculator(Input=both, Function="T-T_average")
         sluice.save_series(anomaly, tmp_path / "out.pvd", resume=True)
-    assert saved(tmp_path / "out.pvd", "Result") == list(np.arange(6) - 2.5)
+    # ParaView 6 gives the result a step at the mean's own time too.
+    steps = saved_steps(tmp_path / "out.pvd")
+    assert [steps[day][0, "Result"][:, 3].max() for day in range(6)] == list(np.arange(6) - 2.5)
     assert "3 of the steps" in messages()
 
 

@@ -13,7 +13,7 @@ from paraview import servermanager, simple
 
 import files
 import sluice
-from outputs import RANKS, arrays, date, ghost_cells, grid, integrate, pieces, read, times
+from outputs import RANKS, arrays, assign, date, ghost_cells, grid, integrate, pieces, read, times
 
 
 def listed(path):
@@ -88,7 +88,7 @@ def test_cdo_xarray_and_paraview_open_a_climatology(tmp_path, ending):
     highest = np.nanmax(expected, axis=(1, 2, 3))
     np.testing.assert_allclose(np.array(done.stdout.split(), float), highest, atol=2e-6)
     stock = simple.NetCDFReader(FileName=[str(out)], ReplaceFillValueWithNan=1)
-    simple.SetProperties(stock, Dimensions="(depth, lat, lon)", SphericalCoordinates=0)
+    assign(stock, Dimensions="(depth, lat, lon)", SphericalCoordinates=0)
     stock.UpdatePipeline(times(stock)[2])
     assert stock.PointData["T_average"].GetRange()[1] == pytest.approx(highest[2])
     again = simple.SluiceTemporalStatistics(Input=read(out), Period="Month", Climatology=1)

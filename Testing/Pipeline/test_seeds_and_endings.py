@@ -8,7 +8,7 @@ from paraview import simple
 import files
 import outputs
 import sluice
-from outputs import RANKS, by_time, ends, lines, read, trace
+from outputs import RANKS, assign, by_time, ends, lines, read, trace
 
 X = np.linspace(0, 10, 11)
 
@@ -87,13 +87,13 @@ def test_seeds_that_pieces_share_count_once(rotation):
 @pytest.mark.parametrize("loading", ["Full", "On Demand"])
 def test_the_seed_widgets_work(rotation, loading):
     tracer = simple.SluiceStreamTracer(Input=read(rotation, Loading=loading), SeedType="Line")
-    simple.SetProperties(tracer.SeedType, Point1=[0.5, 0, 0], Point2=[1.5, 0, 0], Resolution=4)
+    assign(tracer.SeedType, Point1=[0.5, 0, 0], Point2=[1.5, 0, 0], Resolution=4)
     assert_allclose(
         np.linalg.norm(ends(tracer), axis=1), np.repeat([0.5, 0.75, 1, 1.25, 1.5], 2), rtol=1e-4
     )
     assert_allclose(lines(tracer)[0].IntegrationTime[-1], 4 / 0.5, rtol=1e-4)  # The longest side.
     tracer.SeedType = "Point Cloud"
-    simple.SetProperties(tracer.SeedType, Center=[1, 0, 0], Radius=0.1, NumberOfPoints=7)
+    assign(tracer.SeedType, Center=[1, 0, 0], Radius=0.1, NumberOfPoints=7)
     assert len(lines(tracer)) == 14
 
 
@@ -146,7 +146,7 @@ def test_progress_shows_and_one_rank_can_abort_an_endless_trace(rotation, messag
             algorithm.SetAbortExecute(1)
 
     observer = algorithm.AddObserver("ProgressEvent", watch)
-    simple.SetProperties(tracer, MaximumTime=0, MaximumSteps=2**31 - 1)
+    assign(tracer, MaximumTime=0, MaximumSteps=2**31 - 1)
     assert lines(tracer) == []
     assert 0.1 in shares
     assert "Stopped on request" in messages()

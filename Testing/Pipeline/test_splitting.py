@@ -11,7 +11,7 @@ import files
 import sluice
 import stock_files
 from contents import classes_before, difference, saved_steps
-from outputs import RANKS, follow, grid, integrate, lines, read, trace
+from outputs import RANKS, assign, follow, grid, integrate, lines, read, trace
 
 T = ["POINTS", "T"]
 POINTS, CELLS = 0, 1
@@ -58,7 +58,7 @@ def grid_filters(source, _):
 
 def mesh_filters(source, _):
     cut = simple.Slice(Input=source)
-    simple.SetProperties(cut.SliceType, Origin=[41, 1, -9.5], Normal=[1, 0.3, 0])
+    assign(cut.SliceType, Origin=[41, 1, -9.5], Normal=[1, 0.3, 0])
     cut.Triangulatetheslice = 0
     return [
         cut,
@@ -85,7 +85,7 @@ def our_filters(source, _):
     flow = simple.Calculator(Input=source, Function="iHat+T*jHat")
     seeds = simple.PolyPointSource(Points=[5, 0, -5, 25, 10, -3])
     cut = simple.SluiceSlice(Input=source)
-    simple.SetProperties(cut.SliceType, Origin=[41, 1, -9.5], Normal=[1, 0.3, 0])
+    assign(cut.SliceType, Origin=[41, 1, -9.5], Normal=[1, 0.3, 0])
     return [
         simple.SluiceContour(Input=source, ContourBy=T, Isosurfaces=[0.5]),
         simple.SluiceFractalDimension(Input=source, ContourBy=T, Isosurfaces=[0.5]),

@@ -1,7 +1,5 @@
 """SluiceTemporalStatistics, against formulas, NumPy and CDO."""
 
-import subprocess
-
 import netCDF4
 import numpy as np
 import pytest
@@ -210,7 +208,8 @@ def test_statistics_equal_cdos(tmp_path, messages, operator, calendar):
     values[::7, 1, 2, 3] = np.nan
     days = files.months(40, calendar).mean(axis=1)
     path = files.series(tmp_path / "a.nc", values, days, calendar=calendar)
-    subprocess.run(["cdo", "-s", operator, path, tmp_path / "cdo.nc"], check=True, timeout=60)
+    # CDO 2.6.5 cannot write the result of yseasmean but through another operator.
+    files.cdo("-copy", f"-{operator}", path, tmp_path / "cdo.nc")
     properties = {"Weighting": "Equal"} | CDO[operator]
     sluice.save_series(statistics(read(path), **properties), tmp_path / "ours.nc")
     assert "ERROR" not in messages()

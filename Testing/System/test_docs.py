@@ -88,7 +88,8 @@ def test_each_line_beside_cdo_gives_cdo_s_values(run):
         "in.nc",
     )
     for operators, options, name in lines:
-        files.cdo(*operators.split(), "theirs.nc")
+        # CDO 2.6.5 cannot write the result of yseasmean but through another operator.
+        files.cdo(*operators.replace("yseasmean", "copy -yseasmean").split(), "theirs.nc")
         equal = [] if "--axes" in options else ["--weighting", "equal"]
         run("sluice", "stats", "in.nc", *shlex.split(options), *equal, "-o", "ours.nc")
         theirs, ours = (

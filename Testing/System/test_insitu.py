@@ -22,7 +22,7 @@ for time in times(steps):
     gas.UpdatePipeline(time)
     dimensions += arrays(gas.GetClientSideObject().GetOutput().GetRowData())["Dimension"].tolist()
 ftle = simple.SluiceFTLE(Input=steps, StartTime=times(steps)[2], EndTime=times(steps)[4])
-simple.SetProperties(ftle, Dimensions=[24, 24, 8], Bounds=[0.2, 0.8, 0.2, 0.8, 0.3, 0.7])
+assign(ftle, Dimensions=[24, 24, 8], Bounds=[0.2, 0.8, 0.2, 0.8, 0.3, 0.7])
 sluice.save_series(ftle, "ftle.nc")
 sluice.save_series(simple.SluiceTemporalStatistics(Input=steps), "statistics.nc")
 print(json.dumps(dimensions))

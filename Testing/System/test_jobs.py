@@ -82,8 +82,8 @@ def test_the_event_log_has_all_ranks(pvbatch, tmp_path):
 def test_a_symmetric_script_sees_the_same_report_on_each_rank(pvbatch):
     script = f"""
 tracer = simple.SluiceStreamTracer(Input=read({str(ROOT / "Data/torus.nc")!r}))
-simple.SetProperties(tracer, MaximumSteps=10, IntegrationDirection="FORWARD")
-simple.SetProperties(tracer.SeedType, Point1=[0.5, 0, 0], Point2=[0.7, 0, 0], Resolution=4)
+assign(tracer, MaximumSteps=10, IntegrationDirection="FORWARD")
+assign(tracer.SeedType, Point1=[0.5, 0, 0], Point2=[0.7, 0, 0], Resolution=4)
 tracer.UpdatePipeline()
 assert sluice.report(tracer)["steps"] == 50
 print("done")

@@ -34,6 +34,8 @@ namespace {
 struct FailedAssertion {};
 thread_local bool IsOurCall = false;
 thread_local std::string LastComplaint;
+/// For an ecCodes that was built without threads.
+[[maybe_unused]] std::mutex OnlyCaller;
 
 void Log(const codes_context* /*context*/, int level, const char* text) {
   if (!IsOurCall)
@@ -59,8 +61,7 @@ int Message::Guarded(Call call) const {
     return true;
   }();
 #if !GRIB_PTHREADS && !GRIB_OMP_THREADS
-  static std::mutex lock;
-  const std::lock_guard alone(lock);
+  const std::lock_guard alone(OnlyCaller);
 #endif
   IsOurCall = isSet;
   LastComplaint.clear();
