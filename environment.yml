@@ -42,10 +42,13 @@ dependencies:
   - gmock
   - gtest
   - h5py
+  - matplotlib-base
   - mpi4py
   - netcdf4
   - pytest
   - python-eccodes
   - rapidcheck
+  - scipy
+  - strace
   - xarray
   - zarr
