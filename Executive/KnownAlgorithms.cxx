@@ -1,5 +1,7 @@
 #include "Executive/KnownAlgorithms.h"
 
+#include "Bridge/Versions/ClassNames.h"
+
 #include <vtkAlgorithm.h>
 #include <vtkPVProxyDefinitionIterator.h>
 #include <vtkPVSessionBase.h>
@@ -155,8 +157,9 @@ AlgorithmTraits TraitsOf(vtkObjectBase* algorithm) {
       {"vtkPVProbeLineFilter", {Never | PerStep}},
       {"vtkXdmfReader", {Never}},
   };
-  const auto found = known.find(algorithm->IsA("vtkTrivialProducer") ? "vtkTrivialProducer"
-                                                                     : algorithm->GetClassName());
+  const auto found =
+      known.find(algorithm->IsA("vtkTrivialProducer") ? "vtkTrivialProducer"
+                                                      : ClassNameIn511(algorithm->GetClassName()));
   return found == known.end() ? AlgorithmTraits() : found->second;
 }
 

@@ -1,11 +1,16 @@
 """Compares data whatever its order and its pieces."""
 
+import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 from paraview.modules.vtkPVVTKExtensionsIOCore import vtkPVDReader
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonDataModel import vtkDataObject
+
+NAMES = Path(__file__).parents[1] / "Bridge/Versions/ClassNames.h"
+RENAMED = dict(re.findall(r'"(vtk\w+)", "(vtk\w+)"', NAMES.read_text()))
 
 
 def leaves(data):
@@ -21,7 +26,7 @@ def leaves(data):
 
 def classes_before(algorithm):
     """Of an algorithm, of the reader that it wraps, and of all upstream."""
-    found = {algorithm.GetClassName()}
+    found = {RENAMED.get(algorithm.GetClassName(), algorithm.GetClassName())}
     if hasattr(algorithm, "GetReader") and algorithm.GetReader():
         found.add(algorithm.GetReader().GetClassName())
     for port in range(algorithm.GetNumberOfInputPorts()):
@@ -50,7 +55,7 @@ def contents(parts):
     for leaf in (leaf for part in parts for leaf in leaves(part)):
         for place in (vtkDataObject.POINT, vtkDataObject.CELL, vtkDataObject.ROW):
             arrays = leaf.GetAttributes(place)
-            if not arrays or not leaf.GetNumberOfElements(place):
+            if arrays is None or not leaf.GetNumberOfElements(place):
                 continue
             places, flags = places_of(leaf, place), arrays.GetArray("vtkGhostType")
             own = vtk_to_numpy(flags).astype(int) & 1 == 0 if flags else np.ones(len(places), bool)

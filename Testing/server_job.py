@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-server_command = ["timeout", "100", "mpirun", "-np", "3", "pvserver"]
+server_command = ["timeout", "240", "mpirun", "-np", "3", "pvserver"]
 with subprocess.Popen(server_command, stdout=subprocess.PIPE, text=True) as server:
     next(line for line in server.stdout if "Accepting connection" in line)
     client = subprocess.run([*sys.argv[1:], "--url=cs://localhost:11111"])

@@ -4,6 +4,7 @@
 
 #include <vtkCellTypes.h>
 #include <vtkOverlappingAMR.h>
+#include <vtkStructuredData.h>
 #include <vtkUnsignedCharArray.h>
 #include <vtkUnstructuredGrid.h>
 #include <vtkVersionMacros.h>

@@ -17,6 +17,59 @@ bool StartsWithAny(std::string_view text, std::initializer_list<std::string_view
   return AnyOf(starts, [&](std::string_view start) { return StartsWith(text, start); });
 }
 
+bool NamesCollective(std::string_view method) {
+  return StartsWithAny(Lower(std::string(method)),
+                       {"all", "barrier", "bcast", "broadcast", "dup", "gather", "reduce", "scan",
+                        "scatter", "split"});
+}
+
+/// From mpi4py 4 on, methods are Cython's functions, of which Python tells no profiler.
+bool IsCythonCollective(PyObject* callable) {
+  PyObject* function = PyMethod_Check(callable) ? PyMethod_GET_FUNCTION(callable) : callable;
+  if (!Contains(Py_TYPE(function)->tp_name, "cython_function"))
+    return false;
+  const auto textOf = [&](const char* attribute) -> std::string {
+    const vtkSmartPyObject value(PyObject_GetAttrString(function, attribute));
+    const char* text = value ? PyUnicode_AsUTF8(value) : nullptr;
+    PyErr_Clear();
+    return text ? text : "";
+  };
+  return StartsWith(textOf("__module__"), "mpi4py") && NamesCollective(textOf("__name__"));
+}
+
+/// While it lives, Python calls `callback` before any call. Before Python 3.12, it does nothing.
+class CallMonitor {
+public:
+  explicit CallMonitor(PyObject* callback) : Monitoring(PySys_GetObject("monitoring")) {
+    if (!Monitoring || !Call("use_tool_id", "is", "sluice")) {
+      Monitoring = nullptr;
+      return;
+    }
+    const vtkSmartPyObject events(PyObject_GetAttrString(Monitoring, "events"));
+    const vtkSmartPyObject event(PyObject_GetAttrString(events, "CALL"));
+    Call("register_callback", "iOO", event.GetPointer(), callback);
+    Call("set_events", "iO", event.GetPointer());
+  }
+  CallMonitor(const CallMonitor&) = delete;
+  ~CallMonitor() {
+    if (Monitoring && Call("set_events", "ii", 0))
+      Call("free_tool_id", "i");
+  }
+
+private:
+  template <typename... Arguments>
+  bool Call(const char* method, const char* format, Arguments... arguments) const {
+    // Python reserves this number for no kind of tool.
+    constexpr int tool = 4;
+    const vtkSmartPyObject result(
+        PyObject_CallMethod(Monitoring, method, format, tool, arguments...));
+    PyErr_Clear();
+    return result.GetPointer() != nullptr;
+  }
+
+  PyObject* Monitoring;
+};
+
 /// Whether a call runs a pipeline or is a collective operation itself.
 bool MayBeCollective(PyObject* function) {
   PyObject* self = PyCFunction_Check(function) ? PyCFunction_GET_SELF(function) : nullptr;
@@ -29,9 +82,7 @@ bool MayBeCollective(PyObject* function) {
     return true;
   if (StartsWith(type, "mpi4py") || EndsWith(type, "MPIController") ||
       EndsWith(type, "vtkMultiProcessController") || EndsWith(type, "Communicator"))
-    return StartsWithAny(Lower(std::string(name)),
-                         {"all", "barrier", "bcast", "broadcast", "dup", "gather", "reduce", "scan",
-                          "scatter", "split"});
+    return NamesCollective(name);
   // Many scripts run a serial filter or writer on one rank alone.
   return Contains(type, "vtk") && name != "UpdateVTKObjects" &&
          !StartsWith(name, "UpdateProperty") &&
@@ -69,16 +120,23 @@ PyObject* Lockstep::Run(PyObject* work) {
     return PyObject_CallNoArgs(work);
   Failed = Uneven = GaveUp = false;
   Depth = 0;
+  Thread = std::this_thread::get_id();
   const PyThreadState* thread = PyThreadState_Get();
   const Py_tracefunc theirs = thread->c_profilefunc;
   Py_XINCREF(thread->c_profileobj);
   const vtkSmartPyObject theirObject(thread->c_profileobj);
   const vtkSmartPyObject capsule(PyCapsule_New(this, nullptr, nullptr));
-  PyEval_SetProfile(Profile, capsule);
-  PyObject* result = PyObject_CallNoArgs(work);
+  static PyMethodDef monitor{"monitor", Monitor, METH_VARARGS, nullptr};
+  const vtkSmartPyObject callback(PyCFunction_New(&monitor, capsule));
+  PyObject* result = nullptr;
   std::array<PyObject*, 3> error{};
-  PyErr_Fetch(&error[0], &error[1], &error[2]);
-  PyEval_SetProfile(theirs, theirObject);
+  {
+    const CallMonitor monitoring(callback);
+    PyEval_SetProfile(Profile, capsule);
+    result = PyObject_CallNoArgs(work);
+    PyErr_Fetch(&error[0], &error[1], &error[2]);
+    PyEval_SetProfile(theirs, theirObject);
+  }
   PyErr_Restore(error[0], error[1], error[2]);
   Conclude(!result);
   if (!result || !Failed)
@@ -105,6 +163,16 @@ int Lockstep::Profile(PyObject* capsule, PyFrameObject* /*frame*/, int event, Py
   }
   RaiseStop();
   return -1;
+}
+
+PyObject* Lockstep::Monitor(PyObject* capsule, PyObject* event) {
+  Lockstep& self = LockstepIn(capsule);
+  // Unlike a profiler, it hears of all threads.
+  if (std::this_thread::get_id() != self.Thread || self.Depth > 0 ||
+      !IsCythonCollective(PyTuple_GET_ITEM(event, 2)) || self.MayEnter())
+    Py_RETURN_NONE;
+  RaiseStop();
+  return nullptr;
 }
 
 bool Lockstep::MayEnter() {

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <deque>
+#include <thread>
 
 namespace sluice::insitu {
 
@@ -38,6 +39,7 @@ private:
   };
 
   static int Profile(PyObject* capsule, PyFrameObject* frame, int event, PyObject* function);
+  static PyObject* Monitor(PyObject* capsule, PyObject* event);
   PyObject* Run(PyObject* work);
   /// False if another rank has failed.
   bool MayEnter();
@@ -61,6 +63,7 @@ private:
   bool AnyIsRunning = false;
   /// The calls of C functions under way since the one that was entered together.
   int Depth = 0;
+  std::thread::id Thread;
 };
 
 } // namespace sluice::insitu

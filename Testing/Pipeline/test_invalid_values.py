@@ -41,6 +41,15 @@ def test_a_calculator_s_result_is_invalid_where_what_it_uses_is(sea, tmp_path, f
     np.testing.assert_allclose(files.stored(tmp_path / "b.nc", "Result"), expected, atol=1e-4)
 
 
+def test_a_calculator_s_result_is_invalid_where_any_component_of_its_vector_is(tmp_path):
+    axis = np.arange(10.0)
+    path = files.unsteady(
+        tmp_path / "f.nc", lambda t, x, y: (3, np.where(x > 6, np.nan, 4)), [0, 9], axis, axis
+    )
+    speed = simple.Calculator(Input=read(path), Function="mag(Vectors)")
+    np.testing.assert_array_equal(mean_of(speed, "Result").squeeze()[0], [5] * 7 + [np.nan] * 3)
+
+
 def test_the_calculator_itself_is_left_as_it_was(sea):
     result = simple.Calculator(Input=sea, Function="T+273.15")
     twice = simple.Calculator(Input=result, Function="2*Result", ResultArrayName="twice")

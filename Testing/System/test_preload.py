@@ -95,6 +95,14 @@ def test_random_calls_give_the_same_files_and_their_analyses(
     assert summary().get("direct_bytes", {}).keys() <= {"the write is larger than the queue"}
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_driver_of_pnetcdf_s_own_is_left_alone(both, build, ranks):
+    """Before 1.15 it has none, and ignores the hint."""
+    settings = STAGED + analyses("ball", isovalue=0.4)
+    both(settings, build / "bin/FortranWriter", 20, ranks=ranks, PNETCDF_HINTS="nc_driver=gio")
+    require_analyses("ball", [*stored("out.nc", "ball"), stored("out.h5", "ball")], 0.4)
+
+
 @pytest.mark.parametrize("mode", ["inline", "staged"])
 def test_a_fortran_program_is_followed_with_its_times(both, build, mode):
     settings = f'mode = "{mode}"\n' + analyses("ball", isovalue=0.4)
@@ -276,7 +284,7 @@ import glob, multiprocessing, os, h5py, numpy as np
 def write(number):
     with h5py.File(f"{number}.h5", "w") as file:
         file["f"] = np.full((1000, 1000), number)
-with multiprocessing.Pool(3) as pool:
+with multiprocessing.get_context("fork").Pool(3) as pool:
     pool.map(write, range(3), 1)
 for number in range(3):
     with h5py.File(f"c{number}.h5", "w") as file:
