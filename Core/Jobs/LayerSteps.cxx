@@ -82,7 +82,7 @@ public:
   const int Number;
 
 private:
-  BlockRef ViewOf(BlockRef stored) const {
+  BlockRef ViewOf(const BlockRef& stored) const {
     struct Viewed : Block {
       PatchView Patch;
       BlockRef Stored;

@@ -107,7 +107,8 @@ public:
     }
     const Instant run = InstantOf(message, "dataDate", "dataTime");
     const Instant valid = InstantOf(message, "validityDate", "validityTime");
-    const Slot slot{static_cast<double>(valid / OneSecond), message.Number("number").value_or(0),
+    const Instant seconds = valid / OneSecond;
+    const Slot slot{static_cast<double>(seconds), message.Number("number").value_or(0),
                     LevelOf(message, kind.LevelType)};
     kind.LevelType = kind.LevelType == "isobaricInPa" ? Isobaric
                      : kind.LevelType.empty()         ? "level" + message.TextOf("levelType")

@@ -54,12 +54,12 @@ To Cast(From number) {
 }
 
 template <typename From, typename To>
-void Unfilter(const Stage& stage, const char* from, Index count, std::byte* to) {
+void Unfilter(const Stage& stage, std::string_view from, Index count, std::byte* to) {
   using Real = std::conditional_t<std::is_same_v<From, float>, float, double>;
   To value = 0;
   for (Index i = 0; i < count; ++i) {
     From stored = 0;
-    std::memcpy(&stored, from + i * sizeof stored, sizeof stored);
+    std::memcpy(&stored, &from[i * sizeof stored], sizeof stored);
     if (stage.Encoded.BigEndian != HostIsBigEndian)
       SwapBytes(reinterpret_cast<std::byte*>(&stored), 1, sizeof stored);
     if (stage.Kind == Stage::Kinds::Scale)
@@ -93,13 +93,13 @@ bool Undo(const Stage& stage, std::string_view bytes, std::byte* to) {
   else
     VisitType(stage.Encoded.Number(), [&](auto from) {
       VisitType(stage.Decoded.Number(), [&](auto value) {
-        Unfilter<decltype(from), decltype(value)>(stage, bytes.data(), size / sizeof from, to);
+        Unfilter<decltype(from), decltype(value)>(stage, bytes, size / sizeof from, to);
       });
     });
   return true;
 }
 
-void Untranspose(const Array& array, const char* from, std::byte* to) {
+void Untranspose(const Array& array, std::string_view from, std::byte* to) {
   const Index size = array.Type.Size;
   Indices along(array.Order.size());
   Index stride = size;
@@ -110,7 +110,8 @@ void Untranspose(const Array& array, const char* from, std::byte* to) {
     --each;
   last.back() = 0;
   ForEachBetween(Indices(last.size()), last, [&](const Indices& at) {
-    const char* row = from + std::inner_product(at.begin(), at.end(), along.begin(), Index{0});
+    const char* row =
+        from.data() + std::inner_product(at.begin(), at.end(), along.begin(), Index{0});
     for (Index i = 0; i < array.Chunk.back(); ++i, to += size)
       if (size == 4)
         std::memcpy(to, row + i * along.back(), 4);
@@ -173,7 +174,7 @@ bool DecodeChunk(const Array& array, std::string_view bytes, std::byte* to) {
     return false;
   if (turned)
     step(!converted, size, [&](std::byte* target) {
-      Untranspose(array, bytes.data(), target);
+      Untranspose(array, bytes, target);
       return true;
     });
   if (converted)
