@@ -14,6 +14,11 @@ IN_PARAVIEW = "compartments docs faults gui hosts jobs limits pathlines reading 
 collect_ignore = [] if HAS_PLUGIN else [f"test_{name}.py" for name in IN_PARAVIEW.split()]
 
 
+def pytest_runtest_setup(item):
+    if not HAS_PLUGIN and item.get_closest_marker("catalyst"):
+        pytest.skip("built without the plugin")
+
+
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("SLUICE_CACHE_DIR", str(tmp_path / "cache"))

@@ -97,6 +97,7 @@ def test_an_exported_script_draws_the_same_inline_and_staged(run, build):
     assert np.mean(np.abs(after - before) > 0.05) > 0.01
 
 
+@pytest.mark.catalyst
 def test_scripts_get_each_kind_of_mesh_and_may_fail_without_harm(run, pvbatch):
     job = ROOT / "Testing/catalyst_job.py"
     address = json.loads(run("mpirun", "-np", 2, sys.executable, job, DISPLAY="").stdout)
@@ -149,6 +150,7 @@ print(json.dumps([*found, arrays(whole.GetCellData())["f"][0], times(series)]))
 
 
 @pytest.mark.parametrize(("mode", "ranks"), [("inline", 3), ("staged", 3)])
+@pytest.mark.catalyst
 def test_channels_reach_scripts_and_analyses_and_results_come_back(mode, ranks, run, pvbatch):
     job = ROOT / "Testing/channels_job.py"
     said = json.loads(run("mpirun", "-np", ranks, sys.executable, job, mode).stdout)
@@ -175,6 +177,7 @@ for name, array in (("fluid.pvd", "r"), ("mean.pvd", "r_average")):
     assert pvbatch(start + script, 1).split() == ["720", "720"]
 
 
+@pytest.mark.catalyst
 def test_a_source_with_the_usual_name_outranks_an_earlier_reader(run):
     done = run(
         "mpirun", "-np", 1, sys.executable, ROOT / "Testing/channels_job.py", "inline", "one"
@@ -182,6 +185,7 @@ def test_a_source_with_the_usual_name_outranks_an_earlier_reader(run):
     assert json.loads(done.stdout) == [[3, 0], [0, 8]]
 
 
+@pytest.mark.catalyst
 def test_a_script_that_fails_on_one_rank_is_switched_off_and_the_job_goes_on(run):
     run("mpirun", "-np", 3, sys.executable, ROOT / "Testing/failing_scripts_job.py")
     summary = json.loads(Path("summary.json").read_text())
@@ -192,6 +196,7 @@ def test_a_script_that_fails_on_one_rank_is_switched_off_and_the_job_goes_on(run
 
 
 @pytest.mark.full
+@pytest.mark.catalyst
 def test_ranks_that_wait_for_a_failed_one_in_a_receive_are_aborted(run):
     job = ROOT / "Testing/failing_scripts_job.py"
     said = run("mpirun", "-np", 2, sys.executable, job, "stuck", status=1).stderr
@@ -199,6 +204,7 @@ def test_ranks_that_wait_for_a_failed_one_in_a_receive_are_aborted(run):
     assert "fails_receive.py: the script failed on rank 0" in said
 
 
+@pytest.mark.catalyst
 def test_catalyst_live_shows_a_running_simulation(run, build):
     job = ROOT / "Testing/live_job.py"
     done = run(*PRIVATE_NETWORK, sys.executable, job, build / "bin/blast")

@@ -112,7 +112,8 @@ def test_an_io_error_on_one_rank_fails_the_job_and_keeps_the_older_file(run, bui
     program = [*preload, build / "bin/FortranWriter", 100]
     failing = shlex.join(map(str, disturbed("out.nc", f"{call}:error=EIO")))
     # Open MPI 5's mpirun crashes when it is given two programs.
-    script = f'if [ $OMPI_COMM_WORLD_RANK = 1 ]; then exec {failing} "$@"; else exec "$@"; fi'
+    rank = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
+    script = f'if [ {rank} = 1 ]; then exec {failing} "$@"; else exec "$@"; fi'
     done = run("mpirun", "-np", 2, "sh", "-c", script, "-", *program, status=FAILED)
     assert "out.nc: a deferred write failed: Input/output error" in done.stderr
     assert Path("out.nc").read_text() == "older"
