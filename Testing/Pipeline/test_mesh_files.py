@@ -59,7 +59,7 @@ def widest_cell(proxy):
     return max(widths)
 
 
-@pytest.mark.parametrize("entry", REAL, ids=lambda entry: entry["name"])
+@pytest.mark.parametrize("entry", REAL, ids=[entry["name"] for entry in REAL])
 def test_a_real_set_gives_its_values_steps_and_dates(entry):
     name = entry["variable"]
     reader = read(*(files.CORPUS / each for each in entry["files"]), PointArrays=[name])
