@@ -37,7 +37,7 @@ SCRIPTS = {
     "barrier": at_each_step("fail_on(2)", "controller.Barrier()"),
     "mpi4py": at_each_step("fail_on(0)", "MPI.COMM_WORLD.allreduce(1)"),
     # This one is sound, though one rank makes a call more than the others.
-    "uneven": at_each_step("if MPI.COMM_WORLD.rank == 0: source.UpdatePipeline()", INTEGRATE),
+    "uneven": at_each_step("if MPI.COMM_WORLD.rank == 0: MPI.COMM_SELF.Barrier()", INTEGRATE),
 }
 STUCK = {"receive": at_each_step("fail_on(0)", "MPI.COMM_WORLD.recv(source=0)")}
 
