@@ -73,8 +73,7 @@ public:
     for (std::size_t i = 0; i < slots.size(); ++i) {
       const MemoryTier::Key key{Number, slots[i].Content.Id};
       if (BlockRef block = Memory.Publish(key, std::move(slots[i])); i < asked)
-        blocks.insert(key.second == ids[0] ? blocks.begin() : blocks.end(),
-                      ViewOf(std::move(block)));
+        blocks.insert(key.second == ids[0] ? blocks.begin() : blocks.end(), ViewOf(block));
     }
     return blocks;
   }

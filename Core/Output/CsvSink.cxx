@@ -75,8 +75,8 @@ public:
 
   void Write(const Compartments& teams, std::size_t step, const StepData& data) override {
     if (!teams.Mine.Agree(data.Mine.Kind == MeshKind::Table && !data.Tiles))
-      throw InputError(Plan.Path,
-                       ": the input is no table, and CSV takes only those. Write a .nc or a .pvd.");
+      throw InputError(
+          Plan.Path, ": the result is no table, and CSV takes only those. Write a .nc or a .pvd.");
     std::vector<std::vector<std::string>> columns = CsvCellsOf(data.Mine);
     std::size_t rows = 0;
     for (const std::vector<std::string>& column : columns)
