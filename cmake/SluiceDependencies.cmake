@@ -15,6 +15,10 @@ endif()
 
 find_package(MPI REQUIRED COMPONENTS C CXX)
 if(NOT TARGET HDF5::HDF5 OR HDF5_VERSION VERSION_LESS 1.10.7)
+  # FindHDF5 fails to make this target, which we do not use, from Debian's parallel HDF5 2.
+  if(NOT TARGET hdf5::hdf5)
+    add_library(hdf5::hdf5 INTERFACE IMPORTED)
+  endif()
   find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 endif()
 find_package(Threads REQUIRED)
