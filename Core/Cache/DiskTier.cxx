@@ -118,9 +118,13 @@ DiskTier::Task DiskTier::MakeTask(const Slice& slice, const Box& extent) const {
                                                   numbers.size() * sizeof(Index)));
   };
   const StoreKey own = key();
-  if (const Storage& stored = slice.Source->Stored; stored.InChunks() && slice.TimeDimension >= 0)
-    numbers[slice.TimeDimension] -=
-        numbers[slice.TimeDimension] % stored.ChunkShape[slice.TimeDimension];
+  const Storage& stored = slice.Source->Stored;
+  const int time = slice.TimeDimension;
+  const Index stepInChunk =
+      stored.InChunks() && time >= 0 ? numbers[time] % stored.ChunkShape[time] : 0;
+  if (stepInChunk == 0)
+    return {&slice, extent, own, own, {}};
+  numbers[time] -= stepInChunk;
   return {&slice, extent, own, key(), {}};
 }
 
