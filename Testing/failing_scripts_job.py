@@ -29,6 +29,8 @@ def at_each_step(*lines):
 
 
 INTEGRATE = "IntegrateVariables(Input=source).UpdatePipeline(info.time)"
+# From ParaView 6 on, to update a proxy is itself collective.
+EXTRA = "source.UpdatePipeline() if paraview.__version__ < '6' else MPI.COMM_SELF.Barrier()"
 SCRIPTS = {
     "filter": at_each_step(INTEGRATE, "fail_on(3 - info.timestep)", INTEGRATE),
     "fetch": at_each_step("fail_on(0)", "servermanager.Fetch(IntegrateVariables(Input=source))"),
@@ -37,7 +39,7 @@ SCRIPTS = {
     "barrier": at_each_step("fail_on(2)", "controller.Barrier()"),
     "mpi4py": at_each_step("fail_on(0)", "MPI.COMM_WORLD.allreduce(1)"),
     # This one is sound, though one rank makes a call more than the others.
-    "uneven": at_each_step("if MPI.COMM_WORLD.rank == 0: MPI.COMM_SELF.Barrier()", INTEGRATE),
+    "uneven": at_each_step("import paraview", f"if MPI.COMM_WORLD.rank == 0: {EXTRA}", INTEGRATE),
 }
 STUCK = {"receive": at_each_step("fail_on(0)", "MPI.COMM_WORLD.recv(source=0)")}
 

@@ -101,6 +101,7 @@ def test_a_step_is_made_anew_if_any_step_that_it_depends_on_is(tmp_path, message
         sluice.save_series(anomaly, tmp_path / "out.pvd", resume=True)
     # ParaView 6 gives the result a step at the mean's own time too.
     steps = saved_steps(tmp_path / "out.pvd")
+    assert steps.keys() - {2.5} == set(range(6))
     assert [steps[day][0, "Result"][:, 3].max() for day in range(6)] == list(np.arange(6) - 2.5)
     assert "3 of the steps" in messages()
 
