@@ -16,6 +16,7 @@ from Benchmarks import (
     insitu,
     packing,
     page,
+    ranks,
     reading,
     series,
     staggered,
@@ -55,17 +56,21 @@ BENCHMARKS = {
     "preload": insitu.preload,
     "hand-over": insitu.hand_over,
     "growth": growth.growth,
+    "particles": growth.particles,
+    "ranks": ranks.ranks,
     "predictions": growth.predictions,
 }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("name", nargs="?", choices=BENCHMARKS, help="all, if left out")
-    chosen = parser.parse_args().name
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(BENCHMARKS)}; all, if left out")
+    chosen = parser.parse_args().names
+    if unknown := set(chosen) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {min(unknown)}")
     WORK.mkdir(parents=True, exist_ok=True)
     missed = 0
-    for name in [chosen] if chosen else BENCHMARKS:
+    for name in chosen or BENCHMARKS:
         print(f"\n{name}", flush=True)
         figures = []
         for figure in BENCHMARKS[name]():

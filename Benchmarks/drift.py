@@ -89,7 +89,7 @@ def drift() -> Iterator[Figure]:
         # Those that it loses there count in full, in its favour.
         peer["steps"] = ours["steps"]
         yield Figure(f"Parcels {peer['version']}, M steps per CPU second", rate(peer))
-        yield Figure("Sluice / Parcels", rate(ours) / rate(peer), at_least=20)
+        yield Figure("Sluice / Parcels", rate(ours) / rate(peer), at_least=80)
 
 
 def write_level(path: Path, seconds: Any, x: Any, y: Any, u: Any, v: Any) -> None:

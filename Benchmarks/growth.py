@@ -11,7 +11,7 @@ import h5py
 import netCDF4
 import numpy as np
 
-from Benchmarks.harness import PROGRAMS, Figure, Result, run_job, scratch
+from Benchmarks.harness import PROGRAMS, Figure, Result, require_agreement, run_job, scratch
 from Benchmarks.workloads import cached
 
 # Below this, memory is that of starting threads and loading code.
@@ -72,7 +72,7 @@ WAYS: dict[str, tuple[Callable[[Path, int], None], list[str]]] = {
     "tiles": (by_tiles, ["statistics", "copy"]),
     "groups": (by_groups, ["statistics"]),
     "variables": (
-        lambda to, scale: write_eddies(to / "f.nc", range(4), 16, copies=200 * scale),
+        lambda to, scale: write_eddies(to / "f.nc", range(4), 16, copies=300 * scale),
         ["statistics", "copy"],
     ),
 }
@@ -104,11 +104,32 @@ def growth() -> Iterator[Figure]:
         yield Figure(f"{way}, {job}: MiB at 10x", large["mib"])
         # Caches and sorting make a little more than tenfold of work that is linear.
         time_ratio = large["seconds"] / small["seconds"]
-        # Variables have a row of their own, so that their miss hides no other.
         row = "Time at 10x the variables / at 1x" if way == "variables" else "Time at 10x / at 1x"
         yield Figure(f"{way}, {job}: time", time_ratio, at_most=15, worst_of=row)
         ratio = large["mib"] / max(LEAST_MIB, small["mib"])
         yield Figure(f"{way}, {job}: memory", ratio, at_most=11, worst_of="Memory at 10x / at 1x")
+
+
+def particles() -> Iterator[Figure]:
+    with scratch() as out:
+        write_eddies(out / "f.nc", range(3), 16)
+
+        def run(job: str, side: int, budget: int = 0) -> Result:
+            spec = {"job": job, "side": side, "budget": budget, "file": out / "f.nc"}
+            result = run_job("particles.py", spec)
+            require_agreement(job, result["points"], side**2)
+            return result
+
+        for job in ("streamlines", "pathlines", "FTLE"):
+            few, many, tight = run(job, 500), run(job, 1500), run(job, 1500, 64)
+            each = (many["mib"] - few["mib"]) * 2**20 / (1500**2 - 500**2)
+            yield Figure(f"{job}: bytes per particle, with the result", each, at_most=200)
+            yield Figure(f"{job}: MiB of the result", tight["result_mib"])
+            yield Figure(
+                f"{job}: budget of 64, peak MiB over idle and the result",
+                tight["mib"] - tight["result_mib"],
+                at_most=128,
+            )
 
 
 # Assumed, not measured: a parallel file system, and nodes with 16 cores and 64 GiB.
@@ -152,5 +173,5 @@ def predictions() -> Iterator[Figure]:
                     each["compartment_size"]: each["predicted_seconds"] for each in plan["sizes"]
                 }
                 for size in sorted({plan["best"], ranks}):
-                    name = f"{ranks} ranks, {job}, compartments of {size}: predicted seconds"
+                    name = f"{ranks} ranks, {job}, compartments of {size}"
                     yield Figure(name, seconds[size], shown=True)

@@ -24,7 +24,7 @@ from Benchmarks.harness import (
 RANKS = 2
 LAYERS = 128
 LAYER_BYTES = 4 * 256 * 256 * 8
-CHECKPOINTS = 5
+CHECKPOINTS = 3
 # A direct write takes up to 2.4 s.
 COMPUTE_SECONDS = 3.5
 
@@ -79,12 +79,10 @@ def checkpoints() -> Iterator[Figure]:
         result = write("sluice", f'mode = "staged"\n{staging}', 1)
         yield Figure(f"Stager {name}: seconds blocked", result["seconds"])
         yield Figure(f"Stager {name}: the same for the first", result["blocked"][0])
-        least = None if staging else 10
         yield Figure(
             f"Stager {name}: times less blocked",
             best["seconds"] / result["seconds"],
-            least,
-            shown=True,
+            at_least=10,
         )
         yield Figure(
             f"Stager {name}: speed of the computing", result["sweeps"] / best["sweeps"], shown=True

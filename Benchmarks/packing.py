@@ -35,7 +35,9 @@ def pack(source: Path, output: Path, *options: str) -> Result:
     return result | {"peak_mib": int(done.stderr.split()[-1]) / 1024}
 
 
-def compare(source: Path, seeds: Array, length: float, most: float | None) -> Iterator[Figure]:
+def compare(
+    source: Path, seeds: Array, length: float, most: float | None, of_serial: float | None = None
+) -> Iterator[Figure]:
     name = source.stem
     tracer = {"IntegrationDirection": "FORWARD", "Record": "End Points", "MaximumSteps": 10**6}
     spec = {"seeds": seeds.tolist(), "tracer": tracer | {"MaximumStreamlineLength": length}}
@@ -60,14 +62,14 @@ def compare(source: Path, seeds: Array, length: float, most: float | None) -> It
         shown=True,
     )
     serial = flow["busy_ms"] / runs["serial"]["busy_ms"]
-    yield Figure(f"{name}: flow / serial, disk", serial, shown=True)
+    yield Figure(f"{name}: flow / serial, disk", serial, at_most=of_serial, shown=True)
     yield Figure(f"{name}: flow / Hilbert, all", flow["seconds"] / hilbert["seconds"])
 
 
 def layouts() -> Iterator[Figure]:
     random = np.random.default_rng(5)
     inlet = random.uniform([0, 0.15, 0.15], [0.1, 0.85, 0.85], (SEEDS, 3))
-    yield from compare(workloads.jet_file(), inlet, 10, 0.7)
+    yield from compare(workloads.jet_file(), inlet, 10, 0.7, 0.9)
     yield from compare(workloads.gentle_jet_file(), inlet, 10, None)
     anywhere = random.uniform(0.1, 0.9, (SEEDS, 3)) * workloads.EDGE
     yield from compare(workloads.abc_file(), anywhere, workloads.EDGE, 1.05)

@@ -77,7 +77,7 @@ def ocean() -> Iterator[Figure]:
             for what, value, most in (
                 ("bytes / files", result["bytes"] / size, 1.05),
                 ("seeks per file", result["seeks"] / len(paths), 30),
-                ("time / dd", result["seconds"] / dd, 1.3),
+                ("time / dd", result["seconds"] / dd, 1.15 if compressed else 1.3),
             ):
                 yield Figure(
                     f"{name}: {who}, {what}", value, at_most=None if stock else most, shown=True

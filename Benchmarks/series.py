@@ -148,34 +148,44 @@ def slow_isosurface() -> Iterator[Figure]:
     yield Figure("Requests on 16 ranks / on 4", requests[16] / requests[4], at_most=1)
 
 
+def score(name: str, folder: Path, job: Result, ranks: int) -> Iterator[Figure]:
+    """The predictions for each size of compartment that divides the ranks, after calibrating."""
+    with scratch() as out, slow(folder) as mount:
+        command = [str(PROGRAMS / "sluice"), "calibrate", str(mount.path)]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        ending = {"contour": "pvd", "copy": "nc"}.get(job["job"])
+        spec = job | {"folder": mount.path} | ({"output": out / f"a.{ending}"} if ending else {})
+        runs = {}
+        for size in (size for size in range(ranks + 1) if ranks % max(size, 1) == 0):
+            warm(folder)
+            runs[size] = run_job("series.py", spec | {"size": size}, ranks)
+    chosen = runs.pop(0)
+    for size, run in runs.items():
+        yield Figure(f"{name}, size {size}: seconds", run["seconds"])
+        yield Figure(f"{name}, size {size}: predicted", run["predicted_seconds"])
+        error = abs(run["predicted_seconds"] / run["seconds"] - 1)
+        yield Figure(
+            f"{name}, size {size}: error",
+            error,
+            at_most=0.3,
+            worst_of="Error of the predicted time",
+        )
+    size = chosen["compartment_size"]
+    yield Figure(
+        f"{name}: its choice, {size} / the best",
+        runs.get(size, chosen)["seconds"] / min(run["seconds"] for run in runs.values()),
+        at_most=1.1,
+        worst_of="Time of the chosen size / of the best",
+    )
+
+
 def model() -> Iterator[Figure]:
-    ranks = 4
-    for name, compressed in FORMATS:
-        folder = workloads.ocean_folder(compressed)
-        with scratch() as out, slow(folder) as mount:
-            command = [str(PROGRAMS / "sluice"), "calibrate", str(mount.path)]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-            for job in ("statistics", "contour"):
-                runs = {}
-                for size in (0, 1, 2, 4):
-                    warm(folder)
-                    spec = {"job": job, "folder": mount.path, "size": size}
-                    output = {"output": out / "a.pvd"} if job == "contour" else {}
-                    runs[size] = run_job("series.py", spec | output, ranks)
-                chosen = runs.pop(0)["compartment_size"]
-                for size, run in runs.items():
-                    yield Figure(f"{name}, {job}, size {size}: seconds", run["seconds"])
-                    error = abs(run["predicted_seconds"] / run["seconds"] - 1)
-                    yield Figure(
-                        f"{name}, {job}, size {size}: error",
-                        error,
-                        at_most=0.3,
-                        worst_of="Error of the predicted time",
-                    )
-                loss = runs[chosen]["seconds"] / min(run["seconds"] for run in runs.values())
-                yield Figure(
-                    f"{name}, {job}: its choice, {chosen} / the best",
-                    loss,
-                    at_most=1.1,
-                    worst_of="Time of the chosen size / of the best",
-                )
+    """Its constants were fitted to jobs on `ocean` with 4 ranks, not to these."""
+    jobs: list[dict[str, Any]] = [
+        {"job": "statistics"},
+        {"job": "contour", "contour": ("u", 0.1)},
+        {"job": "copy"},
+    ]
+    for job in jobs:
+        yield from score(job["job"], workloads.drift_folder(), job, 3)
+    yield from score("NetCDF-4, copy", workloads.ocean_folder(True), {"job": "copy"}, 2)

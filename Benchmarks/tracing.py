@@ -43,6 +43,10 @@ BY_LENGTH = RK4 | {
 PEER_TOLERANCE = 0.02
 # Lines that leave the domain are not compared: each peer treats the last step in its own way.
 MARGIN = 0.05
+# After this long, a virtual machine has given free memory back to its host.
+IDLE_SECONDS = 5
+# Of the output: a place, a time, the vector, and an entry of the connectivity.
+POINT_BYTES = 24 + 8 + 12 + 8
 
 
 def trace(
@@ -107,9 +111,20 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
     turns = [[trace(path, seeds, full, BY_TIME, threads=n) for n in (1, 2)] for _ in range(7)]
     ours, two = (median([turn[i] for turn in turns], "seconds") for i in (0, 1))
     yield Figure("Sluice, M steps per CPU second", rate(ours), shown=True)
-    time.sleep(5)
+    time.sleep(IDLE_SECONDS)
     cold = trace(path, seeds, full, BY_TIME, threads=1, warm=False)
+    time.sleep(IDLE_SECONDS)
+    start = time.process_time()
+    np.ones(cold["steps"] * POINT_BYTES, np.uint8)
+    touching = time.process_time() - start
     yield Figure("Sluice on memory that was idle, M steps per CPU second", rate(cold), shown=True)
+    yield Figure("The same / the warm rate", rate(cold) / rate(ours), shown=True)
+    yield Figure(
+        "Its extra time / that of touching the output's pages",
+        (cold["cpu_seconds"] - ours["cpu_seconds"]) / touching,
+        at_most=1.2 if uniform and rate(cold) < 0.8 * rate(ours) else None,
+        shown=True,
+    )
     by_length = median([trace(path, seeds, full, BY_LENGTH, threads=1) for _ in range(3)])
     yield Figure("Sluice with steps of length, M steps per CPU second", rate(by_length))
     require_agreement("2 threads", ours["ends"], two["ends"])
@@ -123,7 +138,7 @@ def resident(path: Path, uniform: bool) -> Iterator[Figure]:
         workloads.export_raw(path, seeds, Path(raw))
         if prefix := os.environ.get("SLUICE_BENCH_VISKORES"):
             yield from compare(
-                "Viskores", ours, viskores(prefix, Path(raw), uniform), 4 if uniform else 3
+                "Viskores", ours, viskores(prefix, Path(raw), uniform), 8 if uniform else 3
             )
         else:
             print("  Viskores is left out: SLUICE_BENCH_VISKORES does not name its prefix.")

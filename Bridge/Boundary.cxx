@@ -73,14 +73,24 @@ Communicator GlobalRanks() {
 }
 
 Communicator RanksThatMeet(const std::string& purpose) {
-  // Where the others keep staying away, a loop over many steps must not wait long for each.
-  constexpr double longest = 3;
-  constexpr double shortest = 0.02;
-  static double patience = longest;
   MPI_Comm comm = HandleOf(vtkMultiProcessController::GetGlobalController());
-  const bool met = comm != MPI_COMM_NULL && Rendezvous(comm, StoreKey::Of(purpose).Low, patience);
-  patience = met ? longest : std::max(shortest, patience / 3);
-  return met ? Communicator(comm) : Communicator();
+  if (comm == MPI_COMM_NULL)
+    return {};
+  vtkMultiProcessController* controller = vtkMultiProcessController::GetGlobalController();
+  // The more ranks, the further they drift apart, and the more it costs if each reads alone.
+  const double longest = std::clamp(controller->GetNumberOfProcesses() / 2.0, 3.0, 600.0);
+  // Where the others keep staying away, a loop over many steps must not wait long for each.
+  static double share = 1;
+  const double patience = std::max(0.02, share * longest);
+  const Meeting outcome = Rendezvous(comm, StoreKey::Of(purpose).Low, patience);
+  // One of the first two is nearly always there, and thousands would drown the log.
+  if (outcome == Meeting::SomeAbsent && share == 1 && controller->GetLocalProcessId() < 2)
+    vtkGenericWarningMacro(<< Text("Sluice: some of the ", controller->GetNumberOfProcesses(),
+                                   " ranks did not come to read within ", patience,
+                                   " s, so the others read independently, which is slower. Update "
+                                   "the reader on all ranks together."));
+  share = outcome == Meeting::SomeAbsent ? share / 3 : 1;
+  return outcome == Meeting::Met ? Communicator(comm) : Communicator();
 }
 
 } // namespace sluice

@@ -28,7 +28,7 @@ SLUICEBRIDGE_EXPORT Communicator RanksOf(vtkMultiProcessController* controller);
 SLUICEBRIDGE_EXPORT Communicator GlobalRanks();
 
 /// All ranks of the global controller, if they all call this with the same `purpose` at about the
-/// same time; and else this rank alone. Not collective.
+/// same time; and else this rank alone, with a warning if some stay away. Not collective.
 SLUICEBRIDGE_EXPORT Communicator RanksThatMeet(const std::string& purpose);
 
 } // namespace sluice

@@ -17,6 +17,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace sluice {
 namespace {
@@ -107,6 +108,27 @@ void TakeCells(CellList::Kinds kind, vtkCellArray* cells, vtkDataArray* types, P
                            types ? std::optional(FromVtk(types, "types")) : std::nullopt});
 }
 
+void Attach(const DataArray& array, vtkFieldData* arrays, bool isNew) {
+  if (array.Type == NumberType::Text) {
+    vtkNew<vtkStringArray> texts;
+    texts->SetName(array.Name.c_str());
+    texts->SetNumberOfComponents(array.Components);
+    for (const std::string& text : array.Texts())
+      texts->InsertNextValue(text);
+    arrays->AddArray(texts);
+    return;
+  }
+  const vtkSmartPointer<vtkDataArray> numbers = ToVtk(array);
+  // VTK compares the name with all that it has. It must see that of the flags.
+  if (isNew && array.Name != GhostArrayName)
+    numbers->SetName(nullptr);
+  const int place = arrays->AddArray(numbers);
+  numbers->SetName(array.Name.c_str());
+  for (int role = 0; role < vtkDataSetAttributes::NUM_ATTRIBUTES; ++role)
+    if (array.HasRole(vtkDataSetAttributes::GetAttributeTypeAsString(role)))
+      vtkDataSetAttributes::SafeDownCast(arrays)->SetActiveAttribute(place, role);
+}
+
 } // namespace
 
 MeshDescriptor DescriptorOf(vtkDataSet* grid) {
@@ -156,20 +178,12 @@ Piece PieceOf(vtkDataObject* data) {
   return piece;
 }
 
-void AddArray(const DataArray& array, vtkFieldData* arrays) {
-  if (array.Type == NumberType::Text) {
-    vtkNew<vtkStringArray> texts;
-    texts->SetName(array.Name.c_str());
-    texts->SetNumberOfComponents(array.Components);
-    for (const std::string& text : array.Texts())
-      texts->InsertNextValue(text);
-    arrays->AddArray(texts);
-    return;
-  }
-  const int place = arrays->AddArray(ToVtk(array));
-  for (int role = 0; role < vtkDataSetAttributes::NUM_ATTRIBUTES; ++role)
-    if (array.HasRole(vtkDataSetAttributes::GetAttributeTypeAsString(role)))
-      vtkDataSetAttributes::SafeDownCast(arrays)->SetActiveAttribute(place, role);
+void AddArrays(const std::vector<DataArray>& added, vtkFieldData* arrays) {
+  std::set<std::string> names;
+  for (int i = 0; i < arrays->GetNumberOfArrays(); ++i)
+    names.insert(arrays->GetArrayName(i) ? arrays->GetArrayName(i) : "");
+  for (const DataArray& array : added)
+    Attach(array, arrays, names.insert(array.Name).second);
 }
 
 void SetPiece(const Piece& piece, vtkDataSet* output) {
@@ -208,11 +222,12 @@ void SetPiece(const Piece& piece, vtkDataSet* output) {
                              &vtkPolyData::SetStrips, &vtkPolyData::SetPolys};
     (vtkPolyData::SafeDownCast(output)->*setters.at(list.Kind))(cells);
   }
+  std::array<std::vector<DataArray>, 2> byPlace;
   for (const DataArray& array : piece.Arrays)
-    AddArray(array,
-             output->GetAttributes(array.OnCells ? vtkDataObject::CELL : vtkDataObject::POINT));
-  for (const DataArray& array : piece.FieldData)
-    AddArray(array, output->GetFieldData());
+    byPlace[array.OnCells].push_back(array);
+  AddArrays(byPlace[0], output->GetAttributes(vtkDataObject::POINT));
+  AddArrays(byPlace[1], output->GetAttributes(vtkDataObject::CELL));
+  AddArrays(piece.FieldData, output->GetFieldData());
 }
 
 } // namespace sluice

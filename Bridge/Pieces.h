@@ -44,6 +44,10 @@ constexpr int DataTypeOf(MeshKind kind) {
 /// polygonal piece.
 SLUICEBRIDGE_EXPORT void SetPiece(const Piece& piece, vtkDataSet* output);
 
-SLUICEBRIDGE_EXPORT void AddArray(const DataArray& array, vtkFieldData* arrays);
+/// Each takes the place of any array of its name.
+SLUICEBRIDGE_EXPORT void AddArrays(const std::vector<DataArray>& added, vtkFieldData* arrays);
+inline void AddArray(const DataArray& array, vtkFieldData* arrays) {
+  AddArrays({array}, arrays);
+}
 
 } // namespace sluice

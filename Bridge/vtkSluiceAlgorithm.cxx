@@ -10,18 +10,24 @@
 
 #include <vtkInformation.h>
 
+#include <climits>
+
 using namespace sluice;
 
 namespace {
 
+/// After each run. `sluice.report` asks for the rest.
+constexpr int RanksListed = 256;
+
 /// Collective: shows each distinct warning once, writes the event log if one is asked for, and
-/// gives the JSON of `sluice.report`.
+/// gives the JSON of `sluice.report`, with the own figures of the first `listed` ranks.
 std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures,
-                       const std::vector<std::string>& mine) {
+                       const std::vector<std::string>& mine, int listed) {
   std::vector<std::string> warnings = DistinctOnFirstRank(ranks, mine);
   const std::string path = EventLogPath();
   const std::vector<std::string> events =
-      ranks.Gather(path.empty() ? "" : SerializeEvents(ranks.Rank()));
+      ranks.Agree(path.empty()) ? std::vector<std::string>()
+                                : ranks.Gather(path.empty() ? "" : SerializeEvents(ranks.Rank()));
   try {
     if (ranks.Rank() == 0 && !path.empty())
       WriteEventLog(path, events);
@@ -29,7 +35,12 @@ std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const
     warnings.push_back(Text("SLUICE_TRACE: ", error.what()));
   }
   ShowWarnings(algorithm, warnings);
-  return SummarizeRanks(ranks.AllGather(Serialize(figures)));
+  std::pair all{figures, std::vector<Figures>(ranks.Rank() < listed ? 1 : 0, figures)};
+  AllReduceValue(ranks, all, [](auto& own, const auto& theirs) {
+    AddRank(theirs.first, own.first);
+    own.second.insert(own.second.end(), theirs.second.begin(), theirs.second.end());
+  });
+  return SummarizeRanks(all.first, all.second);
 }
 
 } // namespace
@@ -46,7 +57,7 @@ std::shared_ptr<GridSource> vtkSluiceAlgorithm::GridBefore(vtkAlgorithm* filter)
 }
 
 void vtkSluiceAlgorithm::CollectReport() {
-  Guard(this, [&] { Json = PublishRun(this, GlobalRanks(), LastRun, {}); });
+  Guard(this, [&] { Json = PublishRun(this, GlobalRanks(), LastRun, {}, INT_MAX); });
 }
 
 int vtkSluiceAlgorithm::ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,
@@ -103,7 +114,8 @@ void vtkSluiceAlgorithm::Publish(Report& report, ActivityLog& clock, const Commu
   KeepRecord(writes ? SkipPostFilters(GetInputAlgorithm(0, 0)) : this,
              {LastRun, clock.SoFar(), writes});
   if (ranks)
-    Guard(this, [&] { Json = PublishRun(this, *ranks, LastRun, report.TakeWarnings()); });
+    Guard(this,
+          [&] { Json = PublishRun(this, *ranks, LastRun, report.TakeWarnings(), RanksListed); });
   else
     ShowWarnings(this, report.TakeWarnings());
 }

@@ -43,7 +43,7 @@ public:
 
   /// The figures of the last run, as JSON.
   const char* GetReport() { return Json.c_str(); }
-  /// Collective: makes that report, for an algorithm whose runs are not collective.
+  /// Collective: makes that report, with each rank's own figures.
   void CollectReport();
 
 #ifndef __VTK_WRAP__
@@ -113,7 +113,7 @@ protected:
 private:
   const char* const OutputClass;
   sluice::Figures LastRun;
-  std::string Json = sluice::SummarizeRanks({});
+  std::string Json = sluice::SummarizeRanks({}, {});
   /// Since the progress was last shown in this run.
   std::optional<sluice::Stopwatch> SinceShown;
 };

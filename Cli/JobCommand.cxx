@@ -221,7 +221,7 @@ void JobCommand::Execute(const Communicator& ranks) {
   DeferredFailure failure;
   failure.Guard([&] {
     ProgressBar bar(std::filesystem::path(Output).filename());
-    FileJob job{ranks, files, {Output, {}, Resume, Recipe()}, CompartmentSize};
+    FileJob job{ranks, files, {Output, Provenance(), Resume, Recipe()}, CompartmentSize};
     job.Output.Compression = Compression;
     if (ranks.Rank() == 0 && !Quiet)
       job.Progress = [&](double share) { bar.Show(share); };

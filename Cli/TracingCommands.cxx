@@ -6,6 +6,7 @@
 #include "Core/Jobs/PathlineJob.h"
 #include "Core/Jobs/SeedFile.h"
 #include "Core/Model/Hierarchy.h"
+#include "Core/Parallel/Values.h"
 
 namespace sluice {
 namespace {
@@ -124,21 +125,27 @@ public:
   }
 
 private:
+  /// Collective, for streamlines.
+  void TakeTimeOfSeeds(const Communicator& ranks, const SeedTable& seeds, const TimeAxis& clock,
+                       TimeSettings& times) const {
+    std::vector<double> starts;
+    ranks.RunCollectively([&] { starts = seeds.TimesOn(clock); });
+    if (!starts.empty() && StartTime.empty())
+      times.Start = starts[0];
+    BroadcastValues(ranks, times.Start);
+    if (!ranks.Agree(AllOf(starts, [&](double time) { return time == times.Start; })))
+      throw InputError(SeedPath, ": streamlines are of one time, and the seeds have another too. "
+                                 "Leave out their column of times, or --steady.");
+  }
+
   void Run(FileJob job) override {
     const Communicator& ranks = job.Ranks;
     SeedTable seeds;
     ranks.RunOnFirstRank([&] { seeds = ReadSeeds(SeedPath); });
-    seeds = GatherSeeds(ranks, seeds);
+    seeds = SpreadSeeds(ranks, std::move(seeds));
     TimeSettings times = TimesFor(job.Data());
-    if (const std::vector<double> starts =
-            Steady ? seeds.TimesOn(job.Data()) : std::vector<double>();
-        !starts.empty()) {
-      if (AnyOf(starts,
-                [&](double time) { return time != (StartTime.empty() ? starts[0] : times.Start); }))
-        throw InputError(SeedPath, ": streamlines are of one time, and the seeds have another too. "
-                                   "Leave out their column of times, or --steady.");
-      times.Start = starts[0];
-    }
+    if (Steady)
+      TakeTimeOfSeeds(ranks, seeds, job.Data(), times);
     if (const std::vector<double>& steps = job.Data().Times;
         Steady && times.Start > -EndOfData && steps.size() > 1 &&
         (times.Start < steps.front() || times.Start > steps.back()))

@@ -21,8 +21,9 @@ void MergeGrids(const Compartments& teams, const std::vector<int>& busy,
     grid = Survey(teams.Mine, PieceOf(piece));
     for (const ArrayStatistics& sums : accumulator.Leaves[0].Arrays)
       arrays.emplace_back(sums.Of, sums.Partner);
-    for (const std::vector<Operands>& theirs : AllGatherValues(teams.Mine, arrays))
-      arrays = theirs.size() > arrays.size() ? theirs : arrays;
+    ReduceValue(teams.Mine, arrays, [](auto& own, const auto& theirs) {
+      own = theirs.size() > own.size() ? theirs : own;
+    });
   }
   BroadcastValues(teams.All, grid, arrays);
   const Repartition repartition{teams.All, grid, UsualPieces(grid.Extent, teams.All.Size())};

@@ -61,10 +61,13 @@ bool ResidentGrid::Adopt(const Communicator& ranks, const GridSurvey& survey, Bl
     FreeHeights = true;
   }
   const ColumnLonLat all = origin.ReadLonLat(data.StepAt(time), ranks);
-  for (std::size_t which = 0; which < 2 && !all[0].empty(); ++which)
+  for (std::size_t which = 0; which < 2 && !all[0].empty(); ++which) {
+    std::vector<double> picked;
     for (const Index j : picks[1])
       for (const Index i : picks[0])
-        LonLat[which].push_back(all[which][i + j * data.Grid.Axes[0].Size()]);
+        picked.push_back(all[which][i + j * data.Grid.Axes[0].Size()]);
+    LonLat[which] = std::move(picked);
+  }
   return true;
 }
 
@@ -73,7 +76,7 @@ void ResidentGrid::GatherPoints(const Communicator& ranks, const GridSurvey& sur
   const Box held = HeldExtent(piece);
   std::vector<Vector3> mine;
   ranks.RunCollectively([&] {
-    Points.assign(Whole.Count(), {NAN, NAN, NAN});
+    Points = std::vector<Vector3>(Whole.Count(), {NAN, NAN, NAN});
     ForEachIndex(survey.Own[ranks.Rank()], [&](const Index3& index) {
       piece->GetPoint(held.PlaceOf(index), mine.emplace_back().data());
     });
@@ -83,7 +86,7 @@ void ResidentGrid::GatherPoints(const Communicator& ranks, const GridSurvey& sur
     for (Index i = 0; i < survey.Own[rank].Count(); ++i)
       Points[Whole.PlaceOf(survey.Own[rank].IndexAt(i))] = all[rank][i];
   if (TakeRectilinearAxes(Whole.Shape(), Points, Grid))
-    Points = std::vector<Vector3>();
+    Points = {};
 }
 
 Vector3 ResidentGrid::CoordinatesAt(const Index3& index) const {

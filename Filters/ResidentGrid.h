@@ -46,7 +46,7 @@ private:
   Range HeightRange{};
   /// In place of those two, if the grid is curvilinear and not known; and later the evaluator has
   /// them.
-  std::vector<Vector3> Points;
+  Table<Vector3> Points;
   std::shared_ptr<const Evaluator> Curvilinear;
 };
 

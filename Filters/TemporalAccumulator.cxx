@@ -44,9 +44,23 @@ vtkDataSetAttributes* PlaceOf(vtkDataObject* leaf, const ArrayDescriptor& array)
                                                             : vtkDataObject::POINT);
 }
 
-vtkDataArray* ArrayOf(vtkDataObject* leaf, const ArrayDescriptor& array) {
-  return PlaceOf(leaf, array)->GetArray(array.Name.c_str());
-}
+/// A leaf's arrays by their names. VTK searches all for each.
+class NamedArrays {
+public:
+  explicit NamedArrays(vtkDataObject* leaf) {
+    ForEachPlace(leaf, [&](int place, vtkDataSetAttributes* arrays) {
+      for (int i = 0; i < arrays->GetNumberOfArrays(); ++i)
+        if (vtkDataArray* array = arrays->GetArray(i); array && array->GetName())
+          All.try_emplace({place == vtkDataObject::CELL, array->GetName()}, array);
+    });
+  }
+  vtkDataArray* operator[](const ArrayDescriptor& array) const {
+    return All.at({array.OnCells, array.Name});
+  }
+
+private:
+  std::map<std::pair<bool, std::string>, vtkDataArray*> All;
+};
 
 std::string PrintOf(const DataArray* array) {
   return array && array->Bytes > 0
@@ -68,8 +82,9 @@ StepPrints PrintsOf(const std::vector<vtkDataObject*>& leaves) {
     meshes += PrintOf(piece.Find(GhostArrayName)) + PrintOf(piece.Find(GhostArrayName, true));
     for (const CellList& cells : piece.Cells)
       meshes += PrintOf(&cells.Connectivity);
+    const NamedArrays named(leaf);
     for (const ArrayDescriptor& array : QuantitiesOf(leaf))
-      arrays += ToBytes(array, ArrayOf(leaf, array)->GetNumberOfTuples());
+      arrays += ToBytes(array, named[array]->GetNumberOfTuples());
     places += PrintOf(piece.Points ? &*piece.Points : nullptr);
   }
   return {StoreKey::Of(meshes).Low, StoreKey::Of(arrays).Low, StoreKey::Of(places).Low};
@@ -90,8 +105,11 @@ vtkSmartPointer<vtkDataObject> BareMesh(vtkDataObject* data) {
                      ", and statistics take data sets and tables. Convert it to one.");
   mesh->ShallowCopy(data);
   mesh->GetFieldData()->Initialize();
-  for (const ArrayDescriptor& array : QuantitiesOf(data))
-    PlaceOf(mesh, array)->RemoveArray(array.Name.c_str());
+  ForEachPlace(mesh, [](int, vtkDataSetAttributes* arrays) {
+    for (int i = arrays->GetNumberOfArrays(); i-- > 0;)
+      if (IsQuantity(arrays, arrays->GetArray(i)))
+        arrays->RemoveArray(i);
+  });
   return mesh;
 }
 
@@ -122,29 +140,35 @@ void TemporalAccumulator::Add(vtkDataObject* step, double time, Sample sample,
     const auto meshes = vtkCompositeDataSet::GetDataSets<vtkDataObject>(Mesh);
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       Leaf& leaf = Leaves.emplace_back(Leaf{meshes.at(i), {}});
+      const NamedArrays named(leaves[i]);
       for (const auto& [array, partner] : OperandsOf(QuantitiesOf(leaves[i]), rule))
-        leaf.Arrays.emplace_back(array, ArrayOf(leaves[i], array)->GetNumberOfTuples(), rule,
-                                 partner);
+        leaf.Arrays.emplace_back(array, named[array]->GetNumberOfTuples(), rule, partner);
     }
   }
   Moved = CompareSteps(Prints, Time, prints, time, rule) || Moved;
-  for (std::size_t i = 0; i < leaves.size(); ++i)
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    const NamedArrays named(leaves[i]);
     for (ArrayStatistics& sums : Leaves[i].Arrays) {
-      const auto values = AsReals(ArrayOf(leaves[i], sums.Of));
-      const auto partner = sums.Partner ? AsReals(ArrayOf(leaves[i], *sums.Partner)) : values;
+      const auto values = AsReals(named[sums.Of]);
+      const auto partner = sums.Partner ? AsReals(named[*sums.Partner]) : values;
       sample.Values = values->GetVoidPointer(0);
       sample.Partner = partner->GetVoidPointer(0);
       sums.Add({sample});
     }
+  }
 }
 
 vtkSmartPointer<vtkDataObject> TemporalAccumulator::Finish() {
-  for (Leaf& leaf : Leaves)
+  for (Leaf& leaf : Leaves) {
+    std::map<vtkDataSetAttributes*, std::vector<DataArray>> results;
     for (ArrayStatistics& sums : leaf.Arrays) {
       vtkDataSetAttributes* arrays = PlaceOf(leaf.Mesh, sums.Of);
       for (const DataArray& result : ArrayStatistics(std::move(sums)).Finish(FlagsOf(arrays)))
-        AddArray(result, arrays);
+        results[arrays].push_back(result);
     }
+    for (const auto& [arrays, added] : results)
+      AddArrays(added, arrays);
+  }
   Leaves.clear();
   return Mesh;
 }

@@ -92,11 +92,11 @@ void ChooseVector(const InputSurvey& input, FieldRequest& request) {
 TracedArrays::TracedArrays(const Communicator& ranks, vtkDataObject* data, FieldRequest& request) {
   InputSurvey input;
   ranks.RunCollectively([&] { input = SurveyOf(data); });
-  for (const InputSurvey& theirs : AllGatherValues(ranks, std::exchange(input, {}))) {
-    input.Add(theirs.Arrays);
-    input.Active.insert(input.Active.end(), theirs.Active.begin(), theirs.Active.end());
-    input.Blocks.insert(input.Blocks.end(), theirs.Blocks.begin(), theirs.Blocks.end());
-  }
+  AllReduceValue(ranks, input, [](InputSurvey& own, const InputSurvey& theirs) {
+    own.Add(theirs.Arrays);
+    own.Active = own.Active.empty() ? theirs.Active : own.Active;
+    AddDistinct(own.Blocks, theirs.Blocks);
+  });
   if (input.Blocks.empty())
     throw InputError("The input is empty.");
   ChooseVector(input, request);

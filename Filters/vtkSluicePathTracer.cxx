@@ -55,7 +55,7 @@ void vtkSluicePathTracer::Begin(const Communicator& ranks) {
   if (ranks.Size() == 1 &&
       GetOutputInformation(0)->Get(vtkStreamingDemandDrivenPipeline::UPDATE_PIECE_NUMBER()) > 0)
     seeds = {};
-  Paths.emplace(ranks, *Input, Added.get(), Times, Settings, GatherSeeds(ranks, seeds),
+  Paths.emplace(ranks, *Input, Added.get(), Times, Settings, SpreadSeeds(ranks, std::move(seeds)),
                 Coordinates);
   GetLoop()->NoteResult();
   BegunOn = ranks.Size();

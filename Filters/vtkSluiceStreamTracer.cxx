@@ -58,8 +58,8 @@ int vtkSluiceStreamTracer::RequestData(vtkInformation*, vtkInformationVector** i
       step = OpenInput(inputs[0]->GetInformationObject(0));
       mine = SeedsOf(vtkDataObject::GetData(inputs[1]), false);
     });
-    SetPiece(TraceStreamlines(ranks, *Input, step, Settings.Trace, GatherSeeds(ranks, mine),
-                              Coordinates),
+    SetPiece(TraceStreamlines(ranks, *Input, step, Settings.Trace,
+                              SpreadSeeds(ranks, std::move(mine)), Coordinates),
              vtkPolyData::GetData(outputs));
   });
   Input.reset();

@@ -50,6 +50,12 @@ bool vtkSluiceTimeTracer::RunThroughTime(const std::function<void(const Communic
 void vtkSluiceTimeTracer::OpenInput(const Communicator& ranks) {
   using Pipeline = vtkStreamingDemandDrivenPipeline;
   Input.reset();
+  for (int port = 0; port < GetNumberOfInputPorts(); ++port)
+    if (auto* reader =
+            GetNumberOfInputConnections(port) > 0
+                ? vtkSluiceReader::SafeDownCast(SkipPostFilters(GetInputAlgorithm(port, 0)))
+                : nullptr)
+      reader->Refresh(ranks);
   ranks.RunCollectively([&] {
     if (vtkSluiceReader* reader = vtkSluiceReader::Feeding(this))
       Input = std::make_unique<FileFieldSource>(reader->GetSeries(), GetRequest());

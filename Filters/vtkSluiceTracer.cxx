@@ -49,7 +49,9 @@ SeedTable vtkSluiceTracer::SeedsOf(vtkDataObject* source, bool withArrays) {
     for (const DataArray& array : withArrays ? std::vector<DataArray>() : piece.Arrays)
       if (array.Name != GhostArrayName)
         piece.Remove(array.Name, array.OnCells);
-    const SeedTable own = SeedTable::Of(piece, points);
+    SeedTable own = SeedTable::Of(piece, std::move(points));
+    if (seeds.Points.empty() && !own.Points.empty())
+      seeds = std::exchange(own, {});
     for (std::size_t seed = 0; seed < own.Points.size(); ++seed)
       seeds.Append(own, seed);
   }

@@ -22,7 +22,6 @@
         </ProxyListDomain>
         <Documentation>The plane.</Documentation>
       </ProxyProperty>
-      <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       @Report@
       <Hints>
         <ShowInMenu category="Sluice" icon=":/Sluice/Slice.svg"/>

@@ -200,7 +200,6 @@
         <Property name="BlockSize"/>
       </PropertyGroup>
       @Report@
-      <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <Property name="Reload" command="Reload" panel_visibility="never"/>
       <Hints>
         <ReaderFactory extensions="nc nc3 nc4 cdf netcdf h5 hdf5 he5 bov sluice pvd grib grib1 grib2 grb grb1 grb2 zip zmetadata zgroup" file_description="Gridded data (Sluice)"/>

@@ -27,7 +27,6 @@
       </IntVectorProperty>
       @Isosurfaces@
       @Report@
-      <Property name="CollectReport" command="CollectReport" panel_visibility="never"/>
       <PropertyGroup label="Isosurfaces">
         <Property name="ContourValues"/>
       </PropertyGroup>

@@ -31,6 +31,8 @@ public:
   static bool Disguise(int folder, char* name);
   /// Before another program may look at any file.
   void DrainAll(const char* reason);
+  /// As Queue has it.
+  void Prefault() { Work.Prefault(); }
   /// The result is an errno.
   int SyncUnshared();
   /// At the end: waits for the queue. Those that are open are closed if `closes` says so, and else

@@ -116,6 +116,10 @@ std::shared_ptr<WatchedFile> Process::Watch(const char* path, MPI_Comm ranks, bo
 
 void Process::JoinMpi() {
   WatcherToFeed();
+  if (Files* files = FilesToHook()) {
+    const Inside inside;
+    files->Prefault();
+  }
   // MPI_Finalize deletes these attributes first, and in reverse: HDF5 has closed its files by then.
   const auto leave = [](MPI_Comm, int, void*, void*) {
     Only->LeaveMpi();

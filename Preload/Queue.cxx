@@ -2,14 +2,48 @@
 
 #include "Preload/Real.h"
 
+#include <unistd.h>
+
 #include <csignal>
+#include <fstream>
 #include <thread>
+#include <tuple>
 
 namespace sluice::preload {
+namespace {
+
+/// That which is in RAM, and no file's.
+Offset OwnMemory() {
+  Offset size = 0;
+  Offset resident = 0;
+  Offset shared = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident >> shared;
+  return (resident - shared) * sysconf(_SC_PAGESIZE);
+}
+
+} // namespace
 
 bool Queue::Start() {
   const std::lock_guard lock(Lock);
   return Running = Running || StartThread([this] { Serve(); });
+}
+
+void Queue::Prefault() {
+  using namespace std::chrono_literals;
+  // Without the thread, the first checkpoint is only slower.
+  std::ignore = StartThread([this] {
+    // Programs allocate early, so it looks less and less often.
+    for (auto pause = 100ms; pause < 1h; pause = pause * 5 / 4) {
+      std::this_thread::sleep_for(pause);
+      std::unique_lock lock(Lock);
+      for (const Offset limit = OwnMemory() - Ram.Touched();
+           Items.empty() && Ram.Prefault(limit);) {
+        lock.unlock();
+        std::this_thread::sleep_for(10us);
+        lock.lock();
+      }
+    }
+  });
 }
 
 Queue::Room Queue::Reserve(Offset bytes) {

@@ -31,6 +31,9 @@ public:
 
   /// Starts the thread, unless it is running. False if the system refuses one.
   bool Start();
+  /// Fresh pages would hold the first checkpoint up several times as long as the copy does. So a
+  /// thread makes as much RAM ready as the program has, while that computes.
+  void Prefault();
   /// In RAM, else on disk, else after a wait.
   Room Reserve(Offset bytes);
   /// Frees `room` once `work` is done. `group` is for NextIs.

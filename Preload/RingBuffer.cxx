@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 #include <tuple>
 
@@ -48,7 +49,20 @@ std::byte* RingBuffer::Allocate(Offset bytes) {
       (File >= 0 && fallocate(File, 0, run.Start, run.Bytes) != 0))
     return nullptr;
   Allocations.push_back(run);
+  End = std::max(End, run.End());
   return Memory + run.Start;
+}
+
+bool RingBuffer::Prefault(Offset limit) {
+  constexpr Offset hugePage = 2 << 20;
+  const Offset start = (End + hugePage - 1) / hugePage * hugePage;
+  if (start + hugePage > std::min(limit, Capacity) || (!Memory && !Map()))
+    return false;
+  for (Offset at = start; at < start + hugePage; at += 4096)
+    Memory[at] = {};
+  madvise(Memory + start, hugePage, MADV_FREE);
+  End = start + hugePage;
+  return true;
 }
 
 void RingBuffer::FreeOldest() {

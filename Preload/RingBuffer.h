@@ -8,7 +8,7 @@
 namespace sluice::preload {
 
 /// Holds the bytes of deferred writes, in RAM or in a file on local disk. Allocations are freed in
-/// the order in which they were made. No memory is mapped before the first.
+/// the order in which they were made.
 class RingBuffer {
 public:
   /// With a `folder`, it is an unlinked temporary file there.
@@ -17,6 +17,11 @@ public:
   /// Null if there is no room now.
   std::byte* Allocate(Offset bytes);
   void FreeOldest();
+  /// For one in RAM: has the system hand over some more pages below `limit` that were never used.
+  /// It may take them back while they still are not. False if there are none.
+  bool Prefault(Offset limit);
+  /// Of the pages that are used, or ready.
+  Offset Touched() const { return End; }
 
 private:
   bool Map();
@@ -25,6 +30,7 @@ private:
   const std::string Folder;
   int File = -1;
   std::byte* Memory = nullptr;
+  Offset End = 0;
   std::deque<Run> Allocations;
 };
 

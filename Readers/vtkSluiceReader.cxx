@@ -306,9 +306,12 @@ vtkSluiceReader::Supply vtkSluiceReader::GetSupply() {
   return {Data, cache, cache->Data().StepAt(Time), Loaded};
 }
 
-const FileSource& vtkSluiceReader::GetSeries() {
-  if (Data.Holds == 0 && !Data.IsCurrent())
+void vtkSluiceReader::Refresh(const Communicator& ranks) {
+  if (Data.Holds == 0 && !ranks.Agree(Data.IsCurrent(ranks.Rank(), ranks.Size())))
     Data.Forget();
+}
+
+const FileSource& vtkSluiceReader::GetSeries() {
   Open();
   RequirePromised();
   const std::shared_ptr<BlockCache> cache = Data.Cache();

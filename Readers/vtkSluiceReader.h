@@ -72,9 +72,11 @@ public:
   };
   /// Looks at the files again first, so that nothing stale is served. Throws sluice::Error.
   Supply GetSupply();
-  /// For a filter that reads any steps itself, and does not run the reader: it looks at all files,
-  /// and the reader's warnings go to the cache's report.
+  /// For a filter that reads any steps itself, and does not run the reader: its files, of which
+  /// Refresh or Hold has had a look. The reader's warnings go to the cache's report.
   const sluice::FileSource& GetSeries();
+  /// Collective: has the files scanned again if any has changed. Each rank looks at a share.
+  void Refresh(const sluice::Communicator& ranks);
   /// Collective. Makes all ranks see the files as they are now, by those of the steps at `times`,
   /// or by all if those are no times of its own. Until Release, a change is then an error: a run
   /// through time must not mix two versions of a file. Throws the same sluice::Error on all ranks,

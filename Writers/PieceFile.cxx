@@ -119,6 +119,7 @@ VtkPieceFile PieceFileOf(vtkDataObject* data) {
   VtkPieceFile file(PieceOf(piece));
   if (IsPlain(piece))
     return file;
+  file.IsPlain = false;
   file.Type.Extension = WriterFor(piece)->GetDefaultFileExtension();
   if (!vtkDataSet::SafeDownCast(piece)) {
     file.Type.Element = piece->GetClassName() + std::strlen("vtk");

@@ -25,11 +25,12 @@ public:
 
   void Write(vtkDataObject* root) {
     Ranks.RunCollectively([&] { Walk(root, "", true); });
-    const auto files = AllGatherValues(Ranks, Written);
+    ReduceValue(Ranks, Written, [](auto& own, const auto& theirs) {
+      own.insert(own.end(), theirs.begin(), theirs.end());
+    });
     Ranks.RunOnFirstRank([&] {
-      for (const auto& theirs : files)
-        for (const auto& [place, name] : theirs)
-          Listed[place].push_back(name);
+      for (const auto& [place, name] : Written)
+        Listed[place].push_back(name);
       const std::string content = Walk(root, "", false);
       if (!Listed.empty())
         throw InputError(Folder, ": the ranks have different trees of blocks. Use Merge Blocks.");

@@ -40,7 +40,7 @@ void vtkSluiceSeriesWriter::Save(const Communicator& ranks, sluice::Report& repo
   // Save Data chooses a writer by the extension alone, and ParaView's own has .pvd.
   if (Lower(path.extension()) == ".spvd")
     path.replace_extension(".pvd");
-  SaveSettings settings{path, {}, Resume != 0, Recipe};
+  SaveSettings settings{path, Provenance(), Resume != 0, Recipe};
   settings.Compression = CompressionLevel;
   // What is computed by tiles is best written so, and is then never whole.
   std::shared_ptr<GridSource> grid;

@@ -29,8 +29,11 @@ if spec.get("stock"):
     simple.SaveData(output, surface, WriteTimeSteps=1, DataMode="Binary", CompressorType="None")
 elif spec["job"] == "contour":
     reader = simple.SluiceReader(FileNames=[spec["folder"]])
-    surface = simple.SluiceContour(Input=reader, ContourBy=["POINTS", "SALT"], Isosurfaces=[35.5])
+    array, value = spec.get("contour", ("SALT", 35.5))
+    surface = simple.SluiceContour(Input=reader, ContourBy=["POINTS", array], Isosurfaces=[value])
     result = sluice.save_series(surface, output, size)
+elif spec["job"] == "copy":
+    result = sluice.save_series(simple.SluiceReader(FileNames=[spec["folder"]]), output, size)
 else:
     reader = simple.SluiceReader(FileNames=[spec["folder"]])
     statistics = simple.SluiceTemporalStatistics(Input=reader, CompartmentSize=size)
@@ -41,7 +44,7 @@ if spec["job"] == "statistics":
     if output:
         sluice.save_series(statistics, output)
         result["written"] = time.perf_counter() - start
-else:
+elif spec["job"] == "contour":
     first = vtkXMLGenericDataObjectReader()
     listed = next(ElementTree.parse(output).iter("DataSet"))
     first.SetFileName(str(Path(output).parent / listed.attrib["file"]))

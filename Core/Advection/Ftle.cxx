@@ -74,9 +74,9 @@ public:
     });
     // Parts that are near cubes need few blocks, and few of their neighbours' particles.
     const double most =
-        ranks.Least(static_cast<double>(Job.MemoryBytes)) / PathlineBytes * ranks.Size();
+        ranks.Least(static_cast<double>(ParticlesWithin(call.ParticleBytes))) * ranks.Size();
     Index3 edge = Whole.Shape();
-    while (static_cast<double>(Box{{}, edge}.Count()) > most) {
+    while (static_cast<double>(Intersect({{}, edge + Index3{2, 2, 2}}, Whole).Count()) > most) {
       Index& longest = *std::max_element(edge.begin(), edge.end());
       longest = CeilDiv(longest, 2);
     }
@@ -95,13 +95,13 @@ private:
   void RunPart(const PathCall& call, const Box& part, std::vector<double>& exponents) {
     const Communicator& ranks = call.Ranks;
     Traced = Grow(part, 1, Whole);
-    std::vector<ParticleState> seeds;
+    ParticleList seeds;
     ranks.RunCollectively([&] {
       const Index count = Traced.Count();
       RequireRoomFor(static_cast<double>(count), ranks.Size());
       for (Index id = count * ranks.Rank() / ranks.Size();
            id < count * (ranks.Rank() + 1) / ranks.Size(); ++id)
-        seeds.push_back({id, StartOf(Traced.IndexAt(id))});
+        seeds.Add({id, StartOf(Traced.IndexAt(id))});
     });
     PathSettings settings = Job.Settings;
     settings.Trace.Record = Recording::EndPoints;
@@ -140,32 +140,36 @@ private:
   }
 
   /// Brings each end to the ranks that need it.
-  void Collect(const Communicator& ranks, const AdvectionResult& advected) {
+  void Collect(const Communicator& ranks, AdvectionResult advected) {
     const std::vector<Box> wanted = AllGatherValues(ranks, Known);
-    std::vector<std::string> messages(ranks.Size());
+    Letters messages;
     ranks.RunCollectively([&] {
-      Ends.assign(Known.Count(), {NAN, NAN, NAN, NAN});
       // Of thousands of ranks, few want any of these.
       Box around;
-      for (const Line& line : advected.Lines)
-        around = Enclose(
-            around, {Traced.IndexAt(line.Id / 2), Traced.IndexAt(line.Id / 2) + Index3{1, 1, 1}});
+      for (const LineList& shelf : advected.Lines)
+        for (const Line& line : shelf)
+          around = Enclose(
+              around, {Traced.IndexAt(line.Id / 2), Traced.IndexAt(line.Id / 2) + Index3{1, 1, 1}});
       std::vector<int> near;
       for (int rank = 0; rank < ranks.Size(); ++rank)
         if (!Intersect(wanted[rank], around).Empty())
           near.push_back(rank);
-      for (const Line& line : advected.Lines) {
-        if (line.Why != Reason::OutOfTime)
-          continue;
-        Ending ending{line.Id / 2, {}};
-        std::memcpy(ending.Position.data(), line.Path.Last(), sizeof(Vector3));
-        const Index3 point = Traced.IndexAt(ending.Id);
-        for (const int rank : near)
-          if (wanted[rank].Holds(point))
-            messages[rank].append(reinterpret_cast<const char*>(&ending), sizeof ending);
+      for (int shelf = 0; shelf < Arena::ShelfCount; ++shelf) {
+        const Shelf taken = advected.TakeShelf(shelf);
+        for (const Line& line : taken.Lines) {
+          if (line.Why != Reason::OutOfTime)
+            continue;
+          Ending ending{line.Id / 2, {}};
+          std::memcpy(ending.Position.data(), line.Path.Last(), sizeof(Vector3));
+          const Index3 point = Traced.IndexAt(ending.Id);
+          for (const int rank : near)
+            if (wanted[rank].Holds(point))
+              messages[rank].append(reinterpret_cast<const char*>(&ending), sizeof ending);
+        }
       }
+      Ends.assign(Known.Count(), {NAN, NAN, NAN, NAN});
     });
-    for (const std::string& message : ranks.AllToAll(messages))
+    for (const auto& [from, message] : ranks.Route(std::move(messages)))
       for (std::size_t at = 0; at < message.size(); at += sizeof(Ending)) {
         Ending ending{};
         std::memcpy(&ending, &message[at], sizeof ending);

@@ -17,13 +17,12 @@ struct FtleJob {
   /// The points whose exponents this rank wants.
   Box Own;
   int Threads;
-  /// For the particles of one rank. A larger lattice is traced a part at a time.
-  std::size_t MemoryBytes;
 };
 
 /// Collective: traces a particle from each point of the lattice, and gives the exponents on
 /// `Own`, x fastest, from the differences between neighbours. NaN where the particle, or both its
-/// neighbours along an axis, did not last. Throws the same Error on all ranks.
+/// neighbours along an axis, did not last. A lattice that exceeds the `ParticleBytes` is traced a
+/// part at a time. Throws the same Error on all ranks.
 std::vector<double> ComputeFtle(const PathCall& call, const FtleJob& job);
 
 } // namespace sluice

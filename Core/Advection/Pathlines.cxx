@@ -4,7 +4,6 @@
 #include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
-#include "Core/Parallel/Values.h"
 
 namespace sluice {
 namespace {
@@ -19,17 +18,26 @@ PathSettings Completed(PathSettings settings) {
   return settings;
 }
 
+/// Those in flight, or waiting for a block, take more room than the rest.
+Index MostLiveWithin(std::size_t bytes) {
+  return std::clamp<Index>(static_cast<Index>(bytes / 3 / sizeof(Particle)), 1024,
+                           SchedulingRules().MostLive);
+}
+
 } // namespace
 
+Index ParticlesWithin(std::size_t bytes) {
+  const auto live = static_cast<double>(MostLiveWithin(bytes) * sizeof(Particle));
+  return static_cast<Index>(
+      std::clamp((static_cast<double>(bytes) - live) / PathlineBytes, 1024.0, 1e15));
+}
+
 Pathlines::Pathlines(const PathCall& call, FlowDomain domain, TimeSchedule schedule,
-                     const PathSettings& settings, int sampleCount,
-                     std::vector<ParticleState> seeds, Index seedCount, int threads,
-                     std::optional<AddedSeries> added)
+                     const PathSettings& settings, int sampleCount, ParticleList seeds,
+                     Index seedCount, int threads, std::optional<AddedSeries> added)
     : Domain(std::move(domain)), Schedule(std::move(schedule)), Settings(Completed(settings)),
-      Added(std::move(added)),
-      Traced(2 * seedCount *
-                 (settings.ReleaseEvery > 0 ? CeilDiv(Schedule.Legs(), settings.ReleaseEvery) : 1),
-             threads) {
+      Added(std::move(added)), Seeds(std::move(seeds)),
+      Traced(2 * seedCount * ReleasesPerSeed(), threads) {
   Settings.Drift.Validate(Domain, Settings.Trace, Schedule.Duration);
   Settings.Trace.Validate();
   if (!(Settings.TimeStep >= 0 && std::isfinite(Settings.TimeStep)))
@@ -50,7 +58,16 @@ Pathlines::Pathlines(const PathCall& call, FlowDomain domain, TimeSchedule sched
   Moving.emplace(Domain, first->GetBlocking(), Traced, Layout.Size());
   call.Ranks.RunCollectively([&] {
     RequireRoomFor(static_cast<double>(Traced.Particles) / 2, call.Ranks.Size());
-    FindHomes(seeds, Domain, threads);
+    FindHomes(Seeds, Domain, threads);
+  });
+}
+
+void Pathlines::Begin(const PathCall& call, std::size_t count) {
+  Leg = 0;
+  call.Ranks.RunCollectively([&] {
+    ParticleList seeds;
+    while (seeds.Size() < count && !Seeds.Empty())
+      seeds.Add(Seeds.TakeFirst());
     ParticleState model;
     model.StepSize = Settings.Trace.InitialStep;
     model.Fresh = Settings.Trace.Record != Recording::Punctures;
@@ -88,7 +105,7 @@ Pathlines::Window Pathlines::Plan(const PathCall& call, Index first, Index stop)
   // longer.
   constexpr Index mostLegs = 64;
   Index longest = std::clamp<Index>(Schedule.Legs() / 8, 1, std::min(mostLegs, stop - first));
-  const std::vector<ParticleState> seeds =
+  const ParticleList seeds =
       Starts->SeedsOf(StartOf(Leg), StartOf(std::min(first + longest + 1, stop)));
   if (call.Outlet)
     longest = BytesPerLeg < 0 ? 1
@@ -100,17 +117,16 @@ Pathlines::Window Pathlines::Plan(const PathCall& call, Index first, Index stop)
 
   // Two windows must fit, with room for the particles to spread.
   // To pause a particle and sort it costs as much as some KiB of fresh memory.
-  const auto enoughBytes = static_cast<Index>(std::max(64 * MiB, 4 * KiB * Traced.Paused.size()));
+  const auto enoughBytes = static_cast<Index>(std::max(64 * MiB, 4 * KiB * Traced.Paused.Size()));
   const Index blockBytes = blocking.PointsOf(0).Count() *
                            (Domain.FirstSample + Layout.Components - Layout.VectorComponents) *
                            SizeOf(Layout.Type);
   const Index fitting = std::min(room / 4, enoughBytes / blockBytes) / std::max<Index>(1, count);
-  const std::vector<Index> choices =
-      AllGatherValues(call.Ranks, std::clamp<Index>(fitting, 1, longest));
-  Window window{first, *std::min_element(choices.begin(), choices.end()), false, {}};
+  const double legs = call.Ranks.Least(static_cast<double>(std::clamp<Index>(fitting, 1, longest)));
+  Window window{first, static_cast<Index>(legs), false, {}};
 
   const Index blocks = call.Ranks.Sum(count);
-  const Index particles = call.Ranks.Sum(static_cast<Index>(Traced.Paused.size() + seeds.size()));
+  const Index particles = call.Ranks.Sum(static_cast<Index>(Traced.Paused.Size() + seeds.Size()));
   const bool many = particles >= 16 * blocks || 4 * blocks > blocking.Count();
   window.Collective =
       Settings.Reading == Fetching::Auto
@@ -183,7 +199,13 @@ void Pathlines::Run(const PathCall& call, const Window& window, double limit,
   // Before the last window, ParticleBalancer evens out the load, and a thief would have to fetch on
   // its own.
   const bool shares = !window.Collective && Schedule.Times[end] >= limit;
-  Advect(call.Ranks, {context, Layout, *blocks, shares, meanwhile, progress},
+  Advect(call.Ranks,
+         {context,
+          Layout,
+          *blocks,
+          {shares, nullptr, MostLiveWithin(call.ParticleBytes)},
+          meanwhile,
+          progress},
          std::exchange(advected.Paused, {}), advected, call.Counts);
 }
 
@@ -192,7 +214,7 @@ void Pathlines::Drain(const PathCall& call, Index before, Index legs) {
   const Index records = Traced.Records();
   BytesPerLeg = std::max(BytesPerLeg,
                          static_cast<double>(records - before) * size / static_cast<double>(legs));
-  const auto last = static_cast<Index>(Traced.Paused.size());
+  const auto last = static_cast<Index>(Traced.Paused.Size());
   if (call.Ranks.Agree(static_cast<double>(records - last) * size <
                        static_cast<double>(call.OutletBytes)))
     return;
@@ -225,22 +247,34 @@ void Pathlines::Travel(const PathCall& call, Index stop, double limit) {
         Load(call, *next, end + 1);
     });
     call.Counts.Add("windows", call.Ranks.Rank() == 0 ? 1 : 0);
-    if (call.Outlet && end < stop)
+    if (call.Outlet && (end < stop || !call.Ranks.Agree(Seeds.Empty())))
       Drain(call, before, window.Legs);
-    Leg = call.Ranks.Agree(Traced.Paused.empty() && !Starts->HasFrom(StartOf(end))) ? stop : end;
+    Leg = call.Ranks.Agree(Traced.Paused.Empty() && !Starts->HasFrom(StartOf(end))) ? stop : end;
   }
 }
 
 AdvectionResult Pathlines::Finish(const PathCall& call) {
-  const auto closing = CloseAtExit();
-  Travel(call, Schedule.Legs(), Schedule.Duration);
-  CountEndings(call.Ranks, Traced.Lines, Domain,
+  const Index most = std::max<Index>(1, ParticlesWithin(call.ParticleBytes) / ReleasesPerSeed());
+  // A source that is not stored may not go back in time.
+  const Index needed = call.Steps.IsStored() ? CeilDiv(static_cast<Index>(Seeds.Size()), most) : 1;
+  const auto batches =
+      static_cast<Index>(call.Ranks.Most(std::max(1.0, static_cast<double>(needed))));
+  for (Index batch = 0; batch < batches; ++batch) {
+    const auto closing = CloseAtExit();
+    PathCall own = call;
+    own.Progress = [&](double share) {
+      call.Progress((static_cast<double>(batch) + share) / static_cast<double>(batches));
+    };
+    Begin(own, CeilDiv(static_cast<Index>(Seeds.Size()), batches - batch));
+    Travel(own, Schedule.Legs(), Schedule.Duration);
+    call.Counts.Add("batches", call.Ranks.Rank() == 0 ? 1 : 0);
+  }
+  CountEndings(call.Ranks, Traced.Ended, Domain,
                Settings.WarnsOfSeeds ? SeedWarning::IfAnyMisses : SeedWarning::Never, false,
                call.Counts);
   const auto count = [&](Reason why) {
-    return call.Ranks.Sum(
-        std::count_if(Traced.Lines.begin(), Traced.Lines.end(),
-                      [&](const Line& line) { return line.Begun && line.Why == why; }));
+    const auto found = Traced.Ended.Begun.find(why);
+    return call.Ranks.Sum(found == Traced.Ended.Begun.end() ? 0 : found->second);
   };
   // As when a whole step of the data is invalid.
   if (const Index beached = count(Reason::InvalidValue);
@@ -266,7 +300,8 @@ AdvectionResult Pathlines::PositionsAt(const PathCall& call, double elapsed) {
   if (elapsed < 0)
     return now;
   elapsed = std::min(elapsed, Schedule.Duration);
-
+  if (!Starts)
+    Begin(call, Seeds.Size());
   Travel(call, LegAt(elapsed), NoLimit);
 
   // On a step of the data, the leg before has all that is needed, and is at hand.
@@ -277,24 +312,26 @@ AdvectionResult Pathlines::PositionsAt(const PathCall& call, double elapsed) {
   const Window window = Plan(call, leg, leg + 1);
   Load(call, window, leg);
   call.Ranks.RunCollectively([&] {
-    now.Paused = Traced.Paused;
+    for (std::size_t i = 0; i < Traced.Paused.Size(); ++i)
+      now.Paused.Add(Traced.Paused[i]);
     Starts->Add(StartOf(Leg), std::nextafter(elapsed, NoLimit), now.Paused);
-    for (ParticleState& state : now.Paused) {
+    now.Paused.Change(1, [](ParticleState& state) {
       state.Fresh = true;
       state.Skip = 0;
       state.Path = {};
-    }
+    });
   });
   Run(call, window, elapsed, now, [] {});
 
-  now.Lines.insert(now.Lines.end(), Traced.Lines.begin(), Traced.Lines.end());
+  now.Ended.Add(Traced.Ended);
   // Seeds that gave nothing are told of once, and not with each frame.
-  CountEndings(call.Ranks, now.Lines, Domain,
+  CountEndings(call.Ranks, now.Ended, Domain,
                std::exchange(HasTold, true) ? SeedWarning::Never : SeedWarning::IfAnyMisses, false,
                call.Counts);
-  now.Lines.erase(std::remove_if(now.Lines.begin(), now.Lines.end(),
-                                 [](const Line& line) { return line.Why != Reason::OutOfTime; }),
-                  now.Lines.end());
+  for (LineList& lines : now.Lines)
+    lines.erase(std::remove_if(lines.begin(), lines.end(),
+                               [](const Line& line) { return line.Why != Reason::OutOfTime; }),
+                lines.end());
   return now;
 }
 

@@ -31,6 +31,9 @@ struct AddedSeries {
   TimeSchedule Schedule;
 };
 
+/// How many particles a rank traces at once within so many bytes.
+Index ParticlesWithin(std::size_t bytes);
+
 /// What one call is to work with.
 struct PathCall {
   const Communicator& Ranks;
@@ -44,6 +47,8 @@ struct PathCall {
   /// Collective.
   std::function<void(AdvectionResult)> Outlet;
   std::size_t OutletBytes = 0;
+  /// For the particles that are under way on one rank. More go in batches, each through all steps.
+  std::size_t ParticleBytes = SIZE_MAX;
 };
 
 /// Traces particles through a series, a window of steps at a time. While one window is traced, the
@@ -57,13 +62,13 @@ public:
   /// `seeds` are this rank's share of `seedCount`, each with its number as its id, and the
   /// time at which it starts.
   Pathlines(const PathCall& call, FlowDomain domain, TimeSchedule schedule,
-            const PathSettings& settings, int sampleCount, std::vector<ParticleState> seeds,
-            Index seedCount, int threads, std::optional<AddedSeries> added = {});
+            const PathSettings& settings, int sampleCount, ParticleList seeds, Index seedCount,
+            int threads, std::optional<AddedSeries> added = {});
 
   const FlowDomain& GetDomain() const { return Domain; }
   const TimeSchedule& GetSchedule() const { return Schedule; }
   const RecordLayout& GetLayout() const { return Layout; }
-  Index ReleasesPerSeed() const { return Starts->Count(); }
+  Index ReleasesPerSeed() const { return Releases::CountFor(Schedule, Settings.ReleaseEvery); }
 
   /// Traces to the end, and gives all lines. It works once.
   AdvectionResult Finish(const PathCall& call);
@@ -83,6 +88,8 @@ private:
     std::vector<BlockId> Blocks;
   };
 
+  /// Starts the next `count` of the seeds, at the first leg.
+  void Begin(const PathCall& call, std::size_t count);
   std::shared_ptr<BlockSource> StepAt(const PathCall& call, Index place);
   Index LegAt(double elapsed) const;
   /// Particles that start from this time on are released in a leg.
@@ -106,6 +113,8 @@ private:
   const TimeSchedule Schedule;
   const PathSettings Settings;
   const std::optional<AddedSeries> Added;
+  /// Those that are left for later batches, and those of this one.
+  ParticleList Seeds;
   std::optional<Releases> Starts;
   RecordLayout Layout;
   AdvectionResult Traced;

@@ -1,10 +1,10 @@
 #include "Core/Advection/Seeds.h"
 
 #include "Core/Advection/Evaluators/Evaluator.h"
+#include "Core/Advection/Scheduling/Dealing.h"
 #include "Core/Base/Buffer.h"
 #include "Core/Base/Error.h"
 #include "Core/Parallel/Resources.h"
-#include "Core/Parallel/Threads.h"
 
 #include <iomanip>
 
@@ -18,60 +18,51 @@ void RequireFree(double bytes, double count, const char* things) {
                       " free. Use fewer seeds, releases or lattice points, or more nodes.");
 }
 
-void FindHomes(std::vector<ParticleState>& seeds, const FlowDomain& domain, int threads) {
-  ParallelForEach(threads, domain.Fluxes || domain.Grid->SearchedAxes > 0 ? seeds.size() : 0,
-                  [&](std::size_t i) {
-                    ParticleState& seed = seeds[i];
-                    if (!domain.Fluxes) {
-                      seed.Home = domain.Grid->HomeOf(domain, seed.Position);
-                    } else if (const auto spot = domain.Fluxes->Chart.Find(seed.Position)) {
-                      seed.Home = domain.Fluxes->Wrapped(spot->Cell);
-                      seed.Inner = spot->Fraction;
-                    }
-                  });
+void FindHomes(ParticleList& seeds, const FlowDomain& domain, int threads) {
+  if (domain.Fluxes || domain.Grid->SearchedAxes > 0)
+    seeds.Change(threads, [&](ParticleState& seed) {
+      if (!domain.Fluxes) {
+        seed.Home = domain.Grid->HomeOf(domain, seed.Position);
+      } else if (const auto spot = domain.Fluxes->Chart.Find(seed.Position)) {
+        seed.Home = domain.Fluxes->Wrapped(spot->Cell);
+        seed.Inner = spot->Fraction;
+      }
+    });
 }
 
 void RequireRoomFor(double particles, int ranks, double bytesEach) {
   RequireFree(particles / ranks * bytesEach, particles, "particles");
 }
 
-std::uint64_t ZOrder(const Index3& cell) {
-  // Puts two zeros after each of the lowest 21 bits.
-  const auto spread = [](Index index) {
-    auto bits = static_cast<std::uint64_t>(index) & 0x1FFFFF;
-    bits = (bits | bits << 32) & 0x1F00000000FFFF;
-    bits = (bits | bits << 16) & 0x1F0000FF0000FF;
-    bits = (bits | bits << 8) & 0x100F00F00F00F00F;
-    bits = (bits | bits << 4) & 0x10C30C30C30C30C3;
-    return (bits | bits << 2) & 0x1249249249249249;
-  };
-  return spread(cell[0]) | spread(cell[1]) << 1 | spread(cell[2]) << 2;
-}
-
-std::vector<ParticleState> ShareOfSeeds(const std::vector<Vector3>& seeds, const FlowDomain& domain,
-                                        int rank, int ranks) {
-  if (seeds.size() > INT32_MAX)
-    throw InputError("There are ", seeds.size(), " seeds, and SeedIds count up to ", INT32_MAX,
-                     ". Trace them in several runs.");
-  RequireRoomFor(static_cast<double>(seeds.size()), ranks, StreamlineBytes);
-  const auto startOf = [&](Index seed) { return domain.Admit(seeds[seed]); };
-  std::vector<std::pair<std::uint64_t, Index>> order;
-  order.reserve(seeds.size());
-  for (Index seed = 0; seed < static_cast<Index>(seeds.size()); ++seed) {
-    const Vector3 start = startOf(seed);
-    // To find every seed on every rank would be slow, and an even grid orders them as well.
+ParticleList ShareOfSeeds(const Communicator& ranks, OwnSeeds seeds, const FlowDomain& domain) {
+  const ParticleKey keyOf = [&](const ParticleState& seed) {
+    // To find every seed's cell would be slow, and an even grid orders them as well.
     Index3 home{};
     for (int a = 0; a < 3 && (domain.Grid->SearchedAxes > 0 || domain.Fluxes); ++a) {
       const auto [least, most] = domain.Bounds[a];
-      home[a] = static_cast<Index>(std::fmin(std::fmax((start[a] - least) / (most - least), 0), 1) *
-                                   static_cast<double>(domain.Shape[a]));
+      home[a] = static_cast<Index>(
+          std::fmin(std::fmax((seed.Position[a] - least) / (most - least), 0), 1) *
+          static_cast<double>(domain.Shape[a]));
     }
-    order.emplace_back(ZOrder(domain.Layers ? home : domain.CellOf(start, home)), seed);
-  }
-  std::sort(order.begin(), order.end());
-  std::vector<ParticleState> share;
-  for (std::size_t i = order.size() * rank / ranks; i < order.size() * (rank + 1) / ranks; ++i)
-    share.push_back({order[i].second, startOf(order[i].second)});
+    return ZOrder(domain.Layers ? home : domain.CellOf(seed.Position, home));
+  };
+  ParticleList share;
+  ranks.RunCollectively([&] {
+    if (seeds.Total > INT32_MAX)
+      throw InputError("There are ", seeds.Total, " seeds, and SeedIds count up to ", INT32_MAX,
+                       ". Trace them in several runs.");
+    RequireRoomFor(static_cast<double>(seeds.Total), ranks.Size(), StreamlineBytes);
+    for (std::size_t i = 0; i < seeds.Places.size(); ++i)
+      if (const double time = seeds.Times.empty() ? 0 : seeds.Times[i]; !std::isnan(time))
+        share.Add({seeds.First + static_cast<Index>(i), domain.Admit(seeds.Places[i]), time});
+    seeds = {};
+    share.SortBy(keyOf);
+  });
+  if (ranks.Size() == 1)
+    return share;
+  Arena noTrails(1, 0);
+  DealByKeys(ranks, share, keyOf, 0, noTrails);
+  ranks.RunCollectively([&] { share.SortBy(keyOf); });
   return share;
 }
 

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "Core/Advection/Evaluators/FlowDomain.h"
-#include "Core/Advection/Integration/Particle.h"
+#include "Core/Advection/Scheduling/ParticleList.h"
+#include "Core/Parallel/Communicator.h"
 
 namespace sluice {
 
-/// What a particle takes at the peak of a trace, as measured with up to two points recorded.
+/// What a particle takes at the peak of a trace, as measured with one point recorded.
 /// Further points are counted as they come.
-constexpr double StreamlineBytes = 560;
-constexpr double PathlineBytes = 900;
+constexpr double StreamlineBytes = 170;
+constexpr double PathlineBytes = 200;
 
 /// Throws BudgetError unless this rank has the memory free for its share of so many particles.
 void RequireRoomFor(double particles, int ranks, double bytesEach = PathlineBytes);
@@ -17,15 +18,21 @@ void RequireRoomFor(double particles, int ranks, double bytesEach = PathlineByte
 void RequireFree(double bytes, double count, const char* things);
 
 /// Finds the cells of seeds, where that takes a search.
-void FindHomes(std::vector<ParticleState>& seeds, const FlowDomain& domain, int threads);
+void FindHomes(ParticleList& seeds, const FlowDomain& domain, int threads);
 
-/// A cell's place along a Z-order curve.
-std::uint64_t ZOrder(const Index3& cell);
+/// Seeds on this rank, which are not on the globe.
+struct OwnSeeds {
+  std::vector<Vector3> Places;
+  /// When each starts, or empty. One that is NaN is left out.
+  std::vector<double> Times;
+  /// The number of the first, and how many all ranks have.
+  Index First = 0;
+  Index Total = 0;
+};
 
-/// One rank's equal share of the seeds, which are not on the globe; close together and in an order
-/// that keeps them so. Each is admitted to the space, and has its number as its id. Throws Error if
-/// they are too many.
-std::vector<ParticleState> ShareOfSeeds(const std::vector<Vector3>& seeds, const FlowDomain& domain,
-                                        int rank, int ranks);
+/// Collective: one rank's equal share of all seeds, close together and in an order that keeps them
+/// so. Each is admitted to the space, and has its number as its id. Throws Error if they are too
+/// many.
+ParticleList ShareOfSeeds(const Communicator& ranks, OwnSeeds seeds, const FlowDomain& domain);
 
 } // namespace sluice

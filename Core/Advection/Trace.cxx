@@ -1,6 +1,5 @@
 #include "Core/Advection/Trace.h"
 
-#include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Parallel/DeferredFailure.h"
@@ -31,6 +30,13 @@ const char* FigureFor(Reason why) {
   }
 }
 
+bool IsAllResident(const BlockSource& blocks) {
+  for (BlockId id = 0; id < blocks.GetBlocking().Count(); ++id)
+    if (!blocks.IsResident(id))
+      return false;
+  return true;
+}
+
 /// Where seeds may lie.
 std::string DescribeBounds(const FlowDomain& domain) {
   std::vector<std::string> ranges;
@@ -56,23 +62,15 @@ std::string DescribeBounds(const FlowDomain& domain) {
 
 } // namespace
 
-void CountEndings(const Communicator& ranks, const std::vector<Line>& lines,
-                  const FlowDomain& domain, SeedWarning warning, bool twice, Report& report) {
-  const Index seeds = ranks.Sum(static_cast<Index>(lines.size())) / (twice ? 2 : 1);
-  std::map<Reason, double> ended;
-  std::array<Index, 2> unused{};
-  double stalled = 0;
-  for (const Line& line : lines) {
-    if (line.Begun)
-      ++ended[line.Why];
-    else if (!twice || line.Id % 2 == 0)
-      ++unused[line.Why == Reason::OutOfDomain ? 0 : 1];
-    stalled +=
-        line.Why == Reason::Stagnation || (line.Why == Reason::OutOfTime && line.AtRest) ? 1 : 0;
-  }
-  for (const auto& [why, count] : ended)
-    report.Add(FigureFor(why), count);
-  report.Add("stalled", stalled);
+void CountEndings(const Communicator& ranks, const Endings& ended, const FlowDomain& domain,
+                  SeedWarning warning, bool twice, Report& report) {
+  const Index seeds = ranks.Sum(ended.Total) / (twice ? 2 : 1);
+  std::array<Index, 2> unused = ended.Unused[0];
+  for (const int cause : {0, 1})
+    unused[cause] += twice ? 0 : ended.Unused[1][cause];
+  for (const auto& [why, count] : ended.Begun)
+    report.Add(FigureFor(why), static_cast<double>(count));
+  report.Add("stalled", static_cast<double>(ended.Stalled));
   report.Add("seeds_outside", static_cast<double>(unused[0]));
   report.Add("seeds_invalid", static_cast<double>(unused[1]));
   for (Index& count : unused)
@@ -85,16 +83,16 @@ void CountEndings(const Communicator& ranks, const std::vector<Line>& lines,
                      unused[0] > 0 ? DescribeBounds(domain) : ""));
 }
 
-void Advect(const Communicator& ranks, const Advection& run, std::deque<ParticleState> mine,
+void Advect(const Communicator& ranks, const Advection& run, ParticleList mine,
             AdvectionResult& advected, Report& report) {
   const Span span("trace");
-  const Index total = ranks.Sum(static_cast<Index>(mine.size()));
+  const Index total = ranks.Sum(static_cast<Index>(mine.Size()));
   std::optional<Scheduler> scheduler;
   DeferredFailure failure;
   run.Blocks.Connect();
   failure.Guard([&] {
     ranks.RunCollectively([&] {
-      scheduler.emplace(run.Trace, run.Layout, run.Blocks, std::move(mine), run.Shares, advected,
+      scheduler.emplace(run.Trace, run.Layout, run.Blocks, std::move(mine), run.Rules, advected,
                         report);
     });
     run.Meanwhile();
@@ -107,14 +105,14 @@ void Advect(const Communicator& ranks, const Advection& run, std::deque<Particle
   report.Set("threads", advected.Threads());
 }
 
-Piece TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& report) {
+Piece TraceStreamlines(const Communicator& ranks, TraceJob job, Report& report) {
   const TraceSettings& settings = job.Settings;
   const Precision type = job.Blocks.GetPrecision();
   const IntegrationContext context(job.Domain, settings, type);
   const RecordLayout layout{type, job.Domain.Components(),
                             job.Domain.Components() + static_cast<int>(job.Format.Samples.size()),
                             settings.Vorticity};
-  std::deque<ParticleState> mine;
+  const Index seeds = job.Seeds.Total;
   ranks.RunCollectively([&] {
     settings.Validate();
     if (context.Adaptive && settings.InitialStep > context.LargestStep)
@@ -122,32 +120,40 @@ Piece TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& r
                        " and MaximumStepLength only ", context.LargestStep,
                        ", so all later steps are shorter. Raise that too."));
     if (settings.Way == Direction::Both)
-      RequireRoomFor(2 * static_cast<double>(job.Seeds.size()), ranks.Size(), StreamlineBytes);
-    std::vector<ParticleState> share =
-        ShareOfSeeds(job.Seeds, job.Domain, ranks.Rank(), ranks.Size());
+      RequireRoomFor(2 * static_cast<double>(seeds), ranks.Size(), StreamlineBytes);
+  });
+  ParticleList share = ShareOfSeeds(ranks, std::move(job.Seeds), job.Domain);
+  AdvectionResult advected(2 * seeds, job.Threads);
+  // Where no block must be loaded, the order of the particles matters little. In that of the
+  // output, lines can be written while they are in the cache, and the trails' memory used again.
+  const bool inOrder = IsAllResident(job.Blocks);
+  ParticleList mine;
+  ranks.RunCollectively([&] {
     if (job.Domain.Fluxes)
       FindHomes(share, job.Domain, job.Threads);
-    for (ParticleState state : share) {
+    if (inOrder)
+      share.SortBy([&](const ParticleState& seed) { return advected.ShelfOf(2 * seed.Id); });
+    while (!share.Empty()) {
+      ParticleState state = share.TakeFirst();
       state.StepSize = settings.InitialStep;
       state.Fresh = settings.Record != Recording::Punctures;
       state.Id *= 2;
       if (settings.Way != Direction::Backward)
-        mine.push_back(state);
+        mine.Add(state);
       ++state.Id;
       if (settings.Way != Direction::Forward)
-        mine.push_back(state);
+        mine.Add(state);
     }
   });
-  const auto seeds = static_cast<Index>(job.Seeds.size());
-  AdvectionResult advected(2 * seeds, job.Threads);
-  Advect(ranks, {context, layout, job.Blocks, true, [] {}, job.Progress}, std::move(mine), advected,
-         report);
-  CountEndings(ranks, advected.Lines, job.Domain,
+  LineWriter writer(job.Domain, layout, job.Format);
+  Advect(ranks,
+         {context, layout, job.Blocks, {true, inOrder ? &writer : nullptr}, [] {}, job.Progress},
+         std::move(mine), advected, report);
+  CountEndings(ranks, advected.Ended, job.Domain,
                settings.SeedsMayMiss ? SeedWarning::IfAllMiss : SeedWarning::IfAnyMisses,
                settings.Way == Direction::Both, report);
   Piece lines;
-  ranks.RunCollectively(
-      [&] { lines = PieceOfLines(std::move(advected), job.Domain, layout, job.Format); });
+  ranks.RunCollectively([&] { lines = writer.Finish(std::move(advected)); });
   return lines;
 }
 

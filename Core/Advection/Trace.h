@@ -1,6 +1,7 @@
 #pragma once
 
-#include "Core/Advection/Recording/Polylines.h"
+#include "Core/Advection/Scheduling/Scheduler.h"
+#include "Core/Advection/Seeds.h"
 
 namespace sluice {
 
@@ -9,8 +10,7 @@ struct Advection {
   const IntegrationContext& Trace;
   const RecordLayout& Layout;
   BlockSource& Blocks;
-  /// Idle ranks take particles from busy ones.
-  bool Shares;
+  SchedulingRules Rules;
   /// Collective work for the calling thread, while the others trace.
   std::function<void()> Meanwhile;
   /// Called on the calling thread with the finished share; throw from it to stop all ranks.
@@ -19,7 +19,7 @@ struct Advection {
 
 /// Collective: moves all ranks' particles until each has stopped or paused, and adds them to the
 /// `advected` of the rank that has them then. Throws the same Error on all ranks.
-void Advect(const Communicator& ranks, const Advection& run, std::deque<ParticleState> mine,
+void Advect(const Communicator& ranks, const Advection& run, ParticleList mine,
             AdvectionResult& advected, Report& report);
 
 /// When to warn of seeds that gave no line.
@@ -27,8 +27,8 @@ enum class SeedWarning { Never, IfAllMiss, IfAnyMisses };
 
 /// Collective: counts lines by how they ended, and warns on rank 0 of seeds that gave none.
 /// `twice`: each seed has a line each way.
-void CountEndings(const Communicator& ranks, const std::vector<Line>& lines,
-                  const FlowDomain& domain, SeedWarning warning, bool twice, Report& report);
+void CountEndings(const Communicator& ranks, const Endings& ended, const FlowDomain& domain,
+                  SeedWarning warning, bool twice, Report& report);
 
 struct TraceJob {
   const FlowDomain& Domain;
@@ -36,8 +36,7 @@ struct TraceJob {
   /// Its components are the vector's, then those of the arrays to sample.
   BlockSource& Blocks;
   LineFormat Format;
-  /// The same on all ranks.
-  std::vector<Vector3> Seeds;
+  OwnSeeds Seeds;
   int Threads;
   /// As Advection's.
   std::function<void(double)> Progress;
@@ -46,6 +45,6 @@ struct TraceJob {
 /// Collective: traces streamlines, each rank starting with seeds that lie close together and
 /// loading the blocks that they reach. A line is the same, bit for bit, whichever ranks, threads
 /// and blocks make it. Counts the endings in `report`. Throws the same Error on all ranks.
-Piece TraceStreamlines(const Communicator& ranks, const TraceJob& job, Report& report);
+Piece TraceStreamlines(const Communicator& ranks, TraceJob job, Report& report);
 
 } // namespace sluice

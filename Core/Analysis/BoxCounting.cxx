@@ -141,16 +141,17 @@ public:
   }
 
   std::vector<BoxCount> Finish(const Communicator& ranks) {
-    std::vector<std::string> letters(ranks.Size());
+    Letters letters;
     ranks.RunCollectively([&] {
       for (const SharedBox& box : Shared)
-        letters[(box[0] + box[1] + box[2] + 31 * box[3] + 997 * box[4]) % ranks.Size()].append(
-            reinterpret_cast<const char*>(&box), sizeof box);
+        letters[static_cast<int>((box[0] + box[1] + box[2] + 31 * box[3] + 997 * box[4]) %
+                                 ranks.Size())]
+            .append(reinterpret_cast<const char*>(&box), sizeof box);
     });
-    letters = ranks.AllToAll(letters);
+    letters = ranks.Route(std::move(letters));
     ranks.RunCollectively([&] {
       Shared.clear();
-      for (const std::string& letter : letters)
+      for (const auto& [from, letter] : letters)
         for (std::size_t at = 0; at < letter.size(); at += sizeof(SharedBox))
           std::memcpy(&Shared.emplace_back(), &letter[at], sizeof(SharedBox));
       std::sort(Shared.begin(), Shared.end());

@@ -57,24 +57,14 @@ void SpatialSums::Add(const DataArray& values, const Box& held, const Box& box,
 }
 
 void SpatialSums::Merge(const Communicator& ranks) {
-  // In a tree, so that no rank holds more than two sets.
-  for (int reach = 1; reach < ranks.Size(); reach *= 2) {
-    std::vector<std::string> messages(ranks.Size());
-    if (ranks.Rank() % (2 * reach) == reach)
-      messages[ranks.Rank() - reach] = ToBytes(std::exchange(Arrays, {}));
-    for (const std::string& message : ranks.AllToAll(messages)) {
-      decltype(Arrays) theirs;
-      if (!message.empty())
-        FromBytes(message, theirs);
-      for (const auto& [name, sums] : theirs) {
-        std::vector<Sums>& own = Arrays[name];
-        own.resize(std::max(own.size(), sums.size()));
-        for (std::size_t i = 0; i < sums.size(); ++i)
-          own[i].Take(sums[i]);
-      }
+  AllReduceValue(ranks, Arrays, [](auto& arrays, const auto& theirs) {
+    for (const auto& [name, sums] : theirs) {
+      std::vector<Sums>& own = arrays[name];
+      own.resize(std::max(own.size(), sums.size()));
+      for (std::size_t i = 0; i < sums.size(); ++i)
+        own[i].Take(sums[i]);
     }
-  }
-  BroadcastValues(ranks, Arrays);
+  });
 }
 
 std::vector<DataArray> SpatialSums::Finish() const {

@@ -21,6 +21,9 @@ public:
   /// Throws std::bad_alloc.
   explicit Buffer(std::size_t size);
 
+  /// Keeps the bytes that it had, as far as they fit. Large ones are not copied, but may move.
+  void Resize(std::size_t size);
+
   std::byte* Data() const { return Bytes.get(); }
   std::size_t Size() const { return Bytes ? Bytes.get_deleter().Size : 0; }
 
@@ -30,6 +33,23 @@ private:
     void operator()(std::byte* bytes) const;
   };
   std::unique_ptr<std::byte, Release> Bytes{nullptr, Release{0}};
+};
+
+/// Likewise, but with small pages. Throws std::bad_alloc.
+void* AllocatePages(std::size_t size);
+void FreePages(void* data, std::size_t size);
+
+/// For a container whose memory is to go back to the system.
+template <typename Value>
+struct PageAllocator {
+  using value_type = Value;
+
+  Value* allocate(std::size_t count) {
+    return static_cast<Value*>(AllocatePages(count * sizeof(Value)));
+  }
+  void deallocate(Value* values, std::size_t count) { FreePages(values, count * sizeof(Value)); }
+  bool operator==(PageAllocator) const { return true; }
+  bool operator!=(PageAllocator) const { return false; }
 };
 
 /// Asks for huge pages under memory that is about to be filled: page faults otherwise cost more

@@ -97,10 +97,6 @@ std::string TextIn(const Figures& figures, const std::string& name) {
              : "";
 }
 
-std::string Serialize(const Figures& figures) {
-  return Json(figures).dump();
-}
-
 void AddRank(const Figures& rank, Figures& total) {
   for (const auto& [name, value] : rank) {
     const bool adds =
@@ -110,14 +106,10 @@ void AddRank(const Figures& rank, Figures& total) {
   }
 }
 
-std::string SummarizeRanks(const std::vector<std::string>& ranks) {
-  Figures total;
+std::string SummarizeRanks(const Figures& total, const std::vector<Figures>& ranks) {
   Json each = Json::array();
-  for (const std::string& rank : ranks) {
-    const auto figures = Json::parse(rank).get<Figures>();
-    AddRank(figures, total);
+  for (const Figures& figures : ranks)
     each.push_back(Present(figures));
-  }
   Json summary = Present(total);
   summary["ranks"] = each;
   return summary.dump();

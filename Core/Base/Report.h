@@ -45,13 +45,10 @@ private:
 /// What SetText was given for `name`, or else nothing.
 std::string TextIn(const Figures& figures, const std::string& name);
 
-/// For sending one rank's figures to another.
-std::string Serialize(const Figures& figures);
-
 /// Most figures add up over the ranks; of the others the largest counts.
 void AddRank(const Figures& rank, Figures& total);
 
-/// The JSON behind `sluice.report`: totals over the serialized `ranks`, and each rank's own.
-std::string SummarizeRanks(const std::vector<std::string>& ranks);
+/// The JSON behind `sluice.report`: the totals over all ranks, and some ranks' own figures.
+std::string SummarizeRanks(const Figures& total, const std::vector<Figures>& ranks);
 
 } // namespace sluice

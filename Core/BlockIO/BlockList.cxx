@@ -68,19 +68,27 @@ const Variable& FindVariable(const FileHeader& file, const std::string& name) {
                    ".");
 }
 
-BlockList::BlockList(const Communicator& ranks, std::vector<Item> mine) {
-  for (Item& item : mine)
+BlockList::BlockList(const Communicator& ranks, std::vector<Item> mine) : Items(std::move(mine)) {
+  std::map<std::pair<std::string, std::string>, Item> layers;
+  for (Item& item : Items) {
     item.Place.File = (std::filesystem::current_path() / item.Place.File).lexically_normal();
-  std::vector<std::vector<Item>> all = AllGatherValues(ranks, mine);
-  // The pointers to the values are not sent.
-  all[ranks.Rank()] = std::move(mine);
-  for (const std::vector<Item>& theirs : all)
-    Items.insert(Items.end(), theirs.begin(), theirs.end());
+    Item layer{item.Place, item.Type, item.Decoded};
+    Sizes& start = layer.Place.Start;
+    Sizes& count = layer.Place.Count;
+    for (std::size_t d = 1; d <= std::min<std::size_t>({3, start.size(), count.size()}); ++d) {
+      start[start.size() - d] = 0;
+      count[count.size() - d] = std::min<Index>(count[count.size() - d], 1);
+    }
+    layers.try_emplace({item.Place.File, ToBytes(layer)}, layer);
+  }
+  AllReduceValue(ranks, layers, [](auto& own, auto& theirs) { own.merge(theirs); });
+  for (const auto& each : layers)
+    Layers.push_back(each.second);
 }
 
 std::vector<std::string> BlockList::Files() const {
   std::set<std::string> files;
-  for (const Item& item : Items)
+  for (const Item& item : Layers)
     files.insert(item.Place.File);
   return {files.begin(), files.end()};
 }
@@ -109,19 +117,27 @@ void BlockList::RequestWhole(const HeaderRef& file) {
                    [&](const Sizes& start) { RequestFor(file, variable, start, false); });
 }
 
-std::vector<Request> BlockList::MakeRequests(const std::map<std::string, HeaderRef>& files) {
+std::vector<Request> BlockList::MakeRequests(const Communicator& ranks,
+                                             const std::map<std::string, HeaderRef>& files) {
+  ranks.RunCollectively([&] {
+    for (const Item& item : Items) {
+      const auto file = files.find(item.Place.File);
+      if (file == files.end())
+        throw InputError(
+            item.Place.File,
+            ": a block is added, and no variable of the file is defined. Call Define first.");
+      CheckFit(item, FindVariable(*file->second, item.Place.Variable));
+    }
+  });
+  // The layers come first, so that the requests have one order on all ranks.
+  Items.insert(Items.begin(), Layers.begin(), Layers.end());
   for (const Item& item : Items) {
-    const auto file = files.find(item.Place.File);
-    if (file == files.end())
-      throw InputError(
-          item.Place.File,
-          ": a block is added, and no variable of the file is defined. Call Define first.");
-    const Variable& variable = FindVariable(*file->second, item.Place.Variable);
-    CheckFit(item, variable);
+    const HeaderRef& file = files.at(item.Place.File);
+    const Variable& variable = FindVariable(*file, item.Place.Variable);
     const Box box = LastThree(item.Place.Start, item.Place.Count);
     View target = View::Dense(box, item.Values, item.Type);
     ForEachLayer(item.Place.Start, item.Place.Count, [&](const Sizes& start) {
-      Request& request = RequestFor(file->second, variable, start, item.Decoded);
+      Request& request = RequestFor(file, variable, start, item.Decoded);
       if (item.Values) {
         request.Targets.push_back(target);
         target.Data += SizeOf(item.Type) * box.Count();

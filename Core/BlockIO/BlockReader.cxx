@@ -30,10 +30,9 @@ std::map<std::string, double> BlockReader::Read() {
   std::map<std::string, HeaderRef> files;
   for (const HeaderRef& file : ScanFiles(blocks.Files(), ranks))
     files[file->Name] = file;
-  std::vector<Request> requests;
+  const std::vector<Request> requests = blocks.MakeRequests(ranks, files);
   std::optional<IoPool> threads;
   ranks.RunCollectively([&] {
-    requests = blocks.MakeRequests(files);
     for (const Request& request : requests)
       if (const Slice& slice = request.Slices[0]; ChunkBufferBytes(slice) > bufferBytes)
         throw BudgetError(slice.File->Name, ": one chunk of ", slice.Source->Name, " needs ",
@@ -43,8 +42,7 @@ std::map<std::string, double> BlockReader::Read() {
   Report report;
   MemoryTier nothing(0);
   SourceReader source(bufferBytes, nothing, *threads, report);
-  ReadCollectively(ranks, source, requests,
-                   GatherDemand(ranks, requests, bufferBytes, Self->Options.StripeBytes));
+  ReadCollectively(ranks, source, requests, Self->Options.StripeBytes);
   return report.TakeFigures();
 }
 

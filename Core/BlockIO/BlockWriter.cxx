@@ -23,8 +23,7 @@ using FileDefinitions = std::map<std::string, std::vector<VariableDefinition>>;
 
 /// Collective.
 FileDefinitions GatherDefinitions(const Communicator& ranks, const FileDefinitions& mine) {
-  FileDefinitions all;
-  for (const FileDefinitions& theirs : AllGatherValues(ranks, mine))
+  const auto add = [](FileDefinitions& all, const FileDefinitions& theirs) {
     for (const auto& [file, variables] : theirs)
       for (const VariableDefinition& variable : variables) {
         std::vector<VariableDefinition>& known = all[file];
@@ -36,6 +35,10 @@ FileDefinitions GatherDefinitions(const Communicator& ranks, const FileDefinitio
           throw InputError(file, ": ", variable.Name,
                            " is defined twice, in different ways. Make the definitions agree.");
       }
+  };
+  FileDefinitions all;
+  ranks.RunCollectively([&] { add(all, mine); });
+  AllReduceValue(ranks, all, add);
   return all;
 }
 
@@ -83,10 +86,11 @@ void BlockWriter::Write() {
       files[header.Name] = std::make_shared<FileHeader>(header);
   for (const auto& each : files)
     blocks.RequestWhole(each.second);
-  const std::vector<Request> requests = blocks.MakeRequests(files);
-  const Demand demand = GatherDemand(ranks, requests, static_cast<Index>(Self->Options.BufferBytes),
-                                     Self->Options.StripeBytes);
-  SyncCollectively(ranks, *threads, WriteCollectively(ranks, *threads, requests, demand));
+  const std::vector<Request> requests = blocks.MakeRequests(ranks, files);
+  SyncCollectively(ranks, *threads,
+                   WriteCollectively(ranks, *threads, requests,
+                                     static_cast<Index>(Self->Options.BufferBytes),
+                                     Self->Options.StripeBytes));
   ranks.RunCollectively([&] {
     for (DraftFile& draft : drafts)
       draft.Commit();

@@ -11,8 +11,8 @@ namespace {
 class TwoPhaseRead {
 public:
   TwoPhaseRead(const Communicator& ranks, SourceReader& source,
-               const std::vector<Request>& requests, const Demand& demand)
-      : Ranks(ranks), Source(source), Requests(requests), Wanted(demand) {}
+               const std::vector<Request>& requests, const CollectivePlan& plan)
+      : Ranks(ranks), Source(source), Requests(requests), Plan(plan), Rounds(plan.Rounds) {}
 
   void Run(const std::function<void()>& whenRead) {
     Ranks.RunCollectively([&] { Prepare(); });
@@ -22,8 +22,9 @@ public:
       std::vector<Fetched> held(round.Fetches.size());
       if (!Failure)
         Failure.Guard([&] {
-          Source.Threads().ForEach(held.size(),
-                                   [&](std::size_t i) { held[i] = Make(*round.Fetches[i]); });
+          const std::vector<std::vector<std::size_t>> groups = GroupByTargets(round);
+          Source.Threads().ForEach(groups.size(),
+                                   [&](std::size_t i) { Make(round, groups[i], held); });
           if (last != Rounds.rend() && &round == &*last)
             whenRead();
         });
@@ -37,27 +38,80 @@ public:
 
 private:
   void Prepare() {
-    Plan = PlanCollective(Requests, Wanted);
-    Rounds = RoundsOf(Plan, Wanted, Ranks.Rank());
-    Steps = Source.StepsToKeep(FetchesOf(Plan, Ranks.Rank()));
+    Steps = Source.StepsToKeep(Plan.Fetches);
     Index largest = 0;
     for (const Round& round : Rounds)
       for (const Round::Piece& piece : round.Pieces)
-        largest = std::max(largest, piece.Extent.Count() * SizeOf(piece.Source->Source->Type));
+        largest =
+            std::max(largest, piece.Wanted.Extent.Count() * SizeOf(piece.Source->Source->Type));
     Inbox = Buffer(largest);
     for (const Request& request : Requests)
       request.FillUncovered();
   }
 
-  /// Gives the fetch's bytes back only if another rank wants some.
-  Fetched Make(const Fetch& fetch) {
-    Fetched fetched = Source.Load(fetch, Steps);
-    Deliver(fetch, fetched, Requests, Wanted.Wants, Ranks.Rank());
-    for (const Segment& segment : fetch.Segments)
-      for (const std::size_t want : segment.Wants)
-        if (Wanted.Wants[want].Rank != Ranks.Rank())
-          return fetched;
-    return {};
+  const View& TargetOf(const Want& want) const {
+    return Requests[want.Request].Targets[want.Target];
+  }
+
+  /// The round's fetches, with those together that fill the components of the same tuples. Decoded
+  /// apart, each would bring all of those through the cache.
+  std::vector<std::vector<std::size_t>> GroupByTargets(const Round& round) const {
+    std::vector<std::vector<std::size_t>> groups;
+    // Each group by the address of its first value.
+    std::map<const std::byte*, std::size_t> starts;
+    for (std::size_t i = 0; i < round.Fetches.size(); ++i) {
+      const Want& want = Plan.Wants[round.Fetches[i]->Segments[0].Wants[0]];
+      std::size_t group = groups.size();
+      if (want.Rank == Ranks.Rank()) {
+        const View& target = TargetOf(want);
+        const std::byte* first = target.At(want.Extent.Lo);
+        const Index tuple = std::abs(target.Strides[0]);
+        const auto near = starts.upper_bound(first - tuple);
+        group = near != starts.end() && near->first < first + tuple ? near->second
+                                                                    : (starts[first] = group);
+      }
+      groups.resize(std::max(groups.size(), group + 1));
+      groups[group].push_back(i);
+    }
+    return groups;
+  }
+
+  /// Makes some fetches, and decodes what this rank wants of them. Their bytes stay in `held` only
+  /// if another rank wants some.
+  void Make(const Round& round, const std::vector<std::size_t>& group, std::vector<Fetched>& held) {
+    Source.Threads().ForEach(group.size(), [&](std::size_t i) {
+      held[group[i]] = Source.Load(*round.Fetches[group[i]], Steps);
+    });
+    constexpr Index cachedTuples = 1 << 14;
+    std::vector<std::tuple<const StoredBox*, const Slice*, View>> parts;
+    std::vector<std::size_t> unshared;
+    for (const std::size_t number : group) {
+      const std::vector<Segment>& segments = round.Fetches[number]->Segments;
+      bool isShared = false;
+      for (std::size_t s = 0; s < segments.size(); ++s)
+        for (const std::size_t each : segments[s].Wants) {
+          const Want& want = Plan.Wants[each];
+          isShared = isShared || want.Rank != Ranks.Rank();
+          if (want.Rank != Ranks.Rank())
+            continue;
+          Index3 edge = want.Extent.Shape();
+          for (int axis = 2; axis > 0 && group.size() > 1; --axis)
+            edge[axis] =
+                std::clamp<Index>(cachedTuples * edge[axis] / Box{{}, edge}.Count(), 1, edge[axis]);
+          for (const Box& part : Tile(want.Extent, edge))
+            parts.emplace_back(&held[number].Segments[s], segments[s].Source,
+                               TargetOf(want).Cut(part));
+        }
+      if (!isShared)
+        unshared.push_back(number);
+    }
+    std::sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) {
+      return std::get<View>(a).Data < std::get<View>(b).Data;
+    });
+    for (const auto& [stored, slice, target] : parts)
+      Decode(*stored, slice->Decode, target);
+    for (const std::size_t number : unshared)
+      held[number] = {};
   }
 
   /// All sends start before any receive, so no order of arrival can block.
@@ -76,7 +130,7 @@ private:
   void Send(const Segment& segment, const Fetched* fetched, std::size_t place,
             std::vector<MPI_Request>& sends) {
     for (const std::size_t number : segment.Wants) {
-      const Want& want = Wanted.Wants[number];
+      const Want& want = Plan.Wants[number];
       if (want.Rank == Ranks.Rank())
         continue;
       if (!fetched) {
@@ -84,7 +138,7 @@ private:
         continue;
       }
       const StoredBox& stored = fetched->Segments[place];
-      const Box box = Intersect(segment.Extent, want.Extent);
+      const Box& box = want.Extent;
       const BoxType type(box, stored.Strides, segment.Source->AxesByStride(),
                          SizeOf(segment.Source->Source->Type));
       MPI_Isend(stored.Data + Dot(box.Lo - stored.Extent.Lo, stored.Strides) -
@@ -99,25 +153,25 @@ private:
     Index size = SizeOf(slice.Source->Type);
     for (const int axis : slice.AxesByStride()) {
       strides[axis] = slice.Step[axis] < 0 ? -size : size;
-      size *= piece.Extent.Size(axis);
+      size *= piece.Wanted.Extent.Size(axis);
     }
-    const BoxType type(piece.Extent, strides, slice.AxesByStride(), SizeOf(slice.Source->Type));
+    const BoxType type(piece.Wanted.Extent, strides, slice.AxesByStride(),
+                       SizeOf(slice.Source->Type));
     MPI_Status status;
     int count = 0;
     MPI_Recv(Inbox.Data(), 1, type, piece.Aggregator, 0, Ranks.Handle(), &status);
     MPI_Get_count(&status, type, &count);
     if (count == 1)
-      Decode({piece.Extent, Inbox.Data() + Lead(piece.Extent, strides), strides,
+      Decode({piece.Wanted.Extent, Inbox.Data() + Lead(piece.Wanted.Extent, strides), strides,
               slice.Source->Stored.BigEndian},
-             slice.Decode, Requests[piece.Wanted->Request].Targets[piece.Wanted->Target]);
+             slice.Decode, TargetOf(piece.Wanted));
   }
 
   const Communicator& Ranks;
   SourceReader& Source;
   const std::vector<Request>& Requests;
-  const Demand& Wanted;
-  std::vector<Fetch> Plan;
-  std::vector<Round> Rounds;
+  const CollectivePlan& Plan;
+  const std::vector<Round>& Rounds;
   Index Steps = 1;
   Buffer Inbox;
   DeferredFailure Failure;
@@ -126,17 +180,16 @@ private:
 } // namespace
 
 void ReadCollectively(const Communicator& ranks, SourceReader& source,
-                      const std::vector<Request>& requests, const Demand& demand,
+                      const std::vector<Request>& requests, const CollectivePlan& plan,
                       const std::function<void()>& whenRead) {
-  TwoPhaseRead(ranks, source, requests, demand).Run(whenRead);
+  TwoPhaseRead(ranks, source, requests, plan).Run(whenRead);
 }
 
-std::vector<const Fetch*> FetchesOf(const std::vector<Fetch>& plan, int rank) {
-  std::vector<const Fetch*> mine;
-  for (const Fetch& fetch : plan)
-    if (fetch.Aggregator == rank)
-      mine.push_back(&fetch);
-  return mine;
+void ReadCollectively(const Communicator& ranks, SourceReader& source,
+                      const std::vector<Request>& requests, Index stripeBytes) {
+  ReadCollectively(ranks, source, requests,
+                   PlanCollectively(ranks, requests, WantsOf(requests, ranks.Rank()),
+                                    source.BufferBytes(), stripeBytes));
 }
 
 } // namespace sluice

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/BlockIO/Rounds.h"
+#include "Core/BlockIO/CollectivePlan.h"
 #include "Core/BlockIO/SourceReader.h"
 
 namespace sluice {
@@ -11,9 +11,10 @@ namespace sluice {
 /// `whenRead` is called once this rank has made its last fetch. Throws the same Error on all ranks.
 void ReadCollectively(
     const Communicator& ranks, SourceReader& source, const std::vector<Request>& requests,
-    const Demand& demand, const std::function<void()>& whenRead = [] {});
+    const CollectivePlan& plan, const std::function<void()>& whenRead = [] {});
 
-/// The fetches of a plan that `rank` makes.
-std::vector<const Fetch*> FetchesOf(const std::vector<Fetch>& plan, int rank);
+/// The same, with the planning.
+void ReadCollectively(const Communicator& ranks, SourceReader& source,
+                      const std::vector<Request>& requests, Index stripeBytes = 0);
 
 } // namespace sluice

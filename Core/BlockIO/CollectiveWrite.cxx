@@ -12,9 +12,6 @@
 namespace sluice {
 namespace {
 
-/// A want that no rank has. It makes the plan cover all of a slice.
-constexpr int Nobody = -1;
-
 void FillUnwritten(const Slice& slice, std::byte* data, Index bytes) {
   VisitType(slice.Source->Type, [&](auto value) {
     using Value = decltype(value);
@@ -35,13 +32,13 @@ void FillUnwritten(const Slice& slice, std::byte* data, Index bytes) {
 class TwoPhaseWrite {
 public:
   TwoPhaseWrite(const Communicator& ranks, IoPool& threads, const std::vector<Request>& requests,
-                const Demand& demand)
-      : Ranks(ranks), Threads(threads), Requests(requests), Wanted(demand) {}
+                const CollectivePlan& plan)
+      : Ranks(ranks), Threads(threads), Requests(requests), Plan(plan) {}
 
   std::set<std::string> Run() {
     Ranks.RunCollectively([&] { Prepare(); });
     DeferredFailure failure;
-    for (const Round& round : Rounds) {
+    for (const Round& round : Plan.Rounds) {
       std::vector<std::byte*> places{Runs.Data()};
       for (const Fetch* fetch : round.Fetches)
         places.push_back(places.back() + fetch->Bytes);
@@ -58,10 +55,8 @@ public:
 
 private:
   void Prepare() {
-    Plan = PlanCollective(Requests, Wanted);
-    Rounds = RoundsOf(Plan, Wanted, Ranks.Rank());
     Index largest = 0;
-    for (const Round& round : Rounds) {
+    for (const Round& round : Plan.Rounds) {
       Index bytes = 0;
       for (const Fetch* fetch : round.Fetches) {
         bytes += fetch->Bytes;
@@ -80,9 +75,10 @@ private:
     const Span span("exchange");
     std::vector<MPI_Request> sends;
     for (const Round::Piece& piece : round.Pieces) {
-      const View& from = TargetOf(*piece.Wanted);
-      const BoxType type(piece.Extent, from.Strides, {0, 1, 2}, SizeOf(piece.Source->Source->Type));
-      MPI_Isend(from.At(piece.Extent.Lo), 1, type, piece.Aggregator, 0, Ranks.Handle(),
+      const View& from = TargetOf(piece.Wanted);
+      const BoxType type(piece.Wanted.Extent, from.Strides, {0, 1, 2},
+                         SizeOf(piece.Source->Source->Type));
+      MPI_Isend(from.At(piece.Wanted.Extent.Lo), 1, type, piece.Aggregator, 0, Ranks.Handle(),
                 &sends.emplace_back());
     }
     for (std::size_t i = 0; i < round.Fetches.size(); ++i)
@@ -97,11 +93,11 @@ private:
     FillUnwritten(slice, data, segment.Bytes);
     const View run{segment.Extent, data, NumberType::Other, ByteStrides(slice)};
     for (const std::size_t number : segment.Wants)
-      if (const Want& want = Wanted.Wants[number]; want.Rank == Ranks.Rank()) {
+      if (const Want& want = Plan.Wants[number]; want.Rank == Ranks.Rank()) {
         const View& own = TargetOf(want);
         CopyStored({own.Extent, own.Data, own.Strides, HostIsBigEndian}, slice.Source->Type, run);
       } else if (want.Rank != Nobody) {
-        const Box box = Intersect(segment.Extent, want.Extent);
+        const Box& box = want.Extent;
         MPI_Recv(run.At(box.Lo), 1,
                  BoxType(box, run.Strides, {0, 1, 2}, SizeOf(slice.Source->Type)), want.Rank, 0,
                  Ranks.Handle(), MPI_STATUS_IGNORE);
@@ -132,9 +128,7 @@ private:
   const Communicator& Ranks;
   IoPool& Threads;
   const std::vector<Request>& Requests;
-  const Demand& Wanted;
-  std::vector<Fetch> Plan;
-  std::vector<Round> Rounds;
+  const CollectivePlan& Plan;
   std::set<std::string> Written;
   Buffer Runs;
 };
@@ -142,11 +136,11 @@ private:
 } // namespace
 
 std::set<std::string> WriteCollectively(const Communicator& ranks, IoPool& threads,
-                                        const std::vector<Request>& requests, Demand demand) {
-  for (std::size_t request = 0; request < requests.size(); ++request)
-    for (const Slice& slice : requests[request].Slices)
-      demand.Wants.push_back({request, 0, slice.Extent, Nobody});
-  return TwoPhaseWrite(ranks, threads, requests, demand).Run();
+                                        const std::vector<Request>& requests, Index bufferBytes,
+                                        Index stripeBytes) {
+  const CollectivePlan plan = PlanCollectively(ranks, requests, WantsOf(requests, ranks.Rank()),
+                                               bufferBytes, stripeBytes, true);
+  return TwoPhaseWrite(ranks, threads, requests, plan).Run();
 }
 
 void SyncCollectively(const Communicator& ranks, IoPool& threads,

@@ -98,6 +98,39 @@ HWY_INLINE void ForEachPiece(const StoredBox& from, const View& to, Use use) {
       }
 }
 
+/// Floats that only need their one mark found, into a component of a block. Rows there are short
+/// and the stores scalar, so one pass beats several vectorized ones.
+template <bool Swap>
+HWY_NOINLINE void ScatterFloats(const StoredBox& from, float mark, const View& to) {
+  const Box box = Intersect(from.Extent, to.Extent);
+  const auto bitsOf = [](float value) {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    return bits;
+  };
+  const std::uint32_t marked = bitsOf(mark);
+  const std::uint32_t invalid = bitsOf(std::numeric_limits<float>::quiet_NaN());
+  const Index count = box.Size(0);
+  const Index stride = to.Strides[0];
+  // No lambda: the stores would make it load what it captures again for each value.
+  for (Index k = box.Lo[2]; k < box.Hi[2]; ++k)
+    for (Index j = box.Lo[1]; j < box.Hi[1]; ++j) {
+      const Index3 first{box.Lo[0], j, k};
+      const std::byte* row = from.Data + Dot(first - from.Extent.Lo, from.Strides);
+      std::byte* out = to.At(first);
+      // The hardware does not follow short rows that lie far apart.
+      for (Index at = 0; at < std::min<Index>(count + 15, 64); at += 16)
+        __builtin_prefetch(row + 6 * from.Strides[1] + at * sizeof mark);
+      for (Index i = 0; i < count; ++i) {
+        std::uint32_t bits = 0;
+        std::memcpy(&bits, row + i * sizeof bits, sizeof bits);
+        bits = Swap ? __builtin_bswap32(bits) : bits;
+        bits = bits == marked ? invalid : bits;
+        std::memcpy(out + i * stride, &bits, sizeof bits);
+      }
+    }
+}
+
 template <typename Stored, typename Value>
 HWY_NOINLINE void DecodeBox(const StoredBox& from, const Decoding& decoding, const View& to) {
   const bool direct = SizeOf(to.Type) == sizeof(Value) && to.Strides[0] == sizeof(Value);
@@ -115,6 +148,14 @@ HWY_NOINLINE void DecodeBox(const StoredBox& from, const Decoding& decoding, con
 }
 
 void DecodeAny(const StoredBox& from, const Decoding& decoding, const View& to) {
+  // Equal floats have equal bits, but for zero.
+  const auto mark = static_cast<float>(decoding.Marks.empty() ? NAN : decoding.Marks[0]);
+  if (decoding.Type == NumberType::Float32 && to.Type == NumberType::Float32 &&
+      from.Strides[0] == sizeof mark && to.Strides[0] != sizeof mark && decoding.Scale == 1 &&
+      decoding.Offset == 0 && decoding.Marks.size() <= 1 && mark != 0 &&
+      !std::isfinite(decoding.Lowest) && !std::isfinite(decoding.Highest))
+    return from.BigEndian != HostIsBigEndian ? ScatterFloats<true>(from, mark, to)
+                                             : ScatterFloats<false>(from, mark, to);
   VisitType(decoding.Type, [&](auto zero) {
     using Stored = decltype(zero);
     // Values are rounded to the variable's own precision first, so that they do not depend on

@@ -4,7 +4,6 @@
 #include "Core/BlockIO/Segments.h"
 
 #include <numeric>
-#include <unordered_map>
 
 namespace sluice {
 namespace {
@@ -12,6 +11,12 @@ namespace {
 void PlaceInFile(Segment& segment) {
   const Slice& slice = *segment.Source;
   const Storage& stored = slice.Source->Stored;
+  if (const std::optional<Packed>& packed = stored.InPack) {
+    segment.Offset =
+        slice.File->Pack->OffsetOf(*packed, packed->Along(slice.Start, 3), segment.Block);
+    segment.Bytes = packed->RecordBytes();
+    return;
+  }
   std::vector<Index> index = slice.StoredIndex(segment.Extent.Lo);
   Index chunk = 0;
   for (std::size_t d = 0; d < stored.ChunkShape.size(); ++d) {
@@ -36,48 +41,6 @@ void PlaceInFile(Segment& segment) {
   segment.Bytes = lead + Lead(segment.Extent, Index3{} - strides) + size;
 }
 
-void AddRecords(const Slice& slice, const std::vector<Want>& wants,
-                const std::vector<std::size_t>& mine, std::vector<Segment>& segments) {
-  const Packed& packed = slice.Source->Stored.InPack.value();
-  std::map<BlockId, Segment> byBlock;
-  for (const std::size_t want : mine)
-    if (const Box box = Intersect(wants[want].Extent, slice.Extent); !box.Empty())
-      for (const auto& [block, part] : RecordsOver(slice, box)) {
-        Segment& segment =
-            byBlock.try_emplace(block, Segment{&slice, {}, {}, 0, packed.RecordBytes(), block})
-                .first->second;
-        segment.Extent = Enclose(segment.Extent, part);
-        segment.Wants.push_back(want);
-      }
-  for (auto& [block, segment] : byBlock) {
-    segment.Offset = slice.File->Pack->OffsetOf(packed, packed.Along(slice.Start, 3), block);
-    segments.push_back(std::move(segment));
-  }
-}
-
-void AddSegments(const Slice& slice, const std::vector<Want>& wants,
-                 const std::vector<std::size_t>& mine, Index runBytes,
-                 std::vector<Segment>& segments) {
-  if (slice.Source->Stored.InPack)
-    return AddRecords(slice, wants, mine, segments);
-  Box wanted;
-  for (const std::size_t want : mine)
-    wanted = Enclose(wanted, Intersect(wants[want].Extent, slice.Extent));
-  if (wanted.Empty())
-    return;
-  const Lattice lattice = SegmentLattice(slice, wanted, runBytes);
-  std::map<Index3, Segment> byCell;
-  for (const std::size_t want : mine)
-    if (const Box box = Intersect(wants[want].Extent, slice.Extent); !box.Empty())
-      for (const Box& cell : lattice.CellsOver(box)) {
-        Segment& segment = byCell.try_emplace(cell.Lo, Segment{&slice, {}, {}, 0, 0}).first->second;
-        segment.Extent = Enclose(segment.Extent, Intersect(cell, box));
-        segment.Wants.push_back(want);
-      }
-  for (auto& each : byCell)
-    PlaceInFile(segments.emplace_back(std::move(each.second)));
-}
-
 bool Joins(const Fetch& fetch, const Segment& segment, Index runBytes) {
   const Slice& slice = *segment.Source;
   if (fetch.First().File != slice.File || fetch.IsChunk() != slice.Source->Stored.InChunks())
@@ -91,57 +54,6 @@ bool Joins(const Fetch& fetch, const Segment& segment, Index runBytes) {
                      ? static_cast<Index>(std::min<double>(slice.File->Pack->SeekBytes, MiB))
                      : SmallGap) &&
          segment.Offset + segment.Bytes - fetch.Offset <= (gap < 0 ? 2 : 1) * runBytes;
-}
-
-/// Fetches that one aggregator must take together: runs that start in one stripe, or small chunks.
-std::vector<std::size_t> StartsOfGroups(const std::vector<Fetch>& fetches, Index stripe) {
-  std::vector<std::size_t> starts;
-  Index bytes = 0;
-  for (std::size_t i = 0; i < fetches.size(); ++i) {
-    const Fetch& fetch = fetches[i];
-    if (i == 0 || fetch.First().File != fetches[i - 1].First().File ||
-        (fetch.IsChunk() ? bytes >= stripe
-                         : fetch.Offset / stripe != fetches[i - 1].Offset / stripe)) {
-      starts.push_back(i);
-      bytes = 0;
-    }
-    bytes += fetch.Bytes;
-  }
-  starts.push_back(fetches.size());
-  return starts;
-}
-
-void AssignAggregators(std::vector<Fetch>& fetches, const Demand& demand, Index stripe) {
-  const std::vector<std::size_t> starts = StartsOfGroups(fetches, stripe);
-  const std::size_t groups = starts.size() - 1;
-  // A request costs as much as a good many bytes do.
-  std::vector<double> costBefore{0};
-  for (const Fetch& fetch : fetches)
-    costBefore.push_back(costBefore.back() + static_cast<double>(fetch.Bytes + CheapGap));
-  const auto aggregators = static_cast<Index>(std::min<std::size_t>(groups, demand.Ranks));
-  int last = -1;
-  Index round = 0;
-  Index used = 0;
-  for (std::size_t group = 0; group < groups; ++group) {
-    const double middle =
-        (costBefore[starts[group]] + costBefore[starts[group + 1]]) / 2 / costBefore.back();
-    const auto share = static_cast<Index>(aggregators == static_cast<Index>(groups)
-                                              ? static_cast<double>(group)
-                                              : middle * static_cast<double>(aggregators));
-    // Spread over the ranks, and so over the nodes.
-    const auto rank = static_cast<int>(share * demand.Ranks / aggregators);
-    if (std::exchange(last, rank) != rank)
-      round = used = 0;
-    for (std::size_t i = starts[group]; i < starts[group + 1]; ++i) {
-      if (used > 0 && used + fetches[i].BufferBytes() > demand.BufferBytes / 2) {
-        ++round;
-        used = 0;
-      }
-      used += fetches[i].BufferBytes();
-      fetches[i].Aggregator = rank;
-      fetches[i].Round = round;
-    }
-  }
 }
 
 } // namespace
@@ -178,52 +90,118 @@ Index LongestRun(Index bufferBytes) {
   return std::clamp<Index>(bufferBytes / 4, 4 * KiB, 4 * MiB);
 }
 
-std::vector<Fetch> PlanFetches(const std::vector<Request>& requests, const std::vector<Want>& wants,
-                               Index runBytes) {
-  std::vector<std::vector<std::size_t>> wantsOf(requests.size());
-  for (std::size_t want = 0; want < wants.size(); ++want)
-    wantsOf.at(wants[want].Request).push_back(want);
-  std::vector<Segment> segments;
-  // By first use, since addresses differ from rank to rank.
-  std::unordered_map<const FileHeader*, std::size_t> files;
-  std::vector<std::tuple<std::size_t, Index, Index, std::size_t>> order;
-  for (std::size_t request = 0; request < requests.size(); ++request)
-    for (const Slice& slice : requests[request].Slices) {
-      AddSegments(slice, wants, wantsOf[request], runBytes, segments);
-      const std::size_t file = files.try_emplace(slice.File.get(), files.size()).first->second;
-      const Index variable =
-          !slice.Source->Stored.InChunks() ? -1 : slice.Source - slice.File->Variables.data();
-      for (std::size_t i = order.size(); i < segments.size(); ++i)
-        order.emplace_back(file, variable, segments[i].Offset, i);
+WantedBoxes EncloseWants(const std::vector<Request>& requests, const std::vector<Want>& wants) {
+  WantedBoxes boxes;
+  for (const Request& request : requests)
+    boxes.emplace_back(request.Slices.size());
+  for (const Want& want : wants)
+    for (std::size_t i = 0; i < boxes.at(want.Request).size(); ++i)
+      boxes[want.Request][i] = Enclose(
+          boxes[want.Request][i], Intersect(want.Extent, requests[want.Request].Slices[i].Extent));
+  return boxes;
+}
+
+CellPlanner::CellPlanner(const std::vector<Request>& requests, WantedBoxes wanted, Index runBytes)
+    : Requests(requests), Wanted(std::move(wanted)), RunBytes(runBytes) {
+  for (const Request& request : requests)
+    for (const Slice& slice : request.Slices)
+      Files.try_emplace(slice.File.get(), Files.size());
+}
+
+std::vector<WantedCell> CellPlanner::Cut(const std::vector<Want>& wants) const {
+  std::vector<WantedCell> cells;
+  std::map<std::pair<std::size_t, std::size_t>, Lattice> lattices;
+  for (const Want& want : wants)
+    for (std::size_t i = 0; i < Wanted[want.Request].size(); ++i) {
+      const Slice& slice = Requests[want.Request].Slices[i];
+      const Box box = Intersect(want.Extent, slice.Extent);
+      if (box.Empty())
+        continue;
+      const auto add = [&](const Box& cell, BlockId block) {
+        cells.push_back(
+            {{want.Request, want.Target, Intersect(cell, box), want.Rank}, i, cell, block});
+      };
+      if (slice.Source->Stored.InPack) {
+        for (const auto& [block, part] : RecordsOver(slice, box))
+          add(part, block);
+        continue;
+      }
+      const auto [lattice, isNew] = lattices.try_emplace({want.Request, i});
+      if (isNew)
+        lattice->second = SegmentLattice(slice, Wanted[want.Request][i], RunBytes);
+      for (const Box& cell : lattice->second.CellsOver(box))
+        add(cell, 0);
     }
+  return cells;
+}
+
+std::vector<WantedCell> CellPlanner::ShareOfAll(int part, int parts, int rank) const {
+  std::vector<WantedCell> cells;
+  Index next = part;
+  for (std::size_t request = 0; request < Requests.size(); ++request)
+    for (std::size_t i = 0; i < Wanted[request].size(); ++i) {
+      if (Wanted[request][i].Empty())
+        continue;
+      const Lattice lattice =
+          SegmentLattice(Requests[request].Slices[i], Wanted[request][i], RunBytes);
+      for (; next < lattice.Places().Count(); next += parts) {
+        const Box cell = lattice.CellAt(lattice.Places().IndexAt(next));
+        cells.push_back({{request, 0, cell, rank}, i, cell, 0});
+      }
+      next -= lattice.Places().Count();
+    }
+  return cells;
+}
+
+Segment CellPlanner::SegmentOf(const WantedCell& cell) const {
+  Segment segment{
+      &Requests[cell.Wanted.Request].Slices[cell.Slice], cell.Cell, {}, 0, 0, cell.Block};
+  PlaceInFile(segment);
+  return segment;
+}
+
+std::array<Index, 2> CellPlanner::SourceOf(const Slice& slice) const {
+  return {Files.at(slice.File.get()),
+          slice.Source->Stored.InChunks() ? slice.Source - slice.File->Variables.data() : -1};
+}
+
+FetchPlan CellPlanner::Join(const std::vector<WantedCell>& cells) const {
+  FetchPlan plan;
+  std::map<std::tuple<std::size_t, std::size_t, Index3>, Segment> byCell;
+  for (const auto& [want, number, cell, block] : cells) {
+    const Slice& slice = Requests[want.Request].Slices[number];
+    Segment& segment = byCell
+                           .try_emplace({want.Request, number,
+                                         slice.Source->Stored.InPack ? Index3{block} : cell.Lo},
+                                        Segment{&slice, {}, {}, 0, 0, block})
+                           .first->second;
+    segment.Extent = Enclose(segment.Extent, want.Extent);
+    segment.Wants.push_back(plan.Wants.size());
+    plan.Wants.push_back(want);
+  }
+  std::vector<Segment> segments;
+  std::vector<std::tuple<std::array<Index, 2>, Index, std::size_t>> order;
+  for (auto& [key, segment] : byCell) {
+    PlaceInFile(segment);
+    order.emplace_back(SourceOf(*segment.Source), segment.Offset, segments.size());
+    segments.push_back(std::move(segment));
+  }
   std::sort(order.begin(), order.end());
-  std::vector<Fetch> fetches;
   for (const auto& place : order) {
-    Segment& segment = segments[std::get<3>(place)];
-    if (fetches.empty() || !Joins(fetches.back(), segment, runBytes))
-      fetches.push_back({{}, segment.Offset, 0});
-    Fetch& fetch = fetches.back();
+    Segment& segment = segments[std::get<2>(place)];
+    if (plan.Fetches.empty() || !Joins(plan.Fetches.back(), segment, RunBytes))
+      plan.Fetches.push_back({{}, segment.Offset, 0});
+    Fetch& fetch = plan.Fetches.back();
     fetch.Bytes = std::max(fetch.Bytes, segment.Offset + segment.Bytes - fetch.Offset);
     fetch.Segments.push_back(std::move(segment));
   }
-  return fetches;
+  return plan;
 }
 
-std::vector<Fetch> PlanCollective(const std::vector<Request>& requests, const Demand& demand) {
-  Index stripe = demand.StripeBytes;
-  double bytes = 0;
-  for (const Want& want : demand.Wants)
-    if (const std::vector<Slice>& slices = requests.at(want.Request).Slices; !slices.empty()) {
-      bytes += static_cast<double>(want.Extent.Count() * SizeOf(slices[0].Source->Type));
-      if (demand.StripeBytes == 0)
-        stripe = std::max<Index>({stripe, MiB, slices[0].File->PreferredBytes});
-    }
-  // Short enough that each rank gets one, and no shorter than a stripe.
-  const auto share = static_cast<Index>(std::min(1e18, bytes / demand.Ranks));
-  std::vector<Fetch> fetches = PlanFetches(
-      requests, demand.Wants, std::min(LongestRun(demand.BufferBytes), std::max(share, stripe)));
-  AssignAggregators(fetches, demand, stripe);
-  return fetches;
+FetchPlan PlanFetches(const std::vector<Request>& requests, Index runBytes) {
+  const std::vector<Want> wants = WantsOf(requests, 0);
+  const CellPlanner planner(requests, EncloseWants(requests, wants), runBytes);
+  return planner.Join(planner.Cut(wants));
 }
 
 } // namespace sluice

@@ -1,10 +1,10 @@
 #pragma once
 
-// Plans two-phase I/O: which rank (the aggregator) reads or writes which bytes, and in which round.
-// These are pure functions, so each rank works out the same plan. After Kendall et al., "Towards a
-// General I/O Layer for Parallel Visualization Applications".
+// Turns the boxes that are wanted of some variables into requests to storage.
 
 #include "Core/Catalog/Slice.h"
+
+#include <unordered_map>
 
 namespace sluice {
 
@@ -28,6 +28,17 @@ struct Want {
 
 std::vector<Want> WantsOf(const std::vector<Request>& requests, int rank);
 
+/// What a want has of one cell of a slice: of one run of the file, one chunk, or one record.
+struct WantedCell {
+  Want Wanted;
+  /// Among those of the request.
+  std::size_t Slice;
+  /// The whole cell, and in a pack its block.
+  Box Cell;
+  BlockId Block;
+  SLUICE_SERIALIZE(Wanted, Slice, Cell, Block);
+};
+
 /// A box of a slice that lies in one run of the file, or in one chunk.
 struct Segment {
   const Slice* Source;
@@ -46,9 +57,6 @@ struct Fetch {
   std::vector<Segment> Segments;
   Index Offset;
   Index Bytes;
-  /// The rank that makes it, and in which round.
-  int Aggregator = 0;
-  Index Round = 0;
 
   const Slice& First() const { return *Segments[0].Source; }
   bool IsChunk() const { return First().Source->Stored.InChunks(); }
@@ -58,26 +66,45 @@ struct Fetch {
   Index BufferBytes() const;
 };
 
-/// The fetches that serve all wants, in the order of the files. No chunk is in two of them, and a
-/// run is about `runBytes` long at most. The result points into `requests`.
-std::vector<Fetch> PlanFetches(const std::vector<Request>& requests, const std::vector<Want>& wants,
-                               Index runBytes);
-
-/// The boxes that all ranks want, and the buffer and stripe sizes to plan with.
-struct Demand {
+/// Fetches in the order of the files, and the wants that their segments name. No chunk is in two of
+/// them. It points into the requests.
+struct FetchPlan {
   std::vector<Want> Wants;
-  int Ranks = 1;
-  /// Of the rank that has least.
-  Index BufferBytes = 0;
-  /// 0 means what the file system says, and at least 1 MiB.
-  Index StripeBytes = 0;
+  std::vector<Fetch> Fetches;
 };
 
-/// Plans the fetches, and deals them out. Each aggregator gets one stretch of the files, so that
-/// different files are read at the same time and each in order. No two start runs in one stripe,
-/// and fewer ranks read if there are fewer stripes than ranks. An aggregator's round takes half of
-/// the buffers at most, unless it is a single fetch.
-std::vector<Fetch> PlanCollective(const std::vector<Request>& requests, const Demand& demand);
+/// Per request and slice, the box around all that is wanted of it.
+using WantedBoxes = std::vector<std::vector<Box>>;
+WantedBoxes EncloseWants(const std::vector<Request>& requests, const std::vector<Want>& wants);
+
+/// Cuts wants into cells, and joins cells into fetches. Ranks that give it the same get the same
+/// cells, whatever each of them wants.
+class CellPlanner {
+public:
+  /// A run is about `runBytes` long at most. `requests` must outlive it.
+  CellPlanner(const std::vector<Request>& requests, WantedBoxes wanted, Index runBytes);
+
+  std::vector<WantedCell> Cut(const std::vector<Want>& wants) const;
+  /// One of `parts` shares of all cells, as wanted by `rank`. Not for packs.
+  std::vector<WantedCell> ShareOfAll(int part, int parts, int rank) const;
+  /// Of the wants of one cell, the segment keeps the order.
+  FetchPlan Join(const std::vector<WantedCell>& cells) const;
+
+  /// The whole cell that this is a part of.
+  Segment SegmentOf(const WantedCell& cell) const;
+  /// The numbers of its file and, if it is a chunk, of its variable.
+  std::array<Index, 2> SourceOf(const Slice& slice) const;
+
+private:
+  const std::vector<Request>& Requests;
+  const WantedBoxes Wanted;
+  const Index RunBytes;
+  /// By first use, since addresses differ from rank to rank.
+  std::unordered_map<const FileHeader*, Index> Files;
+};
+
+/// For all targets, on one rank.
+FetchPlan PlanFetches(const std::vector<Request>& requests, Index runBytes);
 
 /// The longest run that suits buffers of `bufferBytes`.
 Index LongestRun(Index bufferBytes);

@@ -66,6 +66,16 @@ Lattice RunLattice(const Slice& slice, const Box& box, Index runBytes) {
 
 } // namespace
 
+Box Lattice::Places() const {
+  const auto along = [&](int axis) { return static_cast<Index>(Cuts[axis].size()) - 1; };
+  return {{}, {along(0), along(1), along(2)}};
+}
+
+Box Lattice::CellAt(const Index3& place) const {
+  return {{Cuts[0][place[0]], Cuts[1][place[1]], Cuts[2][place[2]]},
+          {Cuts[0][place[0] + 1], Cuts[1][place[1] + 1], Cuts[2][place[2] + 1]}};
+}
+
 std::vector<Box> Lattice::CellsOver(const Box& box) const {
   Box places;
   for (int axis = 0; axis < 3; ++axis) {
@@ -75,10 +85,7 @@ std::vector<Box> Lattice::CellsOver(const Box& box) const {
     places.Hi[axis] = std::lower_bound(cuts.begin(), cuts.end() - 1, box.Hi[axis]) - cuts.begin();
   }
   std::vector<Box> cells;
-  ForEachIndex(places, [&](const Index3& at) {
-    cells.push_back({{Cuts[0][at[0]], Cuts[1][at[1]], Cuts[2][at[2]]},
-                     {Cuts[0][at[0] + 1], Cuts[1][at[1] + 1], Cuts[2][at[2] + 1]}});
-  });
+  ForEachIndex(places, [&](const Index3& place) { cells.push_back(CellAt(place)); });
   return cells;
 }
 

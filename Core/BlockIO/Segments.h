@@ -16,6 +16,9 @@ constexpr Index SmallGap = KiB;
 struct Lattice {
   std::array<std::vector<Index>, 3> Cuts;
 
+  /// The indices of its cells, and the cell at one.
+  Box Places() const;
+  Box CellAt(const Index3& place) const;
   /// The cells that overlap `box`, whole, in the order x fastest.
   std::vector<Box> CellsOver(const Box& box) const;
   /// The largest size of a cell along each axis.

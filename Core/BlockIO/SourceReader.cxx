@@ -115,31 +115,26 @@ SourceReader::SourceReader(std::size_t bufferBytes, MemoryTier& kept, IoPool& th
                            Report& report)
     : Capacity(bufferBytes), Memory(kept), Pool(threads), Counts(report), Buffers(bufferBytes) {}
 
-void Deliver(const Fetch& fetch, const Fetched& fetched, const std::vector<Request>& requests,
-             const std::vector<Want>& wants, int rank) {
-  for (std::size_t i = 0; i < fetch.Segments.size(); ++i)
-    for (const std::size_t number : fetch.Segments[i].Wants)
-      if (const Want& want = wants[number]; want.Rank == rank)
-        Decode(fetched.Segments[i], fetch.Segments[i].Source->Decode,
-               requests[want.Request].Targets[want.Target]);
-}
-
 void SourceReader::Read(const std::vector<Request>& requests) {
   const Doing reading(Activity::Read);
   for (const Request& request : requests)
     request.FillUncovered();
-  const std::vector<Want> wants = WantsOf(requests, 0);
-  const std::vector<Fetch> fetches = PlanFetches(requests, wants, LongestRun(BufferBytes()));
-  Pool.ForEach(fetches.size(), [&](std::size_t i) {
-    Deliver(fetches[i], Load(fetches[i], 1), requests, wants, 0);
+  const FetchPlan plan = PlanFetches(requests, LongestRun(BufferBytes()));
+  Pool.ForEach(plan.Fetches.size(), [&](std::size_t i) {
+    const std::vector<Segment>& segments = plan.Fetches[i].Segments;
+    const Fetched fetched = Load(plan.Fetches[i], 1);
+    for (std::size_t s = 0; s < segments.size(); ++s)
+      for (const std::size_t number : segments[s].Wants)
+        Decode(fetched.Segments[s], segments[s].Source->Decode,
+               requests[plan.Wants[number].Request].Targets[plan.Wants[number].Target]);
   });
 }
 
-Index SourceReader::StepsToKeep(const std::vector<const Fetch*>& fetches) const {
+Index SourceReader::StepsToKeep(const std::vector<Fetch>& fetches) const {
   double perStep = 1;
-  for (const Fetch* fetch : fetches)
-    if (const Index steps = fetch->Steps(); steps > 1)
-      perStep += static_cast<double>(fetch->Bytes) / static_cast<double>(steps);
+  for (const Fetch& fetch : fetches)
+    if (const Index steps = fetch.Steps(); steps > 1)
+      perStep += static_cast<double>(fetch.Bytes) / static_cast<double>(steps);
   Index steps = 1;
   while (2 * static_cast<double>(steps) * perStep <
          0.9 * static_cast<double>(Memory.Capacity()) -

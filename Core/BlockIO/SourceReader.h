@@ -32,7 +32,7 @@ public:
   void Read(const std::vector<Request>& requests);
 
   /// How many steps of each chunk can be kept, if all of one rank's fetches are to keep theirs.
-  Index StepsToKeep(const std::vector<const Fetch*>& fetches) const;
+  Index StepsToKeep(const std::vector<Fetch>& fetches) const;
 
   /// Of a chunk that holds several steps, up to `steps` around this one are kept for later calls.
   /// Waits for buffers, so the results that the caller holds must leave room.
@@ -80,9 +80,5 @@ private:
   OpenFiles Files;
   Hdf5Access Library;
 };
-
-/// Decodes a fetch's values into the targets of `rank` that want them.
-void Deliver(const Fetch& fetch, const Fetched& fetched, const std::vector<Request>& requests,
-             const std::vector<Want>& wants, int rank);
 
 } // namespace sluice

@@ -8,6 +8,7 @@
 #include "Core/Cache/CachedBlocks.h"
 #include "Core/Cache/LoadedField.h"
 #include "Core/Parallel/Resources.h"
+#include "Core/Parallel/Values.h"
 
 namespace sluice {
 namespace {
@@ -101,8 +102,11 @@ FieldReads BlockCache::ReadsInto(const std::vector<FieldView>& targets, Index st
                                  const std::optional<Box>& within) const {
   const std::vector<const Field*> fields = DistinctFields(targets);
   FieldReads reads = ReadsFor(fields, step, within);
+  std::map<const Field*, std::size_t> numbers;
+  for (const Field* field : fields)
+    numbers.emplace(field, numbers.size());
   for (const FieldView& target : targets)
-    reads.Add(std::find(fields.begin(), fields.end(), target.Of) - fields.begin(), target.Values);
+    reads.Add(numbers.at(target.Of), target.Values);
   return reads;
 }
 
@@ -128,8 +132,7 @@ bool BlockCache::ReadAside(const std::vector<Request>& requests, const Communica
   if (ranks.Agree(Keeps(requests))) {
     ranks.RunCollectively([&] { fromSource = Disk.Read(requests); });
   } else {
-    ReadCollectively(ranks, Source, requests,
-                     GatherDemand(ranks, requests, Source.BufferBytes(), 0));
+    ReadCollectively(ranks, Source, requests);
     Counts.Add("collective_reads", ranks.Size() > 1 ? 1 : 0);
   }
   return fromSource;
@@ -198,13 +201,13 @@ std::vector<std::vector<double>> BlockCache::ReadFields(const std::vector<const 
   return values;
 }
 
-std::array<std::vector<double>, 2> BlockCache::ReadLonLat(Index step, const Communicator& ranks) {
+std::array<Table<double>, 2> BlockCache::ReadLonLat(Index step, const Communicator& ranks) {
   if (Set->LonLat.empty())
     return {};
   auto read = ReadFields({&Set->LonLat[0], &Set->LonLat[1]}, step, Set->Grid.Extent(), ranks);
   std::array lonLat{std::move(read[0]), std::move(read[1])};
   Set->TidyLonLat(ColumnsOf(Set->Grid.Extent()), lonLat);
-  return lonLat;
+  return {std::move(lonLat[0]), std::move(lonLat[1])};
 }
 
 std::vector<Vector3> BlockCache::ReadPoints(Index step, const Box& box, const Communicator& ranks) {
@@ -272,14 +275,22 @@ void BlockCache::ReadSource(const std::vector<const Field*>& fields, Index step,
                             const std::vector<Request>& requests, const Communicator& ranks) {
   Pace = LastStep && step != *LastStep ? step - *LastStep : Pace;
   LastStep = step;
-  const Demand demand = GatherDemand(ranks, requests, Source.BufferBytes(), 0);
+  const std::vector<Want> wants = WantsOf(requests, ranks.Rank());
   // What it has read must stay until this step has used it.
   const std::unique_ptr<ReadAhead> before = std::move(Ahead);
+  const CollectivePlan plan = PlanCollectively(ranks, requests, wants, Source.BufferBytes());
+  Index next = Promise.value_or(step + Pace);
+  BroadcastValues(ranks, next);
+  std::vector<Request> later;
+  std::optional<CollectivePlan> laterPlan;
+  if (next >= 0 && next < static_cast<Index>(Set->Times.size()))
+    ranks.RunCollectively([&] { later = FieldReads(*Set, fields, next).Requests(); });
+  if (later.size() == requests.size() && !later.empty())
+    laterPlan = PlanCollectively(ranks, later, wants, Source.BufferBytes());
   const auto goOn = [&] {
-    if (const Index next = Promise.value_or(step + Pace);
-        !Ahead && next >= 0 && next < static_cast<Index>(Set->Times.size()))
-      Ahead = std::make_unique<ReadAhead>(Source, next, FieldReads(*Set, fields, next).Requests(),
-                                          demand, ranks.Rank());
+    if (!Ahead && laterPlan)
+      Ahead = std::make_unique<ReadAhead>(Source, next, std::move(later),
+                                          std::move(laterPlan->Fetches));
   };
   ranks.RunCollectively([&] {
     // Storage need not rest while a step that is on its way is inflated and handed out.
@@ -288,7 +299,7 @@ void BlockCache::ReadSource(const std::vector<const Field*>& fields, Index step,
     if (before)
       Counts.Add(before->Finish(step));
   });
-  ReadCollectively(ranks, Source, requests, demand, goOn);
+  ReadCollectively(ranks, Source, requests, plan, goOn);
 }
 
 void BlockCache::Stage(const std::vector<const Field*>& fields, Index step,

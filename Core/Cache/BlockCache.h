@@ -6,6 +6,7 @@
 #include "Core/Cache/ReadAhead.h"
 #include "Core/Catalog/DataSet.h"
 #include "Core/Parallel/Communicator.h"
+#include "Core/Parallel/Table.h"
 
 namespace sluice {
 
@@ -55,7 +56,7 @@ public:
   std::vector<std::vector<double>> ReadFields(const std::vector<const Field*>& fields, Index step,
                                               const Box& box, const Communicator& ranks = {});
   /// Collective: those of all columns, as the reader puts them out. Empty if the grid has none.
-  std::array<std::vector<double>, 2> ReadLonLat(Index step, const Communicator& ranks = {});
+  std::array<Table<double>, 2> ReadLonLat(Index step, const Communicator& ranks = {});
   /// Collective: the points of `box` of a structured grid at a step.
   std::vector<Vector3> ReadPoints(Index step, const Box& box, const Communicator& ranks = {});
 

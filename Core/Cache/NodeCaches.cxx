@@ -1,7 +1,6 @@
 #include "Core/Cache/NodeCaches.h"
 
 #include "Core/Base/Error.h"
-#include "Core/Parallel/Compartments.h"
 #include "Core/Storage/Store.h"
 
 #include <nlohmann/json.hpp>
@@ -14,7 +13,7 @@ namespace {
 /// Collective.
 void OnEachNode(const Communicator& ranks, const CacheSettings& settings,
                 const std::function<void(const Store&)>& use) {
-  const bool leads = NodesOf(ranks)[ranks.Rank()] == ranks.Rank();
+  const bool leads = ranks.Node().Rank() == 0;
   ranks.RunCollectively([&] {
     if (leads && std::filesystem::exists(Store::FolderFor(settings.Directory)))
       use(Store(settings.Directory, settings.DiskCapacity));

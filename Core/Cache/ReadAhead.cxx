@@ -2,23 +2,20 @@
 
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
-#include "Core/BlockIO/CollectiveRead.h"
 
 namespace sluice {
 
 ReadAhead::ReadAhead(SourceReader& source, Index step, std::vector<Request> requests,
-                     const Demand& demand, int rank)
-    : Source(source), Expected(step), Requests(std::move(requests)),
-      Plan(PlanCollective(Requests, demand)) {
-  const std::vector<const Fetch*> mine = FetchesOf(Plan, rank);
-  StepsKept = Source.StepsToKeep(mine);
+                     std::vector<Fetch> fetches)
+    : Source(source), Expected(step), Requests(std::move(requests)), Plan(std::move(fetches)),
+      StepsKept(Source.StepsToKeep(Plan)) {
   // It may share the tier with the one before.
   auto room = static_cast<Index>(Source.Kept().Capacity() / 3);
   try {
-    for (auto fetch = mine.begin(); fetch != mine.end() && (*fetch)->Bytes <= room; ++fetch)
-      if (const auto place = Source.PlanPreload(**fetch, StepsKept)) {
-        Work.emplace_back(*fetch, *place);
-        room -= (*fetch)->Bytes;
+    for (auto fetch = Plan.begin(); fetch != Plan.end() && fetch->Bytes <= room; ++fetch)
+      if (const auto place = Source.PlanPreload(*fetch, StepsKept)) {
+        Work.emplace_back(&*fetch, *place);
+        room -= fetch->Bytes;
       }
     Keys.resize(Work.size());
     if (!Work.empty())

@@ -11,8 +11,9 @@ namespace sluice {
 /// MPI nor HDF5. The bytes stay in the RAM tier for as long as this object lives.
 class ReadAhead {
 public:
-  ReadAhead(SourceReader& source, Index step, std::vector<Request> requests, const Demand& demand,
-            int rank);
+  /// `fetches` point into `requests`.
+  ReadAhead(SourceReader& source, Index step, std::vector<Request> requests,
+            std::vector<Fetch> fetches);
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
   ~ReadAhead();

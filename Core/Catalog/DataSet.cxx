@@ -119,6 +119,11 @@ Box StoredAround(const DataSet& data, const Term& field, const Box& box) {
 
 } // namespace
 
+void DataSet::IndexFields() {
+  for (std::size_t place = FieldPlaces.size(); place < Fields.size(); ++place)
+    FieldPlaces.emplace(Fields[place].Stored.Of->Name, place);
+}
+
 const Field& DataSet::GetField(const std::string& name) const {
   for (const Field& field : Fields)
     if (field.Name == name) {
@@ -175,9 +180,13 @@ std::vector<const Field*> DataSet::ComponentsOf(const std::string& array) const 
                               : std::vector{&*Heights};
   std::vector<const Field*> components;
   if (array != VectorName) {
-    for (const Field& field : Fields)
-      if (field.Stored.Of->Name == array)
-        components.push_back(&GetField(field.Name));
+    for (auto [each, end] = FieldPlaces.equal_range(array); each != end; ++each)
+      components.push_back(&Fields[each->second]);
+    for (std::size_t place = FieldPlaces.size(); place < Fields.size(); ++place)
+      if (Fields[place].Stored.Of->Name == array)
+        components.push_back(&Fields[place]);
+    if (!components.empty() && !components[0]->Stored.Of->Problems.empty())
+      throw InputError(components[0]->Stored.Of->Problems[0]);
     return components.empty() ? std::vector{&GetField(array)} : components;
   }
   if (!HasVector())
@@ -204,9 +213,10 @@ ArrayDescriptor DataSet::DescriptorOf(const std::string& array) const {
 
 std::vector<const Field*> DataSet::FieldsOf(const std::vector<std::string>& arrays) const {
   std::vector<const Field*> fields;
+  std::set<const Field*> known;
   for (const std::string& array : arrays)
     for (const Field* field : ComponentsOf(array))
-      if (field && !IsIn(field, fields))
+      if (field && known.insert(field).second)
         fields.push_back(field);
   return fields;
 }

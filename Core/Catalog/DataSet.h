@@ -96,6 +96,11 @@ struct DataSet : TimeAxis {
   /// What we assumed or left out.
   std::vector<std::string> Warnings;
 
+  /// By the name of their stored array, the places of the first so many `Fields`. Only for speed.
+  std::multimap<std::string, std::size_t> FieldPlaces;
+
+  /// Completes `FieldPlaces`, once no field will be renamed or removed.
+  void IndexFields();
   /// Whether the `LonLat` are computed from a grid mapping.
   bool IsUnprojected() const { return !LonLat.empty() && LonLat[0].Derived; }
   /// Whether x and y, as they are put out, are true longitudes and latitudes.

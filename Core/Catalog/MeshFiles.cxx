@@ -29,7 +29,7 @@ std::vector<double> ReadCoordinates(const FileHeader& file, const Variable& vari
 }
 
 /// Ends a face, whose corners have been appended. Some models fill it up by repeating one.
-void CloseFace(FaceMesh& mesh) {
+void CloseFace(FaceMesh::Lists& mesh) {
   std::vector<FaceMesh::Id>& all = mesh.Connectivity;
   const Index first = mesh.Offsets.back();
   all.erase(std::unique(all.begin() + first, all.end()), all.end());
@@ -42,10 +42,11 @@ void CloseFace(FaceMesh& mesh) {
 /// Makes one node of the corners that differ only by rounding or by a turn of longitude.
 class NodeMerger {
 public:
-  NodeMerger(FaceMesh& mesh, double tolerance) : Mesh(mesh), Tolerance(tolerance) {}
+  NodeMerger(FaceMesh::Lists& mesh, bool geographic, double tolerance)
+      : Mesh(mesh), Geographic(geographic), Tolerance(tolerance) {}
 
   FaceMesh::Id Add(const Vector3& place) {
-    const Vector3 point = Mesh.Geographic ? Globe::Up(place[0], place[1]) : place;
+    const Vector3 point = Geographic ? Globe::Up(place[0], place[1]) : place;
     const auto binOf = [&](double shift) {
       Index3 bin{};
       for (int a = 0; a < 3; ++a)
@@ -60,11 +61,12 @@ public:
     if (found >= 0)
       return found;
     Mesh.Nodes.push_back(place);
-    return Bins[binOf(0)] = static_cast<FaceMesh::Id>(Mesh.NodeCount() - 1);
+    return Bins[binOf(0)] = static_cast<FaceMesh::Id>(Mesh.Nodes.size() - 1);
   }
 
 private:
-  FaceMesh& Mesh;
+  FaceMesh::Lists& Mesh;
+  const bool Geographic;
   const double Tolerance;
   std::unordered_map<Index3, FaceMesh::Id, boost::hash<Index3>> Bins;
 };
@@ -130,7 +132,8 @@ bool MeshFile::IsSameAs(const MeshFile& other) const {
                     [](double a, double b) { return std::abs(a - b) <= 2e-7 * std::abs(a); });
 }
 
-void MeshFile::ReadFaces(FaceMesh& mesh) const {
+FaceMesh::Lists MeshFile::ReadFaces() const {
+  FaceMesh::Lists mesh;
   mesh.Nodes.resize(Counts[0]);
   for (const int a : {0, 1}) {
     const std::vector<double> values =
@@ -170,9 +173,11 @@ void MeshFile::ReadFaces(FaceMesh& mesh) const {
     }
     CloseFace(mesh);
   }
+  return mesh;
 }
 
-void MeshFile::ReadBounds(FaceMesh& mesh) const {
+FaceMesh::Lists MeshFile::ReadBounds(bool geographic) const {
+  FaceMesh::Lists mesh;
   std::array<std::vector<double>, 2> corners;
   double size = 0;
   for (const int a : {0, 1}) {
@@ -187,7 +192,7 @@ void MeshFile::ReadBounds(FaceMesh& mesh) const {
       size = std::isfinite(value) ? std::max(size, std::abs(value)) : size;
   }
   // What single precision leaves of a longitude; a plane's bounds are copies of one another.
-  NodeMerger nodes(mesh, mesh.Geographic ? 5e-7 : 1e-12 * (1 + size));
+  NodeMerger nodes(mesh, geographic, geographic ? 5e-7 : 1e-12 * (1 + size));
   const Index width =
       static_cast<Index>(std::min(corners[0].size(), corners[1].size())) / Counts[1];
   for (Index face = 0; face < Counts[1]; ++face) {
@@ -199,6 +204,7 @@ void MeshFile::ReadBounds(FaceMesh& mesh) const {
                          ", counted from 0, has invalid bounds. Mend the mesh.");
     CloseFace(mesh);
   }
+  return mesh;
 }
 
 void MeshFile::ReadMiddles(FaceMesh& mesh) const {
@@ -207,7 +213,8 @@ void MeshFile::ReadMiddles(FaceMesh& mesh) const {
         angle && angle->Shape == std::vector{Counts[1]} && AngleOf(*angle) != AxisKind::Plain) {
       const std::vector<double> values =
           ReadCoordinates(*File, *angle, angle->Attrs.TextOf("units"));
-      mesh.Middles.resize(values.size(), {NAN, NAN, 0});
+      if (mesh.Middles.empty())
+        mesh.Middles = std::vector<Vector3>(values.size(), {NAN, NAN, 0});
       for (std::size_t face = 0; face < values.size(); ++face)
         mesh.Middles[face][AngleOf(*angle) == AxisKind::Latitude] = values[face];
     }
@@ -216,33 +223,38 @@ void MeshFile::ReadMiddles(FaceMesh& mesh) const {
 std::shared_ptr<const FaceMesh> MeshFile::Load() const {
   if (Loaded)
     return Loaded;
-  if (HasTypes())
-    return Loaded = std::make_shared<const FaceMesh>(ReadCells(*File, Topology));
   const auto mesh = std::make_shared<FaceMesh>();
-  mesh->Geographic = AngleOf(*Coordinates[0]) == AxisKind::Longitude;
-  mesh->Units = mesh->Geographic ? "degrees" : Coordinates[0]->Attrs.TextOf("units");
-  Connectivity ? ReadFaces(*mesh) : ReadBounds(*mesh);
-  if (mesh->Geographic)
-    ReadMiddles(*mesh);
-  for (Index face = 0; face < mesh->FaceCount(); ++face)
-    for (const FaceMesh::Id node : mesh->CornersOf(face))
-      if (const auto [x, y, z] = mesh->Nodes[node];
-          !std::isfinite(x + y) ||
-          (mesh->Geographic && !(std::abs(y) < 90.01 && std::abs(x) < 1e3)))
+  Tabulate(
+      File->Name + Topology.Name,
+      [&] { *mesh = HasTypes() ? ReadCells(*File, Topology) : ReadPolygons(); }, *mesh);
+  return Loaded = mesh;
+}
+
+FaceMesh MeshFile::ReadPolygons() const {
+  const bool geographic = AngleOf(*Coordinates[0]) == AxisKind::Longitude;
+  FaceMesh mesh(Connectivity ? ReadFaces() : ReadBounds(geographic));
+  mesh.Geographic = geographic;
+  mesh.Units = geographic ? "degrees" : Coordinates[0]->Attrs.TextOf("units");
+  if (mesh.Geographic)
+    ReadMiddles(mesh);
+  for (Index face = 0; face < mesh.FaceCount(); ++face)
+    for (const FaceMesh::Id node : mesh.CornersOf(face))
+      if (const auto [x, y, z] = mesh.Nodes[node];
+          !std::isfinite(x + y) || (mesh.Geographic && !(std::abs(y) < 90.01 && std::abs(x) < 1e3)))
         throw InputError(File->Name, ": the face ", face,
                          " of the mesh, counted from 0, has a corner at ", x, ", ", y,
-                         mesh->Geographic ? ", which is no longitude and latitude" : "", ". Mend ",
+                         mesh.Geographic ? ", which is no longitude and latitude" : "", ". Mend ",
                          Coordinates[0]->Name, " and ", Coordinates[1]->Name, ", or their units.");
   // Nodes that no face has may be anywhere.
-  for (Vector3& node : mesh->Nodes)
-    node = std::isfinite(node[0] + node[1]) ? node : mesh->Nodes[mesh->Connectivity[0]];
-  mesh->Complete();
-  if (AnyOf(mesh->Bounds, [](const Range& ends) { return !(ends[0] < ends[1]); }))
+  for (Vector3& node : mesh.Nodes)
+    node = std::isfinite(node[0] + node[1]) ? node : mesh.Nodes[mesh.Connectivity[0]];
+  mesh.Complete();
+  if (AnyOf(mesh.Bounds, [](const Range& ends) { return !(ends[0] < ends[1]); }))
     throw InputError(File->Name, ": the mesh has no area, since all its nodes have the same ",
-                     mesh->Bounds[0][0] < mesh->Bounds[0][1] ? Coordinates[1]->Name
-                                                             : Coordinates[0]->Name,
+                     mesh.Bounds[0][0] < mesh.Bounds[0][1] ? Coordinates[1]->Name
+                                                           : Coordinates[0]->Name,
                      ". Mend that.");
-  return Loaded = mesh;
+  return mesh;
 }
 
 std::vector<const Variable*> Meshes::TopologiesOf(const FileHeader& file) {

@@ -27,8 +27,9 @@ public:
 
 private:
   const Variable& Named(const std::string& name) const;
-  void ReadFaces(FaceMesh& mesh) const;
-  void ReadBounds(FaceMesh& mesh) const;
+  FaceMesh ReadPolygons() const;
+  FaceMesh::Lists ReadFaces() const;
+  FaceMesh::Lists ReadBounds(bool geographic) const;
   void ReadMiddles(FaceMesh& mesh) const;
 
   /// Those of the nodes; or with no `Connectivity`, of the faces.

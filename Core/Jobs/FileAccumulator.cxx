@@ -20,6 +20,36 @@ Box DisjointShare(Box whole, int rank, int ranks) {
   return whole.Empty() ? Box() : whole;
 }
 
+/// Ranks that have sums on the same box merge them by recursive halving, so that none hears from
+/// all the others. Gives the part for which this rank then has the sums of all.
+Box MergeAmongPeers(const Communicator& peers, std::vector<ArrayStatistics>& arrays,
+                    const Box& held) {
+  const int rank = peers.Rank();
+  const auto merge = [&](const std::vector<Move>& moves) {
+    for (ArrayStatistics& sums : arrays)
+      sums.Merge(peers, moves, &sums, held, held);
+  };
+  int halving = 1;
+  while (2 * halving <= peers.Size())
+    halving *= 2;
+  if (halving < peers.Size())
+    merge({{rank % halving + halving, rank % halving,
+            rank % halving + halving < peers.Size() ? held : Box()}});
+  // Along the axis that the result's slabs are cut on.
+  Box own = rank < halving ? held : Box();
+  int axis = 2;
+  for (const int other : {1, 0})
+    axis = held.Size(other) > held.Size(axis) ? other : axis;
+  for (int reach = halving / 2; reach > 0; reach /= 2) {
+    Box given = own;
+    const Index middle = (own.Lo[axis] + own.Hi[axis]) / 2;
+    const bool upper = (rank & reach) != 0;
+    (upper ? own.Lo : own.Hi)[axis] = (upper ? given.Hi : given.Lo)[axis] = middle;
+    merge({{rank, rank ^ reach, given}, {rank ^ reach, rank, own}});
+  }
+  return own.Empty() ? Box() : own;
+}
+
 } // namespace
 
 void FileAccumulator::Add(const Compartments& teams, std::vector<Index> steps,
@@ -99,14 +129,19 @@ void FileAccumulator::Merge(const Compartments& teams) {
   if (ranks.Size() == 1)
     return;
   const Span span("merge");
-  const auto boxes = AllGatherValues(ranks, std::pair(held, Extent));
+  const std::vector<Box> shares = AllGatherValues(ranks, held);
+  const Communicator peers =
+      ranks.Split(static_cast<int>(std::find(shares.begin(), shares.end(), held) - shares.begin()));
+  Box merged;
+  ranks.RunCollectively([&] { merged = held.Empty() ? Box() : MergeAmongPeers(peers, Own, held); });
+  const auto boxes = AllGatherValues(ranks, std::pair(merged, Extent));
   std::vector<Move> moves;
   for (int from = 0; from < ranks.Size(); ++from)
     if (from != ranks.Rank())
       moves.push_back({from, ranks.Rank(), Intersect(boxes[from].first, Extent)});
     else
       for (int to = 0; to < ranks.Size(); ++to)
-        moves.push_back({from, to, Intersect(held, boxes[to].second)});
+        moves.push_back({from, to, Intersect(merged, boxes[to].second)});
   for (std::size_t i = 0; i < Results.size(); ++i) {
     const std::optional<ArrayStatistics> own =
         Own.empty() ? std::nullopt : std::optional(std::move(Own[i]));

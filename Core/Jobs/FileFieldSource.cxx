@@ -10,9 +10,9 @@ namespace sluice {
 namespace {
 
 /// `points` are all of the grid's, or those of its columns.
-FlowDomain DomainOfStructured(const DataSet& data, Geometry grid,
-                              const std::vector<Vector3>& points, const Velocity& velocity,
-                              const Flags3& periodic, bool byFluxes, Report& report) {
+FlowDomain DomainOfStructured(const DataSet& data, Geometry grid, const Table<Vector3>& points,
+                              const Velocity& velocity, const Flags3& periodic, bool byFluxes,
+                              Report& report) {
   grid.Structured = false;
   for (int a = 0; a < 3; ++a)
     if (data.Points[a]) {
@@ -132,15 +132,19 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
     return;
   }
   const Nest nest(*Cache, steps, ranks);
+  const auto onEachNode = [&](const std::function<void()>& work) {
+    ranks.RunCollectively([&] { OncePerNode(ranks, work); });
+  };
   const Geometry grid = GridOf(nest, ranks);
   const bool staggered =
       Request.Method == Interpolation::Auto && !Request.IsAdded && IsStaggered(data, Variables);
-  std::vector<Vector3> points;
+  Table<Vector3> points;
   if (grid.Structured) {
     const bool columns = !data.Points[2] && data.Points[0]->Flat && data.Points[1]->Flat &&
                          (staggered || grid.Heights || Request.MixesVertically);
-    points = Cache->ReadPoints(FirstStep,
-                               columns ? ColumnsOf(data.Grid.Extent()) : data.Grid.Extent(), ranks);
+    const Box box = columns ? ColumnsOf(data.Grid.Extent()) : data.Grid.Extent();
+    onEachNode(
+        [&] { points = Tabulated("points", [&] { return Cache->ReadPoints(FirstStep, box); }); });
   }
   // ROMS's omega may be called a transport, and is in m/s.
   const auto& [u, v, w] = Variables.Vector;
@@ -157,7 +161,7 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
                                           Request.MapFactor, GetReport());
     });
   };
-  ranks.RunCollectively([&] {
+  onEachNode([&] {
     RequireMap(data, Request.MapFactor);
     makeDomain(staggered);
   });
@@ -167,10 +171,12 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
                        Request.Progress)
         .Open(ranks, FirstStep);
   });
-  const std::string obstacle = staggered ? WhyNoFluxes(data, Variables, nest, *Domain) : "";
+  std::string obstacle;
+  if (staggered)
+    onEachNode([&] { obstacle = WhyNoFluxes(data, Variables, nest, *Domain); });
   if (!obstacle.empty()) {
     if (grid.Structured && Domain->Grid->SearchedAxes > 0)
-      makeDomain(false);
+      onEachNode([&] { makeDomain(false); });
     if (data.HasCoasts())
       GetReport().Warn(Text(
           "The vector is staggered, and is interpolated linearly and not by its fluxes, since ",

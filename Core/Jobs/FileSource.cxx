@@ -3,6 +3,7 @@
 #include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
 #include "Core/Catalog/Formulas.h"
+#include "Core/Catalog/MeshFiles.h"
 #include "Core/Catalog/Scan.h"
 
 namespace sluice {
@@ -120,11 +121,11 @@ std::vector<std::string> FileSource::TakeWarnings() {
   return fresh;
 }
 
-void FileSource::Scan(const ReaderSettings& settings) {
+void FileSource::Scan(const ReaderSettings& settings, const Communicator& ranks) {
   const CacheSettings& cache = settings.Cache;
   const std::optional<Store> index =
       cache.Disk == DiskMode::Off ? std::nullopt : OpenIndex(cache.Directory, cache.DiskCapacity);
-  Headers = ScanSeries(FileNames, Scanners(ToBytes(FileNames)), index ? &*index : nullptr);
+  Headers = ScanSeries(FileNames, ranks, index ? &*index : nullptr);
   std::string identities;
   for (const HeaderRef& file : Headers) {
     for (const auto& linked : file->Linked)
@@ -146,8 +147,14 @@ void FileSource::Update(const ReaderSettings& settings, double time) {
     Forget();
   std::shared_ptr<BlockCache> blocks = std::move(Blocks);
   FileNames = settings.FileNames;
+  const Communicator ranks = Headers.empty() ? Scanners(ToBytes(FileNames)) : Communicator();
   if (Headers.empty())
-    Scan(settings);
+    Scan(settings, ranks);
+  const bool sharesMesh = ranks.Size() > 1 && AnyOf(Headers, Meshes::AreAnyIn);
+  OncePerNode(sharesMesh ? ranks : Communicator(), [&] { Select(settings, std::move(blocks)); });
+}
+
+void FileSource::Select(const ReaderSettings& settings, std::shared_ptr<BlockCache> blocks) {
   Formulas = NamesOfFormulas(settings.Choice.Formulas);
   const Selection named = ChoiceOf({{}, {}, settings.VectorComponents, {}, settings.Choice});
   const auto stored =
@@ -170,8 +177,9 @@ void FileSource::Update(const ReaderSettings& settings, double time) {
   if (!blocks || recipe != Recipe) {
     // The old blocks go first, so that the two never share the memory.
     blocks.reset();
-    blocks = std::make_shared<BlockCache>(std::make_shared<const DataSet>(Catalogs->Select(choice)),
-                                          cache);
+    const auto data = std::make_shared<DataSet>(Catalogs->Select(choice));
+    data->IndexFields();
+    blocks = std::make_shared<BlockCache>(data, cache);
     Warnings = blocks->Data().Warnings;
   }
   Blocks = std::move(blocks);

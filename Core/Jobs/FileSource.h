@@ -60,7 +60,9 @@ public:
   std::vector<std::string> TakeWarnings();
 
 private:
-  void Scan(const ReaderSettings& settings);
+  void Scan(const ReaderSettings& settings, const Communicator& ranks);
+  /// `blocks` are kept if they still fit the settings.
+  void Select(const ReaderSettings& settings, std::shared_ptr<BlockCache> blocks);
   Selection ChoiceOf(const ReaderSettings& settings) const;
   std::optional<std::vector<std::string>> WantedArrays(const ReaderSettings& settings) const;
 

@@ -40,7 +40,7 @@ public:
       : Cache(cache), Data(cache.Data()), Variables(variables), Columns(nest), Domain(domain),
         Between(IsBetweenPoints(Data, variables)) {}
 
-  void MakeGrid(const std::vector<Vector3>& points, bool mapFactor) {
+  void MakeGrid(const Table<Vector3>& points, bool mapFactor) {
     const Surface surface{Domain.Geographic,
                           {Domain.Radius, Domain.Radius},
                           {Domain.Axes[0].UnitLength, Domain.Axes[1].UnitLength, 0}};
@@ -49,13 +49,12 @@ public:
                                                     : ChartOnAxes(surface, period);
     std::optional<ColumnMap> ground;
     if (Domain.Map) {
-      ColumnGrid corners{{{}, chart.Cells() + Index3{1, 1, 0}}, {}};
-      ForEachIndex(corners.Extent, [&](const Index3& at) {
-        const Index3 cell{std::min(at[0], chart.Cells()[0] - 1),
-                          std::min(at[1], chart.Cells()[1] - 1), 0};
-        corners.Places.push_back(
-            Domain.Map->LonLatOf(chart.CornersOf(cell)[Dot(at - cell, {1, 2, 0})]));
-      });
+      ColumnGrid corners =
+          ColumnGrid::Of({{}, chart.Cells() + Index3{1, 1, 0}}, [&](const Index3& at) {
+            const Index3 cell{std::min(at[0], chart.Cells()[0] - 1),
+                              std::min(at[1], chart.Cells()[1] - 1), 0};
+            return Domain.Map->LonLatOf(chart.CornersOf(cell)[Dot(at - cell, {1, 2, 0})]);
+          });
       ground.emplace(std::move(corners), Surface{true, Data.Grid.Figure});
     }
     Grid = std::make_shared<FluxGrid>(std::move(chart), std::move(ground),
@@ -154,7 +153,7 @@ public:
   }
 
 private:
-  ColumnMap ChartOfColumns(const std::vector<Vector3>& points, const Surface& surface,
+  ColumnMap ChartOfColumns(const Table<Vector3>& points, const Surface& surface,
                            Box& period) const {
     const ColumnGrid columns = points.empty() ? ColumnGridOf(Columns.Shape, Columns.LonLat)
                                               : ColumnGrid{ColumnsOf({{}, Columns.Shape}), points};
@@ -165,10 +164,9 @@ private:
     const ColumnGrid all = WithRim(columns, surface, period.Shape());
     if (!Between)
       return {CornersBetween(all, surface), surface};
-    ColumnGrid corners{CellsOf(all.Extent), {}};
-    ForEachIndex(corners.Extent,
-                 [&](const Index3& at) { corners.Places.push_back(all.At(at[0], at[1])); });
-    return {corners, surface};
+    return {
+        ColumnGrid::Of(CellsOf(all.Extent), [&](const Index3& at) { return all.At(at[0], at[1]); }),
+        surface};
   }
 
   ColumnMap ChartOnAxes(const Surface& surface, Box& period) const {
@@ -307,9 +305,9 @@ std::string WhyNoFluxes(const DataSet& data, const TracedVariables& variables, c
 
 TracedFields FluxFields(const Communicator& ranks, BlockCache& cache, Index step,
                         const TracedVariables& variables, const Nest& nest,
-                        const std::vector<Vector3>& points, bool mapFactor, FlowDomain& domain) {
+                        const Table<Vector3>& points, bool mapFactor, FlowDomain& domain) {
   FluxPlanner planner(cache, variables, nest, domain);
-  ranks.RunCollectively([&] { planner.MakeGrid(points, mapFactor); });
+  ranks.RunCollectively([&] { OncePerNode(ranks, [&] { planner.MakeGrid(points, mapFactor); }); });
   planner.ChooseVerticalMotion(ranks, step);
   return planner.Finish(mapFactor);
 }

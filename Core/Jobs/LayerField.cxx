@@ -62,8 +62,10 @@ LayerField::LayerField(const Communicator& ranks, BlockCache& cache, Index step,
   Range heights = data.Heights ? cache.RangeOfHeights(step, ranks) : Range();
   ranks.RunCollectively([&] {
     const Index edge = cache.GetSettings().BlockSize;
-    Mesh = std::make_shared<LayeredMesh>(
-        *data.Grid.Mesh, edge > 0 ? std::min(edge, Triangulation::LargestPatch) * edge : 1024);
+    OncePerNode(ranks, [&] {
+      Mesh = std::make_shared<LayeredMesh>(
+          *data.Grid.Mesh, edge > 0 ? std::min(edge, Triangulation::LargestPatch) * edge : 1024);
+    });
     Columns.emplace(cache, variables, *Mesh);
     if (const std::vector<double>& ends = Columns->Faces.empty() ? Columns->Levels : Columns->Faces;
         !data.Heights)

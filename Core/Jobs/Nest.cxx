@@ -33,7 +33,14 @@ std::optional<Index3> ShiftOfNest(const Box& columns, const ColumnLonLat& before
 } // namespace
 
 Nest::Nest(BlockCache& cache, const std::vector<Index>& steps, const Communicator& ranks)
-    : Shape(cache.Data().Grid.Shape()), LonLat(cache.ReadLonLat(steps[0], ranks)) {
+    : Shape(cache.Data().Grid.Shape()) {
+  if (!cache.Data().LonLat.empty())
+    ranks.RunCollectively([&] {
+      OncePerNode(ranks, [&] {
+        Tabulate(
+            "places", [&] { LonLat = cache.ReadLonLat(steps[0]); }, LonLat);
+      });
+    });
   if (!cache.Data().Grid.Curvilinear)
     return;
   bool moved = false;
@@ -61,7 +68,8 @@ Nest::Nest(BlockCache& cache, const std::vector<Index>& steps, const Communicato
     all = Enclose(all, {origin, origin + columns.Hi});
     before = std::move(now);
   }
-  LonLat.fill(std::vector<double>(all.Count(), NAN));
+  for (Table<double>& degrees : LonLat)
+    degrees = std::vector<double>(all.Count(), NAN);
   for (auto& [step, first] : Origins) {
     ColumnLonLat now = cache.ReadLonLat(step, ranks);
     for (const int which : {0, 1})

@@ -35,7 +35,13 @@ public:
 
   /// Collective.
   std::vector<DataArray> Finish(const Communicator& ranks) const {
-    const auto all = AllGatherValues(ranks, Ranges);
+    auto all = Ranges;
+    AllReduceValue(ranks, all, [](auto& own, const auto& theirs) {
+      for (std::size_t i = 0; i < own.size(); ++i)
+        for (std::size_t c = 0; c < own[i].size(); ++c)
+          own[i][c] = {std::min(own[i][c][0], theirs[i][c][0]),
+                       std::max(own[i][c][1], theirs[i][c][1])};
+    });
     std::vector<DataArray> results;
     for (std::size_t i = 0; i < Arrays.size(); ++i) {
       auto* ranges = results
@@ -45,10 +51,9 @@ public:
                          .Data<Range>();
       for (std::size_t c = 0; c < Ranges[i].size(); ++c) {
         ranges[c] = {NAN, NAN};
-        for (const auto& theirs : all)
-          for (const double end : theirs[i][c])
-            if (theirs[i][c][0] <= theirs[i][c][1])
-              Widen(ranges[c], static_cast<int>(c) == Arrays[i].Components ? std::sqrt(end) : end);
+        for (const double end : all[i][c])
+          if (all[i][c][0] <= all[i][c][1])
+            Widen(ranges[c], static_cast<int>(c) == Arrays[i].Components ? std::sqrt(end) : end);
       }
     }
     return results;

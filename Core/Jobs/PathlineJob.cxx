@@ -76,13 +76,17 @@ PathlineJob::PathlineJob(const Communicator& ranks, FieldSource& field, FieldSou
                          SeedCoordinates coordinates)
     : Field(field), Added(added), Seeds(std::move(seeds)), Record(settings.Trace.Record) {
   const int threads = ThreadsOf(ranks);
-  const std::vector<double> starts = Seeds.TimesOn(field.Clock);
-  Range span{NAN, NAN};
+  std::vector<double> starts;
+  ranks.RunCollectively([&] { starts = Seeds.TimesOn(field.Clock); });
+  Range span{INFINITY, -INFINITY};
   for (const double start : starts)
-    Widen(span, start);
+    span = {std::fmin(span[0], start), std::fmax(span[1], start)};
+  span = {ranks.Least(span[0]), ranks.Most(span[1])};
+  const bool allTimed =
+      ranks.Agree(AllOf(starts, [](double time) { return std::isfinite(time); })) &&
+      span[0] <= span[1];
   const std::vector<double>& steps = field.Clock.Times;
-  if (times.Start <= -EndOfData && AllOf(starts, [](double time) { return std::isfinite(time); }) &&
-      !starts.empty()) {
+  if (times.Start <= -EndOfData && allTimed) {
     const double first = times.End <= span[0] ? span[1] : span[0];
     const bool inside = steps.size() < 2 || (first >= steps.front() && first <= steps.back());
     times.Start = inside ? first : times.End <= span[0] ? EndOfData : times.Start;
@@ -98,7 +102,7 @@ PathlineJob::PathlineJob(const Communicator& ranks, FieldSource& field, FieldSou
 
   Report& report = field.GetReport();
   const auto isUntimely = [&](double time) { return !std::isnan(time) && !schedule.Covers(time); };
-  if (const auto untimely = std::count_if(starts.begin(), starts.end(), isUntimely);
+  if (const Index untimely = ranks.Sum(std::count_if(starts.begin(), starts.end(), isUntimely));
       untimely > 0 && ranks.Rank() == 0) {
     const auto dateAt = [&](double elapsed) {
       const double value = schedule.ValueAt(elapsed);
@@ -106,28 +110,22 @@ PathlineJob::PathlineJob(const Communicator& ranks, FieldSource& field, FieldSou
                                : Text(std::setprecision(15), value);
     };
     report.Add("seeds_untimely", static_cast<double>(untimely));
-    report.Warn(Text(untimely, " of ", starts.size(),
+    report.Warn(Text(untimely, " of ", Seeds.Total,
                      " seeds gave no line, since they start outside "
                      "the time that is traced: from ",
                      dateAt(0), " to ", dateAt(schedule.Duration), "."));
   }
-  std::vector<ParticleState> mine;
+  OwnSeeds own{{}, std::move(starts), Seeds.First, Seeds.Total};
   ranks.RunCollectively([&] {
-    mine = ShareOfSeeds(Seeds.PlacesIn(*field.Domain, coordinates, field.Name, report),
-                        *field.Domain, ranks.Rank(), ranks.Size());
-    if (starts.empty())
-      return;
-    mine.erase(
-        std::remove_if(mine.begin(), mine.end(),
-                       [&](const ParticleState& seed) { return isUntimely(starts[seed.Id]); }),
-        mine.end());
-    for (ParticleState& seed : mine)
-      seed.Time = std::isnan(starts[seed.Id]) ? 0 : schedule.ElapsedAt(starts[seed.Id]);
+    own.Places = Seeds.PlacesIn(*field.Domain, coordinates, field.Name, report);
+    for (double& time : own.Times)
+      time = std::isnan(time) ? 0 : isUntimely(time) ? NAN : schedule.ElapsedAt(time);
   });
-  const auto count = static_cast<Index>(std::exchange(Seeds.Points, {}).size());
+  Seeds.Points = std::vector<Vector3>();
+  ParticleList mine = ShareOfSeeds(ranks, std::move(own), *field.Domain);
   Paths.emplace(Call(ranks), *field.Domain, std::move(schedule), settings,
-                static_cast<int>(field.Request.Samples.size()), std::move(mine), count, threads,
-                std::move(second));
+                static_cast<int>(field.Request.Samples.size()), std::move(mine), Seeds.Total,
+                threads, std::move(second));
 }
 
 PathCall PathlineJob::Call(const Communicator& ranks) const {
@@ -151,12 +149,12 @@ Piece PathlineJob::ParticlesAt(const Communicator& ranks, double elapsed) {
 
 Piece PathlineJob::PieceOf(const Communicator& ranks, AdvectionResult advected) const {
   Piece piece;
+  const LineFormat format{Record, Field.Request.Vector, Field.Request.Samples, &GetSchedule(),
+                          Paths->ReleasesPerSeed()};
   ranks.RunCollectively([&] {
-    piece = PieceOfLines(std::move(advected), Paths->GetDomain(), Paths->GetLayout(),
-                         {Record, Field.Request.Vector, Field.Request.Samples, &GetSchedule(),
-                          Paths->ReleasesPerSeed()});
-    Seeds.CopyTo(piece);
+    piece = LineWriter(Paths->GetDomain(), Paths->GetLayout(), format).Finish(std::move(advected));
   });
+  Seeds.CopyTo(ranks, piece);
   return piece;
 }
 

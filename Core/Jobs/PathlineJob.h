@@ -12,7 +12,7 @@ double TimeOfSeeds(const FieldSource& field, const TimeSettings& times);
 /// same Error on all of them.
 class PathlineJob {
 public:
-  /// `seeds` are the same on all ranks. If they have times and `times` has no start, it is the
+  /// `seeds` are as SpreadSeeds gives them. If they have times and `times` has no start, it is the
   /// first of those. `added` is a second flow or null. Both fields must outlive this.
   PathlineJob(const Communicator& ranks, FieldSource& field, FieldSource* added, TimeSettings times,
               PathSettings settings, SeedTable seeds, SeedCoordinates coordinates);

@@ -1,6 +1,5 @@
 #include "Core/Jobs/SeedTable.h"
 
-#include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Model/Units.h"
 #include "Core/Parallel/Values.h"
@@ -18,32 +17,74 @@ constexpr const char* HeadingsName = "SeedHeadings";
 template <typename Row>
 DataArray ArrayOf(const SeedTable::Column& column, const Row* rows, Index count, bool onCells) {
   const Index width = column.Of.Components;
-  std::vector<double> numbers;
+  const auto placeOf = [&](Index i) { return rows[i / width] * width + i % width; };
   std::vector<std::string> texts;
-  for (Index i = 0; i < count * width; ++i)
-    if (const Index at = rows[i / width] * width + i % width; column.Of.Type == NumberType::Text)
-      texts.push_back(column.Texts[at]);
-    else
-      numbers.push_back(column.Numbers[at]);
+  for (Index i = 0; column.Of.Type == NumberType::Text && i < count * width; ++i)
+    texts.push_back(column.Texts[placeOf(i)]);
   DataArray array = column.Of.Type == NumberType::Text ? DataArray::OfTexts(column.Of.Name, texts)
                                                        : DataArray::New(column.Of, count);
   array.OnCells = onCells;
   if (array.Type != NumberType::Text)
     VisitType(array.Type, [&](auto zero) {
       using Number = decltype(zero);
-      std::transform(numbers.begin(), numbers.end(), array.Data<Number>(), [&](double number) {
-        return static_cast<Number>(IsInteger(array.Type) && std::isnan(number) ? 0 : number);
-      });
+      for (Index i = 0; i < count * width; ++i) {
+        const double number = column.Numbers[placeOf(i)];
+        array.Data<Number>()[i] =
+            static_cast<Number>(IsInteger(array.Type) && std::isnan(number) ? 0 : number);
+      }
     });
   return array;
 }
 
+/// Collective: which of this rank's seeds an earlier rank has too.
+std::vector<bool> FindRepeats(const Communicator& ranks, const SeedTable& mine) {
+  std::vector<bool> repeats(mine.Points.size());
+  if (ranks.Sum(mine.Points.empty() ? 0 : 1) < 2)
+    return repeats;
+  // Equal seeds meet on the rank that their hash names.
+  std::map<int, std::vector<std::pair<std::string, std::size_t>>> keys;
+  ranks.RunCollectively([&] {
+    for (std::size_t seed = 0; seed < mine.Points.size(); ++seed) {
+      std::string key(reinterpret_cast<const char*>(&mine.Points[seed]), sizeof(Vector3));
+      for (const char* name : {ReleaseTimeName, SeedDateName})
+        if (const SeedTable::Column* when = mine.Find(name))
+          key += when->Texts.empty() ? ToBytes(when->Numbers[seed]) : when->Texts[seed];
+      const auto judge = static_cast<int>(std::hash<std::string>()(key) % ranks.Size());
+      keys[judge].emplace_back(std::move(key), seed);
+    }
+  });
+  keys = RouteValues(ranks, std::move(keys));
+  std::map<int, std::vector<std::size_t>> verdicts;
+  ranks.RunCollectively([&] {
+    std::unordered_map<std::string_view, int> firstHolder;
+    for (const auto& [rank, theirs] : keys)
+      for (const auto& [key, seed] : theirs)
+        if (firstHolder.try_emplace(key, rank).first->second != rank)
+          verdicts[rank].push_back(seed);
+  });
+  for (const auto& [judge, seeds] : RouteValues(ranks, std::move(verdicts)))
+    for (const std::size_t seed : seeds)
+      repeats[seed] = true;
+  return repeats;
+}
+
+Index SeedsPerRank(Index total, const Communicator& ranks) {
+  return std::max<Index>(1, CeilDiv(total, ranks.Size()));
+}
+
+SeedTable Joined(SeedTable blank, const std::map<int, SeedTable>& parts) {
+  for (const auto& [rank, part] : parts)
+    for (std::size_t seed = 0; seed < part.Points.size(); ++seed)
+      blank.Append(part, seed);
+  return blank;
+}
+
 } // namespace
 
-SeedTable SeedTable::Of(const Piece& piece, const std::vector<Vector3>& points) {
-  SeedTable all{points};
+SeedTable SeedTable::Of(const Piece& piece, std::vector<Vector3> points) {
+  SeedTable all{std::move(points)};
   for (const DataArray& array : piece.Arrays) {
-    const auto tuples = static_cast<Index>(points.size());
+    const auto tuples = static_cast<Index>(all.Points.size());
     if (array.OnCells || array.Tuples != tuples ||
         (!IsQuantityName(array.Name) && array.Name != LinesName))
       continue;
@@ -65,7 +106,7 @@ SeedTable SeedTable::Of(const Piece& piece, const std::vector<Vector3>& points) 
   if (!ghosts)
     return all;
   SeedTable own;
-  for (std::size_t seed = 0; seed < points.size(); ++seed)
+  for (std::size_t seed = 0; seed < all.Points.size(); ++seed)
     if (ghosts[seed] == 0)
       own.Append(all, seed);
   return own;
@@ -97,7 +138,7 @@ void SeedTable::Append(const SeedTable& other, std::size_t seed) {
   for (const Column& theirs : other.Columns)
     if (!Find(theirs.Of.Name))
       Columns.push_back({theirs.Of});
-  Points.push_back(other.Points[seed]);
+  Points.push_back(other.Points.empty() ? Vector3() : other.Points[seed]);
   for (Column& column : Columns) {
     const bool isText = column.Of.Type == NumberType::Text;
     const std::size_t width = column.Of.Components;
@@ -115,18 +156,49 @@ void SeedTable::Append(const SeedTable& other, std::size_t seed) {
   }
 }
 
-void SeedTable::CopyTo(Piece& lines) const {
-  const DataArray seeds = *lines.Find("SeedIds", true);
+SeedTable SeedTable::Blank() const {
+  SeedTable blank{{}, {}, From};
   for (const Column& column : Columns)
-    if (!lines.Find(column.Of.Name, true) && !IsOneOf(column.Of.Name, {SeedDateName, LinesName}))
-      lines.Arrays.push_back(ArrayOf(column, seeds.Data<int>(), seeds.Tuples, true));
+    blank.Columns.push_back({column.Of});
+  return blank;
+}
+
+void SeedTable::CopyTo(const Communicator& ranks, Piece& lines) const {
+  const auto isCopied = [&](const Column& column) {
+    return !lines.Find(column.Of.Name, true) && !IsOneOf(column.Of.Name, {SeedDateName, LinesName});
+  };
+  if (!AnyOf(Columns, isCopied))
+    return;
+  const DataArray ids = *lines.Find("SeedIds", true);
+  std::vector<int> rows(ids.Data<int>(), ids.Data<int>() + ids.Tuples);
+  SeedTable fetched;
+  if (ranks.Size() > 1) {
+    std::vector<int> wanted = rows;
+    std::sort(wanted.begin(), wanted.end());
+    wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
+    std::map<int, std::vector<int>> questions;
+    for (const int seed : wanted)
+      questions[static_cast<int>(seed / SeedsPerRank(Total, ranks))].push_back(seed);
+    std::map<int, SeedTable> answers;
+    for (const auto& [rank, seeds] : RouteValues(ranks, std::move(questions)))
+      for (const int seed : seeds)
+        answers[rank].Append(*this, seed - First);
+    fetched = Joined(Blank(), RouteValues(ranks, std::move(answers)));
+    for (int& row : rows)
+      row = static_cast<int>(std::lower_bound(wanted.begin(), wanted.end(), row) - wanted.begin());
+  }
+  ranks.RunCollectively([&] {
+    for (const Column& column : ranks.Size() > 1 ? fetched.Columns : Columns)
+      if (isCopied(column))
+        lines.Arrays.push_back(ArrayOf(column, rows.data(), ids.Tuples, true));
+  });
 }
 
 std::string SeedTable::NameOf(std::size_t seed) const {
   const Column* lines = Find(LinesName);
   return lines && !lines->Numbers.empty()
              ? Text(From.File, ", line ", static_cast<Index>(lines->Numbers[seed]))
-             : Text("Seed ", seed);
+             : Text("Seed ", First + static_cast<Index>(seed));
 }
 
 /// From the points' z to the domain's; 0 if all are at the surface.
@@ -211,30 +283,35 @@ std::vector<double> SeedTable::TimesOn(const TimeAxis& clock) const {
   return times;
 }
 
-SeedTable GatherSeeds(const Communicator& ranks, const SeedTable& mine) {
+SeedTable SpreadSeeds(const Communicator& ranks, SeedTable mine) {
+  mine.Total = static_cast<Index>(mine.Points.size());
   if (ranks.Size() == 1)
     return mine;
-  // Every rank holds them all, with a table to find those that repeat.
-  const auto count = static_cast<double>(ranks.Sum(static_cast<Index>(mine.Points.size())));
-  ranks.RunCollectively([&] { RequireFree(count * 160, count, "seeds"); });
-  std::vector<SeedTable> parts = AllGatherValues(ranks, mine);
-  parts.erase(std::remove_if(parts.begin(), parts.end(),
-                             [](const SeedTable& part) { return part.Points.empty(); }),
-              parts.end());
-  if (parts.size() <= 1)
-    return parts.empty() ? SeedTable() : std::move(parts[0]);
-  SeedTable all;
-  std::unordered_map<std::string, const SeedTable*> firstHolder;
-  for (const SeedTable& part : parts)
-    for (std::size_t seed = 0; seed < part.Points.size(); ++seed) {
-      std::string key(reinterpret_cast<const char*>(&part.Points[seed]), sizeof(Vector3));
-      for (const char* name : {ReleaseTimeName, SeedDateName})
-        if (const SeedTable::Column* when = part.Find(name))
-          key += when->Texts.empty() ? ToBytes(when->Numbers[seed]) : when->Texts[seed];
-      if (firstHolder.try_emplace(std::move(key), &part).first->second == &part)
-        all.Append(part, seed);
-    }
-  return all;
+  const std::vector<bool> repeats = FindRepeats(ranks, mine);
+  // The columns of all, and the headings of the first that has seeds.
+  std::optional<SeedTable> form = mine.Points.empty() ? std::nullopt : std::optional(mine.Blank());
+  AllReduceValue(ranks, form, [](auto& own, const auto& theirs) {
+    own = own ? own : theirs;
+    for (std::size_t i = 0; theirs && i < theirs->Columns.size(); ++i)
+      if (!own->Find(theirs->Columns[i].Of.Name))
+        own->Columns.push_back(theirs->Columns[i]);
+  });
+  const auto count = static_cast<Index>(std::count(repeats.begin(), repeats.end(), false));
+  const Index total = ranks.Sum(count);
+  Index number = ranks.SumBefore(count);
+  std::map<int, SeedTable> parts;
+  ranks.RunCollectively([&] {
+    for (std::size_t seed = 0; seed < repeats.size(); ++seed)
+      if (!repeats[seed])
+        parts[static_cast<int>(number++ / SeedsPerRank(total, ranks))].Append(mine, seed);
+    mine = {};
+  });
+  parts = RouteValues(ranks, std::move(parts));
+  ranks.RunCollectively([&] { mine = Joined(form.value_or(SeedTable()), parts); });
+  mine.From = form ? form->From : mine.From;
+  mine.First = std::min(total, ranks.Rank() * SeedsPerRank(total, ranks));
+  mine.Total = total;
+  return mine;
 }
 
 } // namespace sluice

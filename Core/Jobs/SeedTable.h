@@ -14,7 +14,7 @@ constexpr const char* SeedDateName = "Date";
 /// The values are those of the tracers' `SeedCoordinates` property.
 enum class SeedCoordinates { Grid, LonLat };
 
-/// Seeds with their arrays, as a source or a file gives them.
+/// One rank's seeds with their arrays, as a source or a file gives them.
 struct SeedTable {
   struct Column {
     ArrayDescriptor Of;
@@ -37,15 +37,18 @@ struct SeedTable {
   };
 
   /// The points of a piece that are no ghosts, with their arrays. `points` are all its points.
-  static SeedTable Of(const Piece& piece, const std::vector<Vector3>& points);
+  static SeedTable Of(const Piece& piece, std::vector<Vector3> points);
   /// With a vertex for each. Of gives the table back.
   Piece ToPiece() const;
 
   const Column* Find(const std::string& name) const;
   /// Adds one of another table's seeds. A column that either lacks is invalid or empty there.
   void Append(const SeedTable& other, std::size_t seed);
-  /// Gives each of some lines the arrays of its seed, as arrays of cells.
-  void CopyTo(Piece& lines) const;
+  /// Collective: gives each of some lines the arrays of its seed, as arrays of cells.
+  void CopyTo(const Communicator& ranks, Piece& lines) const;
+
+  /// With the same columns, and no seeds.
+  SeedTable Blank() const;
 
   /// Where they start in a domain, and not on its globe; z may be infinite for the surface or the
   /// ground. `name` is that of the flow. Throws InputError.
@@ -55,9 +58,13 @@ struct SeedTable {
   /// InputError.
   std::vector<double> TimesOn(const TimeAxis& clock) const;
 
+  /// They may be dropped once only the columns are needed.
   std::vector<Vector3> Points;
   std::vector<Column> Columns;
   Headings From;
+  /// Set by SpreadSeeds: the number of its first seed, and how many all ranks have.
+  Index First = 0;
+  Index Total = 0;
   SLUICE_SERIALIZE(Points, Columns, From);
 
   /// The array that has the lines of the file.
@@ -69,8 +76,9 @@ private:
   double VerticalFactor(const Axis& z, const std::string& name) const;
 };
 
-/// Collective: all ranks' seeds, in rank order. One that an earlier rank has too counts once, since
-/// sources repeat points on the faces between pieces, or give every rank all of them.
-SeedTable GatherSeeds(const Communicator& ranks, const SeedTable& mine);
+/// Collective: numbers all ranks' seeds in rank order, and gives each rank an equal run of them.
+/// One that an earlier rank has too counts once, since sources repeat points on the faces between
+/// pieces, or give every rank all of them.
+SeedTable SpreadSeeds(const Communicator& ranks, SeedTable mine);
 
 } // namespace sluice

@@ -54,6 +54,6 @@ std::string WhyNoFluxes(const DataSet& data, const TracedVariables& variables, c
 /// columns of a grid that is structured in a plane. Throws the same Error on all ranks.
 TracedFields FluxFields(const Communicator& ranks, BlockCache& cache, Index step,
                         const TracedVariables& variables, const Nest& nest,
-                        const std::vector<Vector3>& points, bool mapFactor, FlowDomain& domain);
+                        const Table<Vector3>& points, bool mapFactor, FlowDomain& domain);
 
 } // namespace sluice

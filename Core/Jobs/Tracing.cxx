@@ -58,7 +58,9 @@ std::string DurationUnitOf(const DataSet* data, const std::string& timeUnit) {
 } // namespace
 
 PathCall CallOf(const Communicator& ranks, FieldSource& field) {
-  return {ranks, field.Steps(), field.GetReport(), field.Request.Progress};
+  PathCall call{ranks, field.Steps(), field.GetReport(), field.Request.Progress};
+  call.ParticleBytes = std::max(field.Budget() / 4, 16 * MiB);
+  return call;
 }
 
 int ThreadsOf(const Communicator& ranks) {
@@ -68,8 +70,7 @@ int ThreadsOf(const Communicator& ranks) {
 }
 
 Piece TraceStreamlines(const Communicator& ranks, FieldSource& field, Index step,
-                       TraceSettings settings, const SeedTable& seeds,
-                       SeedCoordinates coordinates) {
+                       TraceSettings settings, SeedTable seeds, SeedCoordinates coordinates) {
   const int threads = ThreadsOf(ranks);
   field.Request.Vorticity = settings.Vorticity;
   field.Prepare(ranks, {step});
@@ -91,15 +92,19 @@ Piece TraceStreamlines(const Communicator& ranks, FieldSource& field, Index step
     throw InputError("Record is \"Particles\", which takes time. Use Sluice Path Tracer.");
   settings.Validate();
   const std::shared_ptr<BlockSource> blocks = field.Steps().Open(ranks, step);
-  std::vector<Vector3> all = seeds.PlacesIn(domain, coordinates, field.Name, field.GetReport());
-  if (settings.SeedsMayMiss && domain.Sphere)
-    DropOntoGlobe(all, domain);
+  OwnSeeds own{{}, {}, seeds.First, seeds.Total};
+  ranks.RunCollectively([&] {
+    own.Places =
+        std::exchange(seeds, {}).PlacesIn(domain, coordinates, field.Name, field.GetReport());
+    if (settings.SeedsMayMiss && domain.Sphere)
+      DropOntoGlobe(own.Places, domain);
+  });
   return TraceStreamlines(ranks,
                           {domain,
                            settings,
                            *blocks,
                            {settings.Record, field.Request.Vector, field.Request.Samples},
-                           std::move(all),
+                           std::move(own),
                            threads,
                            field.Request.Progress},
                           field.GetReport());
@@ -135,13 +140,7 @@ TimeSchedule ScheduleSteps(const Communicator& ranks, FieldSource& field,
 Piece ComputeFtle(const Communicator& ranks, FieldSource& field, const TimeSchedule& schedule,
                   const PathSettings& settings, const LatticeRequest& lattice, const Index3& shape,
                   const Box& wanted) {
-  FtleJob job{*field.Domain,
-              schedule,
-              settings,
-              {},
-              wanted,
-              ThreadsOf(ranks),
-              std::max(field.Budget() / 4, 16 * MiB)};
+  FtleJob job{*field.Domain, schedule, settings, {}, wanted, ThreadsOf(ranks)};
   ranks.RunCollectively([&] { job.Axes = LatticeAxes(*field.Domain, shape, lattice); });
   const std::vector<double> exponents = ComputeFtle(CallOf(ranks, field), job);
   if (ranks.Agree(AllOf(exponents, [](double value) { return std::isnan(value); })))

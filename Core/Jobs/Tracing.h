@@ -12,9 +12,9 @@
 
 namespace sluice {
 
-/// `seeds` are the same on all ranks. A `MaximumLength` of 0 means the size of the domain.
+/// `seeds` are as SpreadSeeds gives them. A `MaximumLength` of 0 means the size of the domain.
 Piece TraceStreamlines(const Communicator& ranks, FieldSource& field, Index step,
-                       TraceSettings settings, const SeedTable& seeds, SeedCoordinates coordinates);
+                       TraceSettings settings, SeedTable seeds, SeedCoordinates coordinates);
 
 PathCall CallOf(const Communicator& ranks, FieldSource& field);
 /// Collective, since a bad setting of the threads is an error.

@@ -50,7 +50,7 @@ public:
     Scratch.Extend(Memory, 0, layout.Size());
   }
 
-  void Survey(const BlockRef& block, ExitShares& shares) {
+  void Survey(const BlockRef& block, Passages& shares) {
     const Box cells = CellsOf(block->Extent);
     const Index count = 2 * std::min(MostSeeds, 4 * cells.Count());
     // Per particle: the cell that it went to, if any, and its steps.
@@ -74,26 +74,31 @@ public:
             line.Begun ? static_cast<double>(cells.Size(0) + cells.Size(1)) / 4 : -1;
     }
 
-    std::array<std::array<double, FaceCount>, 2> sums{};
+    Passages sums{};
     double total = 0;
     for (Index seed = 0; seed < count; seed += 2) {
       if (ends[seed].second < 0)
         continue;
       const double weight = 1 / (1 + ends[seed].second + ends[seed + 1].second);
       total += weight;
-      for (const int way : {0, 1})
-        if (const std::optional<Index3>& cell = ends[seed + way].first)
-          AddExit(cells, *cell, weight, sums[way]);
+      const std::vector<int> exits = FacesTo(cells, ends[seed].first);
+      const std::vector<int> entries = FacesTo(cells, ends[seed + 1].first);
+      for (const int entry : entries)
+        for (const int exit : exits)
+          sums[entry][exit] +=
+              static_cast<float>(weight / static_cast<double>(entries.size() * exits.size()));
     }
-    for (int face = 0; face < FaceCount && total > 0; ++face)
-      for (const int way : {0, 1})
-        shares[way][face] += static_cast<float>(sums[way][face] / total);
+    for (int entry = 0; entry <= FaceCount && total > 0; ++entry)
+      for (int exit = 0; exit <= FaceCount; ++exit)
+        shares[entry][exit] += sums[entry][exit] / static_cast<float>(total);
   }
 
 private:
   /// One that leaves by an edge is shared among the faces there.
-  void AddExit(const Box& cells, const Index3& to, double weight,
-               std::array<double, FaceCount>& sums) const {
+  std::vector<int> FacesTo(const Box& cells, const std::optional<Index3>& cell) const {
+    if (!cell)
+      return {FaceCount};
+    const Index3& to = *cell;
     std::vector<int> faces;
     for (int a = 0; a < 3; ++a)
       if (to[a] < cells.Lo[a] || to[a] >= cells.Hi[a]) {
@@ -102,8 +107,7 @@ private:
             (to[a] - cells.Hi[a] + around) % around <= (cells.Lo[a] - 1 - to[a] + around) % around;
         faces.push_back(2 * a + (ahead ? 1 : 0));
       }
-    for (const int face : faces)
-      sums[face] += weight / static_cast<double>(faces.size());
+    return faces;
   }
 
   const IntegrationContext& Trace;
@@ -115,9 +119,23 @@ private:
 
 } // namespace
 
+Exits ExitsOf(const Passages& passages) {
+  Exits exits{};
+  for (int face = 0; face < FaceCount; ++face) {
+    std::array<float, 2> shares{};
+    for (int other = 0; other <= FaceCount; ++other) {
+      shares[0] += passages[other][face];
+      shares[1] += passages[face][other];
+    }
+    for (const int way : {0, 1})
+      exits[way][face] = static_cast<std::uint8_t>(std::lround(255 * std::min(shares[way], 1.0F)));
+  }
+  return exits;
+}
+
 void SurveyExits(const FlowDomain& domain, const Blocking& blocking,
                  const std::vector<BlockId>& blocks, const std::vector<View>& values, int threads,
-                 std::vector<ExitShares>& shares) {
+                 std::vector<Passages>& shares) {
   TraceSettings settings;
   settings.Integrator = Method::RungeKutta2;
   settings.InitialStep = 0.5;
@@ -136,7 +154,7 @@ void SurveyExits(const FlowDomain& domain, const Blocking& blocking,
       block->Describe(blocks[i], blocking.PointsOf(blocks[i]), type, components);
       for (int c = 0; c < components; ++c)
         Copy(values[c], block->Component(c));
-      tracer.Survey(block, shares[blocks[i]]);
+      tracer.Survey(block, shares[i]);
     }
   });
 }

@@ -6,16 +6,20 @@
 
 namespace sluice {
 
-/// The fractions of a block's particles that leave through each face: forward, and backward.
-using ExitShares = std::array<std::array<float, FaceCount>, 2>;
+/// The fractions of the lines through a block, by the face that they enter and the face that they
+/// leave by. The last of each is for lines that start or end within it.
+using Passages = std::array<std::array<float, FaceCount + 1>, FaceCount + 1>;
 
-/// Finds where the flow leaves some `blocks`, and adds that to their `shares`. `values` has the
-/// vector's components on all their points. The blocks must not wrap.
+/// Their sums, as a pack keeps them.
+Exits ExitsOf(const Passages& passages);
+
+/// Finds how the flow passes some `blocks`, and adds that to their `shares`, which are in that
+/// order. `values` has the vector's components on all their points. The blocks must not wrap.
 ///
 /// Seeds fill a block evenly, and are traced both ways until they leave it. Each counts by the
 /// inverse of the length of its path, so that the shares are those of the lines that enter.
 void SurveyExits(const FlowDomain& domain, const Blocking& blocking,
                  const std::vector<BlockId>& blocks, const std::vector<View>& values, int threads,
-                 std::vector<ExitShares>& shares);
+                 std::vector<Passages>& shares);
 
 } // namespace sluice

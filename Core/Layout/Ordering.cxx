@@ -96,6 +96,23 @@ Order SerialOrder(const Blocking& blocks) {
   return order;
 }
 
+Order RibbonOrder(const Blocking& blocks, const std::array<int, 3>& axes, Index width,
+                  bool backward) {
+  const auto [along, across, above] = axes;
+  const Index3 counts = blocks.Counts();
+  Order order;
+  Index3 place{};
+  for (place[above] = 0; place[above] < counts[above]; ++place[above])
+    for (Index first = 0; first < counts[across]; first += width)
+      for (Index step = 0; step < counts[along]; ++step)
+        for (place[across] = first; place[across] < std::min(first + width, counts[across]);
+             ++place[across]) {
+          place[along] = backward ? counts[along] - 1 - step : step;
+          order.push_back(static_cast<std::uint32_t>(blocks.IdAt(place)));
+        }
+  return order;
+}
+
 Order HilbertOrder(const Blocking& blocks) {
   const Index3 counts = blocks.Counts();
   int bits = 1;

@@ -36,6 +36,10 @@ public:
   double Over(Index distance) const {
     return distance >= 0 ? Seconds[distance] : Seconds[-distance] + RecordSeconds;
   }
+  /// Whether the blocks between are read rather than sought over.
+  bool ReadsThrough(Index distance) const {
+    return Seconds[distance] >= 0.999 * static_cast<double>(distance - 1) * RecordSeconds;
+  }
   /// The bytes that could be read in the time of a short seek.
   double SeekBytes() const { return ShortSeekBytes; }
 
@@ -51,6 +55,11 @@ double CostOf(const FlowGraph& graph, const SeekTimes& seeks, const Order& order
 /// x fastest.
 Order SerialOrder(const Blocking& blocks);
 Order HilbertOrder(const Blocking& blocks);
+/// Ribbons of `width` blocks along the second of `axes`, each of which runs the whole way along the
+/// first. With a width of 1 that is a serial order. A line that sways within a ribbon needs no
+/// seek.
+Order RibbonOrder(const Blocking& blocks, const std::array<int, 3>& axes, Index width,
+                  bool backward);
 /// By recursive minimum cuts, and then the best of the ways to turn each part. Throws Error.
 Order FlowOrder(const FlowGraph& graph, const SeekTimes& seeks);
 

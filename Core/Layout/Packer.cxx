@@ -9,6 +9,7 @@
 #include "Core/Cache/GridMotion.h"
 #include "Core/Layout/ExitSurvey.h"
 #include "Core/Layout/PackFile.h"
+#include "Core/Layout/SampleLines.h"
 #include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Values.h"
 
@@ -176,8 +177,7 @@ private:
     const Blocking& blocks = Arrangement.Blocks;
     const std::vector<const Field*> fields = Data.FieldsOf({VectorName});
     const Index steps = moving ? 1 : std::min(SurveyedSteps, StepCount());
-    std::vector<ExitShares> shares(blocks.Count());
-    std::vector<std::pair<BlockId, Exits>> mine;
+    std::vector<std::pair<BlockId, std::pair<Exits, PassageShares>>> mine;
     Ranks.RunCollectively([&] {
       const FlowDomain domain = DomainAt(0);
       for (int a = 0; a < 3; ++a)
@@ -185,24 +185,27 @@ private:
       const std::vector<Box> tiles = TilesOf(blocks, fields);
       Share("Following the flow", static_cast<Index>(tiles.size()), [&](Index tile) {
         const std::vector<BlockId> ids = BlocksOf(blocks, tiles[tile]);
+        std::vector<Passages> shares(ids.size());
         for (Index i = 0; i < steps; ++i)
           SurveyExits(domain, blocks, ids,
                       Read(blocks, fields, moving ? 0 : (2 * i + 1) * StepCount() / (2 * steps),
                            tiles[tile]),
                       Threads, shares);
-        for (const BlockId id : ids) {
-          Exits& exits = mine.emplace_back(id, Exits()).second;
-          for (int face = 0; face < FaceCount; ++face)
-            for (const int way : {0, 1})
-              exits[way][face] = static_cast<std::uint8_t>(
-                  std::lround(255 * shares[id][way][face] / static_cast<float>(steps)));
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+          PassageShares rounded{};
+          for (int entry = 0; entry <= FaceCount; ++entry)
+            for (int exit = 0; exit <= FaceCount; ++exit)
+              rounded[entry][exit] = static_cast<std::uint8_t>(
+                  std::lround(255 * (shares[i][entry][exit] /= static_cast<float>(steps))));
+          mine.push_back({ids[i], {ExitsOf(shares[i]), rounded}});
         }
       });
     });
+    Passing.resize(Ranks.Rank() == 0 ? blocks.Count() : 0);
     for (const std::string& theirs : Ranks.Gather(ToBytes(mine))) {
       FromBytes(theirs, mine);
-      for (const auto& [id, exits] : mine)
-        Arrangement.Graph[id] = exits;
+      for (const auto& [id, found] : mine)
+        std::tie(Arrangement.Graph[id], Passing[id]) = found;
     }
   }
 
@@ -215,14 +218,23 @@ private:
     if (hasVector) {
       const FlowGraph graph = FlowGraph::Of(blocks, Arrangement.Round, Arrangement.Graph);
       orders["flow"] = FlowOrder(graph, seeks);
+      const SampleLines lines(blocks, Arrangement.Round, Passing);
       for (const auto& [layout, order] : orders)
-        Summary.Costs[layout] = CostOf(graph, seeks, order);
-      // Cuts are a heuristic, and the flow may happen to suit a plain order.
-      for (const char* plain : {"hilbert", "serial"})
-        if (Summary.Costs[plain] < Summary.Costs["flow"]) {
-          orders["flow"] = orders[plain];
-          Summary.Costs["flow"] = Summary.Costs[plain];
+        Summary.Costs[layout] = lines.CostOf(order, seeks);
+      const auto consider = [&](Order order) {
+        if (const double cost = lines.CostOf(order, seeks); cost < Summary.Costs["flow"]) {
+          orders["flow"] = std::move(order);
+          Summary.Costs["flow"] = cost;
         }
+      };
+      // Cuts give compact tiles, which do not suit a flow that has one main direction.
+      std::array axes{0, 1, 2};
+      do
+        for (const Index width : {1, 2, 3})
+          for (const bool backward : {false, true})
+            consider(RibbonOrder(blocks, axes, width, backward));
+      while (std::next_permutation(axes.begin(), axes.end()));
+      consider(orders["hilbert"]);
     }
     const Order& order = orders.at(Job.Layout);
     Arrangement.Slots.resize(order.size());
@@ -306,6 +318,8 @@ private:
   const int Threads;
   BlockCache Cache;
   Buffer Values;
+  /// Per block, on the first rank.
+  std::vector<PassageShares> Passing;
   PackOrder Arrangement;
   PackSummary Summary;
 };

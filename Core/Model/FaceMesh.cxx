@@ -10,7 +10,7 @@ namespace sluice {
 namespace {
 
 /// The middle of the longest run of longitudes that has no node.
-double EmptiestLongitude(const std::vector<Vector3>& nodes) {
+double EmptiestLongitude(const Table<Vector3>& nodes) {
   std::bitset<360> taken;
   for (const Vector3& node : nodes)
     taken.set(static_cast<std::size_t>(std::remainder(node[0], 360) + 360) % 360);
@@ -144,7 +144,7 @@ void FaceMesh::Complete() {
     if (AreaOf(face) < 0)
       std::reverse(Connectivity.begin() + Offsets[face], Connectivity.begin() + Offsets[face + 1]);
   if (anySpans()) {
-    std::vector<Vector3> stored = Nodes;
+    std::vector<Vector3> stored(Nodes.begin(), Nodes.end());
     const double seam = EmptiestLongitude(Nodes);
     const double west = seam > 90 ? seam - 360 : seam;
     for (Vector3& node : Nodes)

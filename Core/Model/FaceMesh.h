@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Model/Globe.h"
+#include "Core/Parallel/Table.h"
 
 #include <string>
 #include <vector>
@@ -11,6 +12,19 @@ namespace sluice {
 /// place is either, whichever a variable is on. With `Types`, its "faces" are any of VTK's cells.
 struct FaceMesh {
   using Id = std::int32_t;
+
+  /// The tables of the same names, while they are being read.
+  struct Lists {
+    std::vector<std::uint8_t> Types;
+    std::vector<Vector3> Nodes;
+    std::vector<Index> Offsets{0};
+    std::vector<Id> Connectivity;
+  };
+
+  FaceMesh() = default;
+  explicit FaceMesh(Lists lists)
+      : Types(std::move(lists.Types)), Nodes(std::move(lists.Nodes)),
+        Offsets(std::move(lists.Offsets)), Connectivity(std::move(lists.Connectivity)) {}
 
   struct Corners {
     const Id* First;
@@ -52,13 +66,13 @@ struct FaceMesh {
 
   /// Empty, or VTK's number of each cell's type; 0 for one that is left out. Such a mesh has no
   /// levels, its areas are volumes if it has any, and its corners are as the files have them.
-  std::vector<std::uint8_t> Types;
+  Table<std::uint8_t> Types;
   /// x and y; z is 0 unless it has `Types`.
-  std::vector<Vector3> Nodes;
+  Table<Vector3> Nodes;
   /// Those that the files give the faces, or none. Near a pole, they tell which way east is.
-  std::vector<Vector3> Middles;
-  std::vector<Index> Offsets{0};
-  std::vector<Id> Connectivity;
+  Table<Vector3> Middles;
+  Table<Index> Offsets;
+  Table<Id> Connectivity;
   /// x and y are longitude and latitude in degrees, or else in `Units`.
   bool Geographic = false;
   std::string Units;
@@ -67,6 +81,8 @@ struct FaceMesh {
   int Dimensions = 2;
   /// Some faces span the map, wherever its seam is put.
   bool GoesRound = false;
+  SLUICE_SERIALIZE(Types, Nodes, Middles, Offsets, Connectivity, Geographic, Units, Bounds,
+                   Dimensions, GoesRound);
 };
 
 } // namespace sluice

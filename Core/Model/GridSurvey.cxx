@@ -3,6 +3,8 @@
 #include "Core/Model/Hierarchy.h"
 #include "Core/Parallel/Values.h"
 
+#include <set>
+
 namespace sluice {
 
 std::vector<std::pair<int, Box>> GridSurvey::Owners(bool onCells) const {
@@ -22,12 +24,13 @@ GridSurvey Survey(const Communicator& ranks, const Piece& mine) {
   GridSurvey whole = full != pieces.end() ? *full : pieces[0];
   whole.Extent = {};
   whole.Own.clear();
+  std::set<std::pair<std::string, bool>> known;
+  for (const ArrayDescriptor& form : whole.Arrays)
+    known.emplace(form.Name, form.OnCells);
   for (const GridSurvey& piece : pieces) {
     whole.Extent = Enclose(whole.Extent, whole.Own.emplace_back(piece.Own[0]));
     for (const ArrayDescriptor& form : piece.Arrays)
-      if (!AnyOf(whole.Arrays, [&](const ArrayDescriptor& known) {
-            return known.Name == form.Name && known.OnCells == form.OnCells;
-          }))
+      if (known.emplace(form.Name, form.OnCells).second)
         whole.Arrays.push_back(form);
   }
   for (int axis = 0; axis < 3 && !whole.Axes[axis].empty(); ++axis) {

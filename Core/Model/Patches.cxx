@@ -93,7 +93,7 @@ void FetchSamples(const Communicator& ranks, const Hierarchy& grid, const std::v
   const auto isLocal = [&](const Delivery& each) {
     return each.From->Rank == ranks.Rank() && each.From->Level == each.To->Level;
   };
-  std::vector<std::string> letters(ranks.Size());
+  Letters letters;
   ranks.RunCollectively([&] {
     for (const LevelSamples& want : wanted)
       PlanDeliveries(grid, want, plan);
@@ -104,20 +104,20 @@ void FetchSamples(const Communicator& ranks, const Hierarchy& grid, const std::v
     for (const auto& [rank, theirs] : cuts)
       letters[rank] = ToBytes(theirs);
   });
-  letters = ranks.AllToAll(letters);
+  letters = ranks.Route(std::move(letters));
   ranks.RunCollectively([&] {
-    for (std::string& letter : letters)
-      if (std::vector<PatchCut> cuts; !letter.empty()) {
-        FromBytes(letter, cuts);
-        letter = AnswerCuts(cuts, mine);
-      }
+    for (auto& [from, letter] : letters) {
+      std::vector<PatchCut> cuts;
+      FromBytes(letter, cuts);
+      letter = AnswerCuts(cuts, mine);
+    }
   });
-  letters = ranks.AllToAll(letters);
+  letters = ranks.Route(std::move(letters));
 
   for (const LevelSamples& want : wanted)
     for (const Box& hole : grid.Holes(want.Level, want.Values.Extent))
       Invalidate(want.Values.Cut(hole));
-  std::vector<Index> taken(ranks.Size());
+  std::map<int, Index> taken;
   for (const Delivery& each : plan) {
     const auto& [number, extent, type] = each.Cut;
     if (isLocal(each)) {

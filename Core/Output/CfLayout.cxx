@@ -41,6 +41,10 @@ public:
       CopyAttributes(History.Source->Fields[0].Stored.Of->Parts[0].File->Attrs,
                      {"title", "institution", "source", "references", "license"},
                      Layout.Header.Attrs);
+    for (std::size_t i = 0; Axes.Mapped && !Mapped && i < History.Source->Fields.size(); ++i)
+      if (const FileVariable& part = History.Source->Fields[i].Stored.Of->Parts[0];
+          GridMappingOf(*part.File, *part.Source))
+        Mapped = &part;
     for (std::size_t array = 0; array < Form.Arrays.size(); ++array)
       AddArray(static_cast<int>(array));
     Layout.Header.Variables.insert(Layout.Header.Variables.end(), Mappings.begin(), Mappings.end());
@@ -91,10 +95,8 @@ private:
         DescribeComponent(*History.Source, *field, variable);
       }
       // The grid is the source's, whatever was computed on it.
-      for (std::size_t i = 0;
-           Axes.Mapped && !variable.Attrs.Find("grid_mapping") && i < History.Source->Fields.size();
-           ++i)
-        AddMapping(History.Source->Fields[i].Stored.Of->Parts[0], variable, Mappings);
+      if (Mapped && !variable.Attrs.Find("grid_mapping"))
+        AddMapping(*Mapped, variable, Mappings);
       fill = IsInteger(array.Type) ? -2147483647 : fill;
       variable.Attrs.Items["_FillValue"] = {array.Type, "", {fill}};
       if (IsOnMesh(History))
@@ -114,6 +116,8 @@ private:
   CfLayout Layout;
   const CfAxes Axes;
   AuxiliaryPlanner Auxiliaries;
+  /// The first of the source's variables that has a grid mapping, or null.
+  const FileVariable* Mapped = nullptr;
   std::vector<Variable> Mappings;
 };
 

@@ -96,13 +96,13 @@ public:
       for (const std::vector<std::string>& column : columns)
         text[row > 0 ? 1 : 0] +=
             (row < column.size() ? column[row] : "") + (&column == &columns.back() ? '\n' : ',');
-    const auto all = AllGatherValues(teams.Mine, text);
+    ReduceValue(teams.Mine, text, [&](auto& own, const auto& theirs) {
+      if (const auto& [headings, cells] = theirs; !cells.empty()) {
+        RequireSameColumns(own[1].empty() ? own[0] = headings : own[0], headings);
+        own[1] += cells;
+      }
+    });
     teams.Mine.RunOnFirstRank([&] {
-      for (std::size_t rank = 1; rank < all.size(); ++rank)
-        if (const auto& [headings, cells] = all[rank]; !cells.empty()) {
-          RequireSameColumns(text[1].empty() ? text[0] = headings : text[0], headings);
-          text[1] += cells;
-        }
       const std::string bytes = ToBytes(text);
       const File file(FileOf(step), O_WRONLY | O_CREAT | O_TRUNC);
       file.Write(0, bytes.data(), bytes.size());

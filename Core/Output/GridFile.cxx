@@ -42,9 +42,11 @@ void PackRow(const Value* from, Index stride, Index count, Value fill, Value* to
 GridFile::GridFile(FileHeader header, CfLayout layout, const Box& extent)
     : Header(std::make_shared<const FileHeader>(std::move(header))), Layout(std::move(layout)),
       Extent(extent), Threads(IoThreadsPerRank()) {
+  for (const Variable& variable : Header->Variables)
+    if (!variable.Stored.Strides.empty())
+      Variables.try_emplace(variable.Name, &variable);
   for (const CfLayout::Column& column : Layout.Columns)
-    if (const Variable* variable = Header->Find(column.Name);
-        !variable || variable->Stored.Strides.empty())
+    if (Variables.count(column.Name) == 0)
       throw IoError(Header->Name, ": cannot find the place of ", column.Name,
                     " in the new file. Give the array a plainer name.");
 }
@@ -107,7 +109,7 @@ void GridFile::Write(const Communicator& ranks, Index step,
   for (const CfLayout::Column& column : Layout.Columns) {
     if (column.Array == CfLayout::Places && step > 0)
       continue;
-    const Variable& variable = *Header->Find(column.Name);
+    const Variable& variable = *Variables.at(column.Name);
 
     std::vector<Request> requests{{{SliceOf(variable, step)}, {}}};
     ranks.RunCollectively([&] {
@@ -120,8 +122,7 @@ void GridFile::Write(const Communicator& ranks, Index step,
       const Box box = InFile(values.Own, requests[0].Slices[0].Extent.Shape());
       Pack(values, column, requests[0].Targets.emplace_back(View::Dense(box, Packed.Data(), type)));
     });
-    written.merge(WriteCollectively(ranks, Threads, requests,
-                                    GatherDemand(ranks, requests, WriteBufferBytes, 0)));
+    written.merge(WriteCollectively(ranks, Threads, requests, WriteBufferBytes));
   }
   SyncCollectively(ranks, Threads, written);
 }
@@ -132,7 +133,7 @@ void GridFile::WriteTile(Index step, const std::function<GridValues(int)>& value
     const GridValues values = valuesOf(column.Array);
     if (values.Own.Empty())
       continue;
-    const Variable& variable = *Header->Find(column.Name);
+    const Variable& variable = *Variables.at(column.Name);
     const Slice slice = SliceOf(variable, step);
     const Index size = SizeOf(variable.Type);
     if (const std::size_t bytes = values.Own.Count() * size; Packed.Size() < bytes)
@@ -171,19 +172,20 @@ void GridFile::SyncTiles() {
     written.Sync();
 }
 
-void GridFile::WriteInPlace(const Communicator& ranks, Index step,
+void GridFile::WriteInPlace(const Communicator& ranks, const Box& within,
                             const std::function<std::vector<View>(int, int)>& viewsOf) {
   std::vector<Request> requests;
   for (const CfLayout::Column& column : Layout.Columns) {
-    Request& request =
-        requests.emplace_back(Request{{SliceOf(*Header->Find(column.Name), step)}, {}});
+    Slice slice = SliceOf(*Variables.at(column.Name), 0);
+    const Box covered = InFile(within, {});
+    slice.Start = slice.StoredIndex(covered.Lo);
+    slice.Extent = Intersect(slice.Extent, covered);
+    Request& request = requests.emplace_back(Request{{slice}, {}});
     for (const View& view : viewsOf(column.Array, column.Component))
       if (!view.Extent.Empty())
         request.Targets.push_back({InFile(view.Extent, {}), view.Data, view.Type, view.Strides});
   }
-  SyncCollectively(ranks, Threads,
-                   WriteCollectively(ranks, Threads, requests,
-                                     GatherDemand(ranks, requests, WriteBufferBytes, 0)));
+  SyncCollectively(ranks, Threads, WriteCollectively(ranks, Threads, requests, WriteBufferBytes));
 }
 
 } // namespace sluice

@@ -38,7 +38,8 @@ public:
   void SyncTiles();
   /// As Write, for any number of boxes on each rank, straight from where they are. `viewsOf` gives
   /// those of an array's component, of the array's type. NaN stays NaN. No axis may be reversed.
-  void WriteInPlace(const Communicator& ranks, Index step,
+  /// It writes all of the whole rows `within`, of a file that has one step, and leaves the others.
+  void WriteInPlace(const Communicator& ranks, const Box& within,
                     const std::function<std::vector<View>(int, int)>& viewsOf);
 
   const FileHeader& GetHeader() const { return *Header; }
@@ -57,6 +58,8 @@ private:
   Buffer Packed;
   /// Open while tiles are written.
   File Output;
+  /// Those of the header that can be written.
+  std::map<std::string, const Variable*> Variables;
 };
 
 } // namespace sluice

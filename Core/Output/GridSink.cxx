@@ -75,6 +75,23 @@ bool IsOnColumns(const DataSet& source, const Piece& grid, bool hasLevels) {
   return same;
 }
 
+/// A piece whose arrays are quick to find, also among thousands.
+struct IndexedPiece : Piece {
+  explicit IndexedPiece(const Piece& piece) : Piece(piece), Hidden{Flags(false), Flags(true)} {
+    for (const DataArray& array : Arrays)
+      ByName.try_emplace({array.Name, array.OnCells}, &array);
+  }
+  IndexedPiece(const IndexedPiece&) = delete;
+
+  const DataArray* ArrayLike(const ArrayDescriptor& array) const {
+    const auto found = ByName.find({array.Name, array.OnCells});
+    return found == ByName.end() ? nullptr : found->second;
+  }
+
+  std::array<const std::uint8_t*, 2> Hidden;
+  std::map<std::pair<std::string, bool>, const DataArray*> ByName;
+};
+
 class GridSink : public Sink {
 public:
   explicit GridSink(const SeriesPlan& plan)
@@ -156,7 +173,7 @@ public:
   }
 
   void Write(const Compartments& teams, std::size_t step, const StepData& data) override {
-    const Piece grid = data.Tiles ? Piece() : GridOf(teams.Mine, data);
+    const IndexedPiece grid(data.Tiles ? Piece() : GridOf(teams.Mine, data));
     FormHashes hashes = FirstHashes;
     if (data.Tiles)
       hashes[0] += data.Tiles->HasMoved ? 1 : 0;
@@ -278,10 +295,8 @@ private:
               [](const ArrayDescriptor& a, const ArrayDescriptor& b) {
                 return std::tie(a.OnCells, a.Name) < std::tie(b.OnCells, b.Name);
               });
-    const std::vector<std::uint64_t> sums = AllGatherValues(ranks, points);
-    hashes = {StoreKey::Of(ToBytes(form.Extent, form.Axes,
-                                   std::accumulate(sums.begin(), sums.end(), std::uint64_t{0})))
-                  .Low,
+    AllReduceValue(ranks, points, [](std::uint64_t& sum, std::uint64_t more) { sum += more; });
+    hashes = {StoreKey::Of(ToBytes(form.Extent, form.Axes, points)).Low,
               StoreKey::Of(ToBytes(form.Arrays)).Low};
     return form;
   }
@@ -323,7 +338,8 @@ private:
   }
 
   void WriteTiles(const StepData& data) {
-    const auto write = [&](const Piece& tile) {
+    const auto write = [&](const Piece& piece) {
+      const IndexedPiece tile(piece);
       DataArray keepAlive;
       Target->WriteTile(static_cast<Index>(data.Step), [&](int number) {
         return (number == CfLayout::Places) == tile.Points.has_value()
@@ -362,7 +378,7 @@ private:
   }
 
   /// `keepAlive` keeps alive what the result points to.
-  GridValues ValuesOf(const Piece& grid, int number, DataArray& keepAlive) const {
+  GridValues ValuesOf(const IndexedPiece& grid, int number, DataArray& keepAlive) const {
     if (grid.Own.Empty())
       return {};
     if (number == CfLayout::Places) {
@@ -370,7 +386,7 @@ private:
       return {keepAlive.Data(), 3, grid.Extent, grid.Own};
     }
     const ArrayDescriptor& array = Arrays[number];
-    const DataArray* values = grid.Find(array.Name, array.OnCells);
+    const DataArray* values = grid.ArrayLike(array);
     if (IsOnMesh(Plan.Steps)) {
       const Geometry& source = Plan.Steps.Source->Grid;
       keepAlive =
@@ -388,7 +404,7 @@ private:
             array.Components,
             places,
             array.OnCells ? CellsOf(grid.Own) : grid.Own,
-            grid.Flags(array.OnCells),
+            grid.Hidden[array.OnCells],
             array.OnCells ? HiddenCell : HiddenPoint};
   }
 

@@ -86,17 +86,21 @@ public:
   void Write(const Compartments& teams, std::size_t, const StepData& data) override {
     const Communicator& ranks = teams.Mine;
     ranks.RunCollectively([&] { Keep(data.Mine, ""); });
-    const Index longest = GatherTracks(ranks);
+    Index longest = GatherTracks(ranks);
     FileHeader header;
     ranks.RunOnFirstRank([&] {
       header = CreateNetCdf(Plan.Path, Draft.emplace(Plan.Path).Path(),
                             Layout->HeaderFor(Tracks, longest), IsHdf5Name(Plan.Path));
       header.Name = Plan.Path;
+      for (Variable& variable : header.Variables) {
+        variable.Values.clear();
+        variable.Texts.clear();
+      }
     });
-    BroadcastValues(ranks, header);
     std::vector<TrackKey> keys;
     for (const auto& each : std::exchange(Tracks, {}))
       keys.push_back(each.first);
+    BroadcastValues(ranks, header, keys, longest);
     const auto count = static_cast<Index>(keys.size());
     CfLayout columns{{}, {}, {true, true, false}};
     Index rowBytes = 0;
@@ -167,22 +171,27 @@ private:
     }
   }
 
-  /// Collective: gives all ranks the layout and all tracks, and the length of the longest.
+  /// Collective: gives all ranks the layout, and the first all tracks and the length of the
+  /// longest.
   Index GatherTracks(const Communicator& ranks) {
-    for (const auto& theirs : AllGatherValues(ranks, Layout))
-      Layout = Layout ? Layout : theirs;
-    Index longest = 0;
-    for (auto& theirs : AllGatherValues(ranks, std::exchange(Tracks, {})))
+    AllReduceValue(ranks, Layout, [](auto& own, const auto& theirs) { own = own ? own : theirs; });
+    ReduceValue(ranks, Tracks, [](auto& own, auto& theirs) {
       for (auto& [key, part] : theirs) {
-        Track& track = Tracks[key];
+        Track& track = own[key];
         const Index length = track.Length + part.Length;
         if (part.Ending != 0)
           track = std::move(part);
-        longest = std::max(longest, track.Length = length);
+        track.Length = length;
       }
-    if (Tracks.empty())
-      throw InputError(Plan.Path, ": there is no point to write. No seed lies on valid values "
-                                  "within the domain, or no line meets the section.");
+    });
+    Index longest = 0;
+    for (const auto& each : Tracks)
+      longest = std::max(longest, each.second.Length);
+    ranks.RunOnFirstRank([&] {
+      if (Tracks.empty())
+        throw InputError(Plan.Path, ": there is no point to write. No seed lies on valid values "
+                                    "within the domain, or no line meets the section.");
+    });
     return longest;
   }
 
@@ -194,26 +203,21 @@ private:
     const auto rowOf = [&](const TrackKey& key) {
       return std::lower_bound(keys.begin(), keys.end(), key) - keys.begin();
     };
-    std::vector<std::string> messages;
+    const Index end = std::min(count, first + each * ranks.Size());
+    std::map<int, Segments> segments;
     ranks.RunCollectively([&] {
-      const Index end = first + each * ranks.Size();
-      std::vector<Segments> theirs(ranks.Size());
       for (TrackSpool::Segment& segment : Spool->Take(end < count ? &keys[end] : nullptr))
-        theirs[(rowOf(segment.Key) - first) / each].push_back(std::move(segment));
-      for (Segments& segments : theirs)
-        messages.push_back(ToBytes(std::exchange(segments, {})));
+        segments[static_cast<int>((rowOf(segment.Key) - first) / each)].push_back(
+            std::move(segment));
     });
-    messages = ranks.AllToAll(messages);
+    segments = RouteValues(ranks, std::move(segments));
     const Index own = std::min(count, first + each * ranks.Rank());
     const Box box{{0, own, 0}, {longest, std::min(count, own + each), 1}};
     std::vector<DataArray> rows;
     ranks.RunCollectively([&] {
       Segments all;
-      for (std::string& bytes : messages) {
-        Segments some;
-        FromBytes(std::exchange(bytes, {}), some);
+      for (auto& [from, some] : segments)
         std::move(some.begin(), some.end(), std::back_inserter(all));
-      }
       std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
         return std::tie(a.Key, a.Part) < std::tie(b.Key, b.Part);
       });
@@ -227,7 +231,7 @@ private:
         at[0] += all[i].Length;
       }
     });
-    file.WriteInPlace(ranks, 0,
+    file.WriteInPlace(ranks, {{0, first, 0}, {longest, end, 1}},
                       [&](int column, int) { return std::vector{rows[column].Component(box)}; });
   }
 

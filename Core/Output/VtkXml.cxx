@@ -1,5 +1,6 @@
 #include "Core/Output/VtkXml.h"
 
+#include "Core/Base/Buffer.h"
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/File.h"
@@ -116,6 +117,139 @@ void MatchFlags(const Communicator& ranks, Piece& piece) {
       Invalidate(piece.Add({GhostArrayName, onCells, NumberType::UInt8}).Component(0));
 }
 
+/// Collective: one file for all ranks' pieces. Each has some.
+void WriteTogether(const Communicator& ranks, const std::vector<Piece>& pieces, const Box& extent,
+                   const std::string& path, int threads) {
+  const std::string element = VtkFileTypeOf(pieces[0].Kind).Element;
+  XmlText xml;
+  if (ranks.Rank() == 0) {
+    MeshDescriptor whole = pieces[0];
+    whole.Extent = extent;
+    xml.Add(Text(StartOfVtkPiece(element), '<', element, AttributesOfWhole(whole), ">\n"));
+    AddSection({"FieldData", pieces[0].FieldData}, xml);
+  }
+  for (const Piece& piece : pieces) {
+    xml.Add(Text("<Piece", AttributesOfPiece(piece), ">\n"));
+    for (const ArraySection& section : SectionsOf(piece))
+      AddSection(section, xml);
+    for (const CellList& cells : piece.Cells)
+      AddSection(SectionOf(cells), xml);
+    xml.Add("</Piece>\n");
+  }
+  if (ranks.Rank() == ranks.Size() - 1)
+    xml.Add(Text("</", element, ">\n</VTKFile>\n"));
+  xml.Write(ranks, path, threads);
+}
+
+/// What some pieces are together.
+struct PieceSummary {
+  PieceSummary() = default;
+  explicit PieceSummary(const std::vector<Piece>& pieces) {
+    for (const Piece& piece : pieces) {
+      PieceSummary own;
+      MeshDescriptor placed = piece;
+      placed.Extent = {};
+      own.Form = AttributesOfWhole(placed);
+      for (const ArraySection& section : SectionsOf(piece))
+        for (const DataArray& array : section.Arrays)
+          own.Form += section.Name + Declaration(array);
+      own.Extent = piece.IsGrid() ? piece.Extent : Box();
+      own.GridCells = piece.IsGrid() ? piece.CellCount() : 0;
+      own.Bytes = piece.Bytes();
+      own.Count = 1;
+      Merge(own);
+    }
+  }
+
+  void Merge(const PieceSummary& other) {
+    Form = Count == 0 ? other.Form : Form;
+    Alike = Alike && other.Alike && (other.Count == 0 || Form == other.Form);
+    Extent = Enclose(Extent, other.Extent);
+    GridCells += other.GridCells;
+    Bytes += other.Bytes;
+    Count += other.Count;
+  }
+
+  /// VTK reads a file's pieces into the arrays of its first, and a grid's as one box.
+  bool FitOneFile() const {
+    return Alike && (Extent.Empty() || CellsOf(Extent).Count() == GridCells);
+  }
+
+  std::string Form;
+  bool Alike = true;
+  Box Extent;
+  Index GridCells = 0;
+  Index Bytes = 0;
+  Index Count = 0;
+  SLUICE_SERIALIZE(Form, Alike, Extent, GridCells, Bytes, Count);
+};
+
+PieceSummary SummarizeOver(const Communicator& ranks, const std::vector<Piece>& mine) {
+  PieceSummary all(mine);
+  AllReduceValue(ranks, all,
+                 [](PieceSummary& own, const PieceSummary& other) { own.Merge(other); });
+  return all;
+}
+
+/// The first of the ranks that share a file with this one. They are halved as grids are split, so
+/// that a group has a box.
+int GroupOf(const Communicator& ranks, Index bytes) {
+  constexpr Index mostBytes = 64 * MiB;
+  int first = 0;
+  for (int count = ranks.Size(); count > 1 && bytes > mostBytes; bytes /= 2) {
+    const bool lower = ranks.Rank() < first + count / 2;
+    first += lower ? 0 : count / 2;
+    count = lower ? count / 2 : count - count / 2;
+  }
+  return first;
+}
+
+/// Collective: all ranks' files on rank 0.
+VtkFiles GatherFiles(const Communicator& ranks, VtkFiles files) {
+  ReduceValue(ranks, files, [](VtkFiles& own, const VtkFiles& theirs) {
+    own.insert(own.end(), theirs.begin(), theirs.end());
+  });
+  return files;
+}
+
+/// VTK's readers of parallel files copy these strings as bytes, and crash when they free them.
+bool BreaksParallelReader(const Piece& piece) {
+  return std::any_of(piece.Arrays.begin(), piece.Arrays.end(), [&](const DataArray& array) {
+    return array.Type == NumberType::Text &&
+           (piece.IsGrid() || (array.OnCells && piece.Kind != MeshKind::Unstructured));
+  });
+}
+
+std::string VtkMultiPieceFile(const VtkFiles& files) {
+  std::string content;
+  for (std::size_t i = 0; i < files.size(); ++i)
+    content += Text("    <DataSet", XmlAttribute("index", Text(i)),
+                    XmlAttribute("file", files[i].first), "/>\n");
+  return VtkXmlFile("vtkMultiBlockDataSet", "",
+                    Text("  <Piece index=\"0\">\n", content, "  </Piece>\n"));
+}
+
+/// Collective: writes the file that lists rank 0's `files`. Some rank has a `model`.
+void WriteParallelFile(const Communicator& ranks, const VtkFileType& type,
+                       std::optional<Piece> model, VtkFiles files, const std::string& folder,
+                       const std::string& stem) {
+  const auto first = static_cast<int>(ranks.Least(model ? ranks.Rank() : ranks.Size()));
+  std::map<int, VtkFiles> letters;
+  if (ranks.Rank() == 0)
+    letters[first] = std::move(files);
+  letters = RouteValues(ranks, std::move(letters));
+  ranks.RunCollectively([&] {
+    if (ranks.Rank() != first)
+      return;
+    if (BreaksParallelReader(*model))
+      return WriteWhole(Text(folder, '/', stem, ".vtm"), VtkMultiPieceFile(letters[0]));
+    for (const auto& file : letters[0])
+      model->Extent = Enclose(model->Extent, file.second);
+    WriteWhole(Text(folder, '/', stem, ".p", type.Extension),
+               VtkParallelFile(type.Element, *model, letters[0]));
+  });
+}
+
 } // namespace
 
 VtkFileType VtkFileTypeOf(MeshKind kind) {
@@ -128,21 +262,35 @@ VtkFileType VtkFileTypeOf(MeshKind kind) {
 }
 
 void WriteVtkPiece(const Piece& piece, const std::string& path, int threads) {
-  const std::string element = VtkFileTypeOf(piece.Kind).Element;
-  XmlText xml;
-  xml.Add(Text(StartOfVtkPiece(element), '<', element, AttributesOfWhole(piece), ">\n"));
-  AddSection({"FieldData", piece.FieldData}, xml);
-  xml.Add(Text("<Piece", AttributesOfPiece(piece), ">\n"));
-  for (const ArraySection& section : SectionsOf(piece))
-    AddSection(section, xml);
-  for (const CellList& cells : piece.Cells)
-    AddSection(SectionOf(cells), xml);
-  xml.Add(Text("</Piece>\n</", element, ">\n</VTKFile>\n"));
-  xml.Write(path, threads);
+  WriteTogether({}, {piece}, piece.Extent, path, threads);
 }
 
-std::string VtkParallelFile(const std::string& element, const Piece& model,
-                            const std::vector<std::pair<std::string, Box>>& files) {
+VtkFiles WriteVtkPieces(const Communicator& ranks, const std::vector<Piece>& mine,
+                        const std::string& folder, const std::string& stem, int threads) {
+  const PieceSummary all = SummarizeOver(ranks, mine);
+  const Communicator group = ranks.Split(mine.empty() ? ranks.Size() : GroupOf(ranks, all.Bytes));
+  const PieceSummary ours = SummarizeOver(group, mine);
+  VtkFiles files;
+  ranks.RunCollectively([&] {
+    if (mine.empty())
+      return;
+    const std::string extension = '.' + VtkFileTypeOf(mine[0].Kind).Extension;
+    const auto first = static_cast<int>(group.Least(ranks.Rank()));
+    if (ours.FitOneFile()) {
+      const std::string name = Text(stem, '_', first, extension);
+      WriteTogether(group, mine, ours.Extent, folder + '/' + name, threads);
+      files.assign(group.Rank() == 0 ? 1 : 0, {name, ours.Extent});
+      return;
+    }
+    for (const Piece& piece : mine) {
+      files.emplace_back(Text(stem, '_', ranks.Rank(), '_', files.size(), extension), piece.Extent);
+      WriteVtkPiece(piece, folder + '/' + files.back().first, threads);
+    }
+  });
+  return GatherFiles(ranks, std::move(files));
+}
+
+std::string VtkParallelFile(const std::string& element, const Piece& model, const VtkFiles& files) {
   std::string content;
   for (const ArraySection& section : SectionsOf(model)) {
     content += Text("    <P", section.Name, section.Roles(), ">\n");
@@ -166,39 +314,41 @@ VtkPieceFile::VtkPieceFile(Piece piece)
 
 void WriteVtkStep(const Communicator& ranks, VtkPieceFile mine, const std::string& folder,
                   const std::string& stem) {
-  const auto nameOf = [&](int rank) { return Text(stem, '_', rank, '.', mine.Type.Extension); };
-  const auto pieces = AllGatherValues(ranks, std::pair(mine.IsEmpty, mine.Content.Extent));
-  std::vector<std::pair<std::string, Box>> files;
-  Box whole;
-  int first = 0;
-  for (int rank = 0; rank < ranks.Size(); ++rank)
-    if (const auto& [isEmpty, extent] = pieces[rank]; !isEmpty) {
-      first = files.empty() ? rank : first;
-      files.emplace_back(nameOf(rank), extent);
-      whole = Enclose(whole, extent);
-    }
-  if (files.size() <= 1)
+  const auto nameFor = [&](const std::string& suffix) {
+    return stem + suffix + '.' + mine.Type.Extension;
+  };
+  // The steps of a .pvd must be of one type, however many ranks have something of each.
+  const bool asBlocks = ranks.Size() > 1 && !ranks.Agree(!BreaksParallelReader(mine.Content));
+  const Index count = ranks.Sum(mine.IsEmpty ? 0 : 1);
+  if (count == 0 && asBlocks)
+    return ranks.RunOnFirstRank(
+        [&] { WriteWhole(Text(folder, '/', stem, ".vtm"), VtkMultiPieceFile({})); });
+  if (count <= 1 && !asBlocks)
     return ranks.RunCollectively([&] {
-      if (ranks.Rank() == first)
-        mine.Write(mine.Content, Text(folder, '/', stem, '.', mine.Type.Extension));
+      if (count == 0 ? ranks.Rank() == 0 : !mine.IsEmpty)
+        mine.Write(mine.Content, folder + '/' + nameFor(""));
     });
 
   MatchFlags(ranks, mine.Content);
-  ranks.RunCollectively([&] {
-    if (!mine.IsEmpty)
-      mine.Write(mine.Content, folder + '/' + nameOf(ranks.Rank()));
-  });
-  mine.Content.Extent = whole;
-  ranks.RunCollectively([&] {
-    if (ranks.Rank() == first)
-      WriteWhole(Text(folder, '/', stem, ".p", mine.Type.Extension),
-                 VtkParallelFile(mine.Type.Element, mine.Content, files));
-  });
+  VtkFiles files;
+  if (ranks.Agree(mine.IsEmpty || mine.IsPlain)) {
+    files = WriteVtkPieces(ranks, std::vector(mine.IsEmpty ? 0 : 1, mine.Content), folder, stem,
+                           ThreadsPerRank());
+  } else {
+    files.assign(mine.IsEmpty ? 0 : 1, {nameFor(Text('_', ranks.Rank())), mine.Content.Extent});
+    ranks.RunCollectively([&] {
+      if (!mine.IsEmpty)
+        mine.Write(mine.Content, folder + '/' + files[0].first);
+    });
+    files = GatherFiles(ranks, std::move(files));
+  }
+  WriteParallelFile(ranks, mine.Type, mine.IsEmpty ? std::nullopt : std::optional(mine.Content),
+                    std::move(files), folder, stem);
 }
 
 void WriteVtkParts(const Communicator& ranks, const PartMaker& make, const std::string& folder,
                    const std::string& stem) {
-  std::vector<std::pair<std::string, Box>> files;
+  VtkFiles files;
   Piece model;
   const auto write = [&](const Piece& part) {
     if (part.PointCount() == 0)
@@ -219,17 +369,9 @@ void WriteVtkParts(const Communicator& ranks, const PartMaker& make, const std::
   if (ranks.Agree(files.empty()))
     return WriteVtkStep(ranks, VtkPieceFile(std::move(last)), folder, stem);
   ranks.RunCollectively([&] { write(last); });
-  const auto all = AllGatherValues(ranks, std::exchange(files, {}));
-  for (const auto& theirs : all)
-    for (const auto& file : theirs)
-      model.Extent = Enclose(model.Extent, files.emplace_back(file).second);
-  const VtkFileType type = VtkFileTypeOf(model.Kind);
-  ranks.RunCollectively([&] {
-    if (FindIf(all, [](const auto& theirs) { return !theirs.empty(); }) - all.begin() ==
-        ranks.Rank())
-      WriteWhole(Text(folder, '/', stem, ".p", type.Extension),
-                 VtkParallelFile(type.Element, model, files));
-  });
+  WriteParallelFile(ranks, VtkFileTypeOf(model.Kind),
+                    files.empty() ? std::nullopt : std::optional(model), GatherFiles(ranks, files),
+                    folder, stem);
 }
 
 bool IsVtkStepWhole(const std::string& folder, const std::string& name) try {

@@ -20,10 +20,21 @@ VtkFileType VtkFileTypeOf(MeshKind kind);
 /// Not for tables, polyhedra, or arrays of bits. Throws IoError.
 void WriteVtkPiece(const Piece& piece, const std::string& path, int threads);
 
-/// The text of the parallel file that lists `files`, each with its extent if they are of a grid.
-/// `model` has their arrays, and the extent of the whole.
-std::string VtkParallelFile(const std::string& element, const Piece& model,
-                            const std::vector<std::pair<std::string, Box>>& files);
+/// Files, each with its extent if it is of a grid.
+using VtkFiles = std::vector<std::pair<std::string, Box>>;
+
+/// Collective: writes all ranks' pieces, which are not empty, into `folder`. Neighbouring ranks
+/// share files of about 64 MiB, so their number does not grow with the ranks. Gives them on rank 0;
+/// they have "`stem`_" in front. Throws the same Error on all ranks.
+///
+/// A .pvd must name them through a parallel file, also if there is only one: on several ranks,
+/// ParaView would read only some of its pieces.
+VtkFiles WriteVtkPieces(const Communicator& ranks, const std::vector<Piece>& mine,
+                        const std::string& folder, const std::string& stem, int threads);
+
+/// The text of the parallel file that lists `files`. `model` has their arrays, and the extent of
+/// the whole.
+std::string VtkParallelFile(const std::string& element, const Piece& model, const VtkFiles& files);
 
 /// One rank's piece of a step, with the way to write it.
 struct VtkPieceFile {
@@ -34,11 +45,13 @@ struct VtkPieceFile {
   Piece Content;
   VtkFileType Type;
   bool IsEmpty;
+  /// WriteVtkPiece can write it.
+  bool IsPlain = true;
   std::function<void(const Piece&, const std::string& path)> Write;
 };
 
 /// Collective: writes one step into `folder`. Its main file is named `stem` and an extension, and
-/// appears last. If several ranks have something, their files have "`stem`_" in front.
+/// appears last. Any others have "`stem`_" in front.
 /// Throws the same Error on all ranks.
 void WriteVtkStep(const Communicator& ranks, VtkPieceFile mine, const std::string& folder,
                   const std::string& stem);

@@ -6,7 +6,10 @@
 #include "Core/Base/EventLog.h"
 #include "Core/Base/File.h"
 #include "Core/Base/NumberType.h"
+#include "Core/BlockIO/SharedWrite.h"
 #include "Core/Parallel/Threads.h"
+
+#include <fcntl.h>
 
 #include <array>
 #include <charconv>
@@ -108,17 +111,32 @@ void XmlText::AddBinary(std::string_view bytes) {
   }
 }
 
-void XmlText::Write(const std::string& path, int threads) const {
+void XmlText::Write(const Communicator& ranks, const std::string& path, int threads) const {
   const Span span("write");
-  WriteWhole(path, [&](const File& file) {
+  const Index start = ranks.SumBefore(static_cast<Index>(Size));
+  std::optional<DraftFile> draft;
+  File file;
+  ranks.RunOnFirstRank([&] {
+    file = File(draft.emplace(path).Path(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666);
+  });
+  const std::string name = ranks.Broadcast(file.Path());
+  ranks.RunCollectively([&] {
+    if (!draft)
+      file = File(name, O_WRONLY);
     ParallelFor(threads, Parts.size(), [&](std::size_t begin, std::size_t end) {
       thread_local std::string text;
       for (std::size_t i = begin; i < end; ++i) {
         AppendBase64(Parts[i].Bytes, text.assign(Parts[i].Text));
-        file.Write(static_cast<std::int64_t>(Parts[i].Offset), text.data(), text.size());
+        if (const Index at = start + static_cast<Index>(Parts[i].Offset); ranks.Size() > 1)
+          WriteShared(file, at, text.data(), text.size());
+        else
+          file.Write(at, text.data(), text.size());
       }
     });
+    if (!draft)
+      file.Sync();
   });
+  ranks.RunOnFirstRank([&] { draft->Commit(file); });
 }
 
 } // namespace sluice

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "Core/Parallel/Communicator.h"
+
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -42,7 +44,9 @@ public:
 
   /// Encodes on threads. The file appears whole, and is on storage when this returns. Throws
   /// IoError.
-  void Write(const std::string& path, int threads) const;
+  void Write(const std::string& path, int threads) const { Write({}, path, threads); }
+  /// Collective: the same with all ranks' texts, one after the other.
+  void Write(const Communicator& ranks, const std::string& path, int threads) const;
 
 private:
   /// Text, and then bytes to encode.

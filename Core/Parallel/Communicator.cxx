@@ -1,9 +1,10 @@
 #include "Core/Parallel/Communicator.h"
 
 #include "Core/Base/Activity.h"
+#include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
+#include "Core/Parallel/DeferredFailure.h"
 
-#include <climits>
 #include <cstdint>
 
 namespace sluice {
@@ -54,6 +55,24 @@ void InParts(std::size_t size, Post post) {
     post(at, static_cast<int>(std::min(LargestPart, size - at)));
 }
 
+/// A rank may start on a tree while others still exchange messages of their own.
+constexpr int TreeTag = 21'323;
+
+/// A letter on its way. If it is long, only its size travels with the others.
+struct Envelope {
+  static constexpr std::size_t LongestEnclosed = 32 << 10;
+
+  int From;
+  int To;
+  std::uint64_t Size;
+  std::string Bytes;
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(From, To, Size, Bytes);
+  }
+};
+
 } // namespace
 
 Communicator::Communicator(MPI_Comm comm) {
@@ -72,82 +91,117 @@ Communicator::Communicator(MPI_Comm comm) {
   MPI_Comm_dup(comm, Comm.get());
 }
 
-std::vector<std::string> Communicator::Collect(const std::string& mine, bool everywhere) const {
-  if (RankCount == 1)
-    return {mine};
-  const Doing waiting(Activity::Idle);
-  const std::uint64_t size = mine.size();
-  std::vector<std::uint64_t> sizes(RankCount);
-  MPI_Allgather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, *Comm);
-  std::vector<int> counts;
-  std::vector<int> offsets;
-  std::uint64_t total = 0;
-  for (const std::uint64_t each : sizes) {
-    counts.push_back(static_cast<int>(each));
-    offsets.push_back(static_cast<int>(total));
-    total += each;
+std::string Communicator::Pass(const std::string& bytes, int to, int from) const {
+  std::vector<MPI_Request> sends;
+  // The last part is the first that is not full.
+  for (std::size_t at = 0; at <= bytes.size(); at += LargestPart)
+    MPI_Isend(bytes.data() + at, static_cast<int>(std::min(LargestPart, bytes.size() - at)),
+              MPI_BYTE, to, TreeTag, *Comm, &sends.emplace_back());
+  std::string came;
+  for (int count = LargestPart; from != MPI_PROC_NULL && count == LargestPart;) {
+    MPI_Status status;
+    MPI_Probe(from, TreeTag, *Comm, &status);
+    MPI_Get_count(&status, MPI_BYTE, &count);
+    came.resize(came.size() + count);
+    MPI_Recv(&came[came.size() - count], count, MPI_BYTE, from, TreeTag, *Comm, MPI_STATUS_IGNORE);
   }
-  if (total > INT_MAX)
-    return CollectOneByOne(mine, sizes, everywhere);
-  const bool receives = everywhere || MyRank == 0;
-  std::string all(receives ? total : 0, '\0');
-  if (everywhere)
-    MPI_Allgatherv(mine.data(), counts[MyRank], MPI_BYTE, all.data(), counts.data(), offsets.data(),
-                   MPI_BYTE, *Comm);
-  else
-    MPI_Gatherv(mine.data(), counts[MyRank], MPI_BYTE, all.data(), counts.data(), offsets.data(),
-                MPI_BYTE, 0, *Comm);
-  std::vector<std::string> parts;
-  for (int rank = 0; receives && rank < RankCount; ++rank)
-    parts.push_back(all.substr(offsets[rank], counts[rank]));
-  return parts;
+  MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE);
+  return came;
 }
 
-std::vector<std::string> Communicator::CollectOneByOne(const std::string& mine,
-                                                       const std::vector<std::uint64_t>& sizes,
-                                                       bool everywhere) const {
-  std::vector<std::string> parts;
-  RunCollectively([&] {
-    for (int rank = 0; (everywhere || MyRank == 0) && rank < RankCount; ++rank)
-      parts.push_back(rank == MyRank ? mine : std::string(sizes[rank], '\0'));
-  });
-  for (int rank = everywhere ? 0 : 1; rank < RankCount; ++rank)
-    InParts(sizes[rank], [&](std::size_t at, int count) {
-      if (everywhere)
-        MPI_Bcast(&parts[rank][at], count, MPI_BYTE, rank, *Comm);
-      else if (MyRank == 0)
-        MPI_Recv(&parts[rank][at], count, MPI_BYTE, rank, 0, *Comm, MPI_STATUS_IGNORE);
-      else if (MyRank == rank)
-        MPI_Send(&mine[at], count, MPI_BYTE, 0, 0, *Comm);
-    });
-  return parts;
-}
-
-std::vector<std::string> Communicator::AllToAll(const std::vector<std::string>& theirs) const {
+std::string Communicator::Broadcast(std::string mine, int from) const {
   if (RankCount == 1)
-    return theirs;
+    return mine;
   const Doing waiting(Activity::Idle);
-  std::vector<std::uint64_t> sizes;
-  sizes.reserve(RankCount);
-  for (const std::string& bytes : theirs)
-    sizes.push_back(bytes.size());
-  MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, *Comm);
-  std::vector<std::string> mine;
+  std::uint64_t size = mine.size();
+  MPI_Bcast(&size, 1, MPI_UINT64_T, from, *Comm);
+  if (size > Envelope::LongestEnclosed)
+    RunCollectively([&] { mine.resize(size); });
+  mine.resize(size);
+  InParts(size,
+          [&](std::size_t at, int count) { MPI_Bcast(&mine[at], count, MPI_BYTE, from, *Comm); });
+  return mine;
+}
+
+std::string
+Communicator::Merge(std::string mine,
+                    const std::function<void(std::string&, const std::string&)>& merge) const {
+  if (RankCount == 1)
+    return mine;
+  const Doing waiting(Activity::Idle);
+  DeferredFailure failure;
+  int reach = 1;
+  for (; reach < RankCount && MyRank % (2 * reach) == 0; reach *= 2)
+    if (MyRank + reach < RankCount) {
+      const std::string theirs = Pass("", MPI_PROC_NULL, MyRank + reach);
+      failure.Guard([&] { merge(mine, theirs); });
+    }
+  if (MyRank > 0)
+    Pass(std::exchange(mine, ""), MyRank - reach, MPI_PROC_NULL);
+  RunCollectively([&] { failure.Rethrow(); });
+  return mine;
+}
+
+Letters Communicator::Route(Letters mine) const {
+  if (RankCount == 1)
+    return mine;
+  const Doing waiting(Activity::Idle);
+  Letters came;
+  if (auto own = mine.extract(MyRank))
+    came.insert(std::move(own));
+  std::vector<Envelope> held;
+  for (auto& [to, bytes] : mine)
+    held.push_back({MyRank, to, bytes.size(),
+                    bytes.size() > Envelope::LongestEnclosed ? "" : std::exchange(bytes, "")});
+  for (int reach = 1; reach < RankCount; reach *= 2) {
+    const auto first = std::partition(held.begin(), held.end(), [&](const Envelope& each) {
+      return (((each.To - MyRank + RankCount) % RankCount) & reach) == 0;
+    });
+    std::vector<Envelope> moving(std::make_move_iterator(first),
+                                 std::make_move_iterator(held.end()));
+    held.erase(first, held.end());
+    FromBytes(Pass(ToBytes(moving), (MyRank + reach) % RankCount,
+                   (MyRank - reach + RankCount) % RankCount),
+              moving);
+    std::move(moving.begin(), moving.end(), std::back_inserter(held));
+  }
   RunCollectively([&] {
-    for (const std::uint64_t size : sizes)
-      mine.emplace_back(size, '\0');
+    for (Envelope& each : held)
+      (came[each.From] = std::move(each.Bytes)).resize(each.Size);
   });
   std::vector<MPI_Request> requests;
-  for (int rank = 0; rank < RankCount; ++rank) {
-    InParts(mine[rank].size(), [&](std::size_t at, int count) {
-      MPI_Irecv(&mine[rank][at], count, MPI_BYTE, rank, 0, *Comm, &requests.emplace_back());
+  for (const Envelope& each : held)
+    InParts(each.Size > Envelope::LongestEnclosed ? each.Size : 0, [&](std::size_t at, int count) {
+      MPI_Irecv(&came[each.From][at], count, MPI_BYTE, each.From, TreeTag, *Comm,
+                &requests.emplace_back());
     });
-    InParts(theirs[rank].size(), [&](std::size_t at, int count) {
-      MPI_Isend(&theirs[rank][at], count, MPI_BYTE, rank, 0, *Comm, &requests.emplace_back());
+  for (const auto& letter : mine)
+    InParts(letter.second.size(), [&](std::size_t at, int count) {
+      MPI_Isend(&letter.second[at], count, MPI_BYTE, letter.first, TreeTag, *Comm,
+                &requests.emplace_back());
     });
-  }
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-  return mine;
+  return came;
+}
+
+std::vector<std::string> Communicator::Gather(std::string mine) const {
+  Letters letters;
+  letters[0] = std::move(mine);
+  std::vector<std::string> all;
+  for (auto& each : Route(std::move(letters)))
+    all.push_back(std::move(each.second));
+  return all;
+}
+
+std::vector<std::string> Communicator::AllGather(const std::string& mine) const {
+  std::vector<std::string> all = Gather(mine);
+  if (RankCount == 1)
+    return all;
+  std::string bytes;
+  RunOnFirstRank([&] { bytes = ToBytes(std::exchange(all, {})); });
+  bytes = Broadcast(std::move(bytes));
+  RunCollectively([&] { FromBytes(bytes, all); });
+  return all;
 }
 
 bool IsComplete(MPI_Request& request) {
@@ -161,7 +215,7 @@ std::optional<Message> Communicator::TryReceive(int from, int tag) const {
   int size = 0;
   MPI_Status status;
   MPI_Iprobe(from, tag, *Comm, &found, &status);
-  if (!found)
+  if (!found || status.MPI_TAG == TreeTag)
     return std::nullopt;
   MPI_Get_count(&status, MPI_BYTE, &size);
   Message message{status.MPI_SOURCE, status.MPI_TAG, std::string(size, '\0')};
@@ -186,6 +240,15 @@ void Communicator::SumEach(std::vector<std::int64_t>& mine) const {
   Reduce(mine.data(), static_cast<int>(mine.size()), MPI_INT64_T, MPI_SUM);
 }
 
+std::vector<std::int64_t> Communicator::SumEachBefore(const std::vector<std::int64_t>& mine) const {
+  std::vector<std::int64_t> sums(mine.size());
+  if (RankCount == 1)
+    return sums;
+  const Doing waiting(Activity::Idle);
+  MPI_Exscan(mine.data(), sums.data(), static_cast<int>(mine.size()), MPI_INT64_T, MPI_SUM, *Comm);
+  return MyRank == 0 ? std::vector<std::int64_t>(mine.size()) : sums;
+}
+
 double Communicator::Least(double mine) const {
   Reduce(&mine, 1, MPI_DOUBLE, MPI_MIN);
   return mine;
@@ -199,6 +262,16 @@ Communicator Communicator::Split(int colour) const {
   Communicator group(part);
   MPI_Comm_free(&part);
   return group;
+}
+
+Communicator Communicator::Node() const {
+  if (RankCount == 1)
+    return {};
+  MPI_Comm shared = MPI_COMM_NULL;
+  MPI_Comm_split_type(*Comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared);
+  Communicator node(shared);
+  MPI_Comm_free(&shared);
+  return node;
 }
 
 void Communicator::RunCollectively(const std::function<void()>& work) const {

@@ -38,14 +38,7 @@ std::vector<std::vector<int>> GroupRanks(const std::vector<int>& nodes, int size
 }
 
 std::vector<int> NodesOf(const Communicator& ranks) {
-  if (ranks.Size() == 1)
-    return {0};
-  MPI_Comm shared = MPI_COMM_NULL;
-  MPI_Comm_split_type(ranks.Handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared);
-  int lowest = ranks.Rank();
-  MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, shared);
-  MPI_Comm_free(&shared);
-  return AllGatherValues(ranks, lowest);
+  return AllGatherValues(ranks, static_cast<int>(ranks.Node().Least(ranks.Rank())));
 }
 
 Compartments::Compartments(Communicator all, std::vector<int> nodes, int size, Leftover leftover)

@@ -12,7 +12,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
+using Clock = std::chrono::steady_clock;
+
 enum Tag { AskTag = 1, AnswerTag };
+/// How long a busy rank keeps the others from knowing its progress.
+constexpr auto LongestSilence = 250ms;
 
 class WorkStealing {
 public:
@@ -23,6 +27,9 @@ public:
     // A running sum over all ranks ends the job: each sees the same sums in the same order.
     for (std::array<std::int64_t, 2> sums{}; sums[0] < total && sums[1] == 0;) {
       Failure.Guard([&] { progress(static_cast<double>(sums[0]) / static_cast<double>(total)); });
+      for (const auto until = Clock::now() + LongestSilence;
+           !Failure && !Work.IsIdle() && Clock::now() < until;)
+        Poll();
       sums = {Work.Finished(), Failure ? 1 : 0};
       MPI_Request sum = MPI_REQUEST_NULL;
       MPI_Iallreduce(MPI_IN_PLACE, sums.data(), 2, MPI_INT64_T, MPI_SUM, Ranks.Handle(), &sum);
@@ -49,6 +56,10 @@ private:
         continue;
       }
       Asking = false;
+      // Else the ranks that are done would flood those that are not.
+      Pause = message->Bytes.empty() ? std::min<Clock::duration>(2 * Pause + 100us, LongestSilence)
+                                     : Clock::duration();
+      NextQuestion = Clock::now() + Pause;
       if (!message->Bytes.empty())
         Failure.Guard([&] { Work.Take(message->Bytes); });
     }
@@ -67,7 +78,7 @@ private:
   }
 
   void Ask() {
-    if (Asking || Closing || Failure || !Work.IsIdle())
+    if (Asking || Closing || Failure || !Work.WantsMore() || Clock::now() < NextQuestion)
       return;
     const auto other = static_cast<int>(Random() % (Ranks.Size() - 1));
     Outbox.Send(Ranks, other < Ranks.Rank() ? other : other + 1, AskTag, "");
@@ -89,6 +100,8 @@ private:
   SendQueue Outbox;
   std::deque<int> Thieves;
   DeferredFailure Failure;
+  Clock::duration Pause{};
+  Clock::time_point NextQuestion;
   bool Asking = false;
   bool Closing = false;
 };

@@ -18,6 +18,8 @@ public:
   virtual std::int64_t Finished() = 0;
   /// This rank has no task left.
   virtual bool IsIdle() = 0;
+  /// It is idle, and other ranks may have some for it.
+  virtual bool WantsMore() { return IsIdle(); }
   /// Gives up about half of the tasks. Empty if there are none to spare; nothing if some can be
   /// spared but not just now.
   virtual std::optional<std::string> Give() = 0;

@@ -1,6 +1,7 @@
 #include "Core/Planning/CostModel.h"
 
 #include "Core/Base/Buffer.h"
+#include "Core/BlockIO/CollectivePlan.h"
 #include "Core/Cache/FieldReads.h"
 #include "Core/Cache/Sweep.h"
 #include "Core/Parallel/Resources.h"
@@ -41,28 +42,32 @@ StepReads PlanStep(const Workload& work, const Machine& machine, int size) {
     return {work.StepBytes, 0, static_cast<double>(size), static_cast<double>(size),
             static_cast<double>(size)};
   const FieldReads reads(*work.Data, work.Data->FieldsOf(work.Data->Selected), work.Sample);
-  Demand demand{{}, size, static_cast<Index>(std::min(machine.Budget / 8, 256 * MiB))};
+  std::vector<Want> wants;
   for (std::size_t request = 0; request < reads.Requests().size(); ++request)
-    demand.Wants.push_back({request, 0, work.Data->Grid.Extent(), 0});
+    wants.push_back({request, 0, work.Data->Grid.Extent(), 0});
+  const Demand demand(reads.Requests(), wants,
+                      static_cast<Index>(std::min(machine.Budget / 8, 256 * MiB)), 0);
+  RankPlanner planner(reads.Requests(), wants, demand, 0, size);
+  const auto dealt = planner.Deal(planner.Stripes());
   StepReads step;
-  std::set<int> aggregators;
   std::set<std::pair<int, const FileHeader*>> opens;
-  for (const Fetch& fetch : PlanCollective(reads.Requests(), demand)) {
-    const Variable& variable = *fetch.First().Source;
-    const double share = 1 / static_cast<double>(fetch.Steps());
-    const Index stored =
-        !fetch.IsChunk() || variable.Stored.Elsewhere ? fetch.Bytes
-        : variable.Stored.Chunks.empty()
-            ? std::min(fetch.Bytes, fetch.First().File->Identity.Size / variable.ChunkCount())
-            : variable.Stored.Chunks[fetch.Offset].Size;
-    step.StoredBytes += share * static_cast<double>(stored);
-    step.InflatedBytes += variable.Stored.Compressed ? share * static_cast<double>(fetch.Bytes) : 0;
-    step.Requests += share;
-    aggregators.insert(fetch.Aggregator);
-    opens.emplace(fetch.Aggregator, fetch.First().File.get());
-  }
+  for (const auto& [aggregator, cells] : dealt)
+    for (const Fetch& fetch : planner.FetchesFor(cells).Fetches) {
+      const Variable& variable = *fetch.First().Source;
+      const double share = 1 / static_cast<double>(fetch.Steps());
+      const Index stored =
+          !fetch.IsChunk() || variable.Stored.Elsewhere ? fetch.Bytes
+          : variable.Stored.Chunks.empty()
+              ? std::min(fetch.Bytes, fetch.First().File->Identity.Size / variable.ChunkCount())
+              : variable.Stored.Chunks[fetch.Offset].Size;
+      step.StoredBytes += share * static_cast<double>(stored);
+      step.InflatedBytes +=
+          variable.Stored.Compressed ? share * static_cast<double>(fetch.Bytes) : 0;
+      step.Requests += share;
+      opens.emplace(aggregator, fetch.First().File.get());
+    }
   step.Opens = static_cast<double>(opens.size());
-  step.Aggregators = std::max(1.0, static_cast<double>(aggregators.size()));
+  step.Aggregators = std::max(1.0, static_cast<double>(dealt.size()));
   return step;
 }
 

@@ -50,7 +50,7 @@ void WriteCfStep(Scene& scene, const std::string& path, const Units& units,
   BroadcastValues(ranks, header);
   std::optional<GridFile> file;
   ranks.RunCollectively([&] { file.emplace(header, layout, form.Extent); });
-  file->WriteInPlace(ranks, 0,
+  file->WriteInPlace(ranks, form.Extent,
                      [&](int array, int component) { return scene.ViewsOf(array, component); });
   ranks.RunOnFirstRank([&] { draft->Commit(); });
 }

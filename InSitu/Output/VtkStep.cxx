@@ -3,9 +3,10 @@
 #include "Core/Base/DraftFile.h"
 #include "Core/Output/VtkXml.h"
 #include "Core/Output/XmlText.h"
-#include "Core/Parallel/Values.h"
 #include "InSitu/Data/Cells.h"
 #include "InSitu/Output/StepWriter.h"
+
+#include <deque>
 
 namespace sluice::insitu {
 namespace {
@@ -32,7 +33,7 @@ Piece ModelOf(const MeshForm& form, int level, std::array<bool, 2> flagged) {
   return model;
 }
 
-/// The file of one part.
+/// One part as a piece of a file.
 class PartFile {
 public:
   PartFile(const MeshForm& form, const Part& part) : Form(form), Content(part) {}
@@ -42,24 +43,24 @@ public:
   std::array<Array, 2> Flags;
   Index Copied = 0;
 
-  void WriteCells(const std::string& path) {
+  Piece AsCells() {
     Piece piece = WithArrays();
     const PlainCells cells(Content, Memory);
     piece.Points = Borrow("Points", false, Content.Mesh[Part::Positions]);
     piece.Cells = {{CellList::Mixed, Borrow("offsets", false, cells.Offsets),
                     Borrow("connectivity", false, cells.Connectivity),
                     Borrow("types", false, cells.Shapes)}};
-    WriteVtkPiece(piece, path, 1);
+    return piece;
   }
 
-  void WriteBlock(const std::string& path, Axes axes) {
+  Piece AsBlock(Axes axes) {
     Piece piece = WithArrays();
     piece.Extent = Content.Points;
     if (Form.IsCurvilinear())
       piece.Points = Borrow("Points", false, Memory.Interleave(Content.Mesh[Part::Positions]));
     else
       piece.Axes = std::move(axes);
-    WriteVtkPiece(piece, path, 1);
+    return piece;
   }
 
 private:
@@ -98,17 +99,14 @@ MainFile WriteGrid(Scene& scene, const std::string& folder, const std::string& s
   for (std::size_t i = 0; i < form.Fields.size(); ++i)
     part.Fields.push_back(scene.Collect(i, part.Places(form.Fields[i].OnCells), memory));
   const Axes axes = CutAxes(scene.AxesOf(false), model.Extent, part.Points);
-  const auto nameOf = [&](int rank) { return Text(stem, '_', rank, '.', type.Extension); };
+  PartFile file(form, part);
+  std::vector<Piece> mine;
   ranks.RunCollectively([&] {
-    PartFile file(form, part);
     if (!part.Points.Empty())
-      file.WriteBlock(folder + "/" + nameOf(ranks.Rank()), axes);
-    copied += file.Copied + memory.Bytes();
+      mine.push_back(file.AsBlock(axes));
   });
-  std::vector<std::pair<std::string, Box>> files;
-  for (int rank = 0; rank < ranks.Size(); ++rank)
-    if (!pieces[rank].Empty())
-      files.emplace_back(nameOf(rank), pieces[rank]);
+  copied += file.Copied + memory.Bytes();
+  const VtkFiles files = WriteVtkPieces(ranks, mine, folder, stem, 1);
   return {stem + ".p" + type.Extension, VtkParallelFile(type.Element, model, files)};
 }
 
@@ -122,28 +120,22 @@ MainFile WritePieces(Scene& scene, const std::string& folder, const std::string&
                            any([](const Part& part) { return part.Ghosts(true); })};
   const bool wide = any(
       [](const Part& part) { return part.Mesh[Part::Positions][0].Type == NumberType::Float64; });
-  const auto nameOf = [&](int rank, std::size_t number) {
-    return Text(stem, '_', rank, '_', number, ".vtu");
-  };
+  std::deque<PartFile> parts;
+  std::vector<Piece> mine;
   ranks.RunCollectively([&] {
-    for (std::size_t number = 0; number < data.Parts.size(); ++number) {
-      const Part& part = data.Parts[number];
-      PartFile file(data.Form, part);
+    for (const Part& part : data.Parts) {
+      PartFile& file = parts.emplace_back(data.Form, part);
       for (const bool onCells : {false, true})
         if (flagged[onCells] && !(file.Flags[onCells] = GhostFlagsOf(part, onCells, file.Memory)))
           Invalidate((file.Flags[onCells] =
                           file.Memory.New(part.Places(onCells), NumberType::UInt8, 1))[0]);
-      file.WriteCells(folder + "/" + nameOf(ranks.Rank(), number));
+      mine.push_back(file.AsCells());
       copied += file.Copied;
     }
   });
   Piece model = ModelOf(data.Form, 0, flagged);
   model.Points = DataArray{{"Points", false, wide ? NumberType::Float64 : NumberType::Float32, 3}};
-  const std::vector<std::size_t> counts = AllGatherValues(ranks, data.Parts.size());
-  std::vector<std::pair<std::string, Box>> files;
-  for (int rank = 0; ranks.Rank() == 0 && rank < ranks.Size(); ++rank)
-    for (std::size_t number = 0; number < counts[rank]; ++number)
-      files.emplace_back(nameOf(rank, number), Box());
+  const VtkFiles files = WriteVtkPieces(ranks, mine, folder, stem, 1);
   return {stem + ".pvtu", VtkParallelFile("UnstructuredGrid", model, files)};
 }
 
@@ -175,7 +167,7 @@ MainFile WriteLevels(Scene& scene, const std::string& folder, const std::string&
         const Part& part = scene.Data.Parts[patches[i].Number];
         PartFile file(form, part);
         file.Flags[1] = scene.CoverFlags(i, HiddenCell, file.Memory);
-        file.WriteBlock(folder + "/" + nameOf(i), scene.AxesOf(part));
+        WriteVtkPiece(file.AsBlock(scene.AxesOf(part)), folder + "/" + nameOf(i), 1);
         copied += file.Copied;
       }
   });

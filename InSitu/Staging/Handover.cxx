@@ -20,6 +20,7 @@ Handover::Handover(const Communicator& job, Communicator simulation, const Roles
   if (Post greeting(Job); Leads()) {
     greeting.Send(Mine.Stager, NoticeTag, "");
     greeting.Wait();
+    MovesAlone = !Mine.InPlace && ProbeProgress(Job, Mine.Stager);
   }
 }
 
@@ -43,8 +44,8 @@ void Handover::Poll() {
     Transfers.pop_front();
     ++finished;
   }
-  // The stager is waiting for this one, and it moves only while we are in MPI.
-  if (!Transfers.empty())
+  // The stager is waiting for this one, and it may move only while we are in MPI.
+  if (!Transfers.empty() && !MovesAlone)
     Transfers.front().Messages.Wait();
   for (finished = Neighbours.Sum(finished); finished > 0; --finished, --Outstanding)
     Buffer->FreeOldest();

@@ -56,6 +56,8 @@ private:
   std::string Failure;
   Records Done;
   std::optional<StepTime> Start;
+  /// Messages to the stager arrive while the simulation computes.
+  bool MovesAlone = false;
   bool HasWarned = false;
 };
 

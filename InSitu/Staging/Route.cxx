@@ -8,6 +8,8 @@ namespace sluice::insitu {
 namespace {
 
 constexpr Index LargestMessage = 64 * MiB;
+/// More than any socket's buffers take.
+constexpr Index ProbeBytes = 16 * MiB;
 
 /// `alone`: no rank can read another's buffer.
 std::vector<Group> GroupsOf(int me, const Roles& roles, bool alwaysSends, bool alone) {
@@ -30,8 +32,8 @@ std::vector<Group> GroupsOf(int me, const Roles& roles, bool alwaysSends, bool a
 } // namespace
 
 std::vector<Group> FormGroups(const Communicator& job, const Roles& roles, bool alwaysSends,
-                              const BufferAddress& mine) {
-  const std::vector<BufferAddress> addresses = AllGatherValues(job, mine);
+                              const MemoryAddress& mine) {
+  const std::vector<MemoryAddress> addresses = AllGatherValues(job, mine);
   for (const bool alone : {false, true}) {
     std::vector<Group> groups = GroupsOf(job.Rank(), roles, alwaysSends, alone);
     bool reached = true;
@@ -80,6 +82,26 @@ void Post::Wait() {
   MPI_Waitall(static_cast<int>(Requests.size()), Requests.data(), MPI_STATUSES_IGNORE);
   Requests.clear();
   Kept.clear();
+}
+
+bool ProbeProgress(const Communicator& job, int stager) {
+  const std::vector<std::byte> probe(ProbeBytes);
+  SleepUntil([&] { return job.TryReceive(stager, ReceiptTag).has_value(); });
+  Post post(job);
+  post.Send(stager, probe.data(), ProbeBytes);
+  std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  // The first test may only take in the news.
+  const bool arrived = post.IsDone() || post.IsDone(); // NOLINT(misc-redundant-expression)
+  post.Wait();
+  return arrived;
+}
+
+void AnswerProbe(const Communicator& job, int sender) {
+  std::vector<std::byte> probe(ProbeBytes);
+  Post post(job);
+  post.Receive(sender, probe.data(), ProbeBytes);
+  post.Send(sender, ReceiptTag, "");
+  post.Wait();
 }
 
 void SleepUntil(const std::function<bool()>& done) {

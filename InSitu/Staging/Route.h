@@ -27,7 +27,7 @@ struct Group {
 /// Collective: the groups that this rank is in, or is the stager of. `mine` is its buffer, if it
 /// simulates.
 std::vector<Group> FormGroups(const Communicator& job, const Roles& roles, bool alwaysSends,
-                              const BufferAddress& mine);
+                              const MemoryAddress& mine);
 
 enum Tag { NoticeTag, DataTag, ReceiptTag };
 
@@ -60,6 +60,7 @@ public:
   void Receive(int rank, std::byte* data, Index bytes);
   /// Receives them at once, and keeps nothing.
   void Discard(int rank, Index bytes);
+  /// Tests each message once.
   bool IsDone();
   void Wait();
 
@@ -68,6 +69,11 @@ private:
   std::list<std::string> Kept;
   std::vector<MPI_Request> Requests;
 };
+
+/// Whether a long message reaches a stager while its sender is not in MPI, as with RDMA or within a
+/// node, and not over TCP. The stager must call AnswerProbe.
+bool ProbeProgress(const Communicator& job, int stager);
+void AnswerProbe(const Communicator& job, int sender);
 
 /// Sleeps between tries, since MPI's own waiting would take a core from the simulation.
 void SleepUntil(const std::function<bool()>& done);

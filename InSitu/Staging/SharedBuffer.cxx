@@ -5,16 +5,10 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace sluice::insitu {
 namespace {
-
-std::uint64_t InodeOf(const File& file) {
-  struct stat status {};
-  return fstat(file.Descriptor(), &status) == 0 ? status.st_ino : 0;
-}
 
 Error LackOfMemory(Index bytes) {
   const std::string cause = std::generic_category().message(errno);
@@ -23,12 +17,6 @@ Error LackOfMemory(Index bytes) {
 }
 
 } // namespace
-
-File BufferAddress::Open() const {
-  File file = File::TryOpen(Path, O_RDONLY);
-  // In another container the same number may be another process's.
-  return file.IsOpen() && InodeOf(file) == Inode ? std::move(file) : File();
-}
 
 void Mapping::Unmap::operator()(std::byte* bytes) const {
   munmap(bytes, Size);
@@ -51,14 +39,8 @@ Mapping::Mapping(const std::vector<File>& buffers, const std::vector<Slot>& slot
 }
 
 SharedBuffer::SharedBuffer() {
-  const int descriptor = memfd_create("sluice", MFD_CLOEXEC);
-  if (descriptor < 0)
+  if (!Memory.emplace_back(NewSharedMemory("the staging buffer")).IsOpen())
     throw LackOfMemory(1);
-  Memory.push_back(File::Adopt(descriptor, "the staging buffer"));
-}
-
-BufferAddress SharedBuffer::Address() const {
-  return {Text("/proc/", getpid(), "/fd/", Memory[0].Descriptor()), InodeOf(Memory[0])};
 }
 
 Slot SharedBuffer::SlotFor(Index bytes) const {

@@ -1,10 +1,9 @@
 #pragma once
 
-// Memory in which a rank leaves its steps for another process of its node to read. It has no name,
-// so nothing is left behind by a job that is killed, and the size of /dev/shm does not limit it.
+// Memory in which a rank leaves its steps for another process of its node to read.
 
 #include "Core/Base/Box.h"
-#include "Core/Base/File.h"
+#include "Core/Base/SharedMemory.h"
 
 #include <deque>
 #include <memory>
@@ -16,16 +15,6 @@ struct Slot {
   Index Offset = 0;
   Index Bytes = 0;
   SLUICE_SERIALIZE(Offset, Bytes);
-};
-
-/// How another process finds a buffer.
-struct BufferAddress {
-  std::string Path;
-  std::uint64_t Inode = 0;
-
-  /// A closed file if this process cannot reach it.
-  File Open() const;
-  SLUICE_SERIALIZE(Path, Inode);
 };
 
 /// Slots of some buffers, one after the other in this process's memory. Throws Error.
@@ -50,7 +39,7 @@ public:
   /// Throws Error.
   SharedBuffer();
 
-  BufferAddress Address() const;
+  MemoryAddress Address() const { return MemoryAddress::Of(Memory[0]); }
   Index Size() const { return Reserved; }
   /// The first that is free, so that the same pages are used again.
   Slot SlotFor(Index bytes) const;

@@ -32,8 +32,11 @@ Stager::Stager(const Communicator& job, Communicator stagers, const Roles& roles
   // Here the others make their buffers.
   job.RunCollectively([] {});
   Groups = FormGroups(job, roles, alwaysSends, {});
-  for (const Group& group : Groups)
+  for (const Group& group : Groups) {
     SleepUntil([&] { return Job.TryReceive(group.Members[0], NoticeTag).has_value(); });
+    if (!group.InPlace)
+      AnswerProbe(Job, group.Members[0]);
+  }
 }
 
 std::vector<Notice> Stager::NextNotices() {

@@ -12,8 +12,7 @@ _saved: dict[int, tuple[str | None, str]] = {}
 def _own_report(server: Any) -> str | None:
     if server.GetProperty("Report") is None:
         return None
-    if server.GetProperty("CollectReport") is not None:
-        server.InvokeCommand("CollectReport")
+    server.InvokeCommand("CollectReport")
     return str(fetch(server, "Report"))
 
 

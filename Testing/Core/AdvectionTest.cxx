@@ -56,9 +56,9 @@ public:
     settings.MaximumError = 1e-10;
     settings.MaximumLength = 1e9;
     settings.MaximumTime = M_PI;
-    std::vector<Vector3> seeds;
-    for (int i = 0; i < seedCount; ++i)
-      seeds.push_back({Middle + Radius(i), Middle, 0});
+    OwnSeeds seeds{{}, {}, 0, seedCount};
+    for (int i = 0; i < seedCount && ranks.Rank() == 0; ++i)
+      seeds.Places.push_back({Middle + Radius(i), Middle, 0});
     const Piece lines = TraceStreamlines(
         ranks, {domain, settings, *this, {settings.Record, "v"}, seeds, threads, [](double) {}},
         report);

@@ -39,9 +39,10 @@ TEST(Huge, Messages) {
   if (const auto parts = ranks.Gather(last ? large : small); ranks.Rank() == 0) {
     EXPECT_TRUE(parts.front() == small && parts.back() == large);
   }
-  std::vector<std::string> letters(ranks.Size());
-  letters[0] = last ? large : small;
-  EXPECT_TRUE(ranks.AllToAll(letters).back() == (ranks.Rank() == 0 ? large : ""));
+  EXPECT_TRUE(ranks.Broadcast(last ? large : small, ranks.Size() - 1) == large);
+  EXPECT_TRUE(ranks.Merge(last ? large : "", [](std::string& own, const std::string& next) {
+    own += next;
+  }) == (ranks.Rank() == 0 ? large : ""));
 }
 
 TEST(Huge, BlocksAreWrittenFromOneRankAndReadOnAnother) {

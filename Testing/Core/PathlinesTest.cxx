@@ -16,9 +16,9 @@ TEST(CollectivePathlines, AFlowThatGrowsInTimeMovesParticlesByItsIntegralEitherW
     seeds.push_back({8 + 0.9 * i, 5 + 0.4 * i, 0});
   for (const auto& [start, end] : {Range{0.5, 3.75}, Range{4, 1}}) {
     FileFieldSource field(input.Files, FieldRequest());
-    const Piece lines =
-        PathlineJob(ranks, field, nullptr, {start, end}, {}, {seeds}, SeedCoordinates::Grid)
-            .Finish(ranks);
+    const Piece lines = PathlineJob(ranks, field, nullptr, {start, end}, {},
+                                    SpreadSeeds(ranks, {seeds}), SeedCoordinates::Grid)
+                            .Finish(ranks);
     EXPECT_EQ(ranks.Sum(lines.CellCount()), 25);
     const auto* offsets = lines.Cells[0].Offsets.Data<std::int64_t>();
     const auto* times = lines.Find("Time")->Data<double>();

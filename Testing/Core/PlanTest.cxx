@@ -1,4 +1,4 @@
-#include "Core/BlockIO/Rounds.h"
+#include "Core/BlockIO/CollectivePlan.h"
 #include "Testing/Core/Support.h"
 
 #include <set>
@@ -27,81 +27,124 @@ Box PieceOf(const Index3& shape, Index parts, Index number) {
                    {{}, shape});
 }
 
-struct Totals {
+/// What each rank of a job ends up with, when one process plays them all.
+struct PlayedJob {
+  /// `wantsOf(rank)` gives a rank's wants. Checks that each is served exactly once.
+  PlayedJob(const std::vector<Request>& requests, int ranks, Index bufferBytes, Index stripeBytes,
+            const std::function<std::vector<Want>(int)>& wantsOf) {
+    const auto demand = Reduced<Demand>(
+        ranks, [&](int rank) { return Demand(requests, wantsOf(rank), bufferBytes, stripeBytes); });
+    const auto plannerOf = [&](int rank) {
+      return RankPlanner(requests, wantsOf(rank), demand, rank, ranks);
+    };
+    auto stripes = Reduced<Quantiles<RankPlanner::Stripe>>(
+        ranks, [&](int rank) { return plannerOf(rank).Stripes(); });
+    std::vector<Index> costs(stripes.Keys.size());
+    for (int rank = 0; rank < ranks && !stripes.IsExact; ++rank) {
+      const std::vector<Index> own = plannerOf(rank).CostsAmong(stripes);
+      std::transform(own.begin(), own.end(), costs.begin(), costs.begin(), std::plus());
+    }
+    for (std::size_t i = 0; i < costs.size() && !stripes.IsExact; ++i)
+      stripes.Keys[i].second = costs[i];
+
+    std::map<int, std::vector<WantedCell>> cells;
+    for (int rank = 0; rank < ranks; ++rank)
+      for (const auto& [aggregator, some] : plannerOf(rank).Deal(stripes))
+        cells[aggregator].insert(cells[aggregator].end(), some.begin(), some.end());
+    std::vector<Index> served(ranks);
+    for (auto& [rank, theirs] : cells) {
+      MostCells = std::max(MostCells, theirs.size());
+      RankPlanner planner(requests, {}, demand, rank, ranks);
+      for (const auto& [to, notices] : planner.Aggregate({{0, std::exchange(theirs, {})}}))
+        for (const RankPlanner::Notice& notice : notices)
+          served[to] += notice.Wanted.Extent.Count();
+      const CollectivePlan plan = planner.Finish({});
+      for (const Want& want : plan.Wants)
+        served[rank] += want.Rank == rank ? want.Extent.Count() : 0;
+      Add(rank, plan);
+    }
+    for (int rank = 0; rank < ranks; ++rank)
+      for (const Want& want : wantsOf(rank))
+        served[rank] -= want.Extent.Count();
+    EXPECT_EQ(served, std::vector<Index>(ranks));
+    EXPECT_LT(BytesOf.rbegin()->first, ranks);
+  }
+
+  /// In the tree of Communicator::Merge.
+  template <typename Value, typename Make>
+  static Value Reduced(int ranks, const Make& make, int first = 0) {
+    if (ranks == 1)
+      return make(first);
+    auto value = Reduced<Value>(ranks / 2, make, first);
+    value.Merge(Reduced<Value>(ranks - ranks / 2, make, first + ranks / 2));
+    return value;
+  }
+
+  void Add(int rank, const CollectivePlan& plan) {
+    for (const Round& round : plan.Rounds) {
+      Index bytes = 0;
+      for (const Fetch* fetch : round.Fetches) {
+        ++Fetches;
+        Bytes += fetch->Bytes;
+        BytesOf[rank] += fetch->Bytes;
+        FilesOf[rank].insert(fetch->First().File.get());
+        bytes += fetch->BufferBytes();
+      }
+      LargestRound = std::max(LargestRound, bytes);
+    }
+  }
+
+  Index Fetches = 0;
   Index Bytes = 0;
   Index LargestRound = 0;
+  std::size_t MostCells = 0;
   std::map<int, Index> BytesOf;
   std::map<int, std::set<const FileHeader*>> FilesOf;
 };
 
-/// Also checks that each want is served exactly once, and that no stripe starts two ranks' runs.
-Totals Add(const std::vector<Fetch>& plan, const Demand& demand) {
-  Totals totals;
-  std::vector<Index> served(demand.Wants.size());
-  std::map<std::pair<int, Index>, Index> rounds;
-  std::map<std::pair<const FileHeader*, Index>, int> owners;
-  for (const Fetch& fetch : plan) {
-    totals.Bytes += fetch.Bytes;
-    totals.BytesOf[fetch.Aggregator] += fetch.Bytes;
-    totals.FilesOf[fetch.Aggregator].insert(fetch.First().File.get());
-    totals.LargestRound = std::max(totals.LargestRound,
-                                   rounds[{fetch.Aggregator, fetch.Round}] += fetch.BufferBytes());
-    const auto owner =
-        owners.try_emplace({fetch.First().File.get(),
-                            fetch.IsChunk() ? fetch.Offset : fetch.Offset / demand.StripeBytes},
-                           fetch.Aggregator);
-    EXPECT_EQ(owner.first->second, fetch.Aggregator);
-    for (const Segment& segment : fetch.Segments)
-      for (const std::size_t want : segment.Wants)
-        served[want] += Intersect(segment.Extent, demand.Wants[want].Extent).Count();
-  }
-  for (std::size_t want = 0; want < served.size(); ++want)
-    EXPECT_EQ(served[want], demand.Wants[want].Extent.Count());
-  EXPECT_LT(totals.BytesOf.rbegin()->first, demand.Ranks);
-  return totals;
-}
-
 constexpr Index3 Ocean{3600, 2400, 42};
 constexpr Index OceanBytes = Ocean[0] * Ocean[1] * Ocean[2] * 4;
+constexpr int ManyRanks = 16'384;
+
+std::vector<Want> PieceOfOneFile(int rank) {
+  return {{0, 0, PieceOf(Ocean, 128, rank), rank}};
+}
 
 TEST(Plan, SixteenThousandRanksReadManyFilesAtOnceEachByteOnce) {
-  std::vector<Request> files;
-  Demand demand{{}, 16'384, 32 * MiB, 4 * MiB};
-  for (int rank = 0; rank < demand.Ranks; ++rank) {
-    if (rank % 64 == 0)
-      files.push_back(ImaginaryFile(Ocean));
-    demand.Wants.push_back({files.size() - 1, 0, PieceOf(Ocean, 8, rank % 64), rank});
-  }
-  const Totals totals = Add(PlanCollective(files, demand), demand);
-  EXPECT_EQ(totals.Bytes, 256 * OceanBytes);
-  EXPECT_EQ(totals.BytesOf.size(), demand.Ranks);
-  EXPECT_LE(totals.LargestRound, demand.BufferBytes / 2);
-  for (const auto& [rank, bytes] : totals.BytesOf) {
-    EXPECT_LT(bytes, 1.5 * OceanBytes / 64);
-    EXPECT_LE(totals.FilesOf.at(rank).size(), 2);
+  constexpr int fileCount = 128;
+  std::vector<Request> files(fileCount);
+  std::generate(files.begin(), files.end(), [] { return ImaginaryFile(Ocean); });
+  // Each rank wants a third of a layer.
+  const PlayedJob job(files, ManyRanks, 32 * MiB, 4 * MiB, [](int rank) {
+    const Index part = rank / fileCount;
+    const Box box{{0, part % 3 * 800, part / 3}, {3600, (part % 3 + 1) * 800, part / 3 + 1}};
+    return std::vector<Want>{
+        {static_cast<std::size_t>(rank % fileCount), 0, Intersect(box, {{}, Ocean}), rank}};
+  });
+  EXPECT_EQ(job.Bytes, fileCount * OceanBytes);
+  EXPECT_GT(job.BytesOf.size(), 0.95 * ManyRanks);
+  EXPECT_LE(job.LargestRound, 16 * MiB);
+  // Of 60,000 in all.
+  EXPECT_LE(job.MostCells, 16);
+  for (const auto& [rank, bytes] : job.BytesOf) {
+    EXPECT_LT(bytes, 2.5 * fileCount * OceanBytes / ManyRanks);
+    EXPECT_LE(job.FilesOf.at(rank).size(), 2);
   }
 }
 
 TEST(Plan, FewerRanksReadWhenThereAreFewerStripesThanRanks) {
-  const std::vector<Request> file{ImaginaryFile(Ocean)};
-  Demand demand{{}, 16'384, 256 * MiB, 16 * MiB};
-  for (int rank = 0; rank < demand.Ranks; ++rank)
-    demand.Wants.push_back({0, 0, PieceOf(Ocean, 128, rank), rank});
-  const Totals totals = Add(PlanCollective(file, demand), demand);
-  EXPECT_EQ(totals.Bytes, OceanBytes);
-  EXPECT_EQ(totals.BytesOf.size(), CeilDiv(OceanBytes, demand.StripeBytes));
+  const PlayedJob job({ImaginaryFile(Ocean)}, ManyRanks, 256 * MiB, 16 * MiB, PieceOfOneFile);
+  EXPECT_EQ(job.Bytes, OceanBytes);
+  EXPECT_EQ(job.BytesOf.size(), CeilDiv(OceanBytes, 16 * MiB));
   // They are spread over the job, and so over its nodes.
-  EXPECT_GT(totals.BytesOf.rbegin()->first, 16'000);
+  EXPECT_GT(job.BytesOf.rbegin()->first, 16'000);
 }
 
 TEST(Plan, AChunkThatManyRanksWantIsFetchedOnce) {
-  const std::vector<Request> file{ImaginaryFile(Ocean, {6, 600, 900})};
-  Demand demand{{}, 16'384, 256 * MiB, MiB};
-  for (int rank = 0; rank < demand.Ranks; ++rank)
-    demand.Wants.push_back({0, 0, PieceOf(Ocean, 128, rank), rank});
-  const std::vector<Fetch> plan = PlanCollective(file, demand);
-  EXPECT_EQ(plan.size(), 7 * 4 * 4);
-  EXPECT_EQ(Add(plan, demand).BytesOf.size(), plan.size());
+  const PlayedJob job({ImaginaryFile(Ocean, {6, 600, 900})}, ManyRanks, 256 * MiB, MiB,
+                      PieceOfOneFile);
+  EXPECT_EQ(job.Fetches, 7 * 4 * 4);
+  EXPECT_EQ(job.BytesOf.size(), job.Fetches);
 }
 
 } // namespace

@@ -15,11 +15,13 @@ TEST(CollectiveRendezvous, AllRanksGetOneVerdictWhoeverIsLateOrAbsent) {
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 3000));
     const bool absent = random() % 10 == 0;
     const bool met =
-        !absent && Rendezvous(MPI_COMM_WORLD, round, 1e-6 * static_cast<double>(random() % 4000));
+        !absent && Rendezvous(MPI_COMM_WORLD, round, 1e-6 * static_cast<double>(random() % 4000)) ==
+                       Meeting::Met;
     EXPECT_EQ(ranks.Agree(met), met);
   }
-  EXPECT_TRUE(Rendezvous(MPI_COMM_WORLD, 1, 60));
-  EXPECT_EQ(Rendezvous(MPI_COMM_WORLD, ranks.Rank() == 1 ? 2 : 3, 60), ranks.Size() == 1);
+  EXPECT_EQ(Rendezvous(MPI_COMM_WORLD, 1, 60), Meeting::Met);
+  EXPECT_EQ(Rendezvous(MPI_COMM_WORLD, ranks.Rank() == ranks.Size() - 1 ? 2 : 3, 60),
+            ranks.Size() == 1 ? Meeting::Met : Meeting::OtherPurposes);
 }
 
 } // namespace

@@ -492,3 +492,35 @@ def test_a_climatology_is_dated_within_its_bounds(tmp_path):
     sluice.save_series(seasons, tmp_path / "b.nc")
     when, bounds = variable(tmp_path / "b.nc", "time"), variable(tmp_path / "b.nc", "time_bnds")
     assert np.all((bounds[:, 0] < when) & (when < bounds[:, 1])) and np.all(np.diff(when) > 0)
+
+
+@pytest.mark.ranks
+@pytest.mark.parametrize("kind", ["grid", "surface", "lines"])
+def test_ranks_share_the_file_of_a_small_step_and_paraview_reads_it_whole(tmp_path, kind):
+    reader = read(files.series(tmp_path / "a.nc", files.waves(2), [0, 1]))
+    source = surface_of(reader) if kind == "surface" else reader
+    if kind == "lines":
+        axis = np.linspace(0, 10, 11)
+        flow = files.unsteady(tmp_path / "f.nc", lambda t, x, y: (t, 0), [0.0, 1.0], axis, axis)
+        rows = "".join(f"{1 + i / 4},5,site {i}\n" for i in range(20))
+        (tmp_path / "s.csv").write_text(f"x,y,site\n{rows}")
+        seeds = simple.SluiceSeedReader(FileName=str(tmp_path / "s.csv"))
+        source = simple.SluicePathTracer(Input=read(flow), SeedSource=seeds)
+    sluice.save_series(source, tmp_path / "b.pvd", RANKS)
+    steps = listed(tmp_path / "b.pvd")
+    # The journal; and per step the pieces, and a file that names them.
+    assert len(os.listdir(tmp_path / "b_steps")) <= 1 + 2 * len(steps)
+    saved = simple.OpenDataFile(str(tmp_path / "b.pvd"))
+    if kind == "lines":
+        saved = simple.MergeBlocks(Input=saved, MergePoints=0)
+        found = {
+            piece.GetCell(i).GetPoints().GetPoint(0)[0]: sites.GetValue(i)
+            for piece in pieces(saved)
+            for sites in [piece.GetCellData().GetAbstractArray("site")]
+            for i in range(piece.GetNumberOfCells())
+        }
+        assert found == {1 + i / 4: f"site {i}" for i in range(20)}
+    else:
+        sums = [pieces(simple.IntegrateVariables(Input=each), 1)[0] for each in (saved, source)]
+        found, expected = (arrays(each.GetPointData())["T"] for each in sums)
+        np.testing.assert_allclose(found, expected, rtol=1e-6)

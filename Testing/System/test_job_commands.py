@@ -9,6 +9,7 @@ import xarray
 
 import files
 import mesh_files
+from Data import flows
 
 SEEDS = [[-60 + 2.5 * i, 20 + 1.5 * i, -2.0 - i] for i in range(12)]
 SPAN = ("--start-time", "2002-01-01", "--end-time", "2002-03-01")
@@ -201,3 +202,18 @@ def test_a_mesh_is_saved_with_its_heights(command, run, tmp_path):
     with netCDF4.Dataset(output) as data:
         found = np.sort(data["level_height"][:].reshape(-1, 4, len(x)).mean(axis=0), axis=0)
     assert found.data == pytest.approx(np.sort(heights.mean(axis=0), axis=0), abs=1e-5)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_more_trajectories_than_are_put_together_at_once_are_all_saved(run, build, tmp_path, ranks):
+    """Every row is as long as the longest line, so one long line makes 120 MB of them."""
+    x, y = np.linspace(0, 1000, 11), np.linspace(0, 1, 3)
+    flows.write_flow(tmp_path / "f.nc", lambda x, y, z: (1 + 0 * x, 0, 0), x, y, y)
+    seeds = np.column_stack([[0, *[998.5] * 2999], np.linspace(0.1, 0.9, 3000), [0.5] * 3000])
+    np.savetxt(tmp_path / "s.csv", seeds, delimiter=",", header="x,y,z", comments="")
+    steps = "--integration-step-unit length --initial-step-length 1 --integration-direction forward"
+    command = [build / "bin/sluice", "trace", tmp_path / "f.nc", "--steady", *steps.split()]
+    command += ["--integrator-type", "runge-kutta-2", "--seeds", tmp_path / "s.csv"]
+    run("mpirun", "-np", ranks, *command, "-o", tmp_path / "out.nc")
+    assert (tmp_path / "out.nc").stat().st_size > 3 * 32 * 2**20
+    np.testing.assert_array_equal(files.stored(tmp_path / "out.nc", "y")[:, 0], seeds[:, 1])

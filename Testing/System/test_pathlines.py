@@ -92,3 +92,23 @@ print(json.dumps(sluice.report(tracer)))
 """
     report = json.loads(pvbatch(script, 4))
     assert min(rank["steps"] / report["steps"] for rank in report["ranks"]) > 0.2
+
+
+BATCHES = """
+seeds = np.random.default_rng(0).uniform(1, 9, (130_000, 3)) * [1, 1, 0]
+found = []
+for budget in (0, 1):
+    tracer = follow(read(PATH, MemoryBudget=budget), seeds, Record="End Points", TimeStep=0.5)
+    (piece,) = pieces(tracer)
+    order = np.argsort(arrays(piece.GetCellData())["SeedIds"])
+    found.append((coordinates(piece).reshape(-1, 3)[order], sluice.report(tracer)["batches"]))
+np.testing.assert_array_equal(found[0][0], found[1][0])
+np.testing.assert_allclose(found[1][0], seeds + [0.5, -0.25, 0], atol=1e-6)
+print([batches for _, batches in found])
+"""
+
+
+def test_particles_that_exceed_the_budget_go_in_batches_to_the_same_ends(pvbatch, tmp_path):
+    axis = np.linspace(0, 10, 11)
+    path = files.unsteady(tmp_path / "f.nc", lambda t, x, y: (t, -0.25), [0.0, 1.0], axis, axis)
+    assert pvbatch(f"PATH = {str(path)!r}{BATCHES}") == "[1, 3]"

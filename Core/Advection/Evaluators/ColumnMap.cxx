@@ -61,21 +61,17 @@ std::vector<double> AxisWithRim(std::vector<double> points) {
   return points;
 }
 
-} // namespace
-
-ColumnGrid WithRim(const ColumnGrid& points, const Surface& surface, const Index3& period) {
-  const Index3 rim{1, 1, 0};
-  ColumnGrid grown{{points.Extent.Lo - rim, points.Extent.Hi + rim}, {}};
-  ForEachIndex(grown.Extent, [&](Index3 at) {
+Table<Vector3> Extrapolated(const ColumnGrid& points, const Box& extent, const Surface& surface,
+                            const Index3& period) {
+  ColumnGrid grown = ColumnGrid::Of(extent, [&](Index3 at) {
     for (const int a : {0, 1})
       at[a] += at[a] < points.Extent.Lo[a]    ? period[a]
                : at[a] >= points.Extent.Hi[a] ? -period[a]
                                               : 0;
-    grown.Places.push_back(points.Extent.Holds(at) ? points.At(at[0], at[1])
-                                                   : Vector3{NAN, NAN, 0});
+    return points.Extent.Holds(at) ? points.At(at[0], at[1]) : Vector3{NAN, NAN, 0};
   });
   for (const int axis : {0, 1}) {
-    const ColumnGrid known = grown;
+    const ColumnGrid known{extent, std::vector(grown.Places.begin(), grown.Places.end())};
     ForEachIndex(grown.Extent, [&](const Index3& at) {
       Vector3& place = grown.Places[grown.Extent.PlaceOf(at)];
       for (const Index way : {-1, 1}) {
@@ -90,18 +86,26 @@ ColumnGrid WithRim(const ColumnGrid& points, const Surface& surface, const Index
       }
     });
   }
+  return grown.Places;
+}
+
+} // namespace
+
+ColumnGrid WithRim(const ColumnGrid& points, const Surface& surface, const Index3& period) {
+  const Index3 rim{1, 1, 0};
+  ColumnGrid grown{{points.Extent.Lo - rim, points.Extent.Hi + rim}, {}};
+  Tabulate(
+      "rim", [&] { grown.Places = Extrapolated(points, grown.Extent, surface, period); },
+      grown.Places);
   return grown;
 }
 
 ColumnGrid CornersBetween(const ColumnGrid& points, const Surface& surface) {
-  ColumnGrid corners{CellsOf(points.Extent), {}};
-  ForEachIndex(corners.Extent, [&](const Index3& at) {
+  return ColumnGrid::Of(CellsOf(points.Extent), [&](const Index3& at) {
     const std::array four{points.At(at[0], at[1]), points.At(at[0] + 1, at[1]),
                           points.At(at[0], at[1] + 1), points.At(at[0] + 1, at[1] + 1)};
-    corners.Places.push_back(
-        BlendPlaces(four, BilinearWeights({0.5, 0.5, 0}), surface, NeedsSphere(four, surface)));
+    return BlendPlaces(four, BilinearWeights({0.5, 0.5, 0}), surface, NeedsSphere(four, surface));
   });
-  return corners;
 }
 
 ColumnMap::ColumnMap(std::array<std::vector<double>, 2> axes, const Surface& surface)
@@ -112,10 +116,11 @@ ColumnMap::ColumnMap(std::array<std::vector<double>, 2> axes, const Surface& sur
 ColumnMap::ColumnMap(ColumnGrid corners, const Surface& surface)
     : On(surface), Shape(CellsOf(corners.Extent).Shape()), Nodes{{{}, corners.Extent.Shape()},
                                                                  std::move(corners.Places)} {
-  std::vector<Vector3> nodes = Nodes.Places;
-  for (Vector3& node : nodes)
-    node = On.Geographic ? Globe::Up(node[0], node[1]) : Vector3{node[0], node[1], 0};
-  Locator = std::make_shared<const CurvilinearCellLocator>(Nodes.Extent, std::move(nodes), Flags3(),
+  const ColumnGrid nodes = ColumnGrid::Of(Nodes.Extent, [&](const Index3& at) {
+    const Vector3& node = Nodes.At(at[0], at[1]);
+    return On.Geographic ? Globe::Up(node[0], node[1]) : Vector3{node[0], node[1], 0};
+  });
+  Locator = std::make_shared<const CurvilinearCellLocator>(Nodes.Extent, nodes.Places, Flags3(),
                                                            On.Geographic);
 }
 

@@ -21,8 +21,19 @@ struct Surface {
 
 /// Places on a horizontal grid, x fastest. Some may be NaN.
 struct ColumnGrid {
+  /// With `placeAt(index)` for each.
+  template <typename PlaceAt>
+  static ColumnGrid Of(const Box& extent, PlaceAt placeAt) {
+    return {extent, Tabulated("columns", [&] {
+              std::vector<Vector3> places;
+              places.reserve(extent.Count());
+              ForEachIndex(extent, [&](const Index3& at) { places.push_back(placeAt(at)); });
+              return places;
+            })};
+  }
+
   Box Extent;
-  std::vector<Vector3> Places;
+  Table<Vector3> Places;
 
   const Vector3& At(Index i, Index j) const { return Places[Extent.PlaceOf({i, j, 0})]; }
 };

@@ -48,7 +48,7 @@ std::array<Vector3, 3> Inverse(const std::array<Vector3, 3>& columns) {
   return {scale * Cross(b, c), scale * Cross(c, a), scale * Cross(a, b)};
 }
 
-CurvilinearCellLocator::CurvilinearCellLocator(const Box& extent, std::vector<Vector3> nodes,
+CurvilinearCellLocator::CurvilinearCellLocator(const Box& extent, Table<Vector3> nodes,
                                                const Flags3& closed, bool onSphere)
     : Extent(extent), Nodes(std::move(nodes)), Closes(closed), OnSphere(onSphere),
       // A rim that follows a parallel bulges past its great circles.
@@ -58,11 +58,14 @@ CurvilinearCellLocator::CurvilinearCellLocator(const Box& extent, std::vector<Ve
     if (extent.Size(axis) > 1)
       Along.push_back(axis);
   }
-  Grow(Cells);
+  Tree = Tabulated("tree of cells", [&] {
+    std::vector<Branch> tree;
+    Grow(Cells, tree);
+    return tree;
+  });
 }
 
-bool CurvilinearCellLocator::HasGap(const Box& extent, const std::vector<Vector3>& nodes,
-                                    int axis) {
+bool CurvilinearCellLocator::HasGap(const Box& extent, const Vector3* nodes, int axis) {
   if (extent.Size(axis) < 4)
     return false;
   Box face = extent;
@@ -87,10 +90,10 @@ const Vector3& CurvilinearCellLocator::Node(Index3 index) const {
   return Nodes[Extent.PlaceOf(index)];
 }
 
-void CurvilinearCellLocator::Grow(const Box& cells) {
+void CurvilinearCellLocator::Grow(const Box& cells, std::vector<Branch>& tree) const {
   constexpr Index mostPerLeaf = 32;
-  const std::size_t own = Tree.size();
-  Tree.emplace_back();
+  const std::size_t own = tree.size();
+  tree.emplace_back();
   Branch branch{{Infinity, Infinity, Infinity}, {-Infinity, -Infinity, -Infinity}, cells, 0};
   // NaN compares false, and so is left out.
   const auto enclose = [&](const Vector3& lo, const Vector3& hi) {
@@ -113,13 +116,13 @@ void CurvilinearCellLocator::Grow(const Box& cells) {
     Box first = cells;
     Box second = cells;
     first.Hi[longest] = second.Lo[longest] = cells.Lo[longest] + shape[longest] / 2;
-    Grow(first);
-    branch.Second = Tree.size();
-    Grow(second);
+    Grow(first, tree);
+    branch.Second = tree.size();
+    Grow(second, tree);
     for (const std::size_t child : {own + 1, branch.Second})
-      enclose(Tree[child].Lo, Tree[child].Hi);
+      enclose(tree[child].Lo, tree[child].Hi);
   }
-  Tree[own] = branch;
+  tree[own] = branch;
 }
 
 Vector3 CurvilinearCellLocator::Invert(const Target& target, const Index3& cell) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Base/Box.h"
+#include "Core/Parallel/Table.h"
 
 #include <optional>
 
@@ -23,11 +24,11 @@ class CurvilinearCellLocator {
 public:
   /// `nodes` lie on `extent`, x fastest, and may be NaN. Along a `closed` axis, one more cell joins
   /// the last layer to the first.
-  CurvilinearCellLocator(const Box& extent, std::vector<Vector3> nodes, const Flags3& closed,
+  CurvilinearCellLocator(const Box& extent, Table<Vector3> nodes, const Flags3& closed,
                          bool onSphere);
 
   /// Whether just one cell is missing between the ends of an axis.
-  static bool HasGap(const Box& extent, const std::vector<Vector3>& nodes, int axis);
+  static bool HasGap(const Box& extent, const Vector3* nodes, int axis);
 
   const Flags3& Closed() const { return Closes; }
   /// An index may be one past the end of a closed or a flat axis.
@@ -50,7 +51,7 @@ private:
     std::size_t Second;
   };
 
-  void Grow(const Box& cells);
+  void Grow(const Box& cells, std::vector<Branch>& tree) const;
   /// The target's place in the cell's own coordinates; NaN if it has none.
   Vector3 Invert(const Target& target, const Index3& cell) const;
   Vector3 InvertQuad(const Target& target, const Index3& cell) const;
@@ -58,7 +59,7 @@ private:
   std::optional<Vector3> Search(const Target& target, Index3& cell) const;
 
   Box Extent;
-  std::vector<Vector3> Nodes;
+  Table<Vector3> Nodes;
   Flags3 Closes;
   bool OnSphere;
   /// How far past the rim, in cells, a point still counts as on it.
@@ -66,7 +67,7 @@ private:
   Box Cells;
   /// The axes that are not flat.
   std::vector<int> Along;
-  std::vector<Branch> Tree;
+  Table<Branch> Tree;
 };
 
 /// The derivatives of a trilinear cell's points along its three axes.

@@ -46,8 +46,7 @@ private:
 
 class CurvilinearEvaluator : public Evaluator {
 public:
-  CurvilinearEvaluator(const Box& extent, std::vector<Vector3> points, const Flags3& closed,
-                       int axes)
+  CurvilinearEvaluator(const Box& extent, Table<Vector3> points, const Flags3& closed, int axes)
       : Evaluator(axes, false), Locator(extent, std::move(points), closed, false) {}
 
   std::unique_ptr<CellSearch> MakeSearch(const FlowDomain& domain) const override {
@@ -76,9 +75,8 @@ private:
 
 } // namespace
 
-FlowDomain DomainOfPoints(const Index3& shape, std::vector<Vector3> points,
-                          const Velocity& velocity, const Flags3& periodic, Report& report,
-                          const Geometry& units) {
+FlowDomain DomainOfPoints(const Index3& shape, Table<Vector3> points, const Velocity& velocity,
+                          const Flags3& periodic, Report& report, const Geometry& units) {
   const bool columns = shape[2] == 1 && units.Axes[2].Size() > 1;
   const Box extent{{}, shape};
   std::array<Range, 3> limits{{{NAN, NAN}, {NAN, NAN}, {NAN, NAN}}};
@@ -95,7 +93,7 @@ FlowDomain DomainOfPoints(const Index3& shape, std::vector<Vector3> points,
       grid.Axes[a].Points = {least};
     else
       grid.Axes[a].Points = {least, most};
-    closed[a] = periodic[a] && CurvilinearCellLocator::HasGap(extent, points, a);
+    closed[a] = periodic[a] && CurvilinearCellLocator::HasGap(extent, points.data(), a);
     if (periodic[a] && shape[a] > 1 && !closed[a])
       report.Warn(Text("Periodic does nothing along ", "ijk"[a],
                        ": on a curvilinear grid it closes a ring that lacks its last cell."));
@@ -106,8 +104,10 @@ FlowDomain DomainOfPoints(const Index3& shape, std::vector<Vector3> points,
   if (columns) {
     grid.Axes[2] = units.Axes[2];
     grid.Heights = units.Heights;
-    for (Vector3& point : points)
-      point[2] = 0;
+    points = ColumnGrid::Of(extent, [&](const Index3& at) {
+               const Vector3& point = points[extent.PlaceOf(at)];
+               return Vector3{point[0], point[1], 0};
+             }).Places;
   }
   grid.HeightsProblem = units.HeightsProblem;
   FlowDomain domain(grid, velocity, report);

@@ -41,11 +41,10 @@ std::shared_ptr<const SphereGrid> SphereGridOf(const Geometry& grid, const Colum
 }
 
 ColumnGrid ColumnGridOf(const Index3& shape, const ColumnLonLat& lonLat) {
-  ColumnGrid columns{{{}, {shape[0], shape[1], 1}}, {}};
-  for (std::size_t at = 0; at < lonLat[0].size(); ++at)
-    columns.Places.push_back(
-        {lonLat[0][at], std::abs(lonLat[1][at]) < 90.01 ? lonLat[1][at] : NAN, 0});
-  return columns;
+  return ColumnGrid::Of({{}, {shape[0], shape[1], 1}}, [&](const Index3& column) {
+    const Index at = column[0] + shape[0] * column[1];
+    return Vector3{lonLat[0][at], std::abs(lonLat[1][at]) < 90.01 ? lonLat[1][at] : NAN, 0};
+  });
 }
 
 FlowDomain DomainOf(const Geometry& grid, const ColumnLonLat& lonLat, const Velocity& velocity,
@@ -82,7 +81,7 @@ bool TakeAxes(const std::array<std::vector<double>, 3>& axes, Geometry& grid) {
   return true;
 }
 
-bool TakeRectilinearAxes(const Index3& shape, const std::vector<Vector3>& points, Geometry& grid) {
+bool TakeRectilinearAxes(const Index3& shape, const Table<Vector3>& points, Geometry& grid) {
   const Box box{{}, shape};
   std::array<std::vector<double>, 3> axes;
   for (int a = 0; a < 3; ++a)

@@ -38,9 +38,8 @@ ColumnGrid ColumnGridOf(const Index3& shape, const ColumnLonLat& lonLat);
 /// For Cartesian points on `shape`, x fastest. `units` has the axes' names and units. An axis of
 /// the grid that is `periodic` is closed if one cell is missing. If the points are one layer, and
 /// `units` has levels, they are the columns of those. Throws InputError.
-FlowDomain DomainOfPoints(const Index3& shape, std::vector<Vector3> points,
-                          const Velocity& velocity, const Flags3& periodic, Report& report,
-                          const Geometry& units = {});
+FlowDomain DomainOfPoints(const Index3& shape, Table<Vector3> points, const Velocity& velocity,
+                          const Flags3& periodic, Report& report, const Geometry& units = {});
 
 /// For a cylindrical grid, of which `stored` is the domain along R, the angle and z, with their
 /// periods. Particles move in Cartesian space, and the vector is interpolated along those axes.
@@ -50,7 +49,7 @@ FlowDomain DomainInCylinder(const Geometry& grid, const FlowDomain& stored,
 
 /// If the points of a structured grid lie along rising axes, gives `grid` those, and is true. It is
 /// traced much faster as that.
-bool TakeRectilinearAxes(const Index3& shape, const std::vector<Vector3>& points, Geometry& grid);
+bool TakeRectilinearAxes(const Index3& shape, const Table<Vector3>& points, Geometry& grid);
 
 /// Likewise for the axes themselves.
 bool TakeAxes(const std::array<std::vector<double>, 3>& axes, Geometry& grid);

@@ -5,11 +5,13 @@ namespace sluice {
 FluxGrid::FluxGrid(ColumnMap chart, std::optional<ColumnMap> ground, bool mapFactor, Index levels)
     : Chart(std::move(chart)),
       Ground(std::move(ground)), Cells{Chart.Cells()[0], Chart.Cells()[1], levels},
-      Columns((Cells[0] + 1) * (Cells[1] + 1)) {
-  const ColumnMap& metric = mapFactor ? Compass() : Chart;
+      Columns(Tabulated("metric", [&] { return Measure(mapFactor ? Compass() : Chart); })) {}
+
+std::vector<FluxGrid::Column> FluxGrid::Measure(const ColumnMap& metric) const {
+  std::vector<Column> columns((Cells[0] + 1) * (Cells[1] + 1));
   ForEachIndex({{}, Chart.Cells()}, [&](const Index3& cell) {
     const auto columnAt = [&](Index i, Index j) -> Column& {
-      return Columns[cell[0] + i + (Cells[0] + 1) * (cell[1] + j)];
+      return columns[cell[0] + i + (Cells[0] + 1) * (cell[1] + j)];
     };
     const auto areaOf = [](const std::array<Vector3, 2>& tangents) {
       return std::abs(Cross(tangents[0], tangents[1])[2]);
@@ -36,6 +38,7 @@ FluxGrid::FluxGrid(ColumnMap chart, std::optional<ColumnMap> ground, bool mapFac
       column.Tangents[a] = {static_cast<float>(tangent[0]), static_cast<float>(tangent[1])};
     }
   });
+  return columns;
 }
 
 Index3 FluxGrid::Wrapped(Index3 cell) const {

@@ -73,7 +73,9 @@ struct FluxGrid {
   int PointVector = -1;
 
 private:
-  std::vector<Column> Columns;
+  std::vector<Column> Measure(const ColumnMap& metric) const;
+
+  Table<Column> Columns;
 };
 
 } // namespace sluice

@@ -11,8 +11,8 @@ namespace {
 class MapEvaluator : public Evaluator {
 public:
   /// One of each per column; or no `factors`.
-  MapEvaluator(const Index3& shape, std::vector<BasisTransform> transforms,
-               std::vector<std::array<double, 2>> factors)
+  MapEvaluator(const Index3& shape, Table<BasisTransform> transforms,
+               Table<std::array<double, 2>> factors)
       : Evaluator(0, true), Shape(shape), Transforms(std::move(transforms)),
         Factors(std::move(factors)) {}
 
@@ -46,8 +46,8 @@ private:
   }
 
   const Index3 Shape;
-  const std::vector<BasisTransform> Transforms;
-  const std::vector<std::array<double, 2>> Factors;
+  const Table<BasisTransform> Transforms;
+  const Table<std::array<double, 2>> Factors;
 };
 
 /// The length along an axis of the map that one true unit of length takes.
@@ -72,6 +72,33 @@ double MapFactor(const Geometry& grid, const SphereGrid& columns, double unit, c
   return half > 0 ? (points[to[axis]] - points[from[axis]]) * unit / length : 1;
 }
 
+/// Each column's transform; and if it `scales`, its map factors.
+auto MeasureMap(const Geometry& grid, const FlowDomain& domain, const SphereGrid& columns,
+                VectorBasis basis, bool scales) {
+  std::vector<BasisTransform> transforms;
+  std::vector<std::array<double, 2>> factors;
+  ForEachIndex({{}, {domain.Shape[0], domain.Shape[1], 1}}, [&](const Index3& at) {
+    BasisTransform transform{1, 0, 0, 1};
+    if (basis.EastNorth) {
+      const auto [first, second] = columns.AxesAt(at[0], at[1]);
+      const auto rows = Inverse({first, second, columns.Cells().Node(at)});
+      const auto [east, north] = columns.BasisAt(at[0], at[1]);
+      transform = {Dot(rows[0], east), Dot(rows[1], east), Dot(rows[0], north),
+                   Dot(rows[1], north)};
+    }
+    if (scales)
+      factors.emplace_back();
+    for (int axis = 0; axis < 2 && scales; ++axis) {
+      const double factor = factors.back()[axis] =
+          MapFactor(grid, columns, domain.Axes[axis].UnitLength, at, axis);
+      transform[axis] *= factor;
+      transform[axis + 2] *= factor;
+    }
+    transforms.push_back(transform);
+  });
+  return std::pair(std::move(transforms), std::move(factors));
+}
+
 } // namespace
 
 FlowDomain DomainOnMap(const Geometry& grid, const ColumnLonLat& lonLat, const Velocity& velocity,
@@ -93,30 +120,16 @@ FlowDomain DomainOnMap(const Geometry& grid, const ColumnLonLat& lonLat, const V
   const std::shared_ptr<const SphereGrid> columns =
       SphereGridOf(grid, lonLat, velocity, basis, report);
   const bool scales = mapFactor && !domain.Geographic;
-  std::vector<BasisTransform> transforms;
-  std::vector<std::array<double, 2>> factors;
-  ForEachIndex({{}, {domain.Shape[0], domain.Shape[1], 1}}, [&](const Index3& at) {
-    BasisTransform transform{1, 0, 0, 1};
-    if (basis.EastNorth) {
-      const auto [first, second] = columns->AxesAt(at[0], at[1]);
-      const auto rows = Inverse({first, second, columns->Cells().Node(at)});
-      const auto [east, north] = columns->BasisAt(at[0], at[1]);
-      transform = {Dot(rows[0], east), Dot(rows[1], east), Dot(rows[0], north),
-                   Dot(rows[1], north)};
-    }
-    if (scales)
-      factors.emplace_back();
-    for (int axis = 0; axis < 2 && scales; ++axis) {
-      const double factor = factors.back()[axis] =
-          MapFactor(grid, *columns, domain.Axes[axis].UnitLength, at, axis);
-      transform[axis] *= factor;
-      transform[axis + 2] *= factor;
-    }
-    transforms.push_back(transform);
-  });
-  if (basis.EastNorth || scales)
-    domain.Grid = std::make_shared<const MapEvaluator>(domain.Shape, std::move(transforms),
-                                                       std::move(factors));
+  if (!basis.EastNorth && !scales)
+    return domain;
+  Table<BasisTransform> transforms;
+  Table<std::array<double, 2>> factors;
+  Tabulate(
+      "map",
+      [&] { std::tie(transforms, factors) = MeasureMap(grid, domain, *columns, basis, scales); },
+      transforms, factors);
+  domain.Grid =
+      std::make_shared<const MapEvaluator>(domain.Shape, std::move(transforms), std::move(factors));
   return domain;
 }
 

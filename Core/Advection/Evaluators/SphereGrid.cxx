@@ -15,30 +15,40 @@ std::array<Vector3, 2> EastAndNorth(const Vector3& up) {
 
 SphereGrid::SphereGrid(Index columns, Index rows, const ColumnLonLat& lonLat, bool eastNorth)
     : Columns(columns), Rows(rows), EastNorth(eastNorth) {
+  Table<Vector3> nodes;
+  Box extent;
+  Flags3 closed{};
+  Tabulate(
+      "sphere grid", [&] { nodes = NodesOf(lonLat, extent, closed); }, nodes, extent, closed,
+      Global);
+  Finder.emplace(extent, std::move(nodes), closed, true);
+}
+
+std::vector<Vector3> SphereGrid::NodesOf(const ColumnLonLat& lonLat, Box& extent, Flags3& closed) {
   std::vector<Vector3> nodes;
-  nodes.reserve(columns * (rows + 2));
-  for (Index at = 0; at < columns * rows; ++at)
+  nodes.reserve(Columns * (Rows + 2));
+  for (Index at = 0; at < Columns * Rows; ++at)
     nodes.push_back(
         Globe::Up(lonLat[0][at], std::abs(lonLat[1][at]) < 90.01 ? lonLat[1][at] : NAN));
-  Box extent{{}, {columns, rows, 1}};
-  const Flags3 closed{CurvilinearCellLocator::HasGap(extent, nodes, 0),
-                      CurvilinearCellLocator::HasGap(extent, nodes, 1), false};
+  extent = {{}, {Columns, Rows, 1}};
+  closed = {CurvilinearCellLocator::HasGap(extent, nodes.data(), 0),
+            CurvilinearCellLocator::HasGap(extent, nodes.data(), 1), false};
 
   // One that repeats its first columns goes all the way round too.
-  const Vector3* middle = &nodes[rows / 2 * columns];
+  const Vector3* middle = &nodes[Rows / 2 * Columns];
   Global = closed[0];
-  for (Index i = 0; i < 3 && columns > 6; ++i)
-    Global = Global || Norm(middle[i] - middle[columns - 1]) < 0.01 * Norm(middle[1] - middle[0]);
+  for (Index i = 0; i < 3 && Columns > 6; ++i)
+    Global = Global || Norm(middle[i] - middle[Columns - 1]) < 0.01 * Norm(middle[1] - middle[0]);
   if (Global && !closed[1]) {
-    const std::vector<Vector3> below = RowBeyond(nodes.data(), &nodes[columns]);
+    const std::vector<Vector3> below = RowBeyond(nodes.data(), &nodes[Columns]);
     const std::vector<Vector3> above =
-        RowBeyond(&nodes[(rows - 1) * columns], &nodes[(rows - 2) * columns]);
+        RowBeyond(&nodes[(Rows - 1) * Columns], &nodes[(Rows - 2) * Columns]);
     nodes.insert(nodes.begin(), below.begin(), below.end());
     nodes.insert(nodes.end(), above.begin(), above.end());
     extent.Lo[1] -= below.empty() ? 0 : 1;
     extent.Hi[1] += above.empty() ? 0 : 1;
   }
-  Finder.emplace(extent, std::move(nodes), closed, true);
+  return nodes;
 }
 
 std::vector<Vector3> SphereGrid::RowBeyond(const Vector3* rim, const Vector3* inner) const {

@@ -5,7 +5,7 @@
 namespace sluice {
 
 /// The longitude and latitude of each column of a grid, in degrees, x fastest.
-using ColumnLonLat = std::array<std::vector<double>, 2>;
+using ColumnLonLat = std::array<Table<double>, 2>;
 
 /// The columns of a curvilinear grid, on the unit sphere.
 ///
@@ -29,6 +29,8 @@ public:
   void ToStored(Index3& cell, Vector3& fraction) const;
 
 private:
+  /// With the added rows. Sets `Global`, and what the locator needs.
+  std::vector<Vector3> NodesOf(const ColumnLonLat& lonLat, Box& extent, Flags3& closed);
   /// The row that closes the grid beyond `rim`, whose neighbour is `inner`; or none.
   std::vector<Vector3> RowBeyond(const Vector3* rim, const Vector3* inner) const;
 

@@ -52,23 +52,38 @@ Triangulation::Triangulation(const FaceMesh& mesh, Index patchSize)
                     ? std::cos((mesh.Bounds[1][0] + mesh.Bounds[1][1]) / 2 * RadiansPerDegree)
                     : 1),
       PatchSize(std::min(patchSize, LargestPatch)) {
+  Tabulate(
+      "triangles", [&] { Build(mesh); }, Points, CutFaces, Triangles, Tree, PatchVertices,
+      PatchNeighbours);
+}
+
+void Triangulation::Build(const FaceMesh& mesh) {
+  std::vector<Vector3> points;
   for (const Vector3& node : mesh.Nodes)
-    Points.push_back(PointAt(node[0], node[1]));
-  for (Id face = 0; face < mesh.FaceCount(); ++face) {
+    points.push_back(PointAt(node[0], node[1]));
+  std::vector<Id> cut;
+  for (Id face = 0; face < mesh.FaceCount(); ++face)
+    if (const FaceMesh::Corners corners = mesh.CornersOf(face); corners.Count() > 3) {
+      Vector3 sum{};
+      for (const Id node : corners)
+        sum = sum + points[node];
+      points.push_back(OnSphere ? Unit(sum) : 1 / static_cast<double>(corners.Count()) * sum);
+      cut.push_back(face);
+    }
+  Points = std::move(points);
+  CutFaces = std::move(cut);
+  std::vector<Triangle> triangles;
+  for (Id face = 0, middle = static_cast<Id>(mesh.NodeCount()); face < mesh.FaceCount(); ++face) {
     const FaceMesh::Corners corners = mesh.CornersOf(face);
     if (corners.Count() == 3) {
-      Add(face, {corners.First[0], corners.First[1], corners.First[2]});
+      Add(face, {corners.First[0], corners.First[1], corners.First[2]}, triangles);
       continue;
     }
-    Vector3 sum{};
-    for (const Id node : corners)
-      sum = sum + Points[node];
-    Points.push_back(OnSphere ? Unit(sum) : 1 / static_cast<double>(corners.Count()) * sum);
-    CutFaces.push_back(face);
     for (Index i = 0; i < corners.Count(); ++i)
-      Add(face, {static_cast<Id>(Points.size() - 1), corners.First[i],
-                 corners.First[(i + 1) % corners.Count()]});
+      Add(face, {middle, corners.First[i], corners.First[(i + 1) % corners.Count()]}, triangles);
+    ++middle;
   }
+  Triangles = std::move(triangles);
   if (Triangles.empty() || Count() > INT32_MAX / 4)
     throw InputError("The mesh makes ", Count(), " triangles, and tracing takes 1 to ",
                      INT32_MAX / 4, ".");
@@ -99,11 +114,12 @@ void Triangulation::AddPatch(Index first, Index end) {
           vertices.begin());
 }
 
-void Triangulation::Add(Id face, std::array<Id, 3> corners) {
+void Triangulation::Add(Id face, std::array<Id, 3> corners,
+                        std::vector<Triangle>& triangles) const {
   // The neighbours of one that has a corner twice share its edge.
   if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0])
     return;
-  Triangle& added = Triangles.emplace_back(Triangle{corners, {Coast, Coast, Coast}, face, {}});
+  Triangle& added = triangles.emplace_back(Triangle{corners, {Coast, Coast, Coast}, face, {}});
   const Vector3& a = Points[corners[0]];
   const double size = Norm(Points[corners[1]] - a) * Norm(Points[corners[2]] - a);
   if (SidesOf(added, a)[0] < -1e-9 * size)
@@ -148,7 +164,8 @@ void Triangulation::Connect() {
 
 void Triangulation::GrowTree() {
   const Index leaves = PowerOfTwoFor(CeilDiv(Count(), LeafSize));
-  Tree.assign(2 * leaves, {{{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}});
+  Tree = std::vector<Bounds>(2 * leaves,
+                             {{{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}});
   const auto enclose = [](Bounds& box, const Bounds& part) {
     for (int a = 0; a < 3; ++a) {
       box[0][a] = std::min(box[0][a], part[0][a]);

@@ -56,10 +56,10 @@ public:
   /// The length of a unit of x in units of y, in the middle of such a region.
   const double Narrowing;
   const Index PatchSize;
-  std::vector<Vector3> Points;
+  Table<Vector3> Points;
   /// Of each middle.
-  std::vector<Id> CutFaces;
-  std::vector<Triangle> Triangles;
+  Table<Id> CutFaces;
+  Table<Triangle> Triangles;
   /// Per patch.
   std::vector<std::vector<Id>> PatchVertices;
   std::vector<std::vector<Index>> PatchNeighbours;
@@ -68,14 +68,15 @@ private:
   using Bounds = std::array<Vector3, 2>;
   static constexpr Index LeafSize = 8;
 
-  void Add(Id face, std::array<Id, 3> corners);
+  void Build(const FaceMesh& mesh);
+  void Add(Id face, std::array<Id, 3> corners, std::vector<Triangle>& triangles) const;
   void Order();
   void Connect();
   void GrowTree();
   void AddPatch(Index first, Index end);
 
   /// A complete binary tree: the children of `n` are `2n` and `2n + 1`.
-  std::vector<Bounds> Tree;
+  Table<Bounds> Tree;
 };
 
 } // namespace sluice

@@ -1,6 +1,6 @@
 #include "Core/Advection/Meshes/MeshBlock.h"
 
-#include "Core/Advection/Seeds.h"
+#include "Core/Advection/Scheduling/Dealing.h"
 
 #include <xxhash.h>
 

@@ -8,6 +8,28 @@
 #include <limits>
 
 namespace sluice {
+namespace {
+
+/// With the vector. A function of its own, so that all but the values stays in registers.
+template <typename Stored>
+[[gnu::noinline]] void StoreHeads(const Batch& batch, Lanes lanes, std::byte* const* records,
+                                  bool hasThird) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = __builtin_ctzll(lanes);
+    const auto [x, y, z] = batch.PositionOf(lane);
+    const double time = 0.0 + batch.Time[lane] * batch.Sign[lane];
+    const auto along = [&](int c) { return static_cast<Stored>(batch.Samples[0][c][lane]); };
+    const Stored third = along(2);
+    auto store = [at = records[lane]](auto... values) mutable {
+      (std::memcpy(std::exchange(at, at + sizeof values), &values, sizeof values), ...);
+    };
+    store(x, y, z, time, along(0), along(1));
+    if (hasThird)
+      store(third);
+  }
+}
+
+} // namespace
 
 void Recorder::Record(const Batch& batch, const ParticlePtr* particles, Lanes lanes) {
   if (Layout.Type == Precision::Single)
@@ -37,7 +59,7 @@ void Recorder::RecordAs(const Batch& batch, const ParticlePtr* particles, Lanes 
       records[lane] = particle.Path.Extend(Memory, particle.Id, size);
       particle.Skip = before[lane] ? between : afterFirst;
       // The hardware does not follow this many streams of writes.
-      __builtin_prefetch(records[lane] + 192, 1);
+      __builtin_prefetch(records[lane] + 192, 1, 2);
     }
   });
   ForEachLane(byIntervals ? lanes : 0, [&](int lane) {
@@ -54,17 +76,7 @@ void Recorder::RecordAs(const Batch& batch, const ParticlePtr* particles, Lanes 
     const Spin spin = SpinAt(batch, lane, before[lane]);
     std::memcpy(records[lane] + layout.SpinOffset(), &spin, sizeof spin);
   });
-  ForEachLane(lanes, [&](int lane) {
-    std::byte* record = records[lane];
-    for (int a = 0; a < 3; ++a)
-      std::memcpy(record + a * sizeof(double), &batch.Position[a][lane], sizeof(double));
-    const double time = 0.0 + batch.Time[lane] * batch.Sign[lane];
-    std::memcpy(record + offsetof(RecordHead, Time), &time, sizeof time);
-    put(lane, 0, batch.Samples[0][0][lane]);
-    put(lane, 1, batch.Samples[0][1][lane]);
-    if (layout.VectorComponents == 3)
-      put(lane, 2, batch.Samples[0][2][lane]);
-  });
+  StoreHeads<Stored>(batch, lanes, records.data(), layout.VectorComponents == 3);
   ForEachLane(Trace.Domain.Grid->HasMapFactors() && !Trace.Domain.Fluxes ? lanes : 0,
               [&](int lane) {
                 Corners first(batch, lane, layout.Type, 0, Trace.Settings.Invalid);

@@ -4,13 +4,26 @@
 
 #include <algorithm>
 #include <atomic>
-#include <new>
 
 namespace sluice {
 namespace {
 
 std::atomic<std::size_t> TrailBytes{0};
 
+}
+
+Buffer SpareSlabs::Take(std::size_t least, std::size_t size) {
+  const std::lock_guard lock(Lock);
+  if (Slabs.empty() || Slabs.back().Size() < least)
+    return Buffer(std::max(least, size));
+  Buffer slab = std::move(Slabs.back());
+  Slabs.pop_back();
+  return slab;
+}
+
+void SpareSlabs::Give(std::vector<Buffer> slabs) {
+  const std::lock_guard lock(Lock);
+  std::move(slabs.begin(), slabs.end(), std::back_inserter(Slabs));
 }
 
 Arena::~Arena() {
@@ -28,28 +41,27 @@ void Arena::Book() {
 
 std::byte* Arena::Allocate(std::int64_t particle, std::size_t size) {
   auto& [slabs, used] = Shelves[ShelfOf(particle)];
-  size = (size + sizeof(double) - 1) / sizeof(double) * sizeof(double);
   if ((Unbooked += size) >= MiB)
     Book();
   if (slabs.empty() || used + size > slabs.back().Size()) {
-    // Small jobs take little, and large ones get huge pages.
-    slabs.emplace_back(
-        std::max(size, slabs.empty() ? 256 * KiB : std::min(2 * slabs.back().Size(), 16 * MiB)));
+    // Each is a quarter larger than the last, since what is unused of it may take memory too.
+    slabs.push_back(Spares->Take(
+        size,
+        slabs.empty() ? 32 * KiB : std::min(slabs.back().Size() / 4 * 5 + 32 * KiB, 4 * MiB)));
     used = 0;
   }
   used += size;
   return slabs.back().Data() + used - size;
 }
 
-std::byte* Trail::Grow(Arena& arena, std::int64_t particle, std::size_t recordSize) {
-  constexpr std::int64_t largest = 128;
-  const std::int64_t capacity = Tail ? std::min(4 * Tail->Capacity, largest) : 1;
-  auto* chunk = new (arena.Allocate(particle, sizeof(Chunk) + capacity * recordSize))
-      Chunk{nullptr, capacity};
-  (Tail ? Tail->Next : Head) = chunk;
-  Tail = chunk;
-  Room = capacity - 1;
-  return Latest = reinterpret_cast<std::byte*>(chunk + 1);
+std::byte* Trail::Grow(Arena& arena, std::int64_t particle, std::size_t recordSize,
+                       std::int64_t capacity) {
+  std::byte* chunk = arena.Allocate(particle, capacity * recordSize + sizeof chunk);
+  if (Latest)
+    std::memcpy(Latest + recordSize, &chunk, sizeof chunk);
+  else
+    Head = chunk;
+  return Latest = chunk;
 }
 
 } // namespace sluice

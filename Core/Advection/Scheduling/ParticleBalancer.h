@@ -4,8 +4,8 @@
 
 namespace sluice {
 
-/// One rank's pathlines between two windows of time: the paused particles of a AdvectionResult, and
-/// where they are.
+/// One rank's pathlines between two windows of time: the paused particles of an AdvectionResult,
+/// and where they are.
 class ParticleBalancer {
 public:
   ParticleBalancer(const FlowDomain& domain, const Blocking& blocks, AdvectionResult& advected,
@@ -17,22 +17,31 @@ public:
 
   /// The blocks that the particles may reach before a time, and those near `seeds`. With no time,
   /// only those that they are in.
-  std::vector<BlockId> Foresee(std::optional<double> time,
-                               const std::vector<ParticleState>& seeds) const;
+  std::vector<BlockId> Foresee(std::optional<double> time, const ParticleList& seeds) const;
 
 private:
-  using Key = std::pair<std::uint64_t, ParticleId>;
+  /// The particles in one block.
+  struct Occupants {
+    Box Cells;
+    /// The most cells per unit of time along each axis, and the earliest time, of those under way.
+    std::array<float, 3> Pace{};
+    double Time = INFINITY;
+    bool HasUnbegun = false;
+  };
+  using Occupancy = std::map<BlockId, Occupants>;
 
+  /// Gives the particle's cell.
+  Index3 Note(const ParticleState& state, Occupancy& occupancy) const;
+  /// The cells that they may reach before a time.
+  Box ReachOf(Occupants block, double time) const;
   void Sort();
-  void Deal(const Communicator& ranks);
   void Compact();
 
   const FlowDomain& Domain;
   const Blocking Blocks;
   AdvectionResult& Own;
   const std::size_t RecordSize;
-  /// Per particle.
-  std::vector<Index3> Cells;
+  Occupancy Occupied;
   /// The blocks that had particles after the last deal, summed over the ranks.
   Index DealtBlocks = 0;
   /// Of the trails that have left for other ranks since the arenas were new.

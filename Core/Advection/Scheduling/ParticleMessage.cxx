@@ -12,12 +12,12 @@ std::string ParticleMessage::Pack(std::size_t recordSize) const {
   const auto putWithTrail = [&](const auto& particle) {
     put(&particle, sizeof particle);
     particle.Path.ForEachRun(
-        [&](const std::byte* records, Index run) { put(records, run * recordSize); });
+        recordSize, [&](const std::byte* records, Index run) { put(records, run * recordSize); });
   };
-  const std::size_t count = Unstarted.size();
+  const std::size_t count = Unstarted.Size();
   put(&count, sizeof count);
-  for (const ParticleState& state : Unstarted)
-    putWithTrail(state);
+  for (std::size_t i = 0; i < count; ++i)
+    putWithTrail(Unstarted[i]);
   for (const ParticlePtr& particle : Started)
     putWithTrail(*particle);
   return bytes;
@@ -38,9 +38,10 @@ ParticleMessage ParticleMessage::Unpack(const std::string& bytes, std::size_t re
   ParticleMessage message;
   std::size_t count = 0;
   get(&count, sizeof count);
-  message.Unstarted.resize(count);
-  for (ParticleState& state : message.Unstarted)
+  for (ParticleState state; count > 0; --count) {
     getWithTrail(state);
+    message.Unstarted.Add(state);
+  }
   while (at < bytes.size())
     getWithTrail(*message.Started.emplace_back(std::make_unique<Particle>()));
   return message;

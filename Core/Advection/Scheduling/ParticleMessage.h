@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Advection/Integration/Particle.h"
+#include "Core/Advection/Scheduling/ParticleList.h"
 
 #include <string>
 
@@ -9,7 +9,7 @@ namespace sluice {
 /// Work that one rank hands to another. A particle takes its trail along, so that each line ends
 /// up whole on one rank.
 struct ParticleMessage {
-  std::vector<ParticleState> Unstarted;
+  ParticleList Unstarted;
   std::vector<ParticlePtr> Started;
 
   std::string Pack(std::size_t recordSize) const;

@@ -8,8 +8,6 @@
 namespace sluice {
 namespace {
 
-/// Many particles share each load of a block, but their memory must stay small.
-constexpr Index MostLive = 65536;
 /// Fewer particles than this do not fill two vectors, so a second thread gains nothing.
 constexpr int WorthSplitting = 16;
 constexpr int FetcherCount = 4;
@@ -20,10 +18,12 @@ constexpr std::size_t LargestParcel = 256 * MiB;
 } // namespace
 
 Scheduler::Scheduler(const IntegrationContext& context, const RecordLayout& layout,
-                     BlockSource& source, std::deque<ParticleState> mine, bool shares,
+                     BlockSource& source, ParticleList mine, const SchedulingRules& rules,
                      AdvectionResult& result, Report& report)
-    : Trace(context), Layout(layout), Source(source), Shares(shares), WorkerCount(result.Threads()),
+    : Trace(context), Layout(layout), Source(source), Rules(rules), WorkerCount(result.Threads()),
       Counts(report), Unstarted(std::move(mine)), Result(result) {
+  for (std::size_t i = 0; Rules.Writer && i < Unstarted.Size(); ++i)
+    ++Pending[Result.ShelfOf(Unstarted[i].Id)];
   Publish();
   try {
     for (int i = 0; i < WorkerCount; ++i)
@@ -65,7 +65,22 @@ void Scheduler::Stop() {
 }
 
 bool Scheduler::CanStart() const {
-  return !Unstarted.empty() && Live < MostLive;
+  return !Unstarted.Empty() && Live < Rules.MostLive;
+}
+
+bool Scheduler::HasFinishedShelf() const {
+  return Rules.Writer && NextShelf < Arena::ShelfCount && Pending[NextShelf] == 0;
+}
+
+void Scheduler::WriteFinishedShelves() {
+  Rules.Writer->WriteShelves(
+      [this]() -> std::optional<Shelf> {
+        const std::lock_guard lock(Lock);
+        if (Stopping || !HasFinishedShelf())
+          return std::nullopt;
+        return Result.TakeShelf(NextShelf++);
+      },
+      *Result.Spares);
 }
 
 void Scheduler::Publish() {
@@ -90,14 +105,13 @@ void Scheduler::Work(Arena& arena) {
   };
 
   for (Index sweeps = 1;; ++sweeps) {
-
     const bool isNeeded =
         now(IsUrgent) || (now(HasIdleWorker) && stepper.Count() >= WorthSplitting);
     const bool hasRoom = stepper.Count() == 0 || (stepper.Count() < LaneCount && now(HasWork));
     if ((stepper.HasNews() || isNeeded || hasRoom) && !Exchange(worker))
       break;
     stepper.Sweep();
-    if (sweeps % SweepsPerLookAhead == 0)
+    if (sweeps % SweepsPerLookAhead == 0 && !Rules.Writer)
       stepper.LookAhead();
   }
   Counts.Add("steps", static_cast<double>(stepper.Steps));
@@ -109,6 +123,13 @@ bool Scheduler::Exchange(Worker& worker) {
   Stepper& stepper = worker.Lanes;
   std::unique_lock lock(Lock);
   HandIn(stepper);
+  // The last are left for the caller, who may be waiting to stop the threads.
+  if (HasFinishedShelf() && Unfinished() > 0) {
+    Publish();
+    lock.unlock();
+    WriteFinishedShelves();
+    lock.lock();
+  }
   if (Request != 0 && std::exchange(worker.Request, Request) != Request)
     Shed(stepper, (stepper.Count() + 1) / 2);
   else if (IdleWorkers == 0)
@@ -134,8 +155,12 @@ bool Scheduler::Exchange(Worker& worker) {
 void Scheduler::HandIn(Stepper& stepper) {
   for (auto& [id, particle] : stepper.Blocked)
     Waiting.Add(id, std::move(particle));
-  Result.Lines.insert(Result.Lines.end(), stepper.Finished.begin(), stepper.Finished.end());
-  Result.Paused.insert(Result.Paused.end(), stepper.Paused.begin(), stepper.Paused.end());
+  for (const Line& line : stepper.Finished) {
+    Result.Add(line);
+    --Pending[Result.ShelfOf(line.Id)];
+  }
+  for (const ParticleState& state : stepper.Paused)
+    Result.Paused.Add(state);
   const auto done = static_cast<Index>(stepper.Finished.size() + stepper.Paused.size());
   Live -= done;
   Done += done;
@@ -179,9 +204,9 @@ void Scheduler::Refill(Stepper& stepper) {
     BlockRef block = Ready.front().Block;
     stepper.Add(TakeRunnable(), std::move(block));
   }
-  for (; Request == 0 && stepper.Count() < LaneCount && CanStart(); Unstarted.pop_front(), ++Live) {
+  for (; Request == 0 && stepper.Count() < LaneCount && CanStart(); ++Live) {
     auto particle = std::make_unique<Particle>();
-    static_cast<ParticleState&>(*particle) = Unstarted.front();
+    static_cast<ParticleState&>(*particle) = Unstarted.TakeFirst();
     stepper.Add(std::move(particle), nullptr);
   }
 }
@@ -243,21 +268,24 @@ void Scheduler::Wait(std::chrono::microseconds time) {
 
 std::optional<std::string> Scheduler::Give() {
   ParticleMessage message;
+  std::array<Index, Arena::ShelfCount> given{};
   {
     const std::lock_guard lock(Lock);
-    Index wanted = Stopping || !Shares ? 0 : Unfinished() / 2;
-    const Index atHand = static_cast<Index>(Unstarted.size()) + ReadyCount + Waiting.Count();
+    Index wanted = Stopping || !Rules.Shares ? 0 : Unfinished() / 2;
+    const Index atHand = static_cast<Index>(Unstarted.Size()) + ReadyCount + Waiting.Count();
     if (2 * atHand < wanted) {
       Request = Request != 0 ? Request : ++Requests;
       Publish();
       return std::nullopt;
     }
     std::size_t bytes = 0;
-    for (; wanted > 0 && !Unstarted.empty(); --wanted, Unstarted.pop_back()) {
-      bytes += sizeof(ParticleState) + Unstarted.back().Path.Size() * Layout.Size();
+    for (; wanted > 0 && !Unstarted.Empty(); --wanted) {
+      const ParticleState last = Unstarted[Unstarted.Size() - 1];
+      bytes += sizeof last + last.Path.Size() * Layout.Size();
       if (bytes > LargestParcel)
         break;
-      message.Unstarted.push_back(Unstarted.back());
+      ++given[Result.ShelfOf(last.Id)];
+      message.Unstarted.Add(Unstarted.TakeLast());
     }
     for (; wanted > 0 && bytes < LargestParcel && ReadyCount + Waiting.Count() > 0; --wanted) {
       ParticlePtr particle = Waiting.Count() > 0 ? Waiting.TakeOne() : TakeRunnable();
@@ -268,6 +296,7 @@ std::optional<std::string> Scheduler::Give() {
         tooLong[0] = std::move(particle);
         MakeRunnable(nullptr, std::move(tooLong));
       } else {
+        ++given[Result.ShelfOf(particle->Id)];
         message.Started.push_back(std::move(particle));
         --Live;
       }
@@ -275,16 +304,25 @@ std::optional<std::string> Scheduler::Give() {
     Request = 0;
     Publish();
   }
-  return message.Unstarted.empty() && message.Started.empty() ? "" : message.Pack(Layout.Size());
+  std::string bytes =
+      message.Unstarted.Empty() && message.Started.empty() ? "" : message.Pack(Layout.Size());
+  // Only now, since their trails lie on those shelves.
+  const std::lock_guard lock(Lock);
+  for (int shelf = 0; shelf < Arena::ShelfCount; ++shelf)
+    Pending[shelf] -= given[shelf];
+  return bytes;
 }
 
 void Scheduler::Take(const std::string& tasks) {
   const Span span("steal");
+  const std::lock_guard lock(Lock);
   ParticleMessage message = ParticleMessage::Unpack(tasks, Layout.Size(), Result.Arenas.back());
   Counts.Add("stolen_seeds",
-             static_cast<double>(message.Unstarted.size() + message.Started.size()));
-  const std::lock_guard lock(Lock);
-  Unstarted.insert(Unstarted.end(), message.Unstarted.begin(), message.Unstarted.end());
+             static_cast<double>(message.Unstarted.Size() + message.Started.size()));
+  // They may belong before lines that are written already, so the rest waits for the end.
+  NextShelf = Arena::ShelfCount;
+  while (!message.Unstarted.Empty())
+    Unstarted.Add(message.Unstarted.TakeLast());
   Live += static_cast<Index>(message.Started.size());
   MakeRunnable(nullptr, std::move(message.Started));
   Publish();

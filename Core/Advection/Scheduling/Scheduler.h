@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Core/Advection/Integration/Stepper.h"
-#include "Core/Advection/Scheduling/AdvectionResult.h"
+#include "Core/Advection/Recording/Polylines.h"
 #include "Core/Advection/Scheduling/WaitingRoom.h"
 #include "Core/Parallel/WorkSharing.h"
 
@@ -12,19 +12,31 @@
 
 namespace sluice {
 
+/// How a Scheduler goes about its particles.
+struct SchedulingRules {
+  /// Idle ranks take particles from busy ones.
+  bool Shares = false;
+  /// Set only if all blocks are in memory. It gets each shelf as soon as that and all before it are
+  /// finished.
+  LineWriter* Writer = nullptr;
+  /// Many particles share each load of a block, but their memory must stay small.
+  Index MostLive = 65536;
+};
+
 /// Runs one rank's particles. Workers step those whose blocks are in memory, while fetchers load
 /// the blocks that most particles wait for. Workers never wait while they hold a block, so a
 /// budget of one block is enough.
 class Scheduler : public SharedWork {
 public:
-  /// Starts the threads on the particles `mine`, and adds them to `result` as they stop. Unless
-  /// it `shares`, other ranks get none of them.
+  /// Starts the threads on the particles `mine`, and adds them to `result` as they stop.
   Scheduler(const IntegrationContext& context, const RecordLayout& layout, BlockSource& source,
-            std::deque<ParticleState> mine, bool shares, AdvectionResult& result, Report& report);
+            ParticleList mine, const SchedulingRules& rules, AdvectionResult& result,
+            Report& report);
   ~Scheduler() override { Stop(); }
 
   std::int64_t Finished() override;
   bool IsIdle() override;
+  bool WantsMore() override { return Rules.Shares && IsIdle(); }
   std::optional<std::string> Give() override;
   void Take(const std::string& tasks) override;
   void Wait(std::chrono::microseconds time) override;
@@ -48,6 +60,7 @@ private:
   void Fetch();
   /// Hands in what left the worker, and refills it, waiting if it is empty. False at the end.
   bool Exchange(Worker& worker);
+  void WriteFinishedShelves();
 
   // These need the lock.
   void HandIn(Stepper& stepper);
@@ -56,13 +69,14 @@ private:
   void MakeRunnable(BlockRef block, std::vector<ParticlePtr> particles);
   ParticlePtr TakeRunnable();
   bool CanStart() const;
-  Index Unfinished() const { return Live + static_cast<Index>(Unstarted.size()); }
+  bool HasFinishedShelf() const;
+  Index Unfinished() const { return Live + static_cast<Index>(Unstarted.Size()); }
   void Publish();
 
   const IntegrationContext& Trace;
   const RecordLayout Layout;
   BlockSource& Source;
-  const bool Shares;
+  const SchedulingRules Rules;
   const int WorkerCount;
   Report& Counts;
   std::vector<std::thread> Threads;
@@ -71,7 +85,7 @@ private:
   std::condition_variable WorkArrived;
   std::condition_variable DemandArrived;
   std::condition_variable RanDry;
-  std::deque<ParticleState> Unstarted;
+  ParticleList Unstarted;
   std::deque<Runnable> Ready;
   WaitingRoom Waiting;
   std::deque<BlockId> Guesses;
@@ -80,6 +94,9 @@ private:
   /// Particles that are started and not finished, and how many of them are in `Ready`.
   Index Live = 0;
   Index ReadyCount = 0;
+  /// Per shelf, the particles on this rank that have not stopped; and the first shelf not written.
+  std::array<Index, Arena::ShelfCount> Pending{};
+  int NextShelf = 0;
   int IdleWorkers = 0;
   /// Numbers the requests of other ranks for particles that are in flight; 0 if there is none.
   Index Request = 0;

@@ -10,8 +10,8 @@ namespace {
 
 class CellReader {
 public:
-  CellReader(const std::string& name, const StoredMesh& piece, FaceMesh& mesh)
-      : Name(name), Piece(piece), Mesh(mesh), FirstNode(mesh.NodeCount()),
+  CellReader(const std::string& name, const StoredMesh& piece, FaceMesh::Lists& mesh)
+      : Name(name), Piece(piece), Mesh(mesh), FirstNode(static_cast<Index>(mesh.Nodes.size())),
         Numbers(Flat.Numbers(piece.Connectivity)) {}
 
   void Run() {
@@ -87,7 +87,7 @@ private:
 
   const std::string& Name;
   const StoredMesh& Piece;
-  FaceMesh& Mesh;
+  FaceMesh::Lists& Mesh;
   const Index FirstNode;
   FlatReader Flat;
   const std::vector<double> Numbers;
@@ -99,9 +99,10 @@ private:
 FaceMesh ReadCells(const FileHeader& file, const Variable& topology) {
   std::vector<StoredMesh> pieces;
   FromBytes(topology.Stored.Encoding, pieces);
-  FaceMesh mesh;
+  FaceMesh::Lists lists;
   for (const StoredMesh& piece : pieces)
-    CellReader(file.Name, piece, mesh).Run();
+    CellReader(file.Name, piece, lists).Run();
+  FaceMesh mesh(std::move(lists));
   if (mesh.Connectivity.empty())
     throw InputError(file.Name, ": its cells have no points.");
   mesh.Complete();
