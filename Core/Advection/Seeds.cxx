@@ -51,7 +51,6 @@ ParticleList ShareOfSeeds(const Communicator& ranks, OwnSeeds seeds, const FlowD
     if (seeds.Total > INT32_MAX)
       throw InputError("There are ", seeds.Total, " seeds, and SeedIds count up to ", INT32_MAX,
                        ". Trace them in several runs.");
-    RequireRoomFor(static_cast<double>(seeds.Total), ranks.Size(), StreamlineBytes);
     for (std::size_t i = 0; i < seeds.Places.size(); ++i)
       if (const double time = seeds.Times.empty() ? 0 : seeds.Times[i]; !std::isnan(time))
         share.Add({seeds.First + static_cast<Index>(i), domain.Admit(seeds.Places[i]), time});

@@ -97,11 +97,10 @@ std::map<int, std::vector<WantedCell>> RankPlanner::Deal(const Quantiles<Stripe>
     // Stripes between two splitters may be the work of several ranks. The golden ratio spreads
     // them evenly.
     const bool isShared = !all.IsExact && cost * Ranks > before.back() / 4;
-    const double within =
-        isShared
-            ? std::fmod(0.6180339887498949 * static_cast<double>(stripe[0] + stripe[1] + stripe[2]),
-                        1)
-            : 0.5;
+    const double turns =
+        0.6180339887498949 * static_cast<double>(stripe[0] + stripe[1] + stripe[2]);
+    // Not fmod: a variable's number may be -1.
+    const double within = isShared ? turns - std::floor(turns) : 0.5;
     // Where they are few, spread over the ranks, and so over the nodes.
     const auto rank =
         all.IsExact && count <= Ranks

@@ -1,5 +1,6 @@
 #include "Core/Jobs/SeedTable.h"
 
+#include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Model/Units.h"
 #include "Core/Parallel/Values.h"
@@ -284,9 +285,14 @@ std::vector<double> SeedTable::TimesOn(const TimeAxis& clock) const {
 }
 
 SeedTable SpreadSeeds(const Communicator& ranks, SeedTable mine) {
+  const auto requireRoom = [&](Index seeds) {
+    RequireRoomFor(static_cast<double>(seeds), ranks.Size(), StreamlineBytes);
+  };
   mine.Total = static_cast<Index>(mine.Points.size());
-  if (ranks.Size() == 1)
+  if (ranks.Size() == 1) {
+    requireRoom(mine.Total);
     return mine;
+  }
   const std::vector<bool> repeats = FindRepeats(ranks, mine);
   // The columns of all, and the headings of the first that has seeds.
   std::optional<SeedTable> form = mine.Points.empty() ? std::nullopt : std::optional(mine.Blank());
@@ -301,6 +307,7 @@ SeedTable SpreadSeeds(const Communicator& ranks, SeedTable mine) {
   Index number = ranks.SumBefore(count);
   std::map<int, SeedTable> parts;
   ranks.RunCollectively([&] {
+    requireRoom(total);
     for (std::size_t seed = 0; seed < repeats.size(); ++seed)
       if (!repeats[seed])
         parts[static_cast<int>(number++ / SeedsPerRank(total, ranks))].Append(mine, seed);

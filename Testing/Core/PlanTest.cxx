@@ -67,6 +67,7 @@ struct PlayedJob {
       for (const Want& want : wantsOf(rank))
         served[rank] -= want.Extent.Count();
     EXPECT_EQ(served, std::vector<Index>(ranks));
+    EXPECT_GE(BytesOf.begin()->first, 0);
     EXPECT_LT(BytesOf.rbegin()->first, ranks);
   }
 

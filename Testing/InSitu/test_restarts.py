@@ -134,7 +134,7 @@ def test_statistics_of_unstructured_cells_go_on(job):
         for numbers in runs:
             job.run([MEAN | {"output": f"{name}.pvd"}], cells(numbers))
     assert listed("a.pvd") == [3]
-    assert len(names("a_steps/*.vtu")) == job.simulating
+    assert len(names("a_steps/*.vtu")) == 1
     for path in names("a_steps/*"):
         assert Path(path).read_bytes() == Path("b" + path[1:]).read_bytes()
 

@@ -105,7 +105,7 @@ def job_script(folder, script):
 
 SEEDS = """
 import resource
-seeds = simple.PointSource(NumberOfPoints=3_000_000, Center=[0.7, 0, 0], Radius=0.1)
+seeds = simple.PointSource(NumberOfPoints=9_000_000, Center=[0.7, 0, 0], Radius=0.1)
 seeds.UpdatePipeline()
 peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 before, ends = peak(), {"Input": read(torus), "SeedSource": seeds, "Record": "End Points"}

@@ -101,7 +101,8 @@ for budget in (0, 1):
     tracer = follow(read(PATH, MemoryBudget=budget), seeds, Record="End Points", TimeStep=0.5)
     (piece,) = pieces(tracer)
     order = np.argsort(arrays(piece.GetCellData())["SeedIds"])
-    found.append((coordinates(piece).reshape(-1, 3)[order], sluice.report(tracer)["batches"]))
+    ends = vtk_to_numpy(piece.GetPoints().GetData())[order]
+    found.append((ends, sluice.report(tracer)["batches"]))
 np.testing.assert_array_equal(found[0][0], found[1][0])
 np.testing.assert_allclose(found[1][0], seeds + [0.5, -0.25, 0], atol=1e-6)
 print([batches for _, batches in found])
