@@ -94,5 +94,6 @@ def write(names: Iterable[str]) -> None:
         + "".join(f"\n| {figure.name} | {figure.value:.3g} |" for figure in predicted),
     }
     page = DOCS / "benchmarks.md"
-    marked = re.compile(r"(?s)(<!-- (\w+) -->\n).*?(?=<!-- end -->)")
-    page.write_text(marked.sub(lambda found: f"{found[1]}{parts[found[2]]}\n", page.read_text()))
+    marked = re.compile(r"(?s)(<!-- (\w+) -->\n).*?(<!-- end -->)")
+    text = marked.sub(lambda found: f"{found[1]}{parts[found[2]]}\n{found[3]}", page.read_text())
+    page.write_text(text)
