@@ -73,10 +73,10 @@ Communicator GlobalRanks() {
 }
 
 Communicator RanksThatMeet(const std::string& purpose) {
-  MPI_Comm comm = HandleOf(vtkMultiProcessController::GetGlobalController());
+  vtkMultiProcessController* controller = vtkMultiProcessController::GetGlobalController();
+  MPI_Comm comm = HandleOf(controller);
   if (comm == MPI_COMM_NULL)
     return {};
-  vtkMultiProcessController* controller = vtkMultiProcessController::GetGlobalController();
   // The more ranks, the further they drift apart, and the more it costs if each reads alone.
   const double longest = std::clamp(controller->GetNumberOfProcesses() / 2.0, 3.0, 600.0);
   // Where the others keep staying away, a loop over many steps must not wait long for each.

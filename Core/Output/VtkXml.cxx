@@ -214,7 +214,7 @@ VtkFiles GatherFiles(const Communicator& ranks, VtkFiles files) {
 
 /// VTK's readers of parallel files copy these strings as bytes, and crash when they free them.
 bool BreaksParallelReader(const Piece& piece) {
-  return std::any_of(piece.Arrays.begin(), piece.Arrays.end(), [&](const DataArray& array) {
+  return AnyOf(piece.Arrays, [&](const DataArray& array) {
     return array.Type == NumberType::Text &&
            (piece.IsGrid() || (array.OnCells && piece.Kind != MeshKind::Unstructured));
   });
