@@ -1,5 +1,6 @@
 #include "Core/Analysis/SurfaceValues.h"
 
+#include "Core/Base/Prefetch.h"
 #include "Core/Parallel/Threads.h"
 
 #include <cmath>
@@ -42,7 +43,7 @@ public:
     const Index last = Scalars.Extent.Count() - 1;
     for (const Index end : {place, place + Strides[crossing.Axis]})
       for (const Index offset : {-Strides[2], -Strides[1], Strides[1], Strides[2]})
-        __builtin_prefetch(Values + std::clamp<Index>(end + offset, 0, last));
+        PrefetchLine(Values + std::clamp<Index>(end + offset, 0, last));
   }
 
 private:

@@ -1,5 +1,7 @@
 #include "Core/BlockIO/Decode.h"
 
+#include "Core/Base/Prefetch.h"
+
 #include <cmath>
 #include <memory>
 #include <type_traits>
@@ -78,6 +80,12 @@ HWY_INLINE void DecodeRow(const Stored* HWY_RESTRICT from, const Decoding& decod
     }
 }
 
+/// The hardware does not follow short rows that lie far apart.
+HWY_INLINE void PrefetchLaterRow(const StoredBox& from, const std::byte* row, Index bytes) {
+  for (Index at = 0; at < std::min<Index>(bytes + 63, 256); at += 64)
+    PrefetchLine(row + 6 * from.Strides[1] + at);
+}
+
 /// Calls `use(place, numbers, count)` for each piece of each row that `to` has.
 template <typename Stored, typename Use>
 HWY_INLINE void ForEachPiece(const StoredBox& from, const View& to, Use use) {
@@ -89,6 +97,7 @@ HWY_INLINE void ForEachPiece(const StoredBox& from, const View& to, Use use) {
         const Index count = std::min(BatchSize, box.Hi[0] - i);
         const Index3 at{i, j, k};
         const std::byte* row = from.Data + Dot(at - from.Extent.Lo, from.Strides);
+        PrefetchLaterRow(from, row, count * Index{sizeof(Stored)});
         const bool swap = from.BigEndian != HostIsBigEndian;
         const bool ready = !swap && from.Strides[0] == sizeof(Stored) && row != to.At(at) &&
                            reinterpret_cast<std::uintptr_t>(row) % alignof(Stored) == 0;
@@ -118,9 +127,7 @@ HWY_NOINLINE void ScatterFloats(const StoredBox& from, float mark, const View& t
       const Index3 first{box.Lo[0], j, k};
       const std::byte* row = from.Data + Dot(first - from.Extent.Lo, from.Strides);
       std::byte* out = to.At(first);
-      // The hardware does not follow short rows that lie far apart.
-      for (Index at = 0; at < std::min<Index>(count + 15, 64); at += 16)
-        __builtin_prefetch(row + 6 * from.Strides[1] + at * sizeof mark);
+      PrefetchLaterRow(from, row, count * Index{sizeof mark});
       for (Index i = 0; i < count; ++i) {
         std::uint32_t bits = 0;
         std::memcpy(&bits, row + i * sizeof bits, sizeof bits);

@@ -67,11 +67,6 @@ void Copy(const View& from, const View& to) {
   const Box box = Intersect(from.Extent, to.Extent);
   if (box.Empty())
     return;
-  // One long copy bypasses the processor's cache, and is much faster than many short ones.
-  if (from.Type == to.Type && from.Cut(box).IsDense() && to.Cut(box).IsDense()) {
-    std::memcpy(to.At(box.Lo), from.At(box.Lo), box.Count() * SizeOf(to.Type));
-    return;
-  }
   const auto convert = VisitType(from.Type, [&](auto zero) {
     using From = decltype(zero);
     return to.Type == from.Type             ? ConvertRow<From, From>
@@ -79,6 +74,9 @@ void Copy(const View& from, const View& to) {
            : to.Type == NumberType::Int32   ? ConvertRow<std::int32_t, From>
                                             : ConvertRow<double, From>;
   });
+  // One long copy bypasses the processor's cache, and is much faster than many short ones.
+  if (from.Cut(box).IsDense() && to.Cut(box).IsDense())
+    return convert(from.At(box.Lo), SizeOf(from.Type), to.At(box.Lo), SizeOf(to.Type), box.Count());
   ForEachRow(box, [&](const Index3& first) {
     convert(from.At(first), from.Strides[0], to.At(first), to.Strides[0], box.Size(0));
   });

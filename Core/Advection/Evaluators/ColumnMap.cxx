@@ -1,6 +1,7 @@
 #include "Core/Advection/Evaluators/ColumnMap.h"
 
 #include "Core/Advection/Evaluators/FlowDomain.h"
+#include "Core/Base/Prefetch.h"
 
 namespace sluice {
 namespace {
@@ -134,6 +135,11 @@ ColumnMap::Quad ColumnMap::CornersOf(const Index3& cell) const {
       corners[corner][0] = NearestTurn(corners[corner][0], corners[0][0]);
   }
   return corners;
+}
+
+void ColumnMap::PrefetchCorners(const Index3& cell) const {
+  for (int corner = 0; corner < 4 && Locator; ++corner)
+    PrefetchLine(&Nodes.At(cell[0] + corner % 2, cell[1] + corner / 2));
 }
 
 bool ColumnMap::IsCurved(const Quad& corners) const {

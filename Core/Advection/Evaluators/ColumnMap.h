@@ -62,6 +62,7 @@ public:
   Index3 Cells() const { return Shape; }
   /// x runs fastest. Longitudes are those nearest to the first corner's.
   Quad CornersOf(const Index3& cell) const;
+  void PrefetchCorners(const Index3& cell) const;
   /// Whether places in a cell are not simply bilinear between these.
   bool IsCurved(const Quad& corners) const;
 

@@ -1,5 +1,7 @@
 #include "Core/Advection/Evaluators/FluxMotion.h"
 
+#include "Core/Base/Prefetch.h"
+
 namespace sluice {
 namespace {
 
@@ -194,13 +196,13 @@ void FluxMotion::Prefetch(int lane) const {
     for (Index k = 0; k < 2 && values; ++k)
       for (Index j = -1; j <= 1; ++j)
         for (const Index i : {-1, 1})
-          __builtin_prefetch(values + held.Offset + Dot({i, j, k}, held.Strides) +
-                             FluxGrid::Z * SizeOf(Trace.Type));
+          PrefetchLine(values + held.Offset + Dot({i, j, k}, held.Strides) +
+                       FluxGrid::Z * SizeOf(Trace.Type));
   for (const std::byte* values : held.Data)
     if (values && Numbers.Home[lane][2] > 0)
-      __builtin_prefetch(values + held.Offset - held.Strides[2] +
-                         FluxGrid::Volume * SizeOf(Trace.Type));
-  __builtin_prefetch(&Grid.ColumnAt(Numbers.Home[lane]));
+      PrefetchLine(values + held.Offset - held.Strides[2] + FluxGrid::Volume * SizeOf(Trace.Type));
+  PrefetchLine(&Grid.ColumnAt(Numbers.Home[lane]));
+  Grid.Chart.PrefetchCorners(Numbers.Home[lane]);
 }
 
 template <typename Stored>
