@@ -113,11 +113,24 @@ std::string Communicator::Broadcast(std::string mine, int from) const {
   if (RankCount == 1)
     return mine;
   const Doing waiting(Activity::Idle);
-  std::uint64_t size = mine.size();
-  MPI_Bcast(&size, 1, MPI_UINT64_T, from, *Comm);
-  if (size > Envelope::LongestEnclosed)
-    RunCollectively([&] { mine.resize(size); });
-  mine.resize(size);
+  // Short bytes go down a binomial tree with their size, which saves a second broadcast.
+  const bool encloses = MyRank == from && mine.size() <= Envelope::LongestEnclosed;
+  std::string head = ToBytes(std::uint64_t{mine.size()}, encloses ? mine : std::string());
+  const int place = (MyRank - from + RankCount) % RankCount;
+  int reach = 1;
+  while (reach < RankCount && (place & reach) == 0)
+    reach *= 2;
+  if (place > 0)
+    head = Pass("", MPI_PROC_NULL, (MyRank - reach + RankCount) % RankCount);
+  for (reach /= 2; reach > 0; reach /= 2)
+    if (place + reach < RankCount)
+      Pass(head, (MyRank + reach) % RankCount, MPI_PROC_NULL);
+  std::uint64_t size = 0;
+  std::string enclosed;
+  FromBytes(head, size, enclosed);
+  if (size <= Envelope::LongestEnclosed)
+    return enclosed;
+  RunCollectively([&] { mine.resize(size); });
   InParts(size,
           [&](std::size_t at, int count) { MPI_Bcast(&mine[at], count, MPI_BYTE, from, *Comm); });
   return mine;
