@@ -105,7 +105,8 @@ Forecast Predict(const Workload& work, const Machine& machine, const Profile& pr
   const double decode = ReadPasses * step.StoredBytes / profile.CopyBandwidth +
                         step.InflatedBytes / profile.InflateBandwidth;
   const double exchange = work.Sweeps ? 0 : ExchangePasses * (1 - 1.0 / size);
-  const double rest = pass * (work.Work.Passes + (work.Reads ? DecodePasses + exchange : 0));
+  const double rest = pass * (work.Work.Passes + work.Work.Exchanges * exchange +
+                              (work.Reads ? DecodePasses + exchange : 0));
   const bool inStep = size > 1 && !work.Sweeps;
   const double waiting = inStep ? ContentionSeconds * size * crowding : 0;
   const double useful = cores / (1 + (inStep ? Polling * (crowding - 1) : 0));
