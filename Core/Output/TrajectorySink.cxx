@@ -10,6 +10,7 @@
 #include "Core/Output/TrajectoryLayout.h"
 #include "Core/Parallel/Values.h"
 
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 
@@ -48,10 +49,8 @@ std::vector<TrackPart> TrackPartsOf(const Piece& lines) {
                         parts.back().Key.Release == key.Release && ages[first] != 0 &&
                         ages[first] * ages[first - 1] >= 0;
     TrackPart& part = goesOn ? parts.back() : parts.emplace_back(TrackPart{key, first, 0, 0});
-    // A streamline has a row each way. The first point of the second is all that it has, if it ends
-    // at once.
-    const bool second = !goesOn && parts.size() > 1 && parts[parts.size() - 2].Key.Seed == key.Seed;
-    part.Key.Backward = !releases && (ages[last] < 0 || second || part.Key.Backward != 0) ? 1 : 0;
+    // A streamline has a row each way.
+    part.Key.Backward = !releases && (std::signbit(ages[last]) || part.Key.Backward != 0) ? 1 : 0;
     part.Length = last + 1 - part.First;
     part.Cell = cell;
   }

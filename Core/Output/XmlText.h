@@ -42,10 +42,8 @@ public:
   /// The bytes must stay until Write returns.
   void AddBinary(std::string_view bytes);
 
-  /// Encodes on threads. The file appears whole, and is on storage when this returns. Throws
-  /// IoError.
-  void Write(const std::string& path, int threads) const { Write({}, path, threads); }
-  /// Collective: the same with all ranks' texts, one after the other.
+  /// Collective: writes all ranks' texts, one after the other, and encodes on threads. The file
+  /// appears whole, and is on storage when this returns. Throws IoError.
   void Write(const Communicator& ranks, const std::string& path, int threads) const;
 
 private:

@@ -137,6 +137,16 @@ def test_trajectories_have_a_row_for_each_seed_and_release_also_across_a_seam(ru
     assert np.ma.allclose(y, 9 - seed[:, None])
 
 
+def test_a_streamline_that_ends_at_once_keeps_its_row(run, tmp_path):
+    axis = np.linspace(0, 10, 11)
+    files.unsteady("a.nc", lambda t, x, y: (2 + 0 * x, 0 * y), [0], axis, axis)
+    (tmp_path / "seeds.csv").write_text("x,y\n" + "".join(f"0,{y}\n" for y in range(1, 8)))
+    options = ("--steady", "--maximum-steps", 3, "--integrator-type", "runge-kutta-4")
+    run(*on(3), "trace", "a.nc", "--seeds", "seeds.csv", *options, "-o", "tracks.nc")
+    with netCDF4.Dataset("tracks.nc") as saved:
+        assert saved["x"][:].count(axis=1).tolist() == [4, 1] * 7
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -114,6 +114,7 @@ void LineWriter::Write(const LineList& lines, Place at) const {
 
 template <typename Stored>
 void LineWriter::WritePoints(const Line& line, Index first) const {
+  const Index start = first;
   line.Path.ForEachRun(Layout.Size(), [&](const std::byte* records, Index count) {
     // Copies, which the stores below cannot be taken to change.
     const std::size_t size = Layout.Size();
@@ -168,6 +169,10 @@ void LineWriter::WritePoints(const Line& line, Index first) const {
     }
     first += count;
   });
+  // A backward streamline that ends at once has nothing else to tell its direction by.
+  if (!Format.Schedule && line.Id % 2 == 1 && first == start + 1 &&
+      Ages->Data<double>()[start] == 0)
+    Ages->Data<double>()[start] = -0.0;
 }
 
 void LineWriter::WriteShelves(const std::function<std::optional<Shelf>()>& next,
