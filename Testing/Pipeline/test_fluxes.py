@@ -236,6 +236,26 @@ def test_on_unstaggered_data_a_seed_at_sea_beside_the_coast_starts(tmp_path, mes
     assert "gave no line" in messages()
 
 
+def test_seeds_beside_coasts_of_a_curvilinear_grid_go_alike_in_blocks_of_any_size(
+    tmp_path, messages
+):
+    random = np.random.default_rng(0)
+    lat, lon = np.meshgrid(0.1 * np.arange(30), 0.1 * np.arange(40), indexing="ij")
+    flow = np.where(random.random(lon.shape) < 0.1, np.nan, 1 + random.random((2, *lon.shape)))
+    variables = {"lon": ("j i", lon + 0.2 * lat, LONGITUDE), "lat": ("j i", lat, LATITUDE)}
+    for name, values in zip("uv", flow, strict=True):
+        variables[name] = ("j i", values, SPEED | {"coordinates": "lon lat"})
+    path = files.write(tmp_path / "f.nc", variables)
+    seeds = random.uniform([1, 0.5, 0], [3.5, 2.5, 0], (300, 3))
+    small, large = (
+        lines(trace(read(path, VectorBasis="Grid", Loading="On Demand", BlockSize=size), seeds))
+        for size in (4, 128)
+    )
+    assert len(small) > 200
+    assert digest(small) == digest(large)
+    assert "gave no line" in messages()
+
+
 @pytest.mark.ranks
 @pytest.mark.parametrize("staggered", [False, True])
 def test_a_nest_that_moves_with_the_flow_keeps_its_particles(tmp_path, staggered):

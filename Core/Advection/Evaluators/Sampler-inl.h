@@ -23,7 +23,7 @@ HWY_NOINLINE void GatherAs(Batch& batch, Lanes lanes, int ends) {
     for (int end = 0; end < ends; ++end) {
       PrefetchAhead(batch, lane, end);
       for (int corner = 0; corner < 8; ++corner) {
-        // A block's padding lets a third component be read where there are two.
+        // A block's padding lets a third component be read where there are two. It is junk.
         const auto* point =
             reinterpret_cast<const Stored*>(block.Data[end] + block.OffsetOf(corner));
         for (int c = 0; c < 3; ++c)
@@ -82,10 +82,10 @@ HWY_NOINLINE void MixCorners(Batch& batch, int components, int stage, Lanes lane
 
 /// Each column has a basis of its own, and near a pole they differ by any angle.
 template <bool Steady>
-HWY_NOINLINE void MixTransformed(Batch& batch, int stage, Lanes lanes) {
+HWY_NOINLINE void MixTransformed(Batch& batch, int components, int stage, Lanes lanes) {
   alignas(64) Batch::Column columns[3][4];
   for (int i = 0; i < batch.Count; i += Width())
-    for (int c = 0; c < 3; ++c)
+    for (int c = 0; c < components; ++c)
       for (int corner = 0; corner < 4; ++corner) {
         const auto column = [&](const Batch::Column* at) HWY_ATTR {
           return Mix(Get(at[corner], i), Get(at[corner + 4], i), Get(batch.Fraction[2], i));
@@ -98,7 +98,7 @@ HWY_NOINLINE void MixTransformed(Batch& batch, int stage, Lanes lanes) {
       ApplyTransform(batch.Transforms[lane][corner], columns[0][corner][lane],
                      columns[1][corner][lane]);
     const double x = batch.Fraction[0][lane];
-    for (int c = 0; c < 3; ++c)
+    for (int c = 0; c < components; ++c)
       batch.Samples[stage][c][lane] =
           mix(mix(columns[c][0][lane], columns[c][1][lane], x),
               mix(columns[c][2][lane], columns[c][3][lane], x), batch.Fraction[1][lane]);
@@ -108,7 +108,7 @@ HWY_NOINLINE void MixTransformed(Batch& batch, int stage, Lanes lanes) {
 template <bool Steady>
 HWY_INLINE void MixIn(const FlowDomain& domain, Batch& batch, int stage, Lanes lanes) {
   if (domain.Grid->TransformsVectors)
-    MixTransformed<Steady>(batch, stage, lanes);
+    MixTransformed<Steady>(batch, domain.Components(), stage, lanes);
   else if (domain.Shape[2] == 1)
     MixCorners<Steady, true>(batch, domain.Components(), stage, lanes);
   else
