@@ -174,16 +174,17 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
   std::string obstacle;
   if (staggered)
     onEachNode([&] { obstacle = WhyNoFluxes(data, Variables, nest, *Domain); });
-  if (!obstacle.empty()) {
-    if (grid.Structured && Domain->Grid->SearchedAxes > 0)
-      onEachNode([&] { makeDomain(false); });
-    if (data.HasCoasts())
-      GetReport().Warn(Text(
-          "The vector is staggered, and is interpolated linearly and not by its fluxes, since ",
-          obstacle,
-          ". So particles may strand at coasts. To say that this is meant, "
-          "set Interpolation to Linear."));
-  }
+  if (!obstacle.empty() && grid.Structured && Domain->Grid->SearchedAxes > 0)
+    onEachNode([&] { makeDomain(false); });
+  const bool packed = Request.Method == Interpolation::Auto && !Request.IsAdded && u &&
+                      u->Stored.Of &&
+                      u->Stored.Of->Parts[0].Source->Attrs.Items.count("pack_was_staggered") > 0;
+  if (packed || (!obstacle.empty() && data.HasCoasts()))
+    GetReport().Warn(
+        Text("The vector is staggered, and is interpolated linearly and not by its fluxes, since ",
+             packed ? "a pack has only its means at the cell centres" : obstacle,
+             ". So particles may strand at coasts. To say that this is meant, "
+             "set Interpolation to Linear."));
   if (w && w->CrossesLevels() && grid.Heights && (!staggered || !obstacle.empty()))
     throw InputError(Name, ": ", w->Name,
                      " crosses the levels, and is no vertical velocity. Only "

@@ -132,6 +132,8 @@ private:
       items["pack_flat"] = Counts({1});
     if (!Data.LonLat.empty() && !Data.BasisIsGuessed && series.Name == VectorSeries())
       items["pack_basis"] = TextAttribute(Data.VectorIsTurned ? "east north" : "grid");
+    if (Data.HasCoasts() && (field.IsStaggered(0) || field.IsStaggered(1)))
+      items["pack_was_staggered"] = Counts({1});
     std::vector<Index> missing;
     for (Index step = 0; array.Timed && step < static_cast<Index>(Data.Times.size()); ++step)
       if (!Data.Has(field, step))

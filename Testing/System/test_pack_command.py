@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import files
 from Data import flows
+from Data.shelf import Shelf
 from files import ROOT
 
 ABC = ROOT / "Data/abc.nc"
@@ -54,6 +55,16 @@ def test_the_graph_has_the_shares_of_the_flux(run, tmp_path):
     run("sluice", "pack", source, "-o", tmp_path / "f.sluice")
     middle = contents(tmp_path / "f.sluice")["pack_graph"][13] / 255
     assert_allclose(middle, [[0, 0.6, 0.3, 0, 0, 0.1], [0.6, 0, 0, 0.3, 0.1, 0]], atol=0.06)
+
+
+def test_tracing_a_pack_of_a_staggered_grid_says_that_it_is_linear(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Shelf(40, 30, 8).write(tmp_path / "f.nc", [0, 3600])
+    (tmp_path / "seeds.csv").write_text("lon,lat,depth\n-69.36,42.2,30\n")
+    run("sluice", "pack", "f.nc", "-o", "f.sluice", "--layout", "serial")
+    command = ("sluice", "trace", "f.sluice", "--seeds", "seeds.csv", "-o", "a.nc")
+    assert "since a pack has only its means at the cell centres" in run(*command).stderr
+    assert "staggered" not in run(*command, "--interpolation", "linear").stderr
 
 
 def test_a_source_with_no_vector_has_no_flow_order(run, tmp_path):
