@@ -116,7 +116,8 @@ def compare(
     j, i = (random.choice(wet, 2000) + random.uniform(-0.5, 0.5, (2000, 2))).T
     columns = [np.interp(at, np.arange(len(axis)), axis) for at, axis in ((i, x), (j, y))]
     seeds = single(np.column_stack([*columns, 0 * i + level]))
-    tracer = {"InvalidValues": "Zero", "Interpolation": "Linear"}
+    # Parcels takes a map as flat.
+    tracer = {"InvalidValues": "Zero", "Interpolation": "Linear", "MapFactor": 0}
     ours = np.array(
         sluice(path, seeds, {"VerticalCoordinate": "Levels"}, tracer, warm=False)["ends"]
     )
