@@ -8,16 +8,13 @@
 #include "Bridge/vtkSluiceAlgorithm.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/Strings.h"
-#include "Core/Jobs/Overview.h"
 
 #include <vtkCallbackCommand.h>
-#include <vtkDataSet.h>
 #include <vtkInformation.h>
 #include <vtkInformationDoubleVectorKey.h>
 #include <vtkInformationIntegerKey.h>
 #include <vtkInformationIntegerVectorKey.h>
 #include <vtkNew.h>
-#include <vtkPointData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 namespace sluice {
@@ -89,31 +86,14 @@ MeshShare AskedShare(vtkInformation* request) {
           request->Get(Requests::UPDATE_NUMBER_OF_GHOST_LEVELS())};
 }
 
-void SetOutline(const GridSource& source, Index step, const std::vector<DataArray>& ranges,
-                vtkInformation* request, vtkDataSet* output) {
-  Piece outline =
-      OutlineOf(source, step, request->Get(Requests::UPDATE_PIECE_NUMBER()) == 0, ranges);
-  outline.AddTexts(OutlineMark, {"on demand"});
-  SetPiece(outline, output);
-  // VTK would find the range of lengths from the two points; or make it NaN, and then warn as it
-  // sends the array to the client.
-  for (int i = 0; i < output->GetPointData()->GetNumberOfArrays(); ++i) {
-    const Range lengths =
-        ranges.empty() ? Range{NAN, NAN} : ranges[i].Data<Range>()[ranges[i].Tuples - 1];
-    for (auto* key : {vtkDataArray::L2_NORM_RANGE(), vtkDataArray::L2_NORM_FINITE_RANGE()})
-      output->GetPointData()->GetArray(i)->GetInformation()->Set(
-          key, (std::isnan(lengths[0]) ? Range{VTK_DOUBLE_MAX, VTK_DOUBLE_MIN} : lengths).data(),
-          2);
-  }
-}
-
 std::string OutlineRefusal(vtkAlgorithm* producer, vtkAlgorithm* consumer) {
   const std::shared_ptr<GridSource> grid = vtkSluiceAlgorithm::SafeDownCast(producer)->GetGrid();
   return Text(grid ? grid->Data().Name + ": " : "",
               vtkSluiceAlgorithm::Before(producer) ? "the result is too large to hold, and is"
                                                    : "the reader loads",
               " on demand, so ", consumer->GetClassName(),
-              " would get only an outline, and it needs whole steps. Put a Sluice Overview, Slice "
+              " would get only an outline or an overview, and it needs whole steps. "
+              "Put a Sluice Overview, Slice "
               "or Contour before it, or use the reader's Formulas. "
               "Or set Loading to Full; to make a step fit, select fewer PointArrays, set Bounds, "
               "raise MemoryBudget or use more ranks.");

@@ -1,7 +1,7 @@
 #pragma once
 
-// A grid that is too large to load is put out as an outline, from which Sluice's filters fetch what
-// they need.
+// A grid that is too large to load is put out as a StandIn. Sluice's filters fetch what they need
+// from its producer.
 
 #include "Core/Jobs/MeshPiece.h"
 #include "SluiceBridgeModule.h"
@@ -12,7 +12,7 @@ class vtkInformation;
 
 namespace sluice {
 
-/// The field data that marks an outline, so that a client can tell one.
+/// The field data that marks a stand-in, so that a client can tell one.
 constexpr const char* OutlineMark = "vtkSluiceOutline";
 
 /// For RequestInformation: the output is `mesh`, of which any extent can be asked for; or, if that
@@ -24,11 +24,6 @@ SLUICEBRIDGE_EXPORT void DescribeTimes(vtkInformation* output, const std::vector
 SLUICEBRIDGE_EXPORT Index AskedStep(vtkInformation* request, const TimeAxis& steps);
 SLUICEBRIDGE_EXPORT Box AskedBox(vtkInformation* request, const Box& whole);
 MeshShare AskedShare(vtkInformation* request);
-
-/// `ranges` are those of RangesOf, or none.
-SLUICEBRIDGE_EXPORT void SetOutline(const GridSource& source, Index step,
-                                    const std::vector<DataArray>& ranges, vtkInformation* request,
-                                    vtkDataSet* output);
 
 /// Why an algorithm that is not ours must not take the outline of a producer.
 SLUICEBRIDGE_EXPORT std::string OutlineRefusal(vtkAlgorithm* producer, vtkAlgorithm* consumer);

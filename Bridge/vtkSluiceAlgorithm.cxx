@@ -5,6 +5,8 @@
 #include "Bridge/OnDemand.h"
 #include "Bridge/Pieces.h"
 #include "Bridge/RunRecord.h"
+#include "Bridge/StandIn.h"
+#include "Core/Base/Abort.h"
 #include "Core/Base/Error.h"
 #include "Core/Parallel/Values.h"
 
@@ -45,6 +47,9 @@ std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const
 
 } // namespace
 
+vtkSluiceAlgorithm::vtkSluiceAlgorithm(const char* outputClass)
+    : Substitute(std::make_shared<StandIn>(this)), OutputClass(outputClass) {}
+
 vtkSluiceAlgorithm* vtkSluiceAlgorithm::Before(vtkAlgorithm* filter) {
   return filter->GetNumberOfInputPorts() > 0 && filter->GetNumberOfInputConnections(0) > 0
              ? SafeDownCast(SkipPostFilters(filter->GetInputAlgorithm(0, 0)))
@@ -64,8 +69,10 @@ int vtkSluiceAlgorithm::ComputePipelineMTime(vtkInformation* request, vtkInforma
                                              vtkInformationVector* outputs, int port,
                                              vtkMTimeType* time) {
   WatchWriters(this);
-  if (IsOnDemand())
+  if (IsOnDemand()) {
     WatchOutline(this);
+    Substitute->Renew();
+  }
   return Superclass::ComputePipelineMTime(request, inputs, outputs, port, time);
 }
 
@@ -102,7 +109,7 @@ void vtkSluiceAlgorithm::ShowProgress(double share) {
     UpdateProgress(share);
   }
   // VTK leaves the flag set, which would stop the next run too.
-  if (AbortExecute.exchange(0) != 0)
+  if (AbortExecute.exchange(0) != 0 || AbortRequested())
     throw Aborted();
 }
 

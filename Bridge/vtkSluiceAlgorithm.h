@@ -34,6 +34,7 @@
 #ifndef __VTK_WRAP__
 namespace sluice {
 class GridSource;
+class StandIn;
 } // namespace sluice
 #endif
 
@@ -52,7 +53,7 @@ public:
   virtual std::shared_ptr<sluice::GridSource> GetGrid() {
     return nullptr;
   }
-  /// Its output is only an outline.
+  /// Its output is only a stand-in.
   virtual bool IsOnDemand() const {
     return false;
   }
@@ -73,7 +74,12 @@ public:
 
 protected:
   /// `outputClass` is the name of the output's class, or of its base.
-  explicit vtkSluiceAlgorithm(const char* outputClass) : OutputClass(outputClass) {}
+  explicit vtkSluiceAlgorithm(const char* outputClass);
+
+#ifndef __VTK_WRAP__
+  /// Its output while that is on demand.
+  const std::shared_ptr<sluice::StandIn> Substitute;
+#endif
 
   int FillOutputPortInformation(int port, vtkInformation* information) override;
   /// For RequestDataObject: makes the output a data object of a VTK type.

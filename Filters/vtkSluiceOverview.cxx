@@ -71,7 +71,8 @@ int vtkSluiceOverview::RequestData(vtkInformation*, vtkInformationVector**,
       const Index step = AskedStep(request, grid->Steps);
       if (!ranks.Agree(Kept && step == KeptStep && loop.IsResultCurrent())) {
         Kept.reset();
-        Kept = OverviewOf(ranks, *grid, step, *Thinned, ComputeRanges != 0,
+        Kept = OverviewOf(ranks, *grid, step, *Thinned,
+                          ComputeRanges ? TrueRanges::AsFieldData : TrueRanges::None,
                           [this](double share) { ShowProgress(share); });
         KeptStep = step;
         loop.NoteResult();

@@ -3,9 +3,9 @@
 #include "Bridge/Boundary.h"
 #include "Bridge/OnDemand.h"
 #include "Bridge/Pieces.h"
+#include "Bridge/StandIn.h"
 #include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
-#include "Core/Jobs/Overview.h"
 #include "Core/Jobs/ReadPiece.h"
 #include "Core/Parallel/DeferredFailure.h"
 #include "Executive/Declarations.h"
@@ -74,7 +74,9 @@ int vtkSluiceSeriesFilter::RequestDataObject(vtkInformation*, vtkInformationVect
   }
   HasTold = HasTold && was;
   if (ByTiles)
-    SetOutputType(OnDemand ? VTK_POLY_DATA : DataTypeOf(MeshKindOf(Grid->Data().Grid)));
+    SetOutputType(OnDemand ? Substitute->Choose(
+                                 *Grid, Upstream(this).Readers(true).at(0)->GetShowOverview() != 0)
+                           : DataTypeOf(MeshKindOf(Grid->Data().Grid)));
   else if (vtkDataObject* output = vtkDataObject::GetData(GetOutputInformation(0));
            input && !(output && output->IsA(input->GetClassName())))
     GetOutputInformation(0)->Set(vtkDataObject::DATA_OBJECT(),
@@ -92,8 +94,12 @@ int vtkSluiceSeriesFilter::RequestInformation(vtkInformation*, vtkInformationVec
     Refusal = std::current_exception();
   }
   DescribeTimes(information, Steps.Times);
-  if (const MeshDescriptor mesh = ByTiles ? MeshOf(Grid->Data().Grid) : MeshDescriptor(); ByTiles)
-    DescribeMesh(information, OnDemand ? nullptr : &mesh);
+  if (OnDemand) {
+    Substitute->Describe(information);
+  } else if (ByTiles) {
+    const MeshDescriptor mesh = MeshOf(Grid->Data().Grid);
+    DescribeMesh(information, &mesh);
+  }
   return 1;
 }
 
@@ -109,10 +115,8 @@ void vtkSluiceSeriesFilter::PutOutTiles(const Communicator& ranks, Index step,
           ": the result would take over half of the memory, so it is on demand: "
           "Sluice's filters and writer work, and others are refused. To hold it whole, set the "
           "reader's Loading to Full.");
-    const bool withRanges = reader.GetComputeRanges() != 0;
-    return SetOutline(
-        *grid, step, withRanges ? RangesOf(ranks, *grid, step, progress) : std::vector<DataArray>(),
-        request, output);
+    return Substitute->Fill(
+        grid, step, false, [&] { return ranks; }, progress);
   }
   const bool onMesh = grid->Data().Grid.Mesh != nullptr;
   const Box box = onMesh ? Box() : AskedBox(request, grid->Data().Grid.Extent());

@@ -13,9 +13,6 @@ public:
   static vtkSluiceStreamTracer* New();
   vtkTypeMacro(vtkSluiceStreamTracer, vtkSluiceTracer);
 
-  void SetSeedAlgorithm(vtkAlgorithm* seeds) {
-    SetSourceConnection(seeds ? seeds->GetOutputPort() : nullptr);
-  }
   sluiceSetMacro(IntegrationDirection, int, Settings.Trace.Way);
   sluiceSetMacro(IntegrationStepUnit, int, Settings.Trace.Unit);
   sluiceSetMacro(InitialStepLength, double, Settings.Trace.InitialStep);
@@ -26,7 +23,6 @@ public:
   sluiceSetMacro(MaximumTime, double, Settings.Trace.MaximumTime);
   sluiceSetMacro(TerminalSpeed, double, Settings.Trace.TerminalSpeed);
   sluiceSetMacro(ComputeVorticity, int, Settings.Trace.Vorticity);
-  sluiceSetMacro(SeedsMayMiss, int, Settings.Trace.SeedsMayMiss);
 
 protected:
   int RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,

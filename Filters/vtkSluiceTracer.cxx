@@ -18,6 +18,19 @@ vtkSluiceTracer::vtkSluiceTracer(const char* outputClass) : vtkSluiceAlgorithm(o
   SetInputArrayToProcess(0, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, VectorName);
 }
 
+void vtkSluiceTracer::SetSourceConnection(vtkAlgorithmOutput* seeds) {
+  HasSeedSource = seeds != nullptr;
+  // A widget's line or ball knows nothing of coasts.
+  Settings.Trace.SeedsMayMiss = !HasSeedSource;
+  SetInputConnection(1, HasSeedSource || !WidgetSeeds ? seeds : WidgetSeeds->GetOutputPort());
+}
+
+void vtkSluiceTracer::SetSeedAlgorithm(vtkAlgorithm* seeds) {
+  WidgetSeeds = seeds;
+  if (!HasSeedSource)
+    SetSourceConnection(nullptr);
+}
+
 int vtkSluiceTracer::FillInputPortInformation(int port, vtkInformation* information) {
   if (port == 2)
     information->Set(INPUT_IS_OPTIONAL(), 1);

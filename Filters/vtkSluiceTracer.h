@@ -11,12 +11,15 @@
 #include "Core/Jobs/Tracing.h"
 #include "SluiceFiltersModule.h"
 
+#include <vtkSmartPointer.h>
+
 class SLUICEFILTERS_EXPORT vtkSluiceTracer : public vtkSluiceAlgorithm {
 public:
   vtkAbstractTypeMacro(vtkSluiceTracer, vtkSluiceAlgorithm);
 
-  /// For those that have a second input.
-  void SetSourceConnection(vtkAlgorithmOutput* seeds) { SetInputConnection(1, seeds); }
+  /// For those that have a second input: the seeds of a source, or while that is null, of a widget.
+  void SetSourceConnection(vtkAlgorithmOutput* seeds);
+  void SetSeedAlgorithm(vtkAlgorithm* seeds);
 
   sluiceSetMacro(IntegratorType, int, Settings.Trace.Integrator);
   sluiceSetMacro(MaximumError, double, Settings.Trace.MaximumError);
@@ -52,4 +55,8 @@ protected:
   /// A second flow, or null.
   std::unique_ptr<sluice::FieldSource> Added;
   sluice::FieldRequest Request;
+
+private:
+  vtkSmartPointer<vtkAlgorithm> WidgetSeeds;
+  bool HasSeedSource = false;
 };

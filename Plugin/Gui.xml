@@ -10,7 +10,10 @@
     <Proxy name="Survey" class="vtkSluiceSurvey" processes="dataserver">
       <IntVectorProperty name="Whole" command="SetWhole" number_of_elements="1" default_values="0"/>
       <StringVectorProperty name="Date" command="SetDate" number_of_elements="1" default_values=""/>
+      <DoubleVectorProperty name="Time" command="SetTime" number_of_elements="1" default_values="0"/>
       <InputProperty name="Source" command="Survey"/>
+      <StringVectorProperty name="DateOfTime" command="GetDateOfTime" information_only="1"
+        number_of_elements="1" default_values=""/>
       <DoubleVectorProperty name="TimeOfDate" command="GetTimeOfDate" information_only="1"
         number_of_elements="1" default_values="0"/>
       <StringVectorProperty name="Problem" command="GetProblem" information_only="1"

@@ -50,8 +50,40 @@
       </IntVectorProperty>
       @Report@
       <Hints>
-        <Representation view="RenderView" type="Surface"/>
+        <RepresentationType view="RenderView" type="Surface"/>
         <ShowInMenu category="Sluice" icon=":/Sluice/Overview.svg"/>
+      </Hints>
+    </SourceProxy>
+    <SourceProxy name="SluiceCoastlines" label="Sluice Coastlines" class="vtkSluiceCoastlines">
+      <Documentation short_help="Draws the coasts on a grid of any size.">
+        Draws coasts on top of a grid: those of its own land mask, or the Earth's, from GSHHG (Wessel and Smith).
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        @AnySource@
+        <SluiceInputDomain name="input_type">
+          <DataType value="vtkImageData"/>
+          <DataType value="vtkRectilinearGrid"/>
+          <DataType value="vtkStructuredGrid"/>
+          <DataType value="vtkUnstructuredGrid"/>
+        </SluiceInputDomain>
+        <Documentation>A Sluice Reader, or its statistics or anomalies.</Documentation>
+      </InputProperty>
+      <IntVectorProperty name="Origin" command="SetOrigin" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Auto"/>
+          <Entry value="1" text="Mask"/>
+          <Entry value="2" text="GSHHG"/>
+        </EnumerationDomain>
+        <Documentation>Mask outlines the invalid points of the top level. GSHHG gives the Earth's coasts. Auto takes the mask if there are such points.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="GshhgFolder" label="Gshhg Folder" command="SetGshhgFolder" number_of_elements="1"
+        default_values="/usr/share/gmt-gshhg" panel_visibility="advanced">
+        <Documentation>The server's folder with binned_GSHHS_l.nc and binned_GSHHS_i.nc.</Documentation>
+      </StringVectorProperty>
+      @Report@
+      <Hints>
+        <Visibility replace_input="0"/>
+        <ShowInMenu category="Sluice" icon=":/Sluice/Coastlines.svg"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -17,6 +17,8 @@
       <!-- Whether the files have several grids, several levels, longitudes and latitudes, and time. -->
       <IntVectorProperty name="Traits" command="GetTraits" information_only="1"
         number_of_elements="4" default_values="1 1 1 1"/>
+      <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1"
+        default_values="" panel_visibility="default" panel_widget="sluice_status"/>
       <StringVectorProperty name="PointArrayInfo" information_only="1">
         <ArraySelectionInformationHelper attribute_name="Point"/>
       </StringVectorProperty>
@@ -32,7 +34,7 @@
       </StringVectorProperty>
       <StringVectorProperty name="VectorComponents" command="AddVectorComponent"
         clean_command="ClearVectorComponents" repeat_command="1" number_of_elements="0"
-        number_of_elements_per_command="1" panel_visibility="advanced" panel_widget="sluice_components">
+        number_of_elements_per_command="1" panel_widget="sluice_components">
         <Hints>
           <ShowLabel/>
         </Hints>
@@ -79,21 +81,21 @@
         <Documentation>Makes land invalid. Auto takes the model's own mask, where the files have one. None takes no mask. Or name a variable that is 0 on land.</Documentation>
       </StringVectorProperty>
       <DoubleVectorProperty name="Bounds" command="SetBounds"
-        number_of_elements="6" default_values="0 -1 0 -1 0 -1" panel_visibility="advanced" panel_widget="sluice_automatic">
+        number_of_elements="6" default_values="0 -1 0 -1 0 -1" panel_widget="sluice_automatic">
         <Hints>
           <Automatic from="Bounds" labels="All x;All y;All z"/>
         </Hints>
-        <Documentation>Reads only the points in this box, in the flat coordinates after Vertical Scale. In scripts 0, -1 is all of an axis.</Documentation>
+        <Documentation>Reads only the points in this box, in the flat coordinates after Vertical Scale. Two equal values of z take the nearest level. In scripts 0, -1 is all of an axis.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="TimeRange" command="SetTimeRange"
         number_of_elements="2" default_values="0 -1" panel_widget="sluice_times">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="3"/>
         </Hints>
-        <Documentation>Lists only the steps between these time values. In scripts 0, -1 is all.</Documentation>
+        <Documentation>Lists only the steps between these times. Pick a step, or type a date. In scripts 0, -1 is all.</Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="Stride" command="SetStride"
-        number_of_elements="3" default_values="1 1 1" panel_visibility="advanced">
+        number_of_elements="3" default_values="1 1 1">
         <Documentation>Reads every n-th point along x, y and z.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="SphericalCoordinates" command="SetSphericalCoordinates"
@@ -103,6 +105,10 @@
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="2"/>
         </Hints>
         <Documentation>Draws the grid on a globe of radius 1. Tracers take seeds and give lines there.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="CloseSeam" command="SetCloseSeam" number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>Draws a global grid with no gap between its last column and its first. On a globe, the first column is repeated. A flat curvilinear grid is cut there, which may change longitudes by 360.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="CoordinateSystem" command="SetCoordinateSystem"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
@@ -135,11 +141,11 @@
           <Entry value="1" text="On Demand"/>
           <Entry value="2" text="Auto"/>
         </EnumerationDomain>
-        <Documentation>On Demand puts out only an outline, and lets Sluice's filters fetch blocks. Auto does so when a step exceeds the memory budget of all ranks.</Documentation>
+        <Documentation>On Demand loads nothing, and Sluice's filters read the blocks that they need. Auto does so when a step exceeds the memory budget of all ranks.</Documentation>
       </IntVectorProperty>
-      <IntVectorProperty name="ComputeRanges" command="SetComputeRanges" number_of_elements="1" default_values="0" panel_visibility="advanced">
+      <IntVectorProperty name="ShowOverview" command="SetShowOverview" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
-        <Documentation>Give an outline the true range of each array. That reads all of each step that is shown.</Documentation>
+        <Documentation>While the data is on demand, show a thinned copy with the true ranges, and not only an outline. That reads all of each step that is shown.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="MemoryBudget" command="SetMemoryBudget"
         number_of_elements="1" default_values="0" panel_widget="sluice_automatic">
@@ -186,13 +192,14 @@
       </PropertyGroup>
       <PropertyGroup label="Geometry">
         <Property name="SphericalCoordinates"/>
+        <Property name="CloseSeam"/>
         <Property name="CoordinateSystem"/>
         <Property name="VerticalCoordinate"/>
         <Property name="VerticalScale"/>
       </PropertyGroup>
       <PropertyGroup label="Memory and Cache">
         <Property name="Loading"/>
-        <Property name="ComputeRanges"/>
+        <Property name="ShowOverview"/>
         <Property name="MemoryBudget"/>
         <Property name="DiskCache"/>
         <Property name="CacheDirectory"/>

@@ -101,11 +101,11 @@
         <Documentation>Pairs of arrays. u,v adds u_v_covariance and u_v_correlation.</Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="Months" command="AddMonth" clean_command="ClearMonths" repeat_command="1"
-        number_of_elements="0" number_of_elements_per_command="1" panel_visibility="advanced">
+        number_of_elements="0" number_of_elements_per_command="1" panel_widget="sluice_months">
         <Hints>
           <ShowLabel/>
         </Hints>
-        <Documentation>Take only the steps in these months, from 1 to 12. With none, all count.</Documentation>
+        <Documentation>Take only the steps in these months. With none, all count.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="CompartmentSize" command="SetCompartmentSize"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
@@ -163,8 +163,9 @@
         </EnumerationDomain>
         <Documentation>Whose mean is taken from a step. With Year it is that of the step's own year.</Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="BaseTimeRange" command="SetBaseTimeRange" number_of_elements="2" default_values="0 -1">
-        <Documentation>The first and last time value of the steps that make the means. 0, -1 is all.</Documentation>
+      <DoubleVectorProperty name="BaseTimeRange" command="SetBaseTimeRange" number_of_elements="2" default_values="0 -1"
+        panel_widget="sluice_times">
+        <Documentation>The first and last time of the steps that make the means. In scripts 0, -1 is all.</Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="Weighting" command="SetWeighting" number_of_elements="1" default_values="2" panel_visibility="advanced">
         <EnumerationDomain name="enum">
@@ -195,9 +196,8 @@
       <DoubleVectorProperty name="TimestepValues" repeatable="1" information_only="1">
         <TimeStepsInformationHelper/>
       </DoubleVectorProperty>
-      <IntVectorProperty name="Axes" command="SetAxes" number_of_elements="3" default_values="1 1 1">
-        <IntRangeDomain name="range" min="0 0 0" max="1 1 1"/>
-        <Documentation>1 for each of x, y and z along which to average.</Documentation>
+      <IntVectorProperty name="Axes" command="SetAxes" number_of_elements="3" default_values="1 1 1" panel_widget="sluice_axes">
+        <Documentation>The axes along which to average.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="CompartmentSize" command="SetCompartmentSize" number_of_elements="1" default_values="0" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>

@@ -5,10 +5,23 @@
       <Documentation short_help="Pathlines through a series that may be larger than memory.">
         Moves particles through time, forward or backward, holding only a few steps at once.
       </Documentation>
-      <InputProperty name="Source" label="Seed Source" command="SetSourceConnection">
+      <InputProperty name="Source" label="Seed Source" command="SetSourceConnection" null_on_empty="1"
+        panel_widget="input_selector">
         @AnySource@
-        <Documentation>Each of its points is a seed. A point array ReleaseTime or Date says when it starts, and the others are copied to its line.</Documentation>
+        <Hints>
+          <Optional/>
+        </Hints>
+        <Documentation>Each of its points is a seed. A point array ReleaseTime or Date says when it starts, and the others are copied to its line. With none, Seed Type places the seeds.</Documentation>
       </InputProperty>
+      <ProxyProperty name="SeedType" label="Seed Type" command="SetSeedAlgorithm" null_on_empty="1">
+        <ProxyListDomain name="proxy_list">
+          <Group name="seed_sources"/>
+        </ProxyListDomain>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Source" value="null"/>
+        </Hints>
+        <Documentation>How the seeds are placed, if there is no Seed Source.</Documentation>
+      </ProxyProperty>
       <DoubleVectorProperty name="TimestepValues" repeatable="1" information_only="1">
         <TimeStepsInformationHelper/>
       </DoubleVectorProperty>
@@ -40,7 +53,7 @@
         <Documentation>In m²/s.</Documentation>
       </DoubleVectorProperty>
       <StringVectorProperty name="VerticalDiffusivityArray" command="SetVerticalDiffusivityArray"
-        number_of_elements="1" default_values="">
+        number_of_elements="1" default_values="" panel_widget="sluice_variable">
         <Documentation>A variable that gives the vertical diffusivity instead.</Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="RandomSeed" command="SetRandomSeed" number_of_elements="1" default_values="0" panel_visibility="advanced">
@@ -49,7 +62,8 @@
       <DoubleVectorProperty name="SettlingVelocity" command="SetSettlingVelocity" number_of_elements="1" default_values="0">
         <Documentation>In m/s, downward. A negative one makes particles rise.</Documentation>
       </DoubleVectorProperty>
-      <InputProperty name="AddedFlow" command="SetInputConnection" port_index="2" null_on_empty="1">
+      <InputProperty name="AddedFlow" command="SetInputConnection" port_index="2" null_on_empty="1"
+        panel_widget="input_selector">
         @AnySource@
         <Hints>
           <Optional/>
@@ -74,12 +88,17 @@
         <Property name="Interpolation"/>
         <Property name="MeshRim"/>
       </PropertyGroup>
+      <PropertyGroup label="Seeds">
+        <Property name="Source"/>
+        <Property name="SeedType"/>
+      </PropertyGroup>
       <PropertyGroup label="Drift">
         <Property name="HorizontalDiffusivity"/>
         <Property name="VerticalDiffusivity"/>
         <Property name="VerticalDiffusivityArray"/>
         <Property name="RandomSeed"/>
         <Property name="SettlingVelocity"/>
+        <Property name="AddedFlow"/>
         <Property name="AddedFlowFactor"/>
         <Property name="MaximumAge"/>
       </PropertyGroup>
@@ -88,8 +107,6 @@
         <Property name="Record"/>
         <Property name="RecordEvery"/>
         <Property name="RecordInterval"/>
-        <Property name="PunctureOrigin"/>
-        <Property name="PunctureNormal"/>
         <Property name="PunctureDirection"/>
         <Property name="MaximumPunctures"/>
         <Property name="SampleArrays"/>
@@ -102,7 +119,7 @@
     <SourceProxy name="SluiceFTLE" label="Sluice FTLE"
       class="vtkSluiceFTLE" base_proxygroup="sluice_internal" base_proxyname="TracerBase">
       <Documentation short_help="The finite-time Lyapunov exponent.">
-        How fast neighbouring particles part between two times. Its ridges are barriers to transport.
+        Computes how fast neighbouring particles separate between two times. Its ridges are barriers to transport.
       </Documentation>
       @Time@
       <IntVectorProperty name="Dimensions" command="SetDimensions"

@@ -116,8 +116,6 @@
       <PropertyGroup label="Output">
         <Property name="Record"/>
         <Property name="RecordEvery"/>
-        <Property name="PunctureOrigin"/>
-        <Property name="PunctureNormal"/>
         <Property name="PunctureDirection"/>
         <Property name="MaximumPunctures"/>
         <Property name="SampleArrays"/>
@@ -138,9 +136,6 @@
         </ProxyListDomain>
         <Documentation>How the seeds are placed.</Documentation>
       </ProxyProperty>
-      <!-- A widget's line or ball knows nothing of coasts. -->
-      <IntVectorProperty name="SeedsMayMiss" command="SetSeedsMayMiss" number_of_elements="1"
-        default_values="1" panel_visibility="never"/>
       <PropertyGroup label="Seeds">
         <Property name="Source"/>
       </PropertyGroup>

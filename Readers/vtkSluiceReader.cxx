@@ -10,13 +10,12 @@
 
 #include "Bridge/OnDemand.h"
 #include "Bridge/Pieces.h"
+#include "Bridge/StandIn.h"
 #include "Core/Jobs/FileSource.h"
-#include "Core/Jobs/Overview.h"
 #include "Core/Jobs/ReadPiece.h"
 #include "Core/Parallel/Resources.h"
 
 #include <vtkInformation.h>
-#include <vtkInformationDoubleVectorKey.h>
 #include <vtkInformationIntegerKey.h>
 #include <vtkInformationIntegerVectorKey.h>
 #include <vtkInformationVector.h>
@@ -97,6 +96,15 @@ vtkStringArray* vtkSluiceReader::GetGridNames() {
   return GridNames;
 }
 
+const char* vtkSluiceReader::GetStatus() {
+  if (!Valid || !OnDemand)
+    return "";
+  return Substitute->IsOverview() ? "On demand: this is an overview. Sluice's filters work on the "
+                                    "full data; ParaView's do not."
+                                  : "On demand: this is an outline. Sluice's filters work on the "
+                                    "full data; ParaView's do not.";
+}
+
 void vtkSluiceReader::Open() {
   CacheSettings& cache = Settings.Cache;
   if (cache.Disk < DiskMode::Off || cache.Disk > DiskMode::Auto || Loading < FULL || Loading > AUTO)
@@ -117,8 +125,10 @@ void vtkSluiceReader::ChooseLoading() {
   const double budgetMiB = static_cast<double>(cache.Budget()) * RankCount() / MiB;
   const bool fits = stepMiB <= budgetMiB;
   OnDemand = Loading == ON_DEMAND || (Loading == AUTO && !fits);
-  DataType = OnDemand ? VTK_POLY_DATA : DataTypeOf(MeshKindOf(data.Grid));
-  Notice = fits || Loading == ON_DEMAND
+  DataType = OnDemand ? Substitute->Choose(*GetGrid(), ShowOverview != 0)
+                      : DataTypeOf(MeshKindOf(data.Grid));
+  // With an overview, the GUI says it in the panel.
+  Notice = fits || Loading == ON_DEMAND || (OnDemand && ShowOverview)
                ? ""
                : Text(data.Name, ": one step of the selected arrays has ",
                       static_cast<Index>(std::ceil(stepMiB)),
@@ -138,9 +148,10 @@ int vtkSluiceReader::RequestDataObject(vtkInformation*, vtkInformationVector**,
   Guard(this, [&] {
     try {
       Open();
-      ChooseLoading();
       Valid = true;
+      ChooseLoading();
     } catch (const Error& error) {
+      Valid = false;
       Refusal = std::current_exception();
       // ParaView sets the properties one by one, and asks in between. If the files themselves are
       // good, or none is named yet, a later property may still mend this.
@@ -161,7 +172,10 @@ int vtkSluiceReader::RequestInformation(vtkInformation*, vtkInformationVector**,
   Promised = known ? Data.Cache()->SharedData() : Promised;
   const MeshDescriptor mesh = known ? MeshOf(Promised->Grid) : MeshDescriptor();
   // Every rank runs the reader, even with nothing to put out: each needs its cache.
-  DescribeMesh(information, known && !OnDemand ? &mesh : nullptr);
+  if (known && OnDemand)
+    Substitute->Describe(information);
+  else
+    DescribeMesh(information, known ? &mesh : nullptr);
   DescribeTimes(information, known ? Promised->Times : std::vector<double>());
   return 1;
 }
@@ -172,8 +186,8 @@ void vtkSluiceReader::RequirePromised() const {
   const DataSet* promised = Promised.get();
   if (promised == &data || !promised)
     return;
-  if (!OnDemand && (data.Grid.Shape() != promised->Grid.Shape() ||
-                    DataTypeOf(MeshKindOf(data.Grid)) != DataType))
+  if ((!OnDemand || Substitute->IsOverview()) && (data.Grid.Shape() != promised->Grid.Shape() ||
+                                                  DataTypeOf(MeshKindOf(data.Grid)) != DataType))
     throw InputError(data.Name, ": the file has changed, and has another grid now. Reload it.");
   if (!std::includes(data.Times.begin(), data.Times.end(), promised->Times.begin(),
                      promised->Times.end()))
@@ -203,18 +217,6 @@ void vtkSluiceReader::Hold(const Communicator& ranks, const std::vector<double>&
   ++files.Holds;
 }
 
-void vtkSluiceReader::Outline(vtkInformation* request, vtkDataSet* output, Index step) {
-  if (IsFirstRank() && !Notice.empty())
-    ShowWarnings(this, {std::exchange(Notice, "")});
-  std::vector<DataArray> ranges;
-  const Communicator ranks = ComputeRanges && request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1
-                                 ? RanksThatMeet(Text(step, ' ', Data.Signature()))
-                                 : Communicator();
-  if (ComputeRanges && (ranks.Size() > 1 || request->Get(Pipeline::UPDATE_PIECE_NUMBER()) == 0))
-    ranges = RangesOf(ranks, *GetGrid(), step, [this](double share) { ShowProgress(share); });
-  SetOutline(*GetGrid(), step, ranges, request, output);
-}
-
 void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
   const std::shared_ptr<BlockCache> cache = Data.Cache();
   const DataSet& data = cache->Data();
@@ -224,14 +226,21 @@ void vtkSluiceReader::Load(vtkInformation* request, vtkDataSet* output) {
   if (LoadedFrom.lock() != cache)
     Places = {};
   LoadedFrom = cache;
-  if (OnDemand)
-    return Outline(request, output, step);
+  const auto meet = [&] {
+    return request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1
+               ? RanksThatMeet(Text(step, ' ', Data.Signature()))
+               : Communicator();
+  };
+  if (OnDemand) {
+    if (IsFirstRank() && !Notice.empty())
+      ShowWarnings(this, {std::exchange(Notice, "")});
+    return Substitute->Fill(GetGrid(), step, Data.Holds > 0, meet,
+                            [this](double share) { ShowProgress(share); });
+  }
   if (!Notice.empty())
     throw BudgetError(Notice);
 
-  const bool split = request->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1;
-  const Communicator ranks =
-      split ? RanksThatMeet(Text(step, ' ', Data.Signature())) : Communicator();
+  const Communicator ranks = meet();
   if (data.Grid.Mesh)
     return SetPiece(ReadMeshPiece(*GetGrid(), step, AskedShare(request), ranks), output);
   const Box box = Intersect(BoxOf(request->Get(Pipeline::UPDATE_EXTENT())), data.Grid.Extent());

@@ -49,12 +49,15 @@ public:
   sluiceSet2Macro(TimeRange, double, Settings.Choice.TimeRange);
   sluiceSet3Macro(Stride, int, Settings.Choice.Stride);
   sluiceSetMacro(SphericalCoordinates, int, Settings.Choice.Spherical);
+  sluiceSetMacro(CloseSeam, int, Settings.Choice.ClosesSeam);
   sluiceSetMacro(VerticalCoordinate, int, Settings.Choice.Heights);
   sluiceSetMacro(CoordinateSystem, int, Settings.Choice.System);
   sluiceSetMacro(VerticalScale, double, Settings.Choice.VerticalScale);
   vtkSetMacro(Loading, int);
-  vtkSetMacro(ComputeRanges, int);
-  vtkGetMacro(ComputeRanges, int);
+  vtkSetMacro(ShowOverview, int);
+  vtkGetMacro(ShowOverview, int);
+  /// A line for the GUI on how the data is loaded; empty if it is whole.
+  const char* GetStatus();
   vtkSetMacro(MemoryBudget, int);
   vtkSetMacro(CacheSize, int);
   vtkSetMacro(BlockSize, int);
@@ -137,13 +140,12 @@ private:
   void ChooseLoading();
   void RequirePromised() const;
   static vtkSluiceReader* Serving(vtkAlgorithm* filter);
-  void Outline(vtkInformation* request, vtkDataSet* output, sluice::Index step);
   void Load(vtkInformation* request, vtkDataSet* output);
   void DropLoaded();
 
   sluice::ReaderSettings Settings;
   int Loading = AUTO;
-  int ComputeRanges = 0;
+  int ShowOverview = 0;
   int MemoryBudget = 0;
   int CacheSize = 0;
   int BlockSize = 0;

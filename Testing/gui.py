@@ -26,6 +26,9 @@ ADVANCED = event(f"{PROPERTIES}/SearchBox/AdvancedButton", "set_boolean", "true"
 SETTLE = event(WINDOW, "pause", 600)
 NO_MESSAGES = check(f"{WINDOW}/outputWidgetDock", "false", "visible")
 
+NEXT_FRAME = event(f"{WINDOW}/VCRToolbar/actionVCRNextFrame", "activate")
+PREVIOUS_FRAME = event(f"{WINDOW}/VCRToolbar/actionVCRPreviousFrame", "activate")
+
 
 def choose(menu, action):
     bar = f"{WINDOW}/menubar"
@@ -40,6 +43,20 @@ def add(name):
 
 def select(row):
     return event(f"{WINDOW}/pipelineBrowserDock/pipelineBrowser", "currentChanged", f"{row}|0")
+
+
+def toggle_visibility(row):
+    browser = f"{WINDOW}/pipelineBrowserDock/pipelineBrowser"
+    return "".join(
+        event(browser, command, f"1,{held},0,10,10,{row.replace('/', ':0/')[2:]}:1")
+        for command, held in (("mousePress", 1), ("mouseRelease", 0))
+    )
+
+
+def show_as(kind):
+    return event(
+        f"{WINDOW}/representationToolbar/displayRepresentation/comboBox", "activated", kind
+    )
 
 
 def enter(widget, text):

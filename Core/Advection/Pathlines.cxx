@@ -270,7 +270,7 @@ AdvectionResult Pathlines::Finish(const PathCall& call) {
     call.Counts.Add("batches", call.Ranks.Rank() == 0 ? 1 : 0);
   }
   CountEndings(call.Ranks, Traced.Ended, Domain,
-               Settings.WarnsOfSeeds ? SeedWarning::IfAnyMisses : SeedWarning::Never, false,
+               Settings.WarnsOfSeeds ? SeedWarningFor(Settings.Trace) : SeedWarning::Never, false,
                call.Counts);
   const auto count = [&](Reason why) {
     const auto found = Traced.Ended.Begun.find(why);
@@ -326,8 +326,8 @@ AdvectionResult Pathlines::PositionsAt(const PathCall& call, double elapsed) {
   now.Ended.Add(Traced.Ended);
   // Seeds that gave nothing are told of once, and not with each frame.
   CountEndings(call.Ranks, now.Ended, Domain,
-               std::exchange(HasTold, true) ? SeedWarning::Never : SeedWarning::IfAnyMisses, false,
-               call.Counts);
+               std::exchange(HasTold, true) ? SeedWarning::Never : SeedWarningFor(Settings.Trace),
+               false, call.Counts);
   for (LineList& lines : now.Lines)
     lines.erase(std::remove_if(lines.begin(), lines.end(),
                                [](const Line& line) { return line.Why != Reason::OutOfTime; }),

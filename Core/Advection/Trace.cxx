@@ -149,8 +149,7 @@ Piece TraceStreamlines(const Communicator& ranks, TraceJob job, Report& report) 
   Advect(ranks,
          {context, layout, job.Blocks, {true, inOrder ? &writer : nullptr}, [] {}, job.Progress},
          std::move(mine), advected, report);
-  CountEndings(ranks, advected.Ended, job.Domain,
-               settings.SeedsMayMiss ? SeedWarning::IfAllMiss : SeedWarning::IfAnyMisses,
+  CountEndings(ranks, advected.Ended, job.Domain, SeedWarningFor(settings),
                settings.Way == Direction::Both, report);
   Piece lines;
   ranks.RunCollectively([&] { lines = writer.Finish(std::move(advected)); });

@@ -25,6 +25,10 @@ void Advect(const Communicator& ranks, const Advection& run, ParticleList mine,
 /// When to warn of seeds that gave no line.
 enum class SeedWarning { Never, IfAllMiss, IfAnyMisses };
 
+inline SeedWarning SeedWarningFor(const TraceSettings& settings) {
+  return settings.SeedsMayMiss ? SeedWarning::IfAllMiss : SeedWarning::IfAnyMisses;
+}
+
 /// Collective: counts lines by how they ended, and warns on rank 0 of seeds that gave none.
 /// `twice`: each seed has a line each way.
 void CountEndings(const Communicator& ranks, const Endings& ended, const FlowDomain& domain,

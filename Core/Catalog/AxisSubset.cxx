@@ -67,6 +67,16 @@ AxisSubset AxisSubset::Over(const Axis& axis, const std::optional<Range>& range)
           std::upper_bound(points.begin(), points.end(), high) - points.begin() - before(low)};
 }
 
+AxisSubset AxisSubset::Around(const Axis& axis, const std::optional<Range>& range) {
+  if (!range || (*range)[0] != (*range)[1])
+    return Over(axis, range);
+  const auto nearest =
+      std::min_element(axis.Points.begin(), axis.Points.end(), [&](double a, double b) {
+        return std::abs(a - (*range)[0]) < std::abs(b - (*range)[0]);
+      });
+  return {nearest - axis.Points.begin()};
+}
+
 AxisSubset AxisSubset::Thinned(Index stride) const {
   const Index count = CeilDiv(Count, stride);
   return {First, count, count > 1 ? stride : 1, Period, Degrees, Turn};

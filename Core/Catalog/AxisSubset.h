@@ -20,6 +20,8 @@ struct AxisSubset {
   /// All points of `axis` within `range`. A global longitude is shifted by multiples of 360 to fit.
   /// `Count` is 0 if there are none.
   static AxisSubset Over(const Axis& axis, const std::optional<Range>& range);
+  /// For a range of one value, the point nearest to it. Else as Over.
+  static AxisSubset Around(const Axis& axis, const std::optional<Range>& range);
   /// Keeps the first point and each `stride`-th after it.
   AxisSubset Thinned(Index stride) const;
   Axis Apply(const Axis& axis) const;

@@ -31,6 +31,8 @@ struct Selection {
   Index3 Stride{1, 1, 1};
   double VerticalScale = 1;
   bool Spherical = false;
+  /// Draws a global grid with no gap between its last column and its first.
+  bool ClosesSeam = false;
   /// "Auto", "None", or a variable that is 0 on land.
   std::string LandMask = "Auto";
   Vertical Heights = Vertical::Auto;

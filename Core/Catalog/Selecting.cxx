@@ -365,6 +365,26 @@ private:
       subset = {0, subset.Count + 1, subset.Stride, angle.Size(), 0, turn};
   }
 
+  /// On a globe, the first column is drawn again after the last. A flat map is cut between them.
+  void CloseSeam(const Axis& along) {
+    AxisSubset& subset = Data.Subsets[0];
+    if (Wanted.Spherical && !Data.Grid.Curvilinear && along.IsGlobal())
+      CloseTurn(along, subset);
+    const Index count = along.Size();
+    if (!Data.Grid.Curvilinear || !Wanted.SurveysColumns || count < 8)
+      return;
+    // Models bend their grids in the north.
+    const Index row = Data.Grid.Axes[1].Size() / 3;
+    const std::vector<double> lon = ReadStoredLonLat(Data, {{0, row, 0}, {count, row + 1, 1}})[0];
+    const double gap = std::remainder(lon[0] - lon[count - 1], 360);
+    if (!(std::abs(gap / std::remainder(lon[1] - lon[0], 360) - 1) < 0.5))
+      return;
+    if (!Wanted.Spherical)
+      Data.CentralLongitude = std::remainder(lon[0] - gap / 2 + 180, 360);
+    else if (subset.Count * subset.Stride == count)
+      subset = {0, subset.Count + 1, subset.Stride, count, 0, static_cast<double>(count)};
+  }
+
   void CutGrid() {
     Geometry& grid = Data.Grid;
     const std::array bounds{RangeOf("Bounds", &Wanted.Bounds[0]),
@@ -385,8 +405,9 @@ private:
       if (Data.Points[axis] && bounds[axis])
         throw InputError(Data.Name, ": each point has its own ", "xyz"[axis],
                          ", so Bounds cannot cut along that. Use Stride, or Extract Subset.");
-      const AxisSubset subset =
-          byLonLat && axis < 2 ? flat[axis] : AxisSubset::Over(along, bounds[axis]);
+      const AxisSubset subset = byLonLat && axis < 2 ? flat[axis]
+                                : axis == 2          ? AxisSubset::Around(along, bounds[axis])
+                                                     : AxisSubset::Over(along, bounds[axis]);
       if (subset.Count <= 0)
         throw InputError(Data.Name, ": no point lies within the Bounds.",
                          byLonLat && axis < 2
@@ -401,6 +422,8 @@ private:
         grid.WholeAngle = subset.Count == along.Size();
         CloseTurn(along, Data.Subsets[axis]);
       }
+      if (Wanted.ClosesSeam && axis == 0 && !bounds[0])
+        CloseSeam(along);
       along = Data.Subsets[axis].Apply(along);
     }
   }

@@ -295,8 +295,13 @@ std::vector<double> CellSizes::On(const Box& box, const std::vector<WeightedStep
   if (Along != Flags3{} &&
       AnyOf(Data.Points, [](const std::optional<Field>& field) { return field && !field->Flat; }))
     return ByTangents(box, steps[0].Step, Along);
-  const std::vector<double> columns = OfColumns(ColumnsOf(box), steps[0].Step);
+  std::vector<double> columns = OfColumns(ColumnsOf(box), steps[0].Step);
   const auto layer = static_cast<Index>(columns.size());
+  // The column that closes the seam is the first again.
+  if (const AxisSubset& x = Data.Subsets[0];
+      Along[0] && x.Period > 0 && (box.Hi[0] - 1) * x.Stride == x.Period)
+    for (Index at = box.Size(0) - 1; at < layer; at += box.Size(0))
+      columns[at] = 0;
   const double perZ = Metres[2].value_or(1) / Data.Grid.Axes[2].Scale;
   const bool byHeights = Along[2] && Data.FaceHeights;
   std::vector<double> sizes(box.Count());

@@ -169,11 +169,11 @@ void FileSource::Select(const ReaderSettings& settings, std::shared_ptr<BlockCac
   EverOffered.insert(Offered.begin(), Offered.end());
   const Selection choice = ChoiceOf(settings);
   const CacheSettings& cache = settings.Cache;
-  const std::string recipe =
-      ToBytes(FilesRecipe, choice.Arrays, choice.Grid, choice.VectorBasis, choice.Bounds,
-              choice.TimeRange, choice.Stride, choice.VerticalScale, choice.Spherical,
-              choice.LandMask, choice.Heights, choice.System, choice.Formulas, choice.DerivedVector,
-              cache.MemoryBudget, cache.Disk, cache.DiskCapacity, cache.BlockSize, cache.Directory);
+  const std::string recipe = ToBytes(
+      FilesRecipe, choice.Arrays, choice.Grid, choice.VectorBasis, choice.Bounds, choice.TimeRange,
+      choice.Stride, choice.VerticalScale, choice.Spherical, choice.ClosesSeam, choice.LandMask,
+      choice.Heights, choice.System, choice.Formulas, choice.DerivedVector, cache.MemoryBudget,
+      cache.Disk, cache.DiskCapacity, cache.BlockSize, cache.Directory);
   if (!blocks || recipe != Recipe) {
     // The old blocks go first, so that the two never share the memory.
     blocks.reset();

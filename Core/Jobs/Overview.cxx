@@ -1,78 +1,12 @@
 #include "Core/Jobs/Overview.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Jobs/RangeFinder.h"
 #include "Core/Jobs/ReadPiece.h"
 #include "Core/Parallel/Values.h"
 
 namespace sluice {
 namespace {
-
-class RangeFinder {
-public:
-  explicit RangeFinder(const GridSource& source) : Arrays(source.ShownArrays()) {
-    for (const ArrayDescriptor& array : Arrays)
-      Ranges.emplace_back(array.Components + (array.Components > 1 ? 1 : 0),
-                          Range{INFINITY, -INFINITY});
-  }
-
-  void Add(const Box& box, const TileValues& values) {
-    std::vector<double> row(box.Size(0));
-    std::vector<double> squares(row.size());
-    for (std::size_t i = 0; i < Arrays.size(); ++i)
-      ForEachRow(box, [&](const Index3& first) {
-        const DataArray& array = values[values.size() - Arrays.size() + i];
-        std::fill(squares.begin(), squares.end(), 0);
-        for (int c = 0; c < array.Components; ++c) {
-          array.Component(box, c).ReadRow(first, box.Size(0), row.data());
-          Take(row, Ranges[i][c]);
-          for (std::size_t at = 0; at < row.size() && array.Components > 1; ++at)
-            squares[at] += row[at] * row[at];
-        }
-        if (array.Components > 1)
-          Take(squares, Ranges[i].back());
-      });
-  }
-
-  /// Collective.
-  std::vector<DataArray> Finish(const Communicator& ranks) const {
-    auto all = Ranges;
-    AllReduceValue(ranks, all, [](auto& own, const auto& theirs) {
-      for (std::size_t i = 0; i < own.size(); ++i)
-        for (std::size_t c = 0; c < own[i].size(); ++c)
-          own[i][c] = {std::min(own[i][c][0], theirs[i][c][0]),
-                       std::max(own[i][c][1], theirs[i][c][1])};
-    });
-    std::vector<DataArray> results;
-    for (std::size_t i = 0; i < Arrays.size(); ++i) {
-      auto* ranges = results
-                         .emplace_back(DataArray::New(
-                             {Arrays[i].Name + RangeSuffix, false, NumberType::Float64, 2},
-                             static_cast<Index>(Ranges[i].size())))
-                         .Data<Range>();
-      for (std::size_t c = 0; c < Ranges[i].size(); ++c) {
-        ranges[c] = {NAN, NAN};
-        for (const double end : all[i][c])
-          if (all[i][c][0] <= all[i][c][1])
-            Widen(ranges[c], static_cast<int>(c) == Arrays[i].Components ? std::sqrt(end) : end);
-      }
-    }
-    return results;
-  }
-
-private:
-  static void Take(const std::vector<double>& values, Range& range) {
-    auto [least, most] = range;
-    for (const double value : values) {
-      least = value < least ? value : least;
-      most = value > most ? value : most;
-    }
-    range = {least, most};
-  }
-
-  const std::vector<ArrayDescriptor> Arrays;
-  /// That of a magnitude has its squares.
-  std::vector<std::vector<Range>> Ranges;
-};
 
 /// The points of the thinned grid that lie in a box of the whole one.
 Box ThinnedPart(const Box& box, const Index3& stride) {
@@ -117,6 +51,28 @@ void HideCells(const GridSource& source, Index step, const Index3& stride, Piece
   }
 }
 
+void PlantExtremes(const RangeFinder& finder, const Index3& stride, Piece& thinned) {
+  const Box& extent = thinned.Extent;
+  for (std::size_t i = 0; i < thinned.Arrays.size(); ++i) {
+    std::map<Index, Index3> planted;
+    for (const auto& ends : finder.ExtremesOf(i))
+      for (const RangeFinder::Extreme& extreme : ends) {
+        if (extreme.Tuple.empty())
+          continue;
+        Index3 nearest{};
+        for (int a = 0; a < 3; ++a)
+          nearest[a] = std::min((extreme.At[a] + stride[a] / 2) / stride[a], extent.Hi[a] - 1);
+        // Two may have the same nearest point.
+        Index place = extent.PlaceOf(nearest);
+        while (planted.try_emplace(place, extreme.At).first->second != extreme.At &&
+               static_cast<Index>(planted.size()) < extent.Count())
+          place = (place + 1) % extent.Count();
+        extreme.Tuple.copy(thinned.Arrays[i].Data<char>() + place * extreme.Tuple.size(),
+                           extreme.Tuple.size());
+      }
+  }
+}
+
 } // namespace
 
 std::vector<DataArray> RangesOf(const Communicator& ranks, GridSource& source, Index step,
@@ -126,7 +82,8 @@ std::vector<DataArray> RangesOf(const Communicator& ranks, GridSource& source, I
     ForEachTile(source, step, source.Tiles->ShareOf(ranks.Rank(), ranks.Size()), 0, progress,
                 [&](const Box& tile, const TileValues& values) { finder.Add(tile, values); });
   });
-  return finder.Finish(ranks);
+  finder.Merge(ranks);
+  return finder.Ranges();
 }
 
 Piece OutlineOf(const GridSource& source, Index step, bool withEdges,
@@ -170,7 +127,8 @@ Thinning::Thinning(const Geometry& grid, Index mostPoints) : Mesh(MeshOf(grid)) 
 }
 
 Piece OverviewOf(const Communicator& ranks, GridSource& source, Index step,
-                 const Thinning& thinning, bool withRanges, const ProgressHook& progress) {
+                 const Thinning& thinning, TrueRanges ranges, const ProgressHook& progress) {
+  const bool withRanges = ranges != TrueRanges::None;
   const Index3& stride = thinning.Stride;
   const bool hasPoints = thinning.Mesh.Kind == MeshKind::Structured;
   RangeFinder finder(source);
@@ -210,13 +168,17 @@ Piece OverviewOf(const Communicator& ranks, GridSource& source, Index step,
         Copy(DataArray::Borrow(array, bytes[i].data(), part.Count()).Numbers(part),
              array.Numbers(thinned.Extent));
       }
+  if (withRanges) {
+    finder.Merge(ranks);
+    thinned.FieldData = finder.Ranges();
+  }
+  if (ranges == TrueRanges::InValues)
+    PlantExtremes(finder, stride, thinned);
   ranks.RunCollectively([&] {
     if (source.Data().Grid.Curvilinear || source.Data().Grid.Heights)
       HideCells(source, step, stride, thinned);
   });
   AddFieldData(source, step, thinned);
-  for (const DataArray& range : withRanges ? finder.Finish(ranks) : std::vector<DataArray>())
-    thinned.FieldData.push_back(range);
   return thinned;
 }
 

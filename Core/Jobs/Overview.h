@@ -8,11 +8,7 @@
 
 namespace sluice {
 
-/// Ends the name of the field data with an array's least and greatest valid value: a pair for each
-/// component, and then one for the magnitude if there are several.
-constexpr const char* RangeSuffix = "_range";
-
-/// That field data for all arrays at a step. It takes a pass through the step.
+/// The field data of RangeFinder for all arrays at a step. It takes a pass through the step.
 std::vector<DataArray> RangesOf(const Communicator& ranks, GridSource& source, Index step,
                                 const ProgressHook& progress);
 
@@ -30,8 +26,16 @@ struct Thinning {
   MeshDescriptor Mesh;
 };
 
-/// With `withRanges` it reads all of the step, and else only the layers that are kept.
+/// What an overview has of the ranges of all points.
+enum class TrueRanges {
+  /// Nothing, so only the layers that are kept need be read.
+  None,
+  AsFieldData,
+  /// That, and each extreme value takes the place of the nearest one that is kept.
+  InValues
+};
+
 Piece OverviewOf(const Communicator& ranks, GridSource& source, Index step,
-                 const Thinning& thinning, bool withRanges, const ProgressHook& progress);
+                 const Thinning& thinning, TrueRanges ranges, const ProgressHook& progress);
 
 } // namespace sluice

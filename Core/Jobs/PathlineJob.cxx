@@ -118,6 +118,8 @@ PathlineJob::PathlineJob(const Communicator& ranks, FieldSource& field, FieldSou
   OwnSeeds own{{}, std::move(starts), Seeds.First, Seeds.Total};
   ranks.RunCollectively([&] {
     own.Places = Seeds.PlacesIn(*field.Domain, coordinates, field.Name, report);
+    if (settings.Trace.SeedsMayMiss && field.Domain->Sphere)
+      DropOntoGlobe(own.Places, *field.Domain);
     for (double& time : own.Times)
       time = std::isnan(time) ? 0 : isUntimely(time) ? NAN : schedule.ElapsedAt(time);
   });

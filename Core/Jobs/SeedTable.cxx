@@ -321,4 +321,14 @@ SeedTable SpreadSeeds(const Communicator& ranks, SeedTable mine) {
   return mine;
 }
 
+void DropOntoGlobe(std::vector<Vector3>& seeds, const FlowDomain& domain) {
+  const Globe& globe = *domain.Sphere;
+  const auto [least, most] = domain.Bounds[2];
+  for (Vector3& seed : seeds)
+    if (const double z = domain.Admit(seed)[2]; z < least || z > most)
+      seed[2] = !domain.Heights             ? std::clamp((1 - globe.Base) / globe.PerZ, least, most)
+                : domain.Heights->AtSurface ? INFINITY
+                                            : -INFINITY;
+}
+
 } // namespace sluice

@@ -81,4 +81,8 @@ private:
 /// pieces, or give every rank all of them.
 SeedTable SpreadSeeds(const Communicator& ranks, SeedTable mine);
 
+/// Moves seeds that are above or below a globe's levels to the one nearest the surface. No mouse
+/// can put a widget into so thin a shell.
+void DropOntoGlobe(std::vector<Vector3>& seeds, const FlowDomain& domain);
+
 } // namespace sluice

@@ -31,17 +31,6 @@ Piece PieceOfLattice(const std::array<std::vector<double>, 3>& axes,
   return Piece::OfGrid(image);
 }
 
-/// No mouse can put a widget into so thin a shell as a globe's levels.
-void DropOntoGlobe(std::vector<Vector3>& seeds, const FlowDomain& domain) {
-  const Globe& globe = *domain.Sphere;
-  const auto [least, most] = domain.Bounds[2];
-  for (Vector3& seed : seeds)
-    if (const double z = domain.Admit(seed)[2]; z < least || z > most)
-      seed[2] = !domain.Heights             ? std::clamp((1 - globe.Base) / globe.PerZ, least, most)
-                : domain.Heights->AtSurface ? INFINITY
-                                            : -INFINITY;
-}
-
 /// Empty if it is not known.
 std::string DurationUnitOf(const DataSet* data, const std::string& timeUnit) {
   if (!data || !data->HasVector())

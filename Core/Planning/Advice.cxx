@@ -15,6 +15,19 @@ std::string Advise(RunFacts run) {
     return Text("The cost model expects compartments of ", size,
                 " to be faster. Set Compartment Size to 0.");
 
+  if (const double batches = did["batches"]; batches > 1)
+    return Text("The particles did not fit in memory at once, so they went in ", batches,
+                " batches, each of which read the data for itself. Raise Memory Budget.");
+  if (run.TracedOnDemand && did["overviews"] > 0)
+    return "The reader read the whole step for its overview. Hide the reader, or untick Show "
+           "Overview, to read only what the lines reach.";
+  if (const double passes = did["source_bytes"] / run.StepBytes; run.ReadsPart && passes > 3)
+    return Text(
+        "The reader read ", std::round(passes),
+        " times as much as Bounds and Stride select, since compressed chunks and short rows "
+        "are read whole, and the next step is read ahead. Save a copy of this part if you use it "
+        "often.");
+
   // Each node needs the step once at most.
   if (const double passes = did["source_bytes"] / (run.StepBytes * run.Nodes);
       run.TracedOnDemand && passes > 1.5)
@@ -40,6 +53,27 @@ std::string Advise(RunFacts run) {
   if (run.Ranks > 1 && run.IdleShare > 0.6)
     return Text("The ranks were idle ", percent(run.IdleShare), ". Fewer would do for this job.");
   return "";
+}
+
+std::vector<std::string> ExplainEndings(const RunFacts& run) {
+  const std::map<std::string, const char*> causes{
+      {"ended_out_of_domain", "left the domain"},
+      {"ended_at_top_or_bottom", "left by the top or the bottom"},
+      {"ended_invalid", "met land or invalid values (see Invalid Values)"},
+      {"ended_out_of_length", "reached Maximum Streamline Length"},
+      {"ended_out_of_steps", "reached Maximum Steps (advanced)"},
+      {"ended_stagnant", "slowed to Terminal Speed (advanced)"},
+      {"ended_out_of_time", run.Pathlines ? "reached End Time" : "reached Maximum Time"},
+      {"ended_out_of_age", "reached Maximum Age"},
+      {"ended_out_of_punctures", "reached Maximum Punctures"}};
+  std::multimap<double, const char*, std::greater<>> counts;
+  for (const auto& [figure, count] : run.Totals)
+    if (const auto cause = causes.find(figure); cause != causes.end() && count > 0)
+      counts.emplace(count, cause->second);
+  std::vector<std::string> lines;
+  for (const auto& [count, cause] : counts)
+    lines.push_back(Text(std::llround(count), count == 1 ? " line " : " lines ", cause));
+  return lines;
 }
 
 } // namespace sluice

@@ -13,6 +13,10 @@ struct RunSetting {
   DiskMode Disk = DiskMode::Auto;
   bool FromPack = false;
   bool Calibrated = false;
+  /// It followed particles through time.
+  bool Pathlines = false;
+  /// It is a reader's, whose Bounds or Stride leave points out.
+  bool ReadsPart = false;
 };
 
 /// The settings of a run, and its measurements over all ranks.
@@ -27,5 +31,9 @@ struct RunFacts : RunSetting {
 
 /// One sentence or two on a better setting; empty unless the run points to one.
 std::string Advise(RunFacts run);
+
+/// A line for each way in which traced lines ended, with the setting that governs it. The most
+/// common comes first.
+std::vector<std::string> ExplainEndings(const RunFacts& run);
 
 } // namespace sluice

@@ -105,7 +105,10 @@ std::string SummarizeRun(const Communicator& ranks, const RunRecord& mine,
     return "{}";
   const RunFacts facts = FactsOf(records, nodes, setting);
   nlohmann::json run = DescribeActivities(records);
-  run.update({{"figures", facts.Totals}, {"saved", mine.Saved}, {"advice", Advise(facts)}});
+  run.update({{"figures", facts.Totals},
+              {"saved", mine.Saved},
+              {"advice", Advise(facts)},
+              {"endings", Join(ExplainEndings(facts), "\n")}});
   return run.dump();
 }
 

@@ -10,7 +10,8 @@ paraview_add_plugin(SluiceGui
   UI_INTERFACES pqSluiceInterface
   UI_RESOURCES Icons/Icons.qrc
   SOURCES ${sources})
-target_link_libraries(SluiceGui PRIVATE Qt${PARAVIEW_QT_MAJOR_VERSION}::Widgets SluiceWarnings)
+target_link_libraries(SluiceGui PRIVATE Qt${PARAVIEW_QT_MAJOR_VERSION}::Widgets ParaView::pqApplicationComponents
+  Sluice::Core SluiceWarnings)
 set_target_properties(SluiceGui PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(SluiceGui PRIVATE $<$<CONFIG:Release>:-O1>)
 # Its header has no guard in ParaView 5.13.

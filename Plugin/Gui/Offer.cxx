@@ -9,6 +9,8 @@
 #include <vtkSMPropertyHelper.h>
 #include <vtkSMSourceProxy.h>
 
+#include <cmath>
+
 namespace sluice {
 namespace {
 
@@ -37,21 +39,49 @@ void Complete(vtkPVDataInformation* data, Offer& offer) {
     offer.Variables << arrays->GetArrayInformation(i)->GetName();
 }
 
-} // namespace
+/// A filter's input, or a reader itself.
+std::pair<vtkSMSourceProxy*, unsigned> DataOf(vtkSMProxy* proxy) {
+  if (!proxy->GetProperty("Input"))
+    return {vtkSMSourceProxy::SafeDownCast(proxy), 0};
+  const vtkSMPropertyHelper input(proxy, "Input");
+  return {vtkSMSourceProxy::SafeDownCast(input.GetAsProxy()), input.GetOutputPort()};
+}
 
-Offer Offer::For(vtkSMProxy* proxy) {
-  const bool isReader = !proxy->GetProperty("Input");
-  const vtkSMPropertyHelper input(proxy, "Input", true);
-  auto* source = vtkSMSourceProxy::SafeDownCast(isReader ? proxy : input.GetAsProxy());
-  const unsigned port = isReader ? 0 : input.GetOutputPort();
-  const vtkSmartPointer<vtkSMProxy> survey = NewHelper(proxy->GetSessionProxyManager(), "Survey");
+/// Null if there is nothing to survey.
+vtkSmartPointer<vtkSMProxy> SurveyOf(vtkSMProxy* proxy, const QString& date = "", double time = 0) {
+  const auto [source, port] = DataOf(proxy);
+  vtkSmartPointer<vtkSMProxy> survey = NewHelper(proxy->GetSessionProxyManager(), "Survey");
   if (!source || !survey)
-    return {};
-  vtkSMPropertyHelper(survey, "Whole").Set(isReader ? 1 : 0);
+    return nullptr;
+  vtkSMPropertyHelper(survey, "Whole").Set(source == proxy ? 1 : 0);
+  vtkSMPropertyHelper(survey, "Date").Set(date.toUtf8().constData());
+  vtkSMPropertyHelper(survey, "Time").Set(time);
   survey->UpdateVTKObjects();
   vtkSMPropertyHelper(survey, "Source").Set(source, port);
   survey->UpdateVTKObjects();
   survey->UpdatePropertyInformation();
+  return survey;
+}
+
+} // namespace
+
+double Offer::TimeOf(vtkSMProxy* proxy, const QString& date) {
+  const vtkSmartPointer<vtkSMProxy> survey = SurveyOf(proxy, date);
+  return survey && !date.isEmpty() && TextsOf(survey, "Problem").join("").isEmpty()
+             ? vtkSMPropertyHelper(survey, "TimeOfDate").GetAsDouble()
+             : std::nan("");
+}
+
+QString Offer::DateOf(vtkSMProxy* proxy, double time) {
+  const vtkSmartPointer<vtkSMProxy> survey = SurveyOf(proxy, "", time);
+  return survey ? TextsOf(survey, "DateOfTime").value(0) : "";
+}
+
+Offer Offer::For(vtkSMProxy* proxy) {
+  const auto [source, port] = DataOf(proxy);
+  const vtkSmartPointer<vtkSMProxy> survey = SurveyOf(proxy);
+  if (!survey)
+    return {};
   const auto numbers = [&](const char* name) {
     return vtkSMPropertyHelper(survey, name).GetDoubleArray();
   };

@@ -12,6 +12,9 @@ namespace sluice {
 struct Offer {
   /// Of a filter's input, or of all that a reader's files have.
   static Offer For(vtkSMProxy* proxy);
+  /// On the calendar of that data. NaN if the text is no date there, and empty if it has none.
+  static double TimeOf(vtkSMProxy* proxy, const QString& date);
+  static QString DateOf(vtkSMProxy* proxy, double time);
 
   std::vector<double> Times;
   QStringList Dates;

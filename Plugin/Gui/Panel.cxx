@@ -101,6 +101,7 @@ Panel::Panel(QWidget* parent) : QDockWidget("Sluice", parent) {
 void Panel::BuildRun(QVBoxLayout* column) {
   column->setContentsMargins(0, 0, 0, 0);
   column->addWidget(NewLabel("Time"));
+  column->addWidget(NewLabel("Endings"));
   column->addWidget(NewLabel("Seeds"));
   QLabel* advice = NewLabel("Advice");
   advice->setStyleSheet("background: #fff3cd; color: black; padding: 4px");
@@ -185,6 +186,7 @@ void Panel::ShowRun(const QJsonObject& run) {
                                   .arg(outside, 0, 'f', 0)
                                   .arg(invalid, 0, 'f', 0)
                             : "");
+  SetLabelText("Endings", run["endings"].toString());
   SetLabelText("Advice", run["advice"].toString());
   for (const Tier& tier : Tiers) {
     SetLabelText(tier.Hits, QString::number(did[tier.Hits].toDouble(), 'f', 0));

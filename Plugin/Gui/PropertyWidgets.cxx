@@ -104,7 +104,7 @@ private:
   std::vector<pqLineEdit*> Fields;
 };
 
-/// One time value, or a range, to be picked among the steps or typed.
+/// One time, or a range, to be picked among the steps, or typed as a date or a time value.
 class TimesWidget : public ValuesWidget {
 public:
   TimesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent)
@@ -119,11 +119,16 @@ public:
       list->setCompleter(nullptr);
       list->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
       Grid->addWidget(list, i, 0);
-      connect(list, &QComboBox::currentTextChanged, this, [this] { Read(); });
+      connect(list, &QComboBox::currentTextChanged, this, [this] {
+        if (!IsDisplaying())
+          Read();
+      });
     }
   }
 
 private:
+  static QString Shortened(QString date) { return date.remove("T00:00:00").replace('T', ' '); }
+
   /// What StartTime and EndTime take for the ends of the data; a TimeRange has 0, -1 for both.
   static constexpr double End = 1e30;
   static inline const QVariantList Ends{-End, End};
@@ -131,13 +136,17 @@ private:
 
   void Read() {
     QVariantList values;
-    for (const QComboBox* list : Lists) {
-      const int item = list->findText(list->currentText());
-      bool isNumber = true;
-      values << (item >= 0 ? list->itemData(item) : list->currentText().toDouble(&isNumber));
-      // Text that is no time must not pass for the last one that was.
-      if (!isNumber)
-        values.back() = std::nan("");
+    for (QComboBox* list : Lists) {
+      const QString text = list->currentText().trimmed();
+      const int item = list->findText(text);
+      bool isNumber = false;
+      const double number = text.toDouble(&isNumber);
+      // Text that is no time is NaN, and so does not pass for the last one that was.
+      const double time = item >= 0  ? list->itemData(item).toDouble()
+                          : isNumber ? number
+                                     : Offer::TimeOf(proxy(), text);
+      list->lineEdit()->setStyleSheet(std::isnan(time) ? "color: red" : "");
+      values << time;
     }
     Choose(values == Ends ? All : values);
   }
@@ -150,8 +159,11 @@ private:
         Fill(list);
       const int item = list->findData(values[i]);
       list->setCurrentIndex(item);
-      if (item < 0)
-        list->setEditText(Exactly(values[i].toDouble()));
+      list->lineEdit()->setStyleSheet("");
+      if (const double time = values[i].toDouble(); item < 0)
+        list->setEditText(Offered.Dates.isEmpty() || !(std::abs(time) < End)
+                              ? Exactly(time)
+                              : Shortened(Offer::DateOf(proxy(), time)));
     }
     Listed = Offered.Times;
   }
@@ -160,9 +172,11 @@ private:
     list->clear();
     list->addItem("First step", -End);
     for (int step = 0; step < static_cast<int>(Offered.Times.size()); ++step) {
+      const QString date = Shortened(Offered.Dates.value(step));
       const QString number = Exactly(Offered.Times[step]);
-      const QString date = Offered.Dates.value(step).remove("T00:00:00").replace('T', ' ');
-      list->addItem(date.isEmpty() ? number : date + " (" + number + ")", Offered.Times[step]);
+      // Steps that are less than a second apart have one date.
+      const bool repeated = step > 0 && Offered.Dates.value(step - 1) == Offered.Dates.value(step);
+      list->addItem(date.isEmpty() || repeated ? number : date, Offered.Times[step]);
     }
     list->addItem("Last step", End);
   }
@@ -193,6 +207,35 @@ private:
   void Display() override {
     for (int i = 0; i < Values.size(); ++i)
       Boxes[i]->setChecked(Values[i].toInt() != 0);
+  }
+
+  std::vector<QCheckBox*> Boxes;
+};
+
+/// Any of the months, which count from 1.
+class MonthsWidget : public ValuesWidget {
+public:
+  MonthsWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent)
+      : ValuesWidget(proxy, property, parent) {
+    for (int month = 1; month <= 12; ++month) {
+      const QString name = QLocale::c().monthName(month, QLocale::ShortFormat);
+      auto* box = Boxes.emplace_back(new QCheckBox(name, this));
+      box->setObjectName(name);
+      Grid->addWidget(box, (month - 1) / 3, (month - 1) % 3);
+      connect(box, &QCheckBox::toggled, this, [this] {
+        QVariantList values;
+        for (int each = 1; each <= 12; ++each)
+          if (Boxes[each - 1]->isChecked())
+            values << each;
+        Choose(values);
+      });
+    }
+  }
+
+private:
+  void Display() override {
+    for (int month = 1; month <= 12; ++month)
+      Boxes[month - 1]->setChecked(Values.contains(month));
   }
 
   std::vector<QCheckBox*> Boxes;
@@ -234,6 +277,28 @@ private:
   QListWidget* const List;
 };
 
+/// One of the input's variables, or none.
+class VariableWidget : public ValuesWidget {
+public:
+  VariableWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidget* parent)
+      : ValuesWidget(proxy, property, parent), List(new QComboBox(this)) {
+    List->setObjectName("Variable");
+    List->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    Grid->addWidget(List);
+    connect(List, &QComboBox::currentTextChanged, this,
+            [this](const QString& name) { Choose({name}); });
+  }
+
+private:
+  void Display() override {
+    List->clear();
+    List->addItems(WithChosen(QStringList{""} + Offered.Variables, Values));
+    List->setCurrentIndex(List->findText(Values.value(0).toString()));
+  }
+
+  QComboBox* const List;
+};
+
 /// The two or three of a reader's variables that make a vector.
 class ComponentsWidget : public ValuesWidget {
 public:
@@ -243,7 +308,7 @@ public:
       auto* list = Lists.emplace_back(new QComboBox(this));
       list->setObjectName(QString("Component%1").arg(i));
       list->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-      Grid->addWidget(list, 0, i);
+      Grid->addWidget(list, i, 0);
       connect(list, &QComboBox::currentTextChanged, this, [this] { Read(); });
     }
   }
@@ -291,6 +356,10 @@ ValuesWidget* NewValuesWidget(vtkSMProxy* proxy, vtkSMProperty* property, QWidge
     return new AxesWidget(proxy, property, parent);
   if (kind == "sluice_components")
     return new ComponentsWidget(proxy, property, parent);
+  if (kind == "sluice_months")
+    return new MonthsWidget(proxy, property, parent);
+  if (kind == "sluice_variable")
+    return new VariableWidget(proxy, property, parent);
   if (kind == "sluice_times")
     return new TimesWidget(proxy, property, parent);
   if (kind == "sluice_variables")

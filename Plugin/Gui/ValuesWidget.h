@@ -32,6 +32,7 @@ protected:
   virtual void Display() = 0;
   /// For the user's choice.
   void Choose(const QVariantList& values);
+  bool IsDisplaying() const { return Displaying; }
 
   QGridLayout* const Grid;
   QVariantList Values;

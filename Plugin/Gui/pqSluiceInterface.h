@@ -5,7 +5,8 @@
 
 #include <QObject>
 
-/// Gives ParaView the dock panel, and the widgets that our proxies name in `panel_widget`.
+/// Gives ParaView the dock panel, the widgets that our proxies name in `panel_widget`, and the
+/// GUI's own defaults.
 class pqSluiceInterface : public QObject,
                           public pqDockWindowInterface,
                           public pqPropertyWidgetInterface {
@@ -13,10 +14,12 @@ class pqSluiceInterface : public QObject,
   Q_INTERFACES(pqDockWindowInterface pqPropertyWidgetInterface)
 
 public:
-  using QObject::QObject;
+  explicit pqSluiceInterface(QObject* parent);
 
   QString dockArea() const override { return "Right"; }
   QDockWidget* dockWindow(QWidget* parent) override;
   pqPropertyWidget* createWidgetForProperty(vtkSMProxy* proxy, vtkSMProperty* property,
                                             QWidget* parent) override;
+  pqPropertyWidget* createWidgetForPropertyGroup(vtkSMProxy* proxy, vtkSMPropertyGroup* group,
+                                                 QWidget* parent) override;
 };

@@ -22,7 +22,7 @@
   <Documentation>The error allowed in one adaptive step.</Documentation>
 </DoubleVectorProperty>
 <IntVectorProperty name="Periodic" command="SetPeriodic"
-  number_of_elements="3" default_values="0 0 0" panel_visibility="advanced" panel_widget="sluice_axes">
+  number_of_elements="3" default_values="0 0 0" panel_widget="sluice_axes">
   <Documentation>The axes that wrap around. A global longitude always does.</Documentation>
 </IntVectorProperty>
 <DoubleVectorProperty name="Periods" command="SetPeriods"

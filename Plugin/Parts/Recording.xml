@@ -7,15 +7,9 @@
   <Documentation>Keep every n-th point of a line, and the last.</Documentation>
 </IntVectorProperty>
 <DoubleVectorProperty name="PunctureOrigin" command="SetPunctureOrigin" number_of_elements="3" default_values="0 0 0">
-  <Hints>
-    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
-  </Hints>
   <Documentation>A point of the section's plane.</Documentation>
 </DoubleVectorProperty>
 <DoubleVectorProperty name="PunctureNormal" command="SetPunctureNormal" number_of_elements="3" default_values="0 1 0">
-  <Hints>
-    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
-  </Hints>
   <Documentation>The normal of the section's plane.</Documentation>
 </DoubleVectorProperty>
 <IntVectorProperty name="PunctureDirection" command="SetPunctureDirection" number_of_elements="1" default_values="0">
@@ -52,3 +46,11 @@
   </Hints>
   <Documentation>Other variables to interpolate along the way.</Documentation>
 </StringVectorProperty>
+<PropertyGroup label="Section" panel_widget="sluice_plane">
+  <Property function="Origin" name="PunctureOrigin"/>
+  <Property function="Normal" name="PunctureNormal"/>
+  <Property function="Input" name="Input"/>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Record" value="2"/>
+  </Hints>
+</PropertyGroup>

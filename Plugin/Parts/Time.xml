@@ -1,6 +1,6 @@
 <DoubleVectorProperty name="StartTime" command="SetStartTime"
   number_of_elements="1" default_values="-1e30" panel_widget="sluice_times">
-  <Documentation>A time value of the input. In scripts -1e30 is its first, and 1e30 its last.</Documentation>
+  <Documentation>Pick a step, or type a date or a time value. In scripts -1e30 is its first, and 1e30 its last.</Documentation>
 </DoubleVectorProperty>
 <DoubleVectorProperty name="EndTime" command="SetEndTime"
   number_of_elements="1" default_values="1e30" panel_widget="sluice_times">

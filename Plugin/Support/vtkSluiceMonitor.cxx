@@ -39,13 +39,22 @@ vtkAlgorithm* LastToRun(const Communicator& ranks, vtkAlgorithm* algorithm) {
 
 RunSetting SettingOf(vtkAlgorithm* algorithm, const RunRecord& run) {
   const vtkSluiceReader* reader = ReaderBefore(algorithm);
+  RunSetting setting;
+  setting.Pathlines = algorithm->IsA("vtkSluiceTimeTracer") != 0;
   if (!reader)
-    return {};
+    return setting;
   const BlockCache& cache = *reader->GetCache();
   const std::string file = reader->GetFiles().at(0);
-  return {algorithm->IsA("vtkSluiceStreamTracer") && reader->IsOnDemand() && !run.Saved,
-          StepBytesOf(cache.Data()), cache.GetSettings().Disk, EndsWith(file, ".sluice"),
-          run.Did.count("predicted_seconds") > 0 && Profile::Find(file)};
+  setting.TracedOnDemand =
+      algorithm->IsA("vtkSluiceStreamTracer") && reader->IsOnDemand() && !run.Saved;
+  setting.StepBytes = StepBytesOf(cache.Data());
+  setting.Disk = cache.GetSettings().Disk;
+  setting.FromPack = EndsWith(file, ".sluice");
+  setting.Calibrated = run.Did.count("predicted_seconds") > 0 && Profile::Find(file);
+  const std::shared_ptr<const DataSet> whole = reader->GetWhole();
+  setting.ReadsPart = algorithm == reader && !run.Saved && whole &&
+                      whole->Grid.Shape() != cache.Data().Grid.Shape();
+  return setting;
 }
 
 /// Collective.

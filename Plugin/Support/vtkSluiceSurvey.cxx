@@ -35,6 +35,7 @@ void vtkSluiceSurvey::Survey(vtkAlgorithmOutput* source) {
   try {
     // A tracer has no times of its own, and takes those of its reader.
     const TimeAxis& clock = steps.Times.empty() && provenance.Source ? *provenance.Source : steps;
+    DateOfTime = clock.Dates ? clock.Dates->DateOf(Time) : "";
     TimeOfDate = Date.empty() ? 0 : clock.ValueOfDate(Date);
   } catch (const InputError& error) {
     Problem = error.what();
@@ -43,6 +44,8 @@ void vtkSluiceSurvey::Survey(vtkAlgorithmOutput* source) {
     return;
   MemoryBudget = static_cast<int>(DefaultMemoryBudget() / MiB);
   for (const Field& field : data->Fields)
+    Variables->InsertNextValue(field.Name);
+  for (const Field& field : data->Nearby)
     Variables->InsertNextValue(field.Name);
   const Geometry& grid = data->Grid;
   for (int axis = 0; axis < 3; ++axis) {

@@ -21,6 +21,8 @@ public:
   vtkSetMacro(Whole, int);
   /// An ISO date to look up; or empty.
   void SetDate(const char* date) { Date = date ? date : ""; }
+  /// A time value to look up.
+  vtkSetMacro(Time, double);
   /// Keeps no reference to it.
   void Survey(vtkAlgorithmOutput* source);
 
@@ -31,6 +33,9 @@ public:
   /// The time value of the date; or why it has none.
   vtkGetMacro(TimeOfDate, double);
   const char* GetProblem() { return Problem.c_str(); }
+
+  /// The date of the time value; empty unless the times are dates.
+  const char* GetDateOfTime() { return DateOfTime.c_str(); }
 
   /// These are empty, or 0, for other sources than our reader.
   vtkStringArray* GetVariables() { return Variables; }
@@ -46,6 +51,8 @@ private:
   std::string Date;
   double TimeOfDate = 0;
   std::string Problem;
+  double Time = 0;
+  std::string DateOfTime;
   vtkNew<vtkDoubleArray> Times;
   vtkNew<vtkDoubleArray> Dimensions;
   vtkNew<vtkDoubleArray> Bounds;

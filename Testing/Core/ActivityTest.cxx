@@ -26,6 +26,26 @@ TEST(Activities, KeepWhatWasDoneWhenHoweverLongTheRunGets) {
   EXPECT_EQ(run.Idle, 400);
 }
 
+TEST(Advice, SaysWhyMoreThanTheDataWasRead) {
+  using testing::HasSubstr;
+  RunFacts run{{true, 100}, {{"source_bytes", 400}, {"batches", 4}}};
+  EXPECT_THAT(Advise(run), HasSubstr("4 batches"));
+  run.Totals = {{"source_bytes", 400}, {"overviews", 1}};
+  EXPECT_THAT(Advise(run), HasSubstr("Show Overview"));
+  run.TracedOnDemand = false;
+  EXPECT_EQ(Advise(run), "");
+  run.ReadsPart = true;
+  EXPECT_THAT(Advise(run), HasSubstr("4 times as much as Bounds and Stride select"));
+}
+
+TEST(Advice, NamesTheSettingThatEndedLines) {
+  RunFacts run{{}, {{"ended_invalid", 0}, {"ended_out_of_domain", 1}, {"ended_out_of_time", 7}}};
+  EXPECT_THAT(ExplainEndings(run),
+              testing::ElementsAre("7 lines reached Maximum Time", "1 line left the domain"));
+  run.Pathlines = true;
+  EXPECT_EQ(ExplainEndings(run)[0], "7 lines reached End Time");
+}
+
 TEST(Advice, IsGivenOnlyWhereTheRunPointsToIt) {
   using testing::HasSubstr;
   RunFacts run{{false, 100}, {{"seconds", 10}, {"predicted_seconds", 2}}, 4};

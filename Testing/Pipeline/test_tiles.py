@@ -162,9 +162,6 @@ def test_an_overview_is_thinned_and_knows_the_true_ranges(large, small, values):
     assert pieces(overview, 3)[0].GetFieldData().GetArray("T_range").GetTuple(0) == expected
     overview.ComputeRanges = 0
     assert_array_equal(grid(overview, 3)["T"], values[3, ::2, ::2, ::4])
-    reader.ComputeRanges = 1
-    reader.UpdatePipeline(3)
-    assert reader.PointData["T"].GetRange() == expected
 
 
 def test_paraview_s_filters_and_writers_refuse_an_outline(tmp_path, messages):

@@ -1,0 +1,10 @@
+#include "Core/Base/Abort.h"
+
+namespace sluice {
+
+bool& AbortRequested() {
+  static bool requested = false;
+  return requested;
+}
+
+} // namespace sluice
