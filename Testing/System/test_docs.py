@@ -55,7 +55,7 @@ for script in {scripts!r}:
 
 
 def test_the_batch_job_of_the_tutorial_and_of_the_slurm_script(run, build):
-    (job,) = blocks("docs/clusters.md", "bash")
+    (job,) = blocks("docs/guides/cluster.md", "bash")
     assert job == (ROOT / "Examples/seasons.sbatch").read_text()
     # Outside Slurm, its directives are comments.
     run("bash", "Examples/seasons.sbatch", build, "ocean", SLURM_NTASKS="3", TMPDIR=str(Path.cwd()))
@@ -105,7 +105,7 @@ def test_each_line_beside_cdo_gives_cdo_s_values(run):
 
 
 def test_the_drift_study_gives_a_map_and_the_same_tracks_as_its_command(run, build):
-    (script,), (command,) = blocks("docs/drift.md", "python"), blocks("docs/drift.md", "sh")
+    (script,), (command,) = (blocks("docs/guides/drift.md", each) for each in ("python", "sh"))
     run(sys.executable, "Examples/make_shelf.py", "shelf")
     Path("study.py").write_text(script)
     assert "WARN|" not in run("mpirun", "-np", 3, "pvbatch", "study.py").stderr
@@ -115,6 +115,39 @@ def test_the_drift_study_gives_a_map_and_the_same_tracks_as_its_command(run, bui
     assert imread("drift.png").std() > 0.1
     run("bash", "-ec", command, PATH=f"{build / 'bin'}:{os.environ['PATH']}")
     xarray.testing.assert_equal(xarray.load_dataset("tracks.nc"), tracks)
+
+
+def run_guide(run, name, ranks=1, launcher=()):
+    (script,) = blocks(f"docs/guides/{name}.md", "python")
+    Path("guide.py").write_text(script)
+    assert "WARN|" not in run(*launcher, "mpirun", "-np", ranks, "pvbatch", "guide.py").stderr
+
+
+def test_the_climate_guide_gives_the_same_files_as_its_commands(run, build):
+    run_guide(run, "climate")
+    assert imread("climate.png").std() > 0.1
+    seasons, index = xarray.load_dataset("seasons.nc"), Path("index.csv").read_text()
+    (commands,) = blocks("docs/guides/climate.md", "sh")
+    run("bash", "-ec", commands, PATH=f"{build / 'bin'}:{os.environ['PATH']}")
+    xarray.testing.assert_allclose(xarray.load_dataset("seasons.nc").TEMP_p95, seasons.TEMP_p95)
+    assert Path("index.csv").read_text() == index
+
+
+def test_the_guide_to_turbulence_gives_a_picture_and_numpy_s_stresses(run):
+    run(sys.executable, "Examples/make_channel.py", "channel")
+    run_guide(run, "cfd", 3, SCREEN)
+    assert (np.ptp(imread("channel.png")[..., :3], axis=2) > 0.25).mean() > 0.02
+    flow = xarray.concat(map(xarray.load_dataset, sorted(Path("channel").iterdir())), "time")
+    stress = ((flow.u - flow.u.mean("time")) * (flow.v - flow.v.mean("time"))).mean(
+        ["time", "z", "x"]
+    )
+    saved = xarray.load_dataset("stresses.nc").u_v_covariance_average.squeeze()
+    np.testing.assert_allclose(saved, stress, atol=1e-6)
+
+
+def test_the_guide_to_a_poincare_section_gives_a_picture(run):
+    run_guide(run, "poincare")
+    assert (np.ptp(imread("poincare.png")[..., :3], axis=2) > 0.25).mean() > 0.02
 
 
 @pytest.mark.full
@@ -134,8 +167,10 @@ def test_the_commands_run(run, build, page):
 
 
 def test_every_link_leads_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for path, anchor in re.findall(
+            r'(?:\]\(|src=")([^)#:"]*)#?([^):"]*)[)"]', page.read_text()
+        ):
             target = page.parent / path if path else page
             assert target.exists(), (page, path)
             if anchor:
