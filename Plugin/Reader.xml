@@ -1,6 +1,6 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="sources">
-    <SourceProxy name="SluiceReader" label="Sluice Reader" class="vtkSluiceReader">
+    <SluiceReaderProxy name="SluiceReader" label="Sluice Reader" class="vtkSluiceReader">
       <Documentation short_help="Reads series of NetCDF, HDF5, Zarr, GRIB and other files, whole or on demand.">
         Reads series of NetCDF, HDF5, Zarr, GRIB, XDMF, VTK XML and raw files. x is longitude, y latitude, and z points up. Values are unpacked,
         and invalid ones are NaN. Sluice's filters fetch from it only the blocks that they need.
@@ -87,7 +87,8 @@
         </Hints>
         <Documentation>Reads only the points in this box, in the flat coordinates after Vertical Scale. Two equal values of z take the nearest level. In scripts 0, -1 is all of an axis.</Documentation>
       </DoubleVectorProperty>
-      <DoubleVectorProperty name="TimeRange" command="SetTimeRange"
+      <!-- Python goes by the label. ParaView would take a property named TimeRange for the data's own. -->
+      <DoubleVectorProperty name="TimeSelection" label="Time Range" command="SetTimeRange"
         number_of_elements="2" default_values="0 -1" panel_widget="sluice_times">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Traits" value="1" index="3"/>
@@ -186,7 +187,7 @@
         <Documentation>Cells per block edge; 0 is automatic. It changes speed, never results.</Documentation>
       </IntVectorProperty>
       <PropertyGroup label="Read Less">
-        <Property name="TimeRange"/>
+        <Property name="TimeSelection"/>
         <Property name="Bounds"/>
         <Property name="Stride"/>
       </PropertyGroup>
@@ -219,10 +220,10 @@
           file_description="Folder of gridded data (Sluice)"/>
         <ReloadFiles property="Reload"/>
       </Hints>
-    </SourceProxy>
+    </SluiceReaderProxy>
     <!-- OpenDataFile takes the first reader by name that fits, and scripts count on ParaView's own for these
       files. So they are offered under a name that comes after those. -->
-    <SourceProxy name="xmlSluiceReader" label="Sluice XML Reader" class="vtkSluiceReader" base_proxygroup="sources"
+    <SluiceReaderProxy name="xmlSluiceReader" label="Sluice XML Reader" class="vtkSluiceReader" base_proxygroup="sources"
       base_proxyname="SluiceReader">
       <Documentation short_help="The Sluice Reader, for XDMF and VTK's XML files.">
         The Sluice Reader, as File Open offers it for XDMF and VTK's XML files.
@@ -231,7 +232,7 @@
         <ReaderFactory extensions="xmf xdmf vti vtr vts vtu pvti pvtr pvts pvtu" file_description="XDMF and VTK XML (Sluice)"/>
         <ReloadFiles property="Reload"/>
       </Hints>
-    </SourceProxy>
+    </SluiceReaderProxy>
     <SourceProxy name="SluiceSeedReader" label="Sluice Seed Reader" class="vtkSluiceSeedReader">
       <Documentation short_help="Reads a CSV file of seeds, with their depths and dates.">
         Reads a release table for the tracers. It finds its columns by name: lon, lat and depth, height or pressure;

@@ -129,8 +129,10 @@
         <Property name="ComputeSum"/>
         <Property name="ComputeCount"/>
         <Property name="ComputeTrend"/>
-        <Property name="Percentiles"/>
         <Property name="Covariances"/>
+      </PropertyGroup>
+      <PropertyGroup label="Percentiles">
+        <Property name="Percentiles"/>
       </PropertyGroup>
       <PropertyGroup label="Ranks">
         <Property name="CompartmentSize"/>

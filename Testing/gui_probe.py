@@ -1,4 +1,7 @@
-"""Runs inside the GUI. Each saving of the state also saves the trace, and what is to be seen."""
+"""Runs inside the GUI. Each saving of the state also saves the trace, and what is to be seen.
+
+It starts from first.pvsm, if that is there.
+"""
 
 import itertools
 import json
@@ -43,10 +46,14 @@ def probe(*_):
         "widgets": [
             each.GetXMLName() for each in widgets if each.GetProperty("Visibility").GetElement(0)
         ],
+        "span": [simple.GetAnimationScene().StartTime, simple.GetAnimationScene().EndTime],
         "times": list(np.atleast_1d(simple.GetTimeKeeper().TimestepValues[:])),
     }
     Path(f"seen{number}.json").write_text(json.dumps(seen))
 
 
+if Path("first.pvsm").exists():
+    simple.LoadState("first.pvsm")
+    simple.GetActiveViewOrCreate("RenderView")
 smtrace.start_trace()
 servermanager.vtkSMProxyManager.GetProxyManager().AddObserver("SaveStateEvent", probe)

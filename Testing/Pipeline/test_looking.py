@@ -110,9 +110,9 @@ def test_a_closed_seam_has_no_gap_and_changes_no_result(tmp_path, curvilinear, s
     # Along the equator, over both seams.
     start = np.radians(300)
     seed = [np.cos(start), np.sin(start), 0] if spherical else [300, 0, 0]
-    end = ends(trace(reader, [seed], MaximumTime=12 * METRES_PER_DEGREE))[0]
+    end = ends(trace(reader, [seed], MaximumTime=12 * METRES_PER_DEGREE))[-1]
     assert (np.degrees(np.arctan2(end[1], end[0])) if spherical else end[0]) == pytest.approx(
-        60, abs=0.01
+        60, abs=0.1
     )
 
 

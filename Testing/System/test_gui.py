@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from xml.etree import ElementTree
 
 import h5py
 import netCDF4
@@ -47,7 +48,7 @@ def play(run, tmp_path, monkeypatch):
     was seen at each LOOK and at the end."""
     monkeypatch.chdir(tmp_path)
 
-    def play(*events, remote=False, beside="", warns=""):
+    def play(*events, remote=False, options=(), beside="", warns=""):
         looks = [i for i, event in enumerate(events) if event is LOOK]
         events = [
             SETTLE + gui.save_state(tmp_path / f"{i}.pvsm") if i in looks else event
@@ -57,7 +58,7 @@ def play(run, tmp_path, monkeypatch):
         Path("events.xml").write_text(f"<pqevents>{''.join(events)}{ending}</pqevents>")
         probe = f"--script={files.ROOT / 'Testing/gui_probe.py'}"
         server = [sys.executable, files.ROOT / "Testing/server_job.py"] if remote else []
-        command = ["paraview", "--dr", probe, "--test-script=events.xml", "--exit"]
+        command = ["paraview", "--dr", *options, probe, "--test-script=events.xml", "--exit"]
         command = ["sh", "-c", f'({beside or ":"}) >beside.log 2>&1 & exec "$@"', "sh", *command]
         home = {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
         # Else ParaView asks before it renders a volume.
@@ -186,7 +187,7 @@ def test_widgets_offer_what_the_data_has_and_set_what_is_picked(play, replay, tm
         check(f"{PROXY}/Bounds/Value0", "-1"),
         tick("Bounds/Automatic0", False),
         enter("Bounds/Value0", "-0.5"),
-        pick("TimeRange/Time0", "2000-01-02"),
+        pick("TimeSelection/Time0", "2000-01-02"),
         pick("VectorComponents/Component0", "u"),
         pick("VectorComponents/Component1", "v"),
         APPLY,
@@ -342,6 +343,7 @@ def test_the_path_tracer_has_widgets_and_dates_and_says_how_lines_ended(play, re
     assert "ImplicitPlaneWidgetRepresentation" in section.widgets
     assert set(averaged.times) > set(lines.times)
     assert len(lines.times) == 36
+    assert lines.span == [lines.times[0], lines.times[-1]]
     settings = replay()
     assert settings["SluicePathTracer1"]["EndTime"] == "396.25"
     assert settings["SluicePathTracer1"]["Seeds"] == "50"
@@ -359,21 +361,56 @@ def test_a_global_curvilinear_grid_has_no_stripe(play):
 
 
 def test_the_abort_button_stops_a_trace_that_would_take_hours(play):
-    # The player waits for Apply, so a real mouse clicks along the status bar until the screen goes.
-    clicks = """while xdotool getmouselocation; do
+    # The player waits for Apply, so a real mouse clicks along the status bar. It keeps still while
+    # the player uses the menus.
+    clicks = """while xdotool getmouselocation && ! grep -q Stopped gui.log; do
+        sleep 0.5; [ -e seen0.json ] || continue
         eval "$(xdotool search --onlyvisible --name '^ParaView [0-9]' getwindowgeometry --shell)"
         for x in $(seq 10 15 $((${WIDTH:-0} * 2 / 3))); do
           xdotool mousemove $((X + x)) $((Y + HEIGHT - 14)) click --delay 1 1
-        done; sleep 0.5
+        done
       done"""
-    (seen,) = play(
+    _, seen = play(
         gui.open_(files.ROOT / "Data/torus.nc", among_readers=True),
         APPLY,
         add("SluiceStreamTracer"),
         pick("Record/ComboBox", "Punctures"),
         enter("MaximumPunctures/LineEdit0", 10**9),
+        LOOK,
         APPLY,
+        gui.event(gui.WINDOW, "pause", 3000),
+        options=["--log=gui.log,WARNING"],
         beside=clicks,
         warns="Stopped on request",
     )
     assert seen.shown["SluiceStreamTracer1"]["cells"] == 0
+
+
+def test_a_state_in_the_released_form_keeps_its_time_range_and_seeds(
+    pvbatch, play, ocean, tmp_path
+):
+    state = tmp_path / "first.pvsm"
+    pvbatch(f"""
+reader = read({str(ocean)!r}, TimeRange=[400, 500])
+seeds = simple.Line(Point1=[-50, 20, -2], Point2=[-50, 50, -2], Resolution=4)
+paths = simple.SluicePathTracer(Input=reader, SeedSource=seeds, registrationName="paths")
+simple.SaveState({str(state)!r})
+print("saved")
+""")
+    # The release had another name for the one, and lacked the others.
+    tree = ElementTree.fromstring(state.read_text().replace("TimeSelection", "TimeRange"))
+    for proxy in tree.iter("Proxy"):
+        for each in list(proxy):
+            if each.get("name") in ("SeedType", "ShowOverview", "CloseSeam"):
+                proxy.remove(each)
+    state.write_bytes(ElementTree.tostring(tree))
+    (seen,) = play(
+        gui.select("/0/0"),
+        SETTLE,
+        check(f"{PROXY}/TimeSelection/Time0", "2002-02-05", "currentText"),
+        gui.select("/0/2"),
+        gui.toggle_visibility("/0/2"),
+        SETTLE,
+        check(f"{PROXY}/SeedType", "false", "visible"),
+    )
+    assert seen.shown["paths"]["cells"] == 5
