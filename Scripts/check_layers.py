@@ -29,7 +29,7 @@ USES: dict[str, list[str]] = {
     "Filters": ["Executive"],
     "Writers": ["Executive"],
     "Plugin/Support": ["Executive"],
-    "Plugin/Gui": [],
+    "Plugin/Gui": ["Core/Base"],
     "InSitu": ["Core/Jobs"],
     "InSitu/Catalyst": ["InSitu", "Bridge/Versions"],
     "Preload": ["InSitu"],

@@ -22,7 +22,7 @@ namespace {
 /// files are told apart step by step instead.
 bool IsImmaterial(vtkSMProxy* proxy, const char* key) {
   return sluice::Contains(proxy->GetXMLName(), "Sluice") &&
-         sluice::IsOneOf(key, {"FileNames", "Loading", "MemoryBudget", "DiskCache",
+         sluice::IsOneOf(key, {"FileNames", "Loading", "ShowOverview", "MemoryBudget", "DiskCache",
                                "CacheDirectory", "CacheSize", "BlockSize", "CompartmentSize"});
 }
 

@@ -46,7 +46,9 @@ def globe(path, curvilinear=False):
 def test_the_reader_s_overview_has_the_true_ranges_and_filters_get_all_points(tmp_path):
     values = np.random.default_rng(0).normal(size=(2, 131, 130, 129)).astype("f4")
     values[:, 1, 1, 1], values[:, 1, 1, 2] = [50, 60], [-70, -80]
-    axes = {name: (name, np.arange(float(n))) for name, n in zip("zyx", values.shape[1:])}
+    axes = {
+        name: (name, np.arange(float(n))) for name, n in zip("zyx", values.shape[1:], strict=True)
+    }
     variables = axes | {"time": ("time", [0.0, 1], DAYS), "T": ("time z y x", values)}
     reader = read(files.write(tmp_path / "f.nc", variables), Loading="On Demand", ShowOverview=1)
     for step, expected in enumerate([(-70, 50), (-80, 60)]):
@@ -63,6 +65,18 @@ def test_the_reader_s_overview_has_the_true_ranges_and_filters_get_all_points(tm
     assert_array_equal(
         grid(simple.SluiceTemporalStatistics(Input=reader))["T_maximum"], values.max(0)
     )
+
+
+@pytest.mark.ranks
+def test_statistics_on_demand_have_an_overview_too(tmp_path):
+    values = files.waves(3, (40, 60, 70))
+    path = files.series(tmp_path / "f.nc", values, range(3))
+    reader = read(path, Loading="On Demand", MemoryBudget=1, ShowOverview=1, DiskCache="Off")
+    result = simple.SluiceTemporalStatistics(Input=reader, ComputeSum=1, Percentiles=[5, 50, 95])
+    result.UpdatePipeline()
+    assert result.FieldData.GetArray("vtkSluiceOutline")
+    assert result.GetDataInformation().GetNumberOfCells() == 39 * 59 * 69
+    assert result.PointData["T_maximum"].GetRange()[1] == np.float32(values.max())
 
 
 def test_paraview_s_filters_refuse_the_reader_s_overview(tmp_path, messages):

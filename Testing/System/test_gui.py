@@ -24,7 +24,8 @@ def settings():
     found = {}
     for (name, _), proxy in simple.GetSources().items():
         if proxy.GetXMLName().startswith("Sluice"):
-            names = [n for n in proxy.ListProperties() if n not in ("Input", "SeedSource", "AddedFlow")]
+            inputs = ("Input", "SeedSource", "AddedFlow")
+            names = [n for n in proxy.ListProperties() if n not in inputs]
             values = {n: proxy.GetPropertyValue(n) for n in names}
             if seeds := values.pop("SeedType", None):
                 values["Seeds"] = seeds.Resolution
@@ -252,7 +253,8 @@ def test_a_field_over_the_budget_is_seen_at_once_however_it_is_shown(play, tmp_p
     says = (
         "On demand: this is an overview. Sluice's filters work on the full data; ParaView's do not."
     )
-    offers = '<html><head/><body><p><span style=" font-weight:600;">Value Range:</span>  [0, 4]</p></body></html>'
+    offers = '<html><head/><body><p><span style=" font-weight:600;">Value Range:</span>'
+    offers += "  [0, 4]</p></body></html>"
     first, volume, loaded, sliced, later, shown_again = play(
         gui.open_(path, among_readers=True),
         tick("MemoryBudget/Automatic0", False),

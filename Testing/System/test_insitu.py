@@ -231,21 +231,15 @@ def test_fortran_hands_over_sections_and_cells(run, build):
     assert json.loads(Path("summary.json").read_text())["steps"] == 3
 
 
-def test_the_examples_build_against_an_installation_and_heat_spreads_as_it_should(run, build):
-    run("cmake", "--install", build, "--prefix", "prefix")
-    run(
-        "cmake",
-        "-GNinja",
-        "-S",
-        EXAMPLES,
-        "-B",
-        "build",
-        f"-DCMAKE_PREFIX_PATH={Path.cwd()}/prefix",
-    )
-    run("cmake", "--build", "build")
-    assert "vtk" not in run("ldd", "build/blast").stdout
+def test_the_guide_builds_the_examples_and_heat_spreads_as_it_should(run, build):
+    run("cmake", "--install", build, "--prefix", "build/install")
+    Path("Examples").symlink_to(EXAMPLES.parent)
+    commands = (ROOT / "docs/guides/insitu.md").read_text().split("```")[1].removeprefix("sh")
+    run("bash", "-ec", commands, CMAKE_GENERATOR="Ninja")
+    assert Path("build/examples/blast_out/statistics.nc").exists()
+    assert "vtk" not in run("ldd", "build/examples/blast").stdout
     for ranks, mode in ((3, "inline"), (4, "staged")):
-        run("mpirun", "-np", ranks, "build/heat", EXAMPLES / f"heat_{mode}.toml")
+        run("mpirun", "-np", ranks, "build/examples/heat", EXAMPLES / f"heat_{mode}.toml")
         time, heat = (stored("heat_out/heat_000100.h5", name) for name in ("time", "temperature"))
         assert heat[32, 32] == pytest.approx(0.01 / (0.01 + 4 * time), rel=0.005)
         shutil.rmtree("heat_out")
