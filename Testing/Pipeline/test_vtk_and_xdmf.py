@@ -187,7 +187,8 @@ def test_a_mesh_that_moves_by_one_point_is_refused(tmp_path, messages):
 
 def test_paraview_still_opens_its_own_files_with_its_own_readers(tmp_path):
     for ending in WRITERS:
-        path = write(make(ending), tmp_path / f"a.{ending}")
+        # With Debian 12's updated expat, ParaView 5.11 fails on some files with appended data.
+        path = write(make(ending), tmp_path / f"a.{ending}", **ENCODINGS["inline"])
         assert simple.OpenDataFile(str(path)).GetXMLName().startswith("XML")
     sluice.save_series(read(path), tmp_path / "a.pvd")
     assert simple.OpenDataFile(str(tmp_path / "a.pvd")).GetXMLName() == "PVDReader"
