@@ -126,7 +126,8 @@ Piece TraceStreamlines(const Communicator& ranks, TraceJob job, Report& report) 
   AdvectionResult advected(2 * seeds, job.Threads);
   // Where no block must be loaded, the order of the particles matters little. In that of the
   // output, lines can be written while they are in the cache, and the trails' memory used again.
-  const bool inOrder = IsAllResident(job.Blocks);
+  // Not so on several ranks: a stolen line may belong before those that are written.
+  const bool inOrder = ranks.Size() == 1 && IsAllResident(job.Blocks);
   ParticleList mine;
   ranks.RunCollectively([&] {
     if (job.Domain.Fluxes)

@@ -268,7 +268,6 @@ void Scheduler::Wait(std::chrono::microseconds time) {
 
 std::optional<std::string> Scheduler::Give() {
   ParticleMessage message;
-  std::array<Index, Arena::ShelfCount> given{};
   {
     const std::lock_guard lock(Lock);
     Index wanted = Stopping || !Rules.Shares ? 0 : Unfinished() / 2;
@@ -284,7 +283,6 @@ std::optional<std::string> Scheduler::Give() {
       bytes += sizeof last + last.Path.Size() * Layout.Size();
       if (bytes > LargestParcel)
         break;
-      ++given[Result.ShelfOf(last.Id)];
       message.Unstarted.Add(Unstarted.TakeLast());
     }
     for (; wanted > 0 && bytes < LargestParcel && ReadyCount + Waiting.Count() > 0; --wanted) {
@@ -296,7 +294,6 @@ std::optional<std::string> Scheduler::Give() {
         tooLong[0] = std::move(particle);
         MakeRunnable(nullptr, std::move(tooLong));
       } else {
-        ++given[Result.ShelfOf(particle->Id)];
         message.Started.push_back(std::move(particle));
         --Live;
       }
@@ -304,13 +301,7 @@ std::optional<std::string> Scheduler::Give() {
     Request = 0;
     Publish();
   }
-  std::string bytes =
-      message.Unstarted.Empty() && message.Started.empty() ? "" : message.Pack(Layout.Size());
-  // Only now, since their trails lie on those shelves.
-  const std::lock_guard lock(Lock);
-  for (int shelf = 0; shelf < Arena::ShelfCount; ++shelf)
-    Pending[shelf] -= given[shelf];
-  return bytes;
+  return message.Unstarted.Empty() && message.Started.empty() ? "" : message.Pack(Layout.Size());
 }
 
 void Scheduler::Take(const std::string& tasks) {
@@ -319,8 +310,6 @@ void Scheduler::Take(const std::string& tasks) {
   ParticleMessage message = ParticleMessage::Unpack(tasks, Layout.Size(), Result.Arenas.back());
   Counts.Add("stolen_seeds",
              static_cast<double>(message.Unstarted.Size() + message.Started.size()));
-  // They may belong before lines that are written already, so the rest waits for the end.
-  NextShelf = Arena::ShelfCount;
   while (!message.Unstarted.Empty())
     Unstarted.Add(message.Unstarted.TakeLast());
   Live += static_cast<Index>(message.Started.size());

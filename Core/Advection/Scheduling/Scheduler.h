@@ -16,8 +16,8 @@ namespace sluice {
 struct SchedulingRules {
   /// Idle ranks take particles from busy ones.
   bool Shares = false;
-  /// Set only if all blocks are in memory. It gets each shelf as soon as that and all before it are
-  /// finished.
+  /// Set only on a lone rank that has all blocks in memory. It gets each shelf as soon as that and
+  /// all before it are finished.
   LineWriter* Writer = nullptr;
   /// Many particles share each load of a block, but their memory must stay small.
   Index MostLive = 65536;
