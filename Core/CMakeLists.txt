@@ -4,7 +4,7 @@ add_library(Sluice::Core ALIAS SluiceCore)
 
 # In a unity build each layer is one source. Highway includes its sources again, once per CPU type.
 set_target_properties(SluiceCore PROPERTIES UNITY_BUILD "${SLUICE_UNITY}" UNITY_BUILD_MODE GROUP)
-list(FILTER sources EXCLUDE REGEX "/(Kernels|Decode|Moments|ClassifyRow)\\.cxx$")
+list(FILTER sources EXCLUDE REGEX "/(Kernels|Decode|Moments|ClassifyRow|Transports)\\.cxx$")
 foreach(source IN LISTS sources)
   cmake_path(RELATIVE_PATH source)
   string(REGEX MATCH "^[^/]+" layer "${source}")

@@ -107,8 +107,62 @@ HWY_INLINE void ForEachPiece(const StoredBox& from, const View& to, Use use) {
       }
 }
 
-/// Floats that only need their one mark found, into a component of a block. Rows there are short
-/// and the stores scalar, so one pass beats several vectorized ones.
+/// Only AVX-512 stores some lanes of a vector quickly, and leaves the others to other threads.
+constexpr bool HasMaskedStores = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
+
+/// ScatterFloats for one row, whose values go to every `apart`-th float.
+template <bool Swap>
+class RowScatter {
+public:
+  HWY_ATTR RowScatter(std::uint32_t marked, std::uint32_t invalid, Index apart)
+      : Marked(marked), Invalid(invalid), Apart(apart), AtOnce(CeilDiv(Width, apart)) {
+    for (Index lane = 0; lane < Width; ++lane)
+      Sources[lane] = static_cast<std::int32_t>(lane / apart);
+    for (Index lane = 0; lane < Width; lane += apart)
+      Stored[lane] = ~0U;
+  }
+
+  HWY_ATTR HWY_INLINE void operator()(const std::byte* row, Index count, std::byte* out) const {
+    namespace hn = hwy::HWY_NAMESPACE;
+    const hn::CappedTag<std::uint32_t, Width> words;
+    for (Index i = 0; HasMaskedStores && i < count; i += AtOnce) {
+      const Index left = std::min(AtOnce, count - i);
+      auto bits = hn::MaskedLoad(hn::FirstN(words, left), words,
+                                 reinterpret_cast<const std::uint32_t*>(row) + i);
+      if constexpr (Swap) {
+        alignas(16) constexpr std::uint32_t order[4]{0x00010203, 0x04050607, 0x08090A0B,
+                                                     0x0C0D0E0F};
+        bits = hn::TableLookupBytes(bits, hn::LoadDup128(words, order));
+      }
+      bits = hn::IfThenElse(bits == hn::Set(words, Marked), hn::Set(words, Invalid), bits);
+      hn::BlendedStore(hn::TableLookupLanes(bits, hn::SetTableIndices(words, Sources)),
+                       hn::And(hn::FirstN(words, std::min(Width, left * Apart)),
+                               hn::MaskFromVec(hn::Load(words, Stored))),
+                       words, reinterpret_cast<std::uint32_t*>(out) + i * Apart);
+    }
+    for (Index i = 0; !HasMaskedStores && i < count; ++i) {
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, row + i * sizeof bits, sizeof bits);
+      bits = Swap ? __builtin_bswap32(bits) : bits;
+      bits = bits == Marked ? Invalid : bits;
+      std::memcpy(out + i * Apart * sizeof bits, &bits, sizeof bits);
+    }
+  }
+
+private:
+  static constexpr Index Width = 16;
+
+  const std::uint32_t Marked;
+  const std::uint32_t Invalid;
+  const Index Apart;
+  const Index AtOnce;
+  /// Per lane of a store: the value that it takes, and whether it takes any.
+  alignas(64) std::int32_t Sources[Width]{};
+  alignas(64) std::uint32_t Stored[Width]{};
+};
+
+/// Floats that only need their one mark found, into a block. Rows there are short, so one pass
+/// beats several.
 template <bool Swap>
 HWY_NOINLINE void ScatterFloats(const StoredBox& from, float mark, const View& to) {
   const Box box = Intersect(from.Extent, to.Extent);
@@ -117,24 +171,16 @@ HWY_NOINLINE void ScatterFloats(const StoredBox& from, float mark, const View& t
     std::memcpy(&bits, &value, sizeof bits);
     return bits;
   };
-  const std::uint32_t marked = bitsOf(mark);
-  const std::uint32_t invalid = bitsOf(std::numeric_limits<float>::quiet_NaN());
+  const RowScatter<Swap> scatter(bitsOf(mark), bitsOf(std::numeric_limits<float>::quiet_NaN()),
+                                 to.Strides[0] / Index{sizeof mark});
   const Index count = box.Size(0);
-  const Index stride = to.Strides[0];
   // No lambda: the stores would make it load what it captures again for each value.
   for (Index k = box.Lo[2]; k < box.Hi[2]; ++k)
     for (Index j = box.Lo[1]; j < box.Hi[1]; ++j) {
       const Index3 first{box.Lo[0], j, k};
       const std::byte* row = from.Data + Dot(first - from.Extent.Lo, from.Strides);
-      std::byte* out = to.At(first);
       PrefetchLaterRow(from, row, count * Index{sizeof mark});
-      for (Index i = 0; i < count; ++i) {
-        std::uint32_t bits = 0;
-        std::memcpy(&bits, row + i * sizeof bits, sizeof bits);
-        bits = Swap ? __builtin_bswap32(bits) : bits;
-        bits = bits == marked ? invalid : bits;
-        std::memcpy(out + i * stride, &bits, sizeof bits);
-      }
+      scatter(row, count, to.At(first));
     }
 }
 
@@ -158,7 +204,8 @@ void DecodeAny(const StoredBox& from, const Decoding& decoding, const View& to) 
   // Equal floats have equal bits, but for zero.
   const auto mark = static_cast<float>(decoding.Marks.empty() ? NAN : decoding.Marks[0]);
   if (decoding.Type == NumberType::Float32 && to.Type == NumberType::Float32 &&
-      from.Strides[0] == sizeof mark && to.Strides[0] != sizeof mark && decoding.Scale == 1 &&
+      from.Strides[0] == sizeof mark && to.Strides[0] > 0 && to.Strides[0] % sizeof mark == 0 &&
+      (HasMaskedStores || to.Strides[0] != sizeof mark) && decoding.Scale == 1 &&
       decoding.Offset == 0 && decoding.Marks.size() <= 1 && mark != 0 &&
       !std::isfinite(decoding.Lowest) && !std::isfinite(decoding.Highest))
     return from.BigEndian != HostIsBigEndian ? ScatterFloats<true>(from, mark, to)

@@ -1,13 +1,50 @@
 #include "Core/Jobs/Transports.h"
 
-namespace sluice {
+// The loops are plain C++ that the compiler vectorizes; Highway builds them once per CPU type.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "Core/Jobs/Transports.cxx"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::HWY_NAMESPACE {
+
+/// Makes tuples of the first values of some arrays, a vector at a time. Gives how many it has made.
+template <typename Real, std::size_t Arrays>
+Index InterleaveVectors(const std::array<const Real*, Arrays>& from, Index count, Real* to) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  constexpr std::size_t most = 16;
+  const hn::CappedTag<Real, most> tag;
+  const std::size_t width = hn::Lanes(tag);
+  // It takes a shuffle for each array and each vector stored.
+  if (width < 8)
+    return 0;
+  hwy::MakeSigned<Real> tuples[Arrays * most];
+  Real arrays[Arrays * most];
+  for (std::size_t at = 0; at < Arrays * width; ++at) {
+    tuples[at] = static_cast<hwy::MakeSigned<Real>>(at / Arrays);
+    arrays[at] = static_cast<Real>(at % Arrays);
+  }
+  Index done = 0;
+  for (; done + static_cast<Index>(width) <= count; done += static_cast<Index>(width))
+    for (std::size_t at = 0; at < Arrays * width; at += width) {
+      const auto places = hn::SetTableIndices(tag, tuples + at);
+      auto mixed = hn::Zero(tag);
+      for (std::size_t array = 0; array < Arrays; ++array)
+        mixed =
+            hn::IfThenElse(hn::LoadU(tag, arrays + at) == hn::Set(tag, static_cast<Real>(array)),
+                           hn::TableLookupLanes(hn::LoadU(tag, from[array] + done), places), mixed);
+      hn::StoreU(mixed, tag, to + done * Arrays + at);
+    }
+  return done;
+}
 
 /// One box of whole columns. Each array has a value per column and layer, x fastest. The first and
 /// the last columns along x and y are only neighbours: some of their transports are not set.
 template <typename Real>
-class Transports::Cells {
+class TransportCells {
 public:
-  Cells(const Transports& how, const Box& box, Index step, const std::vector<View>& inputs)
+  TransportCells(const Transports& how, const Box& box, Index step, const std::vector<View>& inputs)
       : How(how), Grid(*how.Grid), Extent(box), Inputs(inputs), Row(box.Size(0)),
         Layer(ColumnsOf(box).Count()), Levels(Grid.Cells[2]), Origin(how.OriginAt(step)),
         Memory(Scratch((Levels + 1) * Layer * Arrays)) {
@@ -244,7 +281,9 @@ private:
     Real* __restrict block = reinterpret_cast<Real*>(outputs[0].Data);
     const std::array<const Real*, FluxGrid::Count> values{Values[0], Values[1], Values[2],
                                                           Values[3], Values[4]};
-    for (Index at = 0, count = Extent.Count(); at < count; ++at)
+    const Index count = Extent.Count();
+    for (Index at = stride == FluxGrid::Count ? InterleaveVectors(values, count, block) : 0;
+         at < count; ++at)
       for (int component = 0; component < FluxGrid::Count; ++component)
         block[at * stride + component] = values[component][at];
     for (std::size_t output = FluxGrid::Count; output < outputs.size(); ++output) {
@@ -276,6 +315,22 @@ private:
   std::vector<Real> Areas;
 };
 
+void ComputeTransports(const Transports& how, const Box& box, Index step,
+                       const std::vector<View>& inputs, const std::vector<View>& outputs) {
+  if (how.InputType == Precision::Single)
+    TransportCells<float>(how, box, step, inputs).Run(outputs);
+  else
+    TransportCells<double>(how, box, step, inputs).Run(outputs);
+}
+
+} // namespace sluice::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sluice {
+
+HWY_EXPORT(ComputeTransports);
+
 Box Transports::InputBox(std::size_t input, const Box& box) const {
   const Field& field = Inputs[input];
   Box needed = ColumnsOf(box);
@@ -289,10 +344,8 @@ Box Transports::InputBox(std::size_t input, const Box& box) const {
 
 void Transports::Compute(const Box& box, Index step, const std::vector<View>& inputs,
                          const std::vector<View>& outputs) const {
-  if (InputType == Precision::Single)
-    Cells<float>(*this, box, step, inputs).Run(outputs);
-  else
-    Cells<double>(*this, box, step, inputs).Run(outputs);
+  HWY_DYNAMIC_DISPATCH(ComputeTransports)(*this, box, step, inputs, outputs);
 }
 
 } // namespace sluice
+#endif

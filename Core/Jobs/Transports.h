@@ -41,10 +41,6 @@ public:
   bool ByContinuity = false;
   /// With no `Heights`, the faces around the levels.
   std::vector<double> LevelFaces;
-
-private:
-  template <typename Real>
-  class Cells;
 };
 
 } // namespace sluice

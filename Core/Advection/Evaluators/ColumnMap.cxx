@@ -126,14 +126,13 @@ ColumnMap::ColumnMap(ColumnGrid corners, const Surface& surface)
 }
 
 ColumnMap::Quad ColumnMap::CornersOf(const Index3& cell) const {
-  Quad corners{};
-  for (int corner = 0; corner < 4; ++corner) {
-    const Index i = cell[0] + corner % 2;
-    const Index j = cell[1] + corner / 2;
-    corners[corner] = Locator ? Nodes.At(i, j) : Vector3{Axes[0][i], Axes[1][j], 0};
-    if (On.Geographic && Locator)
-      corners[corner][0] = NearestTurn(corners[corner][0], corners[0][0]);
-  }
+  const auto at = [&](Index i, Index j) {
+    return Locator ? Nodes.At(i, j) : Vector3{Axes[0][i], Axes[1][j], 0};
+  };
+  const auto [i, j, level] = cell;
+  Quad corners{at(i, j), at(i + 1, j), at(i, j + 1), at(i + 1, j + 1)};
+  for (int corner = 1; corner < 4 && On.Geographic && Locator; ++corner)
+    corners[corner][0] = NearestTurn(corners[corner][0], corners[0][0]);
   return corners;
 }
 

@@ -18,6 +18,13 @@ HWY_INLINE void PrefetchAhead(const Batch& batch, int lane, int end) {
 
 template <typename Stored, bool ZeroInvalid>
 HWY_NOINLINE void GatherAs(Batch& batch, Lanes lanes, int ends) {
+  // All rows are asked for first, since the stores of a few lanes fill the processor's queues.
+  ForEachLane(lanes, [&](int lane) HWY_ATTR {
+    const Holding& block = batch.Blocks[lane];
+    for (int end = 0; end < ends; ++end)
+      for (const int corner : {0, 2, 4, 6})
+        PrefetchLine(block.Data[end] + block.OffsetOf(corner));
+  });
   ForEachLane(lanes, [&](int lane) HWY_ATTR {
     const Holding block = batch.Blocks[lane];
     for (int end = 0; end < ends; ++end) {

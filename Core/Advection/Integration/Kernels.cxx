@@ -1,6 +1,9 @@
 #include "Core/Advection/Integration/Kernels.h"
 
 #include "Core/Advection/Evaluators/Poles.h"
+#include "Core/Advection/Meshes/MeshQueries.h"
+#include "Core/Advection/Meshes/TetraBatch.h"
+#include "Core/Base/Prefetch.h"
 
 #include <limits>
 
@@ -12,15 +15,16 @@
 #include "Core/Advection/Evaluators/Cells-inl.h"
 #include "Core/Advection/Evaluators/Sampler-inl.h"
 #include "Core/Advection/Integration/Integrator-inl.h"
+#include "Core/Advection/Meshes/Tetrahedra-inl.h"
 
 #include "Core/Advection/Evaluators/Fluxes-inl.h"
 
 namespace sluice::HWY_NAMESPACE {
 
 void ListKernels(Kernels& kernels) {
-  kernels = {Locate,        FindMoved,     Gather,      Interpolate, BeginStep,
-             Differentiate, BeginLegStep,  FindStopped, EndStep,     Commit,
-             FluxSlopes,    BeginFluxStep, EndFluxStep};
+  kernels = {Locate,        FindMoved,     Gather,      Interpolate,     BeginStep,
+             Differentiate, BeginLegStep,  FindStopped, EndStep,         Commit,
+             FluxSlopes,    BeginFluxStep, EndFluxStep, SampleTetrahedra};
 }
 
 } // namespace sluice::HWY_NAMESPACE

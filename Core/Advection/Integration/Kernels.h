@@ -6,6 +6,8 @@
 
 namespace sluice {
 
+struct TetraBatch;
+
 /// A second flow that is added to the first, through the same stretch of time.
 struct AddedWindow {
   const FlowDomain& Domain;
@@ -108,6 +110,9 @@ struct Kernels {
   void (*BeginFluxStep)(const IntegrationContext&, Batch&, LegSteps& planned);
   /// Ends steps on the faces of their cells.
   StepOutcome (*EndFluxStep)(const IntegrationContext&, Batch&, Lanes active, LegSteps& planned);
+
+  /// Sets the samples of those `lanes` that are still in their tetrahedra, and gives them.
+  Lanes (*SampleTetrahedra)(const IntegrationContext&, Batch&, TetraBatch&, int stage, Lanes lanes);
 
   static Kernels ForThisCpu();
 };

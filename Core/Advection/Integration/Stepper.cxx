@@ -61,10 +61,10 @@ void Stepper::Load(int lane, ParticlePtr particle, BlockRef block) {
     Layers->Load(lane, *particle);
   else if (Trace.Domain.Heights)
     SetWidth(batch, 2, lane, particle->Thickness);
-  for (int a = 0; a < 3 && Mesh; ++a) {
+  for (int a = 0; a < 3 && Mesh; ++a)
     SetWidth(batch, a, lane, particle->Thickness);
-    Mesh->LastPlaceOf(lane)[a] = particle->Inner[a];
-  }
+  if (Mesh)
+    Mesh->SetLastPlace(lane, particle->Inner);
   Active |= Bit(lane);
   Particles[lane] = std::move(particle);
   Foreseen[lane] = -1;

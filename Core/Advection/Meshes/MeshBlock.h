@@ -31,13 +31,20 @@ struct MeshBlock {
                     const std::function<std::byte*(std::size_t)>& allocate);
 
   /// Calls `visit` with each cell whose reach meets `box`, in their order, until it returns true.
+  /// If a cell is given to start `from`, it goes outward from there through the tree instead, and
+  /// leaves that one for the last.
   template <typename Visit>
-  bool ForEachNear(const Bounds3& box, Visit visit) const {
+  bool ForEachNear(const Bounds3& box, Visit visit, int from = -1) const {
     std::array<std::array<float, 3>, 2> near{};
     for (const int end : {0, 1})
       for (int a = 0; a < 3; ++a)
         near[end][a] = static_cast<float>(box[end][a] - Origin[a]);
-    return Count > 0 && Descend(Depth - 1, 0, near, visit);
+    if (from < 0)
+      return Count > 0 && Descend(Depth - 1, 0, near, visit);
+    for (int tier = 0, child = from; tier < Depth; ++tier, child /= Fan)
+      if (Descend(tier, child / Fan, near, visit, 1U << child % Fan))
+        return true;
+    return Descend(0, from / Fan, near, visit, ~(1U << from % Fan));
   }
 
   Index Count;
@@ -62,8 +69,8 @@ struct MeshBlock {
 
 private:
   template <typename Visit>
-  bool Descend(int tier, int number, const std::array<std::array<float, 3>, 2>& box,
-               Visit& visit) const {
+  bool Descend(int tier, int number, const std::array<std::array<float, 3>, 2>& box, Visit& visit,
+               unsigned skipped = 0) const {
     using Floats = float __attribute__((vector_size(16)));
     const auto load = [](const float& first) {
       Floats four;
@@ -79,7 +86,7 @@ private:
       const auto all = meets(0) & meets(1) & meets(2);
       hits |= ((all[0] & 1) | (all[1] & 2) | (all[2] & 4) | (all[3] & 8)) << half;
     }
-    for (; hits != 0; hits &= hits - 1)
+    for (hits &= ~skipped; hits != 0; hits &= hits - 1)
       if (const int child = Fan * number + __builtin_ctz(hits);
           tier == 0 ? visit(child) : Descend(tier - 1, child, box, visit))
         return true;

@@ -84,7 +84,7 @@ bool PassesSolid(const MeshBlock& block, const MeshLayout& layout, const Bounds3
 }
 
 bool FindMeshCell(const MeshBlock& block, const MeshLayout& layout, const Vector3& point,
-                  MeshCell& cell, Vector3& at) {
+                  MeshCell& cell, Vector3& at, int left) {
   std::pair<int, double> best{-1, 0};
   int found = -1;
   const auto examine = [&](int number) {
@@ -101,7 +101,7 @@ bool FindMeshCell(const MeshBlock& block, const MeshLayout& layout, const Vector
     return found == number && depth > FaceTolerance && level == block.HighestLevel &&
            !layout.IsCurved;
   };
-  if (block.ForEachNear({point, point}, examine))
+  if (block.ForEachNear({point, point}, examine, left))
     return true;
   found = found < 0 ? CellAcrossGap(block, layout.IsCurved, point, cell, at) : found;
   cell.Number = -1;

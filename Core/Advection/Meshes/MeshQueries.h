@@ -8,9 +8,10 @@ namespace sluice {
 constexpr double FaceTolerance = 1e-9;
 
 /// Loads the cell of a block that has a point, and sets the point's coordinates in it. Of several,
-/// it is the finest; on a curved surface, the nearest. False if there is none.
+/// it is the finest; on a curved surface, the nearest. False if there is none. The search starts
+/// beside the cell that the point has just `left`, if one is given.
 bool FindMeshCell(const MeshBlock& block, const MeshLayout& layout, const Vector3& point,
-                  MeshCell& cell, Vector3& at);
+                  MeshCell& cell, Vector3& at, int left = -1);
 
 /// Whether the straight way from a point in the cell numbered `from` to one in the cell `to` passes
 /// through a solid, such as a thin plate. `known` is the box within which the block has all cells.

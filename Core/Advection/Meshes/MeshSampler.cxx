@@ -4,7 +4,8 @@ namespace sluice {
 
 MeshSampler::MeshSampler(const IntegrationContext& context, Batch& batch)
     : Trace(context), Layout(*context.Domain.Mesh), Numbers(batch),
-      EndCount(context.IsSteady() ? 1 : 2) {
+      EndCount(context.IsSteady() ? 1 : 2),
+      HasAllAxes(!AnyOf(context.Domain.Axes, std::mem_fn(&DomainAxis::IsFlat))) {
   batch.Mesh = this;
   for (int a = 0; a < 3; ++a) {
     const DomainAxis& axis = context.Domain.Axes[a];
@@ -13,10 +14,16 @@ MeshSampler::MeshSampler(const IntegrationContext& context, Batch& batch)
   }
 }
 
+void MeshSampler::SetBin(int lane, const Bounds3& box) {
+  SetTuple(Columns.Bin[0], lane, box[0]);
+  SetTuple(Columns.Bin[1], lane, box[1]);
+  Columns.Ready &= ~Bit(lane);
+}
+
 void MeshSampler::EnterBin(int lane, Index bin) {
   Spot& spot = Spots[lane];
   Index3& home = Numbers.Home[lane];
-  spot.Box = Layout.BoxOf(bin);
+  SetBin(lane, Layout.BoxOf(bin));
   spot.IsOneMesh = EndCount == 1 || BlockOf(lane, 0).MeshHash == BlockOf(lane, 1).MeshHash;
   // A particle that has waited or changed ranks goes on in the very cell that it was in.
   if (std::exchange(home[2], bin) != bin)
@@ -57,8 +64,23 @@ void MeshSampler::Arrive(int lane, int end) {
     Gather(BlockOf(lane, each), own.Cell, spot.Ends[each].Vectors);
     Numbers.Home[lane][each] = own.Cell.Number;
   }
-  if (const Bounds3 box = own.Cell.Bounds(); end == 0)
-    spot.Width = Norm(box[1] - box[0]) / std::sqrt(Layout.IsCurved ? 3 : Layout.Dimensions);
+  if (end > 0)
+    return;
+  const Bounds3 box = own.Cell.Bounds();
+  Columns.Width[0][lane] =
+      Norm(box[1] - box[0]) / std::sqrt(Layout.IsCurved ? 3 : Layout.Dimensions);
+  Columns.Width[1][lane] = 1 / Columns.Width[0][lane];
+  const bool isReady =
+      own.Cell.Shape == CellShape::Tetra && spot.IsOneMesh && !own.MayBeCovered && HasAllAxes;
+  Assign(Columns.Ready, lane, isReady);
+  if (!isReady)
+    return;
+  SetTuple(Columns.Origin, lane, own.Cell.Origin);
+  for (int a = 0; a < 3; ++a)
+    SetTuple(Columns.ToOwn[a], lane, own.Cell.ToOwn[a]);
+  for (int each = 0; each < EndCount; ++each)
+    for (int corner = 0; corner < 4; ++corner)
+      SetTuple(Columns.Vectors[each][corner], lane, spot.Ends[each].Vectors[corner]);
 }
 
 [[gnu::always_inline]] inline bool MeshSampler::Locate(int lane, int end, const Vector3& point) {
@@ -72,10 +94,11 @@ bool MeshSampler::Search(int lane, int end, const Vector3& point) {
   End& own = Spots[lane].Ends[end];
   const int before = own.Cell.Number;
   const MeshBlock& block = BlockOf(lane, end);
-  if (!FindMeshCell(block, Layout, point, own.Cell, own.At) ||
-      (before >= 0 && PassesSolid(block, Layout, Spots[lane].Box, before, own.Cell,
-                                  {Spots[lane].LastPlace, point}))) {
+  if (!FindMeshCell(block, Layout, point, own.Cell, own.At, before) ||
+      (before >= 0 &&
+       PassesSolid(block, Layout, BinOf(lane), before, own.Cell, {LastPlaceOf(lane), point}))) {
     own.Cell.Number = -1;
+    Columns.Ready &= ~Bit(lane);
     for (int each = end; each < (Spots[lane].IsOneMesh ? 2 : end + 1); ++each)
       Numbers.Home[lane][each] = -1;
     return false;
@@ -109,7 +132,9 @@ bool MeshSampler::Search(int lane, int end, const Vector3& point) {
   const Spot& spot = Spots[lane];
   if (!Locate(lane, 0, point) || (!spot.IsOneMesh && !Locate(lane, 1, point)))
     return false;
-  Spots[lane].LastPlace = point;
+  SetLastPlace(lane, point);
+  for (int end = 0; end < (spot.IsOneMesh ? 1 : 2); ++end)
+    SetTuple(Columns.At[end], lane, spot.Ends[end].At);
   Vector3 vector = VectorAt(lane, 0);
   if (EndCount == 2)
     vector = ShareOf(lane, 0) * vector + ShareOf(lane, 1) * VectorAt(lane, 1);
@@ -117,11 +142,10 @@ bool MeshSampler::Search(int lane, int end, const Vector3& point) {
     Numbers.Samples[stage][a][lane] = vector[a];
   if (stage > 0)
     return true;
-  const double inverse = 1 / spot.Width;
   for (int a = 0; a < 3; ++a) {
     Numbers.CellLo[a][lane] = 0;
-    Numbers.CellHi[a][lane] = spot.Width;
-    Numbers.InverseWidth[a][lane] = inverse;
+    Numbers.CellHi[a][lane] = Columns.Width[0][lane];
+    Numbers.InverseWidth[a][lane] = Columns.Width[1][lane];
     // Each step starts on the surface again.
     if (Layout.IsCurved)
       Numbers.Position[a][lane] -= spot.Ends[0].At[2] * spot.Ends[0].Cell.Normal[a];
@@ -131,10 +155,12 @@ bool MeshSampler::Search(int lane, int end, const Vector3& point) {
 
 MeshSampler::Misses MeshSampler::Sample(int stage, Lanes lanes) {
   Misses misses;
+  if ((lanes & Columns.Ready) != 0)
+    lanes &= ~Run.SampleTetrahedra(Trace, Numbers, Columns, stage, lanes & Columns.Ready);
   for (; lanes != 0; lanes &= lanes - 1) {
     const int lane = __builtin_ctzll(lanes);
     const Vector3 point = ProbeOf(lane);
-    const Bounds3& box = Spots[lane].Box;
+    const Bounds3 box = BinOf(lane);
     const auto within = [&](int a) { return point[a] >= box[0][a] && point[a] < box[1][a]; };
     if (!(within(0) && within(1) && within(2)))
       misses.Elsewhere |= Bit(lane);
@@ -151,7 +177,7 @@ double MeshSampler::ValueOf(int lane, int component) const {
     const MeshBlock& block = BlockOf(lane, end);
     const End& place = PlaceOf(lane, end);
     const Index number = place.Cell.Number;
-    const MeshCell::Weights weights = place.Cell.WeightsAt(place.At);
+    const MeshCell::Weights weights = place.Cell.WeightsAt(OwnPlaceOf(lane, end));
     double sum = onCells ? block.CellValues[number * block.CellWidth + offset] : 0;
     double valid = onCells ? 1 : 0;
     for (int i = 0; i < CornerCountOf(place.Cell.Shape) && !onCells; ++i)
@@ -171,7 +197,7 @@ Curl MeshSampler::CurlOf(int lane) const {
   std::array<Vector3, 3> gradients{};
   for (int end = 0; end < EndCount; ++end) {
     const End& place = PlaceOf(lane, end);
-    const std::array<Vector3, 8> ofWeights = place.Cell.GradientsAt(place.At);
+    const std::array<Vector3, 8> ofWeights = place.Cell.GradientsAt(OwnPlaceOf(lane, end));
     for (int i = 0; i < CornerCountOf(place.Cell.Shape); ++i)
       for (int c = 0; c < 3; ++c)
         gradients[c] =

@@ -2,6 +2,7 @@
 
 #include "Core/Advection/Integration/Kernels.h"
 #include "Core/Advection/Meshes/MeshQueries.h"
+#include "Core/Advection/Meshes/TetraBatch.h"
 
 namespace sluice {
 
@@ -15,11 +16,12 @@ public:
   MeshSampler(const IntegrationContext& context, Batch& batch);
 
   /// For a lane that holds another block, or none, or has another particle.
-  void Forget(int lane) { Spots[lane].Box = {}; }
+  void Forget(int lane) { SetBin(lane, {}); }
   /// The lane must hold the bin's block.
   void EnterBin(int lane, Index bin);
   /// Where it was last sampled, which a particle takes with it.
-  Vector3& LastPlaceOf(int lane) { return Spots[lane].LastPlace; }
+  Vector3 LastPlaceOf(int lane) const { return TupleOf(Columns.LastPlace, lane); }
+  void SetLastPlace(int lane, const Vector3& place) { SetTuple(Columns.LastPlace, lane, place); }
   /// Where a lane is sampled.
   Vector3 ProbeOf(int lane) const { return {Probes[0][lane], Probes[1][lane], Probes[2][lane]}; }
   struct Misses {
@@ -44,15 +46,25 @@ private:
     std::array<Vector3, 8> Vectors;
   };
   struct Spot {
-    /// Of its bin; empty if it has none.
-    Bounds3 Box{};
-    Vector3 LastPlace{};
     bool IsOneMesh = true;
-    /// That of an even cell with the same diagonal.
-    double Width = 0;
     std::array<End, 2> Ends;
   };
 
+  static Vector3 TupleOf(const Batch::Column* columns, int lane) {
+    return {columns[0][lane], columns[1][lane], columns[2][lane]};
+  }
+  static void SetTuple(Batch::Column* columns, int lane, const Vector3& tuple) {
+    for (int a = 0; a < 3; ++a)
+      columns[a][lane] = tuple[a];
+  }
+  Bounds3 BinOf(int lane) const {
+    return {TupleOf(Columns.Bin[0], lane), TupleOf(Columns.Bin[1], lane)};
+  }
+  void SetBin(int lane, const Bounds3& box);
+  /// Of the last sample, in the cell's own coordinates.
+  Vector3 OwnPlaceOf(int lane, int end) const {
+    return TupleOf(Columns.At[Spots[lane].IsOneMesh ? 0 : end], lane);
+  }
   const MeshBlock& BlockOf(int lane, int end) const {
     return *reinterpret_cast<const MeshBlock*>(Numbers.Blocks[lane].Data[end]);
   }
@@ -75,10 +87,13 @@ private:
   const MeshLayout& Layout;
   Batch& Numbers;
   const int EndCount;
+  const bool HasAllAxes;
   /// The batch has them, but for an axis that is flat.
   std::array<const double*, 3> Probes{};
   std::array<std::array<double, LaneCount>, 3> Planes{};
   std::vector<Spot> Spots{LaneCount};
+  const Kernels Run = Kernels::ForThisCpu();
+  TetraBatch Columns{};
 };
 
 } // namespace sluice
