@@ -127,18 +127,26 @@ std::shared_ptr<GridSource> MakeFileGrid(const std::shared_ptr<BlockCache>& cach
   return std::make_shared<FileGrid>(cache);
 }
 
-void ForEachTile(GridSource& source, Index step, const Box& box, Index extraBytes,
-                 const ProgressHook& progress,
-                 const std::function<void(const Box&, TileValues)>& use) {
+std::vector<TileRequest> TileRequestsFor(const GridSource& source, Index step, const Box& box,
+                                         Index extraBytes, const ProgressHook& progress) {
   const std::size_t room = source.Room() / (source.IsStored() ? 2 : 3);
   const Index most = source.TilePoints(room, source.PointBytes() + extraBytes);
   const std::vector<Box> tiles = source.Tiles->Cut(box, most);
+  std::vector<TileRequest> requests;
   for (std::size_t i = 0; i < tiles.size(); ++i)
-    use(tiles[i], std::move(source.Read({{step},
-                                         tiles[i],
-                                         source.Room() - room,
-                                         tiles.size() > 1 && most < source.Tiles->ChunkPoints(),
-                                         PartOf(progress, i, tiles.size())})[0]));
+    requests.push_back({{step},
+                        tiles[i],
+                        source.Room() - room,
+                        tiles.size() > 1 && most < source.Tiles->ChunkPoints(),
+                        PartOf(progress, i, tiles.size())});
+  return requests;
+}
+
+void ForEachTile(GridSource& source, Index step, const Box& box, Index extraBytes,
+                 const ProgressHook& progress,
+                 const std::function<void(const Box&, TileValues)>& use) {
+  for (const TileRequest& request : TileRequestsFor(source, step, box, extraBytes, progress))
+    use(request.Extent, std::move(source.Read(request)[0]));
 }
 
 Piece PieceOf(const GridSource& source, Index step, const Box& box, TileValues values) {

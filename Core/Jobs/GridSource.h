@@ -77,8 +77,11 @@ protected:
 /// The selected arrays of a cache's data set.
 std::shared_ptr<GridSource> MakeFileGrid(const std::shared_ptr<BlockCache>& cache);
 
-/// Goes through `box` at a step. `use` may take `extraBytes` for each point of a tile. Throws
-/// Error.
+/// For going through `box` at a step, with `extraBytes` to spare for each point of a tile.
+std::vector<TileRequest> TileRequestsFor(const GridSource& source, Index step, const Box& box,
+                                         Index extraBytes, const ProgressHook& progress);
+
+/// Makes those requests, and gives each tile to `use`. Throws Error.
 void ForEachTile(GridSource& source, Index step, const Box& box, Index extraBytes,
                  const ProgressHook& progress,
                  const std::function<void(const Box&, TileValues)>& use);

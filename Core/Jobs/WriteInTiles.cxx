@@ -3,6 +3,8 @@
 #include "Core/Jobs/ReadPiece.h"
 #include "Core/Jobs/SaveSeries.h"
 
+#include <future>
+
 namespace sluice {
 namespace {
 
@@ -37,22 +39,38 @@ void ForEachMeshPiece(GridSource& source, Index step, const Communicator& ranks,
                       PartOf(progress, part, parts)));
 }
 
-void ForEachTileOf(GridSource& source, Index step, const Box& share, TiledGrid::Content content,
-                   const ProgressHook& progress, const PartOutlet& use) {
-  if (content == TiledGrid::Both)
-    return ForEachTileWithCells(source, step, share, progress, use);
-  if (content == TiledGrid::Mesh)
-    for (const Box& box :
-         source.Tiles->Cut(share, source.TilePoints(source.Room(), 4 * sizeof(Vector3))))
-      use(ReadMesh(*source.Cache, source.MeshStepOf(step), box));
-  else
-    ForEachTile(source, step, share, sizeof(float), progress,
-                [&](const Box& box, TileValues values) {
-                  Piece tile = Piece::OfGrid({MeshKind::Structured, box});
-                  tile.Arrays = std::move(values);
-                  use(tile);
-                });
+void ForEachMeshTile(GridSource& source, Index step, const Box& share, const PartOutlet& use) {
+  for (const Box& box :
+       source.Tiles->Cut(share, source.TilePoints(source.Room(), 4 * sizeof(Vector3))))
+    use(ReadMesh(*source.Cache, source.MeshStepOf(step), box));
 }
+
+/// The tiles of values of one step.
+class StepTiles {
+public:
+  StepTiles(GridSource& source, Index step, const Box& share, const ProgressHook& progress) {
+    for (const TileRequest& request : TileRequestsFor(source, step, share, sizeof(float), progress))
+      Tiles.push_back(std::async(std::launch::deferred, [&source, request] {
+        Piece tile = Piece::OfGrid({MeshKind::Structured, request.Extent});
+        tile.Arrays = std::move(source.Read(request)[0]);
+        return tile;
+      }));
+  }
+
+  /// An error waits for ForEach, so that it does not cost the step before.
+  void ReadFirst() const {
+    if (!Tiles.empty())
+      Tiles[0].wait();
+  }
+  /// Only once.
+  void ForEach(const PartOutlet& use) {
+    for (std::future<Piece>& tile : Tiles)
+      use(tile.get());
+  }
+
+private:
+  std::vector<std::future<Piece>> Tiles;
+};
 
 } // namespace
 
@@ -62,6 +80,11 @@ void WriteInTiles(const Communicator& ranks, GridSource& source, Sink& sink,
   const Box share = source.Tiles->ShareOf(ranks.Rank(), ranks.Size());
   const Geometry& grid = source.Data().Grid;
   GridMotion motion = GridMotion::OfOneRow(*source.Cache, source.MeshStepOf(0));
+  std::optional<StepTiles> next;
+  const auto tilesAt = [&](std::size_t i) {
+    return StepTiles(source, static_cast<Index>(steps[i]), share,
+                     PartOf(progress, i, steps.size()));
+  };
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const auto step = static_cast<Index>(steps[i]);
     StepData data;
@@ -73,9 +96,17 @@ void WriteInTiles(const Communicator& ranks, GridSource& source, Sink& sink,
           (grid.Curvilinear || grid.Structured) && motion.HasMovedAt(source.MeshStepOf(step));
     });
     tiles.ForEach = [&](TiledGrid::Content content, const PartOutlet& use) {
-      if (grid.Mesh && content == TiledGrid::Both)
+      if (content == TiledGrid::Values)
+        return (next ? *std::exchange(next, std::nullopt) : tilesAt(i)).ForEach(use);
+      if (content == TiledGrid::Mesh)
+        return ForEachMeshTile(source, step, share, use);
+      if (grid.Mesh)
         return ForEachMeshPiece(source, step, ranks, PartOf(progress, i, steps.size()), use);
-      ForEachTileOf(source, step, share, content, PartOf(progress, i, steps.size()), use);
+      ForEachTileWithCells(source, step, share, PartOf(progress, i, steps.size()), use);
+    };
+    tiles.ReadAhead = [&] {
+      if (i + 1 < steps.size())
+        next.emplace(tilesAt(i + 1)).ReadFirst();
     };
     if (i == 0)
       sink.Begin(all, data);

@@ -128,46 +128,54 @@ void GridFile::Write(const Communicator& ranks, Index step,
 }
 
 void GridFile::WriteTile(Index step, const std::function<GridValues(int)>& valuesOf) {
-  const Span span("write");
   for (const CfLayout::Column& column : Layout.Columns) {
     const GridValues values = valuesOf(column.Array);
     if (values.Own.Empty())
       continue;
     const Variable& variable = *Variables.at(column.Name);
     const Slice slice = SliceOf(variable, step);
-    const Index size = SizeOf(variable.Type);
-    if (const std::size_t bytes = values.Own.Count() * size; Packed.Size() < bytes)
+    Writing.Wait();
+    if (const std::size_t bytes = values.Own.Count() * SizeOf(variable.Type); Packed.Size() < bytes)
       Packed = Buffer(bytes);
     const Box box = InFile(values.Own, slice.Extent.Shape());
     const View packed = View::Dense(box, Packed.Data(), variable.Type);
     Pack(values, column, packed);
     if (!Output.IsOpen())
       Output = File(Header->Path, O_WRONLY);
-    // What lies between the runs is other tiles'.
-    Index3 run{box.Size(0), 1, 1};
-    for (int a = 1; a < 3 && box.Size(a - 1) == slice.Extent.Size(a - 1); ++a)
-      run[a] = std::min(box.Size(a), std::max<Index>(1, WriteRunBytes / (size * run[0] * run[1])));
-    run[2] = run[1] == box.Size(1) ? run[2] : 1;
-    const std::vector<Box> runs = Tile(box, run);
-    const auto offsetOf = [&](const Index3& point) {
-      const std::vector<Index> index = slice.StoredIndex(point);
-      return std::inner_product(index.begin(), index.end(), variable.Stored.Strides.begin(),
-                                variable.Stored.Offset);
-    };
-    ParallelForEach(ThreadsPerRank(), runs.size(), [&](std::size_t i) {
-      const View part = packed.Cut(runs[i]);
-      if (variable.Stored.BigEndian != HostIsBigEndian)
-        CopyStored({part.Extent, part.Data, part.Strides, !HostIsBigEndian}, variable.Type, part);
-      WriteShared(Output, offsetOf(runs[i].Lo), part.Data, runs[i].Count() * size);
-    });
-    if (run[0] == slice.Extent.Size(0))
-      Output.StartSync(offsetOf(box.Lo),
-                       offsetOf(box.Hi - Index3{1, 1, 1}) + size - offsetOf(box.Lo));
+    // One thread: file systems let only one at a time write to a file's cached pages.
+    Writing.Start([this, slice, packed] { Store(slice, packed); });
   }
+}
+
+void GridFile::Store(const Slice& slice, const View& packed) const {
+  const Span span("write");
+  const Variable& variable = *slice.Source;
+  const Box& box = packed.Extent;
+  const Index size = SizeOf(variable.Type);
+  // What lies between the runs is other tiles'.
+  Index3 run{box.Size(0), 1, 1};
+  for (int a = 1; a < 3 && box.Size(a - 1) == slice.Extent.Size(a - 1); ++a)
+    run[a] = std::min(box.Size(a), std::max<Index>(1, WriteRunBytes / (size * run[0] * run[1])));
+  run[2] = run[1] == box.Size(1) ? run[2] : 1;
+  const auto offsetOf = [&](const Index3& point) {
+    const std::vector<Index> index = slice.StoredIndex(point);
+    return std::inner_product(index.begin(), index.end(), variable.Stored.Strides.begin(),
+                              variable.Stored.Offset);
+  };
+  for (const Box& each : Tile(box, run)) {
+    const View part = packed.Cut(each);
+    if (variable.Stored.BigEndian != HostIsBigEndian)
+      CopyStored({part.Extent, part.Data, part.Strides, !HostIsBigEndian}, variable.Type, part);
+    WriteShared(Output, offsetOf(each.Lo), part.Data, each.Count() * size);
+  }
+  if (run[0] == slice.Extent.Size(0))
+    Output.StartSync(offsetOf(box.Lo),
+                     offsetOf(box.Hi - Index3{1, 1, 1}) + size - offsetOf(box.Lo));
 }
 
 void GridFile::SyncTiles() {
   const Span span("sync");
+  Writing.Wait();
   if (const File written = std::exchange(Output, {}); written.IsOpen())
     written.Sync();
 }

@@ -3,6 +3,7 @@
 #include "Core/Base/Buffer.h"
 #include "Core/Model/View.h"
 #include "Core/Output/CfLayout.h"
+#include "Core/Parallel/BackgroundTask.h"
 #include "Core/Parallel/Communicator.h"
 #include "Core/Parallel/Threads.h"
 
@@ -32,8 +33,8 @@ public:
   /// Throws the same Error on all.
   void Write(const Communicator& ranks, Index step, const std::function<GridValues(int)>& valuesOf);
 
-  /// The same for one box, on this rank alone. Arrays with no values are left out. What is written
-  /// is on storage only after SyncTiles.
+  /// The same for one box, on this rank alone. Arrays with no values are left out. The last is
+  /// written while the caller goes on, and all are on storage only after SyncTiles.
   void WriteTile(Index step, const std::function<GridValues(int)>& valuesOf);
   void SyncTiles();
   /// As Write, for any number of boxes on each rank, straight from where they are. `viewsOf` gives
@@ -50,6 +51,7 @@ private:
   Box InFile(const Box& box, const Index3& shape) const;
   Slice SliceOf(const Variable& variable, Index step) const;
   void Pack(const GridValues& values, const CfLayout::Column& column, const View& to) const;
+  void Store(const Slice& slice, const View& packed) const;
 
   const HeaderRef Header;
   const CfLayout Layout;
@@ -60,6 +62,8 @@ private:
   File Output;
   /// Those of the header that can be written.
   std::map<std::string, const Variable*> Variables;
+  /// Of what is in `Packed`. It is last, so that it ends before the rest goes.
+  BackgroundTask Writing;
 };
 
 } // namespace sluice

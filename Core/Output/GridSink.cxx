@@ -350,6 +350,7 @@ private:
     if (data.Step == 0 && Plan.Steps.Source->Grid.Structured)
       ForEachMeshTile(data, write);
     data.Tiles->ForEach(TiledGrid::Values, write);
+    data.Tiles->ReadAhead();
     Target->SyncTiles();
   }
 

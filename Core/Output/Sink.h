@@ -45,6 +45,8 @@ struct TiledGrid {
   bool HasMoved = false;
   /// On this rank alone. Throws Error.
   std::function<void(Content, const PartOutlet&)> ForEach;
+  /// Starts on the next step's values, for a sink that would else wait for storage.
+  std::function<void()> ReadAhead = [] {};
 };
 
 /// One rank's part of a step.
