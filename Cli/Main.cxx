@@ -50,7 +50,10 @@ int Run(int argc, char** argv) {
   calibrate->add_option("folder", directory, "A folder with data, or one that can be written to")
       ->required();
   calibrate->add_option("-o,--output", output, "Write the profile to this file too");
-  calibrate->callback([&] { sluice::RunCalibration(directory, output, json); });
+  std::string results;
+  calibrate->add_option("--write", results, "Also measure writing, to this folder of results")
+      ->check(CLI::ExistingDirectory);
+  calibrate->callback([&] { sluice::RunCalibration(directory, results, output, json); });
 
   sluice::PlanOptions options;
   const CLI::Range count(1, 1 << 24);

@@ -33,7 +33,8 @@ void PrintForecasts(const std::vector<Forecast>& forecasts, const Machine& machi
 
 } // namespace
 
-void RunCalibration(const std::string& folder, const std::string& output, bool asJson) {
+void RunCalibration(const std::string& folder, const std::string& results,
+                    const std::string& output, bool asJson) {
   if (Identify(output).Size > 0) {
     try {
       Profile::Read(output);
@@ -42,7 +43,9 @@ void RunCalibration(const std::string& folder, const std::string& output, bool a
         throw InputError(output, ": this exists and is no profile. Name another output.");
     }
   }
-  const Profile profile = Calibrate(folder);
+  Profile profile = Calibrate(folder);
+  if (!results.empty())
+    profile.WriteBandwidth = MeasureWriting(results);
   if (!output.empty())
     WriteWhole(output, profile.ToJson());
   profile.Keep(folder);
@@ -52,7 +55,11 @@ void RunCalibration(const std::string& folder, const std::string& output, bool a
     std::cout << std::setprecision(3) << folder << ": " << std::lround(profile.RankBandwidth / 1e6)
               << " MB/s to one rank and " << std::lround(profile.NodeBandwidth / 1e6)
               << " MB/s to this node; " << 1e3 * profile.OpenSeconds << " ms per open and "
-              << 1e3 * profile.SeekSeconds << " ms per seek\n";
+              << 1e3 * profile.SeekSeconds << " ms per seek"
+              << (results.empty()
+                      ? ""
+                      : Text("; ", std::lround(profile.WriteBandwidth / 1e6), " MB/s to ", results))
+              << '\n';
 }
 
 void ShowPlan(const PlanOptions& options, bool asJson) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // How long a series takes in compartments of each size. It extends the model of Nouanesengsy et
-// al.; docs/series.md has the formula.
+// al.; docs/compartments.md has the formula.
 
 #include "Core/Catalog/DataSet.h"
 #include "Core/Planning/Profile.h"
@@ -17,10 +17,12 @@ struct StepWorkload {
   double Merged = 0;
   /// How often the ranks of a compartment exchange them, beside for reading.
   double Exchanges = 0;
+  /// How much goes to storage.
+  double Written = 0;
 
   StepWorkload operator+(const StepWorkload& more) const {
     return {Passes + more.Passes, Held + more.Held, Merged + more.Merged,
-            Exchanges + more.Exchanges};
+            Exchanges + more.Exchanges, Written + more.Written};
   }
 };
 
@@ -31,7 +33,7 @@ constexpr StepWorkload ContourWorkload{10, 1};
 /// Of a filter that we know nothing about.
 constexpr StepWorkload FilterWorkload{30, 2};
 /// Of writing a grid, and of writing something that is cut from one.
-constexpr StepWorkload GridWritingWorkload{12, 1, 0, 1};
+constexpr StepWorkload GridWritingWorkload{12, 1, 0, 1, 1};
 constexpr StepWorkload SurfaceWritingWorkload{10};
 
 struct Workload {
