@@ -58,6 +58,7 @@ BENCHMARKS = {
     "growth": growth.growth,
     "particles": growth.particles,
     "ranks": ranks.ranks,
+    "headers": ranks.headers,
     "predictions": growth.predictions,
 }
 

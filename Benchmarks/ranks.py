@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from Benchmarks.harness import PROGRAMS, SOURCE, Figure, require_agreement, scra
 from Benchmarks.workloads import cached
 
 SIZES = (4, 16, 64)
+FILES = (1000, 6000)
 # Each with the ending of its output, and a variable to compare.
 JOBS = {
     "copy": ("copy --variables T", "nc", "T"),
@@ -93,3 +95,39 @@ def ranks() -> Iterator[Figure]:
                 shown=True,
                 worst_of="Metadata calls per rank, 64 ranks / 4" * ("calls" in what),
             )
+
+
+def write_histories(folder: Path) -> None:
+    """Files of one step, with as many variables and attributes as a model's history has."""
+    folder.mkdir(exist_ok=True)
+    first = folder / "00000.nc"
+    with netCDF4.Dataset(first, "w", format="NETCDF3_64BIT_OFFSET") as data:
+        for name, size in {"time": 1, "y": 8, "x": 8}.items():
+            data.createDimension(name, size)
+            data.createVariable(name, "f8", [name])[:] = np.arange(size)
+        data["time"].units = "days since 2000-01-01"
+        for number in range(60):
+            variable = data.createVariable(f"tracer{number}", "f4", ["time", "y", "x"])
+            variable.setncatts(
+                {"long_name": f"concentration of tracer {number}", "units": "mol m-3"}
+                | {"cell_methods": "time: mean", "grid": "grid", "location": "face"}
+            )
+            variable[:] = number
+    for day in range(1, FILES[-1]):
+        with netCDF4.Dataset(shutil.copy(first, folder / f"{day:05}.nc"), "a") as data:
+            data["time"][:] = data["tracer0"][:] = day
+
+
+def headers() -> Iterator[Figure]:
+    paths = sorted(cached("histories", write_histories).iterdir())
+    peaks = []
+    for files in FILES:
+        with scratch() as out:
+            command = ["time", "-f", "%M", "-o", out / "peak", PROGRAMS / "sluice", "stats"]
+            command += [*paths[:files], "--variables", "tracer0", "-qo", out / "a.nc"]
+            subprocess.run(list(map(str, command)), check=True, timeout=900)
+            with netCDF4.Dataset(out / "a.nc") as saved:
+                require_agreement("The last day", saved["tracer0_maximum"][:].min(), files - 1)
+            peaks.append(int((out / "peak").read_text()))
+    each = (peaks[1] - peaks[0]) / (FILES[1] - FILES[0])
+    yield Figure("KiB of a rank's peak memory for each further file", each, shown=True)

@@ -13,7 +13,7 @@ class vtkInformation;
 namespace sluice {
 
 /// The field data that marks a stand-in, so that a client can tell one.
-constexpr const char* OutlineMark = "vtkSluiceOutline";
+constexpr const char* StandInMark = "vtkSluiceOutline";
 
 /// For RequestInformation: the output is `mesh`, of which any extent can be asked for; or, if that
 /// is null, it comes in pieces.

@@ -80,7 +80,7 @@ void StandIn::Fill(const std::shared_ptr<GridSource>& source, Index step, bool i
     piece.FieldData.clear();
     AddFieldData(*source, step, piece);
   }
-  piece.AddTexts(OutlineMark, {"on demand"});
+  piece.AddTexts(StandInMark, {"on demand"});
   SetPiece(piece, vtkDataSet::GetData(request));
 }
 
@@ -91,7 +91,7 @@ void StandIn::FillOutline(GridSource& source, Index step,
   Piece outline =
       OutlineOf(source, step,
                 request->Get(vtkStreamingDemandDrivenPipeline::UPDATE_PIECE_NUMBER()) == 0, ranges);
-  outline.AddTexts(OutlineMark, {"on demand"});
+  outline.AddTexts(StandInMark, {"on demand"});
   SetPiece(outline, output);
   // VTK would find the range of lengths from the two points; or make it NaN, and then warn as it
   // sends the array to the client.

@@ -18,9 +18,6 @@ using namespace sluice;
 
 namespace {
 
-/// After each run. `sluice.report` asks for the rest.
-constexpr int RanksListed = 256;
-
 /// Collective: shows each distinct warning once, writes the event log if one is asked for, and
 /// gives the JSON of `sluice.report`, with the own figures of the first `listed` ranks.
 std::string PublishRun(vtkAlgorithm* algorithm, const Communicator& ranks, const Figures& figures,
@@ -59,6 +56,16 @@ vtkSluiceAlgorithm* vtkSluiceAlgorithm::Before(vtkAlgorithm* filter) {
 std::shared_ptr<GridSource> vtkSluiceAlgorithm::GridBefore(vtkAlgorithm* filter) {
   vtkSluiceAlgorithm* input = Before(filter);
   return input ? input->GetGrid() : nullptr;
+}
+
+std::shared_ptr<GridSource> vtkSluiceAlgorithm::RequireGridBefore(vtkAlgorithm* filter,
+                                                                  const char* advice) {
+  std::shared_ptr<GridSource> grid = GridBefore(filter);
+  if (!grid)
+    throw InputError("The input must come straight from a Sluice Reader, or from its statistics or "
+                     "anomalies.",
+                     advice);
+  return grid;
 }
 
 void vtkSluiceAlgorithm::CollectReport() {

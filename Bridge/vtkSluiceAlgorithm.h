@@ -67,6 +67,9 @@ public:
   /// The algorithm that feeds `filter`'s first input, if that is one of ours; and its grid.
   static vtkSluiceAlgorithm* Before(vtkAlgorithm* filter);
   static std::shared_ptr<sluice::GridSource> GridBefore(vtkAlgorithm* filter);
+  /// For a filter that takes nothing else. Throws InputError that ends with the `advice`.
+  static std::shared_ptr<sluice::GridSource> RequireGridBefore(vtkAlgorithm* filter,
+                                                               const char* advice = "");
 #endif
 
   int ComputePipelineMTime(vtkInformation* request, vtkInformationVector** inputs,

@@ -16,12 +16,13 @@ namespace {
 using Json = nlohmann::json;
 
 std::string ShowTime(const Catalog& catalog, const Series& series, double time) {
-  return series.Timing == Series::Clock::Dates ? catalog.Dates()->DateOf(time) : Text(time);
+  return series.Placed->Timing == Placement::Clock::Dates ? catalog.Dates()->DateOf(time)
+                                                          : Text(time);
 }
 
 /// Steps further apart than one and a half times is usual.
 std::vector<std::string> FindGaps(const Catalog& catalog, const Series& series) {
-  const std::vector<double>& times = series.Times;
+  const std::vector<double>& times = series.Times();
   std::vector<double> steps;
   for (std::size_t i = 1; i < times.size(); ++i)
     steps.push_back(times[i] - times[i - 1]);
@@ -29,8 +30,11 @@ std::vector<std::string> FindGaps(const Catalog& catalog, const Series& series) 
   std::vector<std::string> gaps;
   std::set<std::string> named;
   for (std::size_t i = 1; i < times.size(); ++i) {
-    const std::string& file = series.Parts[series.MomentsAt(times[i]).first->Part].File->Name;
-    if (times[i] - times[i - 1] > 1.5 * steps[(steps.size() - 1) / 2] && named.insert(file).second)
+    if (times[i] - times[i - 1] <= 1.5 * steps[(steps.size() - 1) / 2])
+      continue;
+    if (const std::string file =
+            series.Open(series.Placed->MomentsAt(times[i]).first->Part).File->Name;
+        named.insert(file).second)
       gaps.push_back(Text(file, ": a gap before its step at ", ShowTime(catalog, series, times[i]),
                           "; the step before is at ", ShowTime(catalog, series, times[i - 1]),
                           "."));
@@ -39,19 +43,19 @@ std::vector<std::string> FindGaps(const Catalog& catalog, const Series& series) 
 }
 
 Json DescribeTime(const Catalog& catalog, const Series& series) {
-  Json time{{"steps", series.Times.size()}};
-  if (!series.Times.empty())
-    time.update({{"first", series.Times.front()}, {"last", series.Times.back()}});
-  if (series.Timing == Series::Clock::Dates && !series.Times.empty())
+  Json time{{"steps", series.Times().size()}};
+  if (!series.Times().empty())
+    time.update({{"first", series.Times().front()}, {"last", series.Times().back()}});
+  if (series.Placed->Timing == Placement::Clock::Dates && !series.Times().empty())
     time.update({{"units", catalog.Dates()->Name()},
                  {"calendar", NameOf(catalog.Dates()->GetCalendar())},
-                 {"first_date", ShowTime(catalog, series, series.Times.front())},
-                 {"last_date", ShowTime(catalog, series, series.Times.back())}});
+                 {"first_date", ShowTime(catalog, series, series.Times().front())},
+                 {"last_date", ShowTime(catalog, series, series.Times().back())}});
   return time;
 }
 
 Json DescribeVariable(const Catalog& catalog, const Series& series, const std::string& grid) {
-  const Series::Part& first = series.Parts[0];
+  const Series::Part& first = series.First;
   const Variable& source = *first.Source;
   const bool chunked = !source.Stored.ChunkShape.empty() &&
                        (!source.Stored.NeedsLibrary || source.Stored.Compressed);
@@ -67,8 +71,8 @@ Json DescribeVariable(const Catalog& catalog, const Series& series, const std::s
           {"dimensions", source.Dimensions},
           {"shape", source.Shape},
           {"extra_dimensions", cut},
-          {"files", series.Parts.size()},
-          {"tiles", series.Tiles.size()},
+          {"files", series.Placed->Parts.size()},
+          {"tiles", series.Placed->Tiles.size()},
           {"chunks", chunked ? Json(source.Stored.ChunkShape) : Json()},
           {"compressed", source.Stored.Compressed},
           {"time", DescribeTime(catalog, series)}};
@@ -137,7 +141,7 @@ Json DescribeArrayGrid(const Catalog& catalog, const ArrayGrid& grid) {
   return described;
 }
 
-Json Describe(const std::vector<HeaderRef>& files) {
+Json Describe(const HeaderList& files) {
   const Catalog catalog(files);
   Json facts{{"files", Json::array()}, {"grids", Json::array()}, {"variables", Json::array()}};
   std::set<std::string> listed;
@@ -159,8 +163,9 @@ Json Describe(const std::vector<HeaderRef>& files) {
       problems.push_back(facts["grids"].back()["error"]);
     for (const SeriesRef& series : grid.Arrays) {
       facts["variables"].push_back(DescribeVariable(catalog, *series, grid.Name));
-      longest = series->Times.size() > longest->Times.size() ? series.get() : longest;
-      for (const auto& found : {series->Problems, series->Warnings, FindGaps(catalog, *series)})
+      longest = series->Times().size() > longest->Times().size() ? series.get() : longest;
+      for (const auto& found : {series->Problems, series->Warnings, series->Placed->Warnings,
+                                FindGaps(catalog, *series)})
         problems.insert(problems.end(), found.begin(), found.end());
     }
   }

@@ -52,7 +52,7 @@ private:
   std::string Last;
 };
 
-void RequireSafeOutput(const std::string& output, const std::vector<HeaderRef>& sources) {
+void RequireSafeOutput(const std::string& output, const HeaderList& sources) {
   std::error_code error;
   for (const HeaderRef& source : sources)
     if (std::filesystem::equivalent(output, source->Path, error) ||
@@ -65,7 +65,7 @@ void RequireSafeOutput(const std::string& output, const std::vector<HeaderRef>& 
     throw InputError(output, ": this exists and is no pack. Name another output.");
 }
 
-DataSet SelectForPack(const std::vector<HeaderRef>& files, const PackOptions& options) {
+DataSet SelectForPack(const HeaderList& files, const PackOptions& options) {
   const Catalog catalog(files, options.Indices, options.Vector);
   Selection selection;
   selection.LandMask = options.LandMask;
@@ -120,7 +120,7 @@ void PrintSummary(const PackJob& job, const PackSummary& summary, double seconds
 void Pack(const Communicator& ranks, const PackOptions& options, bool asJson) {
   const Stopwatch clock;
   constexpr std::size_t enoughBudget = 512 * MiB;
-  const std::vector<HeaderRef> files = ScanSeries(options.Files, ranks, nullptr);
+  const HeaderList files = ScanSeries(options.Files, ranks, nullptr);
   PackJob job;
   job.Path = options.Output;
   job.Draft = ranks.Broadcast(DraftNameFor(options.Output));

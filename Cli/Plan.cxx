@@ -64,8 +64,7 @@ void RunCalibration(const std::string& folder, const std::string& results,
 
 void ShowPlan(const PlanOptions& options, bool asJson) {
   const std::optional<Store> index = OpenIndex("", 0);
-  const std::vector<HeaderRef> files =
-      ScanSeries(options.Files, Communicator(), index ? &*index : nullptr);
+  const HeaderList files = ScanSeries(options.Files, Communicator(), index ? &*index : nullptr);
   Selection selection;
   if (!options.Arrays.empty())
     selection.Arrays = options.Arrays;

@@ -2,7 +2,6 @@
 
 #include "Bridge/OnDemand.h"
 #include "Bridge/Pieces.h"
-#include "Core/Base/Error.h"
 #include "Executive/Declarations.h"
 #include "Executive/vtkSluiceCompartmentPipeline.h"
 
@@ -47,9 +46,7 @@ int vtkSluiceCoastlines::RequestData(vtkInformation*, vtkInformationVector**,
   Attempt([&] {
     ranks.RunCollectively([&] {
       loop.CheckInput();
-      if (!GridBefore(this))
-        throw InputError("The input must come straight from a Sluice Reader, or from its "
-                         "statistics or anomalies.");
+      RequireGridBefore(this);
     });
     loop.WithTiles(ranks, report, [&] {
       if (request->Get(vtkStreamingDemandDrivenPipeline::UPDATE_PIECE_NUMBER()) == 0)

@@ -35,10 +35,7 @@ int vtkSluiceOverview::RequestDataObject(vtkInformation*, vtkInformationVector**
   Thinned.reset();
   Refusal = nullptr;
   try {
-    const std::shared_ptr<GridSource> grid = GridBefore(this);
-    if (!grid)
-      throw InputError("The input must come straight from a Sluice Reader, or from its statistics "
-                       "or anomalies. For other data, use Extract Subset.");
+    const auto grid = RequireGridBefore(this, " For other data, use Extract Subset.");
     Thinned.emplace(grid->Data().Grid, MaximumPoints);
   } catch (const Error&) {
     Refusal = std::current_exception();

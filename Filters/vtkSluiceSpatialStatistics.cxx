@@ -98,9 +98,9 @@ Piece vtkSluiceSpatialStatistics::RunThroughTime(const Communicator& ranks, Inde
   for (const double time : job.Times)
     dates.push_back(steps.Dates ? steps.Dates->DateOf(time) : "");
   // A climatology's steps have names.
-  for (const auto& theirs : AllGatherValues(ranks, known))
-    for (const auto& [i, date] : theirs)
-      dates[i] = dates[i].empty() && steps.Climatology ? date : dates[i];
+  AllReduceValue(ranks, known, [](auto& own, auto& theirs) { own.merge(theirs); });
+  for (const auto& [i, date] : known)
+    dates[i] = dates[i].empty() && steps.Climatology ? date : dates[i];
   if (IsTable)
     return TableOf(steps.Times, dates, sums.Finish());
   for (const DataArray& result : sums.Finish())

@@ -99,10 +99,9 @@ vtkStringArray* vtkSluiceReader::GetGridNames() {
 const char* vtkSluiceReader::GetStatus() {
   if (!Valid || !OnDemand)
     return "";
-  return Substitute->IsOverview() ? "On demand: this is an overview. Sluice's filters work on the "
-                                    "full data; ParaView's do not."
-                                  : "On demand: this is an outline. Sluice's filters work on the "
-                                    "full data; ParaView's do not.";
+  Status = Text("On demand: this is an ", Substitute->IsOverview() ? "overview" : "outline",
+                ". Sluice's filters work on the full data; ParaView's do not.");
+  return Status.c_str();
 }
 
 void vtkSluiceReader::Open() {

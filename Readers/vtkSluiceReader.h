@@ -163,6 +163,7 @@ private:
   std::shared_ptr<const sluice::DataSet> Promised;
   /// Why a step cannot be loaded whole; on demand, until the user is told.
   std::string Notice;
+  std::string Status;
   double Time = -INFINITY;
   sluice::ColumnPlaces Places;
   vtkNew<vtkStringArray> GridNames;

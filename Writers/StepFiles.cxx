@@ -3,6 +3,7 @@
 #include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
 #include "Core/Output/XmlText.h"
+#include "Core/Parallel/Resources.h"
 #include "Core/Parallel/Values.h"
 #include "Writers/PieceFile.h"
 
@@ -25,6 +26,16 @@ public:
 
   void Write(vtkDataObject* root) {
     Ranks.RunCollectively([&] { Walk(root, "", true); });
+    WriteSharedLeaves();
+    Ranks.RunCollectively([&] {
+      for (const auto& [place, pieces] : Leaves)
+        for (std::size_t i = 0; i < pieces.size(); ++i) {
+          const std::string name =
+              Text(Stem, place, '-', Ranks.Rank(), '-', i, '.', pieces[i].Type.Extension);
+          pieces[i].Write(pieces[i].Content, Folder + '/' + name);
+          Written.emplace_back(place, name);
+        }
+    });
     ReduceValue(Ranks, Written, [](auto& own, const auto& theirs) {
       own.insert(own.end(), theirs.begin(), theirs.end());
     });
@@ -59,8 +70,8 @@ private:
     return children;
   }
 
-  /// Writes this rank's pieces under `node`, or else gives the XML for all ranks'.
-  std::string Walk(vtkDataObject* node, const std::string& place, bool writes) {
+  /// Takes this rank's pieces under `node`, or else gives the XML for all ranks'.
+  std::string Walk(vtkDataObject* node, const std::string& place, bool takes) {
     const std::vector<Child> children =
         ChildrenOf(node).value_or(std::vector{Child{node, nullptr}});
     std::string text;
@@ -71,24 +82,45 @@ private:
       const std::string attributes =
           XmlAttribute("index", Text(i)) + (name ? XmlAttribute("name", name) : "");
       if (ChildrenOf(child))
-        text += Text("<Block", attributes, ">\n", Walk(child, below, writes), "</Block>\n");
-      else if (writes)
-        WriteLeaf(child, below);
+        text += Text("<Block", attributes, ">\n", Walk(child, below, takes), "</Block>\n");
+      else if (takes)
+        TakeLeaf(child, below);
       else
         text += ListLeaf(below, attributes);
     }
     return text;
   }
 
-  void WriteLeaf(vtkDataObject* leaf, const std::string& place) {
-    int number = 0;
+  void TakeLeaf(vtkDataObject* leaf, const std::string& place) {
     for (vtkDataObject* each : vtkCompositeDataSet::GetDataSets<vtkDataObject>(leaf))
-      if (const VtkPieceFile file = PieceFileOf(each); !file.IsEmpty) {
-        const std::string name =
-            Text(Stem, place, '-', Ranks.Rank(), '-', number++, '.', file.Type.Extension);
-        file.Write(file.Content, Folder + '/' + name);
-        Written.emplace_back(place, name);
-      }
+      if (VtkPieceFile file = PieceFileOf(each); !file.IsEmpty)
+        Leaves[place].push_back(std::move(file));
+  }
+
+  /// Collective. A block that is cut over the ranks goes into files that they share.
+  void WriteSharedLeaves() {
+    // How many ranks have a piece of each, and how many of those must write their own.
+    std::map<std::string, std::array<int, 2>> holders;
+    for (const auto& [place, pieces] : Leaves)
+      holders[place] = {1, pieces.size() == 1 && pieces[0].CanShareBlock() ? 0 : 1};
+    ReduceValue(Ranks, holders, [](auto& own, const auto& theirs) {
+      for (const auto& [place, counts] : theirs)
+        own[place] = {own[place][0] + counts[0], own[place][1] + counts[1]};
+    });
+    std::vector<std::string> shared;
+    for (const auto& [place, counts] : holders)
+      if (counts[0] > 1 && counts[1] == 0)
+        shared.push_back(place);
+    BroadcastValues(Ranks, shared);
+    for (const std::string& place : shared) {
+      std::vector<Piece> mine;
+      const auto leaf = Leaves.extract(place);
+      if (leaf)
+        mine.push_back(leaf.mapped()[0].Content);
+      for (const auto& file :
+           WriteVtkPieces(Ranks, mine, Folder, Stem + place + '-', ThreadsPerRank()))
+        Written.emplace_back(place, file.first);
+    }
   }
 
   std::string ListLeaf(const std::string& place, const std::string& attributes) {
@@ -105,7 +137,9 @@ private:
   const Communicator& Ranks;
   const std::string Folder;
   const std::string Stem;
-  /// The place of a block in the tree, and the file of one of its pieces.
+  /// This rank's pieces, by the place of their block in the tree.
+  std::map<std::string, std::vector<VtkPieceFile>> Leaves;
+  /// The place of a block, and the file of one of its pieces.
   std::vector<std::pair<std::string, std::string>> Written;
   std::map<std::string, std::vector<std::string>> Listed;
 };

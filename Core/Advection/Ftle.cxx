@@ -3,6 +3,7 @@
 #include "Core/Advection/Seeds.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
+#include "Core/Parallel/Overlaps.h"
 #include "Core/Parallel/Threads.h"
 #include "Core/Parallel/Values.h"
 
@@ -141,19 +142,23 @@ private:
 
   /// Brings each end to the ranks that need it.
   void Collect(const Communicator& ranks, AdvectionResult advected) {
-    const std::vector<Box> wanted = AllGatherValues(ranks, Known);
+    // Work is shared out, so a rank may have the ends of any tiles.
+    constexpr Index edge = 32;
+    const auto tileOf = [](const Index3& at) {
+      return Index3{at[0] / edge * edge, at[1] / edge * edge, at[2] / edge * edge};
+    };
+    std::map<Index3, std::vector<Move>> byTile;
+    for (const LineList& shelf : advected.Lines)
+      for (const Line& line : shelf)
+        byTile[tileOf(Traced.IndexAt(line.Id / 2))];
+    std::vector<Box> tiles;
+    for (const auto& each : byTile)
+      tiles.push_back({each.first, each.first + Index3{edge, edge, edge}});
+    for (const Move& move : MovesBetween(ranks, tiles, Known))
+      if (move.From == ranks.Rank())
+        byTile[tileOf(move.Extent.Lo)].push_back(move);
     Letters messages;
     ranks.RunCollectively([&] {
-      // Of thousands of ranks, few want any of these.
-      Box around;
-      for (const LineList& shelf : advected.Lines)
-        for (const Line& line : shelf)
-          around = Enclose(
-              around, {Traced.IndexAt(line.Id / 2), Traced.IndexAt(line.Id / 2) + Index3{1, 1, 1}});
-      std::vector<int> near;
-      for (int rank = 0; rank < ranks.Size(); ++rank)
-        if (!Intersect(wanted[rank], around).Empty())
-          near.push_back(rank);
       for (int shelf = 0; shelf < Arena::ShelfCount; ++shelf) {
         const Shelf taken = advected.TakeShelf(shelf);
         for (const Line& line : taken.Lines) {
@@ -162,9 +167,9 @@ private:
           Ending ending{line.Id / 2, {}};
           std::memcpy(ending.Position.data(), line.Path.Last(), sizeof(Vector3));
           const Index3 point = Traced.IndexAt(ending.Id);
-          for (const int rank : near)
-            if (wanted[rank].Holds(point))
-              messages[rank].append(reinterpret_cast<const char*>(&ending), sizeof ending);
+          for (const Move& move : byTile[tileOf(point)])
+            if (move.Extent.Holds(point))
+              messages[move.To].append(reinterpret_cast<const char*>(&ending), sizeof ending);
         }
       }
       Ends.assign(Known.Count(), {NAN, NAN, NAN, NAN});

@@ -166,7 +166,14 @@ CollectivePlan PlanCollectively(const Communicator& ranks, const std::vector<Req
   const auto cells = RouteValues(ranks, planner->Deal(stripes));
   std::map<int, std::vector<RankPlanner::Notice>> notices;
   ranks.RunCollectively([&] { notices = planner->Aggregate(cells); });
-  return planner->Finish(RouteValues(ranks, std::move(notices)));
+  CollectivePlan plan = planner->Finish(RouteValues(ranks, std::move(notices)));
+  // Among fewer ranks, sharing saves no messages.
+  constexpr int fewestSharing = 8;
+  plan.HasSmallPieces =
+      ranks.Size() >= fewestSharing &&
+      demand.Bytes <= static_cast<double>(std::min<Index>(
+                          demand.BufferBytes, ranks.Size() * Index{Communicator::LongestShared}));
+  return plan;
 }
 
 } // namespace sluice

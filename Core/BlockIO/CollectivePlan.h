@@ -51,6 +51,8 @@ struct Round {
 /// One rank's part of a collective read or write. It may be moved, and not copied.
 struct CollectivePlan : FetchPlan {
   std::vector<Round> Rounds;
+  /// Many ranks each want so little that their pieces had better share messages.
+  bool HasSmallPieces = false;
 };
 
 /// The rank of a want that only makes the plan cover a cell.

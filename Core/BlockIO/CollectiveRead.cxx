@@ -34,6 +34,12 @@ public:
     if (last == Rounds.rend())
       Failure.Guard(whenRead);
     Ranks.RunCollectively([&] { Failure.Rethrow(); });
+    if (!Plan.HasSmallPieces)
+      return;
+    Packed = Ranks.Route(std::move(Packed));
+    for (const Round& round : Rounds)
+      for (const Round::Piece& piece : round.Pieces)
+        Receive(piece);
   }
 
 private:
@@ -82,7 +88,6 @@ private:
     Source.Threads().ForEach(group.size(), [&](std::size_t i) {
       held[group[i]] = Source.Load(*round.Fetches[group[i]], Steps);
     });
-    constexpr Index cachedTuples = 1 << 14;
     std::vector<std::tuple<const StoredBox*, const Slice*, View>> parts;
     std::vector<std::size_t> unshared;
     for (const std::size_t number : group) {
@@ -95,6 +100,7 @@ private:
           if (want.Rank != Ranks.Rank())
             continue;
           Index3 edge = want.Extent.Shape();
+          const Index cachedTuples = std::clamp<Index>(edge[0] * edge[1], 1 << 10, 1 << 14);
           for (int axis = 2; axis > 0 && group.size() > 1; --axis)
             edge[axis] =
                 std::clamp<Index>(cachedTuples * edge[axis] / Box{{}, edge}.Count(), 1, edge[axis]);
@@ -105,9 +111,13 @@ private:
       if (!isShared)
         unshared.push_back(number);
     }
-    std::sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) {
-      return std::get<View>(a).Data < std::get<View>(b).Data;
-    });
+    // Layer by layer through all targets: the short rows of one block are slow to fetch.
+    const auto placeOf = [](const auto& part) {
+      const View& target = std::get<View>(part);
+      return std::tuple(target.Extent.Lo[2], target.Extent.Lo[1], target.Extent.Lo[0], target.Data);
+    };
+    std::sort(parts.begin(), parts.end(),
+              [&](const auto& a, const auto& b) { return placeOf(a) < placeOf(b); });
     for (const auto& [stored, slice, target] : parts)
       Decode(*stored, slice->Decode, target);
     for (const std::size_t number : unshared)
@@ -121,6 +131,8 @@ private:
     for (std::size_t f = 0; f < held.size(); ++f)
       for (std::size_t s = 0; s < round.Fetches[f]->Segments.size(); ++s)
         Send(round.Fetches[f]->Segments[s], Failure ? nullptr : &held[f], s, sends);
+    if (Plan.HasSmallPieces)
+      return;
     for (const Round::Piece& piece : round.Pieces)
       Receive(piece);
     MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE);
@@ -134,17 +146,30 @@ private:
       if (want.Rank == Ranks.Rank())
         continue;
       if (!fetched) {
-        MPI_Isend(nullptr, 0, MPI_BYTE, want.Rank, 0, Ranks.Handle(), &sends.emplace_back());
+        if (!Plan.HasSmallPieces)
+          MPI_Isend(nullptr, 0, MPI_BYTE, want.Rank, 0, Ranks.Handle(), &sends.emplace_back());
         continue;
       }
       const StoredBox& stored = fetched->Segments[place];
       const Box& box = want.Extent;
       const BoxType type(box, stored.Strides, segment.Source->AxesByStride(),
                          SizeOf(segment.Source->Source->Type));
-      MPI_Isend(stored.Data + Dot(box.Lo - stored.Extent.Lo, stored.Strides) -
-                    Lead(box, stored.Strides),
-                1, type, want.Rank, 0, Ranks.Handle(), &sends.emplace_back());
+      const std::byte* first =
+          stored.Data + Dot(box.Lo - stored.Extent.Lo, stored.Strides) - Lead(box, stored.Strides);
+      if (Plan.HasSmallPieces)
+        Pack(first, type, Packed[want.Rank]);
+      else
+        MPI_Isend(first, 1, type, want.Rank, 0, Ranks.Handle(), &sends.emplace_back());
     }
+  }
+
+  void Pack(const std::byte* first, const BoxType& type, std::string& letter) const {
+    int size = 0;
+    auto end = static_cast<int>(letter.size());
+    MPI_Pack_size(1, type, Ranks.Handle(), &size);
+    letter.resize(letter.size() + size);
+    MPI_Pack(first, 1, type, letter.data(), static_cast<int>(letter.size()), &end, Ranks.Handle());
+    letter.resize(end);
   }
 
   void Receive(const Round::Piece& piece) {
@@ -157,10 +182,16 @@ private:
     }
     const BoxType type(piece.Wanted.Extent, strides, slice.AxesByStride(),
                        SizeOf(slice.Source->Type));
-    MPI_Status status;
-    int count = 0;
-    MPI_Recv(Inbox.Data(), 1, type, piece.Aggregator, 0, Ranks.Handle(), &status);
-    MPI_Get_count(&status, type, &count);
+    int count = 1;
+    if (Plan.HasSmallPieces) {
+      const std::string& letter = Packed.at(piece.Aggregator);
+      MPI_Unpack(letter.data(), static_cast<int>(letter.size()), &Unpacked[piece.Aggregator],
+                 Inbox.Data(), 1, type, Ranks.Handle());
+    } else {
+      MPI_Status status;
+      MPI_Recv(Inbox.Data(), 1, type, piece.Aggregator, 0, Ranks.Handle(), &status);
+      MPI_Get_count(&status, type, &count);
+    }
     if (count == 1)
       Decode({piece.Wanted.Extent, Inbox.Data() + Lead(piece.Wanted.Extent, strides), strides,
               slice.Source->Stored.BigEndian},
@@ -174,6 +205,9 @@ private:
   const std::vector<Round>& Rounds;
   Index Steps = 1;
   Buffer Inbox;
+  /// Small pieces, which travel after the last round; and how far each letter has been read.
+  Letters Packed;
+  std::map<int, int> Unpacked;
   DeferredFailure Failure;
 };
 

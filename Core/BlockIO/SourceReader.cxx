@@ -30,7 +30,7 @@ void Transfer(Index bytes, Report& report, Read read) {
 struct FetchLayout {
   FetchLayout(const Fetch& fetch, Index steps) : Whole(fetch), Bytes(fetch.Bytes) {
     const Slice& slice = fetch.First();
-    Key = {-reinterpret_cast<std::intptr_t>(slice.Source), fetch.Offset};
+    Key = {-1 - 64 * slice.SourceId(), fetch.Offset};
     if (!fetch.IsChunk())
       return;
     Shape = slice.Source->Stored.ChunkShape;
@@ -50,7 +50,7 @@ struct FetchLayout {
     Origin[slice.TimeDimension] += FirstStep;
     Shape[slice.TimeDimension] = std::min(steps, all - FirstStep);
     Bytes = fetch.Bytes / all * Shape[slice.TimeDimension];
-    // `steps` is a power of two, and a variable is larger than its logarithm.
+    // `steps` is a power of two, whose logarithm fits between the keys of two variables.
     Key = {Key.first - 1 - __builtin_ctzll(steps), fetch.Offset * all + FirstStep};
   }
 

@@ -41,7 +41,7 @@ CacheSettings Resolve(CacheSettings settings) {
 int IoThreadsFor(const DataSet& data) {
   constexpr int forServers = 32;
   const bool remote =
-      AnyOf(data.FilesOf(0), [](const FileHeader* file) { return IsUrl(file->Path); });
+      AnyOf(data.FilesOf(0), [](const HeaderRef& file) { return IsUrl(file->Path); });
   return std::max(IoThreadsPerRank(), remote ? forServers : 0);
 }
 
@@ -50,7 +50,7 @@ Blocking ChooseBlocking(const DataSet& data, Index edge, std::size_t capacity) {
   if (edge > 0)
     return cut(edge);
   if (const std::optional<Packed>& packed =
-          data.Fields.at(0).Stored.Of->Parts.at(0).Source->Stored.InPack)
+          data.Fields.at(0).Stored.Of->First.Source->Stored.InPack)
     return {data.Grid.Shape(), packed->Blocks.Edge};
   constexpr Index vectorBytes = 3 * sizeof(float);
   const Index3 shape = data.Grid.Shape();

@@ -32,13 +32,9 @@ bool Sweep::Suits(const DataSet& data) {
       (data.Grid.Sphere && data.ArraysToAverage() != data.Selected))
     return false;
   return AllOf(fields, [](const Field* field) {
-    const std::vector<Series::Part>& parts = field->Stored.Of->Parts;
-    return !field->Derived && field->Terms.size() == 1 && !parts[0].Source->Stored.Gathered &&
-           !AnyOf(parts, [](const Series::Part& part) {
-             const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
-             return part.Source->Stored.InChunks() && part.Map.Time >= 0 &&
-                    std::min(chunk[part.Map.Time], part.Source->Shape[part.Map.Time]) > 1;
-           });
+    const Series& series = *field->Stored.Of;
+    return !field->Derived && field->Terms.size() == 1 && !series.First.Source->Stored.Gathered &&
+           !AnyOf(series.Forms, std::mem_fn(&VariableForm::HasChunksOfSteps));
   });
 }
 

@@ -13,7 +13,10 @@ struct StoredAxis {
   /// (i + Roll) % Period-th, counted eastward.
   Index Roll = 0;
   Index Period = 0;
+  SLUICE_SERIALIZE(Output, Reversed, Roll, Period);
 };
+using AxisRef = std::shared_ptr<const StoredAxis>;
+using StoredAxes = std::array<AxisRef, 3>;
 
 /// Points are the coordinate's values, or else 0, 1, 2… Throws InputError if they are out of order.
 StoredAxis MakeAxis(const FileHeader& file, const std::string& dimension, const DimensionInfo& info,

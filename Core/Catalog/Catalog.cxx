@@ -6,86 +6,22 @@
 #include "Core/Catalog/Ensemble.h"
 #include "Core/Catalog/Formulas.h"
 
-#include <numeric>
 #include <set>
 
 namespace sluice {
 namespace {
 
-void CheckCuts(const std::vector<HeaderRef>& files, const Cuts& cuts, std::set<std::string> known) {
-  for (std::size_t i = 0; i < files.size() && !cuts.empty(); ++i)
-    for (const Variable& variable : files[i]->Variables)
+void CheckCuts(const HeaderList& files, const Cuts& cuts, std::set<std::string> known) {
+  if (cuts.empty())
+    return;
+  for (const HeaderRef& file : files)
+    for (const Variable& variable : file->Variables)
       for (const std::string& dimension : variable.Dimensions)
         known.insert(WithoutGroups(dimension));
   for (const auto& cut : cuts)
     if (known.count(cut.first) == 0)
       throw InputError(files[0]->Name, ": Indices names \"", cut.first,
                        "\", which is no dimension. Choose from: ", Join(known), ".");
-}
-
-std::optional<TimeUnits> UnitsOfEarliest(const std::vector<FileVariable>& variables) {
-  std::optional<TimeUnits> units;
-  Instant earliest = std::numeric_limits<Instant>::max();
-  const FileTimes* last = nullptr;
-  for (const FileVariable& variable : variables)
-    if (variable.Times && variable.Times->Units &&
-        std::exchange(last, variable.Times.get()) != variable.Times.get()) {
-      const double least = std::accumulate(last->Values.begin(), last->Values.end(), std::nan(""),
-                                           [](double a, double b) { return std::fmin(a, b); });
-      if (const auto start = last->Units->InstantOf(least);
-          start && *start < earliest &&
-          (!units || CountDaysAlike(units->GetCalendar(), last->Units->GetCalendar()))) {
-        earliest = *start;
-        units = last->Units;
-      }
-    }
-  return units;
-}
-
-/// Longitudes from -180 in one file and from 0 in another all become those of the first.
-void MatchLongitudes(std::vector<FileVariable>& variables) {
-  using AxisRef = std::shared_ptr<const StoredAxis>;
-  std::vector<AxisRef> models;
-  const auto match = [&](const AxisRef& own) -> AxisRef {
-    for (const AxisRef& model : models)
-      if (model->Output.HasPointsOf(own->Output))
-        return own;
-      else if (const std::optional<StoredAxis> turned = InTurnOf(model->Output, *own))
-        return std::make_shared<StoredAxis>(*turned);
-    return models.emplace_back(own);
-  };
-  std::map<AxisRef, AxisRef> matched;
-  for (FileVariable& variable : variables)
-    if (variable.Axes[0]->Output.Kind == AxisKind::Longitude) {
-      AxisRef& known = matched[variable.Axes[0]];
-      variable.Axes[0] = known = known ? known : match(variable.Axes[0]);
-    }
-}
-
-/// By array, in the order in which they first appear. Groups such as "step_1" and "step_2" that
-/// hold the same variable are its steps.
-std::vector<std::pair<std::string, std::vector<FileVariable>>>
-SortIntoArrays(std::vector<FileVariable> variables) {
-  std::map<std::string, std::set<std::string>> groups;
-  for (const FileVariable& variable : variables)
-    if (variable.Source->GroupTime && variable.Map.Time < 0)
-      groups[variable.Source->NameInSeries].insert(variable.Source->Name);
-  std::vector<std::pair<std::string, std::vector<FileVariable>>> arrays;
-  std::map<std::string, std::size_t> places;
-  for (FileVariable& variable : variables) {
-    const Variable& source = *variable.Source;
-    const bool isStep =
-        source.GroupTime && variable.Map.Time < 0 && groups[source.NameInSeries].size() > 1;
-    if (isStep)
-      variable.Times = std::make_shared<FileTimes>(FileTimes{1, {*source.GroupTime}});
-    // A variable with the name of the assembled vector may well be that vector.
-    const std::string name = (isStep ? source.NameInSeries : source.Name) +
-                             (source.Name == VectorName ? " (stored)" : "");
-    if (places.try_emplace(name, arrays.size()).second)
-      arrays.push_back({name, {}});
-    arrays[places[name]].second.push_back(std::move(variable));
-  }
-  return arrays;
 }
 
 /// The components that a pack was ordered by; none for another file.
@@ -107,9 +43,9 @@ std::string Bare(std::string name) {
 
 } // namespace
 
-Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::string>& indices,
+Catalog::Catalog(const HeaderList& files, const std::vector<std::string>& indices,
                  const std::vector<std::string>& vectorComponents)
-    : Title(files.at(0)->Name + (files.size() > 1 ? Text(" and ", files.size() - 1, " more") : "")),
+    : Title(files[0]->Name + (files.size() > 1 ? Text(" and ", files.size() - 1, " more") : "")),
       VectorIsNamed(!vectorComponents.empty()) {
   const Span span("catalog");
   const Cuts cuts = ParseCuts(indices);
@@ -119,21 +55,23 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
   Choices = ensemble.Count();
   CheckCuts(files, cuts, ChoiceDimensions);
   const Meshes meshes(files);
-  std::vector<FileVariable> variables;
+  const std::vector<std::string> packed = VectorOfPack(*files[0]);
+  FileSurvey survey;
   for (const HeaderRef& file : files) {
     const std::optional<Cuts> itsCuts = ensemble.CutsFor(*file);
     if (!itsCuts)
       continue;
     const std::vector<FileVariable> own =
         FindFileVariables(file, *itsCuts, meshes.DimensionsIn(file));
-    variables.insert(variables.end(), own.begin(), own.end());
     Notes.insert(Notes.end(), file->Notes.begin(), file->Notes.end());
-    if (vectorComponents.empty() && file->Pack && VectorOfPack(*file) != VectorOfPack(*files[0]))
+    if (vectorComponents.empty() && file->Pack && VectorOfPack(*file) != packed)
       Notes.push_back(Text(file->Name, ": its vector is (", Join(VectorOfPack(*file)),
                            "), unlike that of ", files[0]->Name,
                            ", which is used. VectorComponents chooses."));
     if (own.empty())
-      WithoutGrid.push_back(file);
+      WithoutGrid.Add(*file);
+    else
+      survey.Add(*file, own);
     if (own.empty() && !Meshes::AreAnyIn(file))
       Notes.push_back(ExplainNoGrid(*file) + " It is left out.");
     // Else only the mesh's own variables might be left to read.
@@ -143,14 +81,11 @@ Catalog::Catalog(const std::vector<HeaderRef>& files, const std::vector<std::str
       throw InputError(file->Name, ": no variable fits the nodes or the faces of the mesh in the "
                                    "other files. Give the file of its own mesh.");
   }
-  if (variables.empty())
+  if (survey.Families().empty())
     throw InputError(ExplainNoGrid(*files[0]));
-  Units = UnitsOfEarliest(variables);
-  MatchLongitudes(variables);
-  for (const auto& [name, parts] : SortIntoArrays(std::move(variables)))
-    AllArrays.push_back(std::make_shared<Series>(AssembleSeries(name, parts, Units)));
-  AllGrids =
-      FindGrids(AllArrays, vectorComponents.empty() ? VectorOfPack(*files[0]) : vectorComponents);
+  Units = survey.Dates();
+  AllArrays = AssembleSeries(files, survey, Units);
+  AllGrids = FindGrids(AllArrays, vectorComponents.empty() ? packed : vectorComponents);
 }
 
 std::vector<std::string> Catalog::ArrayNames(const Selection& selection) const {

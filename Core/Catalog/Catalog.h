@@ -10,8 +10,7 @@ namespace sluice {
 class Catalog {
 public:
   /// `indices` and `vectorComponents` are the reader's properties. Throws InputError.
-  explicit Catalog(const std::vector<HeaderRef>& files,
-                   const std::vector<std::string>& indices = {},
+  explicit Catalog(const HeaderList& files, const std::vector<std::string>& indices = {},
                    const std::vector<std::string>& vectorComponents = {});
 
   /// For messages: the first file, and how many more there are.
@@ -22,7 +21,7 @@ public:
   /// The units of all times that are dates.
   const std::optional<TimeUnits>& Dates() const { return Units; }
   /// The files that have nothing on a grid. They may have the terms of a vertical coordinate.
-  const std::vector<HeaderRef>& Gridless() const { return WithoutGrid; }
+  const HeaderList& Gridless() const { return WithoutGrid; }
   /// Those that concern whole files.
   const std::vector<std::string>& Warnings() const { return Notes; }
 
@@ -48,7 +47,7 @@ private:
   std::vector<ArrayGrid> AllGrids;
   std::optional<TimeUnits> Units;
   std::vector<std::string> Notes;
-  std::vector<HeaderRef> WithoutGrid;
+  HeaderList WithoutGrid;
   bool VectorIsNamed;
   std::string Choice;
   Index Choices = 0;

@@ -11,9 +11,9 @@ namespace sluice {
 namespace {
 
 template <typename Read>
-std::pair<const Series::Moment*, const Series::Moment*> MomentsOf(const DataSet& data,
-                                                                  const Read& field, Index step) {
-  const Series& series = *field.Stored.Of;
+std::pair<const Placement::Moment*, const Placement::Moment*>
+MomentsOf(const DataSet& data, const Read& field, Index step) {
+  const Placement& series = *field.Stored.Of->Placed;
   const bool first = field.Constant || data.Times.empty();
   return series.MomentsAt(!first                 ? data.Times.at(step)
                           : series.Times.empty() ? 0
@@ -59,12 +59,12 @@ std::vector<Stretch> Rolled(const std::vector<Stretch>& stretches, const StoredA
   return rolled;
 }
 
-void AddSlices(const DataSet& data, const Term& field, const Series::Moment& moment,
+void AddSlices(const DataSet& data, const Term& field, const Placement::Moment& moment,
                std::vector<Slice>& slices) {
   const Index3& shift = field.Shift;
   const Series& series = *field.Stored.Of;
-  const Series::Part& part = series.Parts[moment.Part];
-  const Series::Tile& tile = series.Tiles[part.Tile];
+  const Series::Part part = series.Open(moment.Part);
+  const Placement::Tile& tile = series.Placed->Tiles[series.Placed->Parts[moment.Part].Tile];
   Slice slice{part.File,  part.Source,   part.Decode, {},
               part.Start, part.Map.Axes, {1, 1, 1},   part.Map.Time};
   if (part.Map.Time >= 0)
@@ -108,7 +108,7 @@ void AddSlices(const DataSet& data, const Term& field, const Series::Moment& mom
 /// Holds the stored points that a box of the output is read from.
 Box StoredAround(const DataSet& data, const Term& field, const Box& box) {
   const Index3& shift = field.Shift;
-  Box stored = field.Stored.Of->Mosaic.value().Whole(0);
+  Box stored = field.Stored.Of->Placed->Mosaic.value().Whole(0);
   for (int axis = 0; axis < (field.Flat ? 2 : 3); ++axis)
     if (const AxisSubset& subset = data.Subsets[axis]; subset.Period == 0) {
       stored.Lo[axis] = subset.First + shift[axis] + box.Lo[axis] * subset.Stride;
@@ -256,11 +256,11 @@ std::vector<Slice> DataSet::SlicesOf(const Term& field, Index step,
                                      const std::optional<Box>& within) const {
   if (!field.Stored.Of)
     return {};
-  const Series& series = *field.Stored.Of;
+  const Placement& series = *field.Stored.Of->Placed;
   std::vector<Slice> slices;
   const auto [first, end] = MomentsOf(*this, field, step);
   if (!within || !series.Mosaic) {
-    for (const Series::Moment* moment = first; moment != end; ++moment)
+    for (const Placement::Moment* moment = first; moment != end; ++moment)
       AddSlices(*this, field, *moment, slices);
     return slices;
   }
@@ -274,14 +274,15 @@ std::vector<Slice> DataSet::SlicesOf(const Term& field, Index step,
   return slices;
 }
 
-std::vector<const FileHeader*> DataSet::FilesOf(Index step) const {
-  std::set<const FileHeader*> seen;
-  std::vector<const FileHeader*> files;
+std::vector<HeaderRef> DataSet::FilesOf(Index step) const {
+  std::set<std::size_t> seen;
+  std::vector<HeaderRef> files;
   const auto add = [&](const Term& term) {
+    const Series& series = *term.Stored.Of;
     for (auto [moment, end] = MomentsOf(*this, term, step); moment != end; ++moment)
-      if (const FileHeader* file = term.Stored.Of->Parts[moment->Part].File.get();
+      if (const std::size_t file = series.Placed->Parts[moment->Part].File;
           seen.insert(file).second)
-        files.push_back(file);
+        files.push_back(series.Files[file]);
   };
   for (const Field& each : Fields)
     for (const Field* field : StoredFieldsOf({&each})) {
@@ -304,17 +305,21 @@ bool DataSet::Has(const Field& field, Index step) const {
   const auto [first, end] = MomentsOf(*this, field, step);
   if (first == end)
     return false;
-  const std::optional<Packed>& packed = field.Stored.Of->Parts[first->Part].Source->Stored.InPack;
+  const Series& series = *field.Stored.Of;
+  if (!series.Forms[series.Placed->Parts[first->Part].Form].IsInPack)
+    return true;
+  const Series::Part part = series.Open(first->Part);
+  const std::optional<Packed>& packed = part.Source->Stored.InPack;
   return !packed ||
          !std::binary_search(packed->MissingSteps.begin(), packed->MissingSteps.end(), first->Step);
 }
 
 bool DataSet::HasLonLatOf(Index step, Index other) const {
   const auto storedAt = [&](Index each) {
-    std::vector<std::pair<const Variable*, std::vector<Index>>> places;
+    std::vector<std::pair<Index, std::vector<Index>>> places;
     for (const Field* field : Coordinates())
       for (const Slice& slice : SlicesOf(*field, each))
-        places.emplace_back(slice.Source, slice.Start);
+        places.emplace_back(slice.SourceId(), slice.Start);
     return places;
   };
   return storedAt(step) == storedAt(other);
@@ -328,7 +333,7 @@ bool DataSet::ShareChunks(const std::vector<const Field*>& fields, Index a, Inde
     const auto [second, secondEnd] = MomentsOf(*this, *field, b);
     if (first == firstEnd || second == secondEnd || first->Part != second->Part)
       continue;
-    const Series::Part& part = field->Stored.Of->Parts[first->Part];
+    const Series::Part part = field->Stored.Of->Open(first->Part);
     if (const std::vector<Index>& chunk = part.Source->Stored.ChunkShape;
         part.Source->Stored.InChunks() && part.Map.Time >= 0 && chunk[part.Map.Time] > 1 &&
         first->Step / chunk[part.Map.Time] == second->Step / chunk[part.Map.Time])
@@ -338,7 +343,7 @@ bool DataSet::ShareChunks(const std::vector<const Field*>& fields, Index a, Inde
 }
 
 bool DataSet::IsCurrent(Index step) const {
-  return AllOf(FilesOf(step), [](const FileHeader* file) { return file->IsCurrent(); });
+  return AllOf(FilesOf(step), std::mem_fn(&FileHeader::IsCurrent));
 }
 
 double StepBytesOf(const DataSet& data) {

@@ -145,7 +145,7 @@ struct DataSet : TimeAxis {
   std::vector<Slice> SlicesOf(const Term& field, Index step,
                               const std::optional<Box>& within = {}) const;
   /// The files that have a step's values, each once.
-  std::vector<const FileHeader*> FilesOf(Index step) const;
+  std::vector<HeaderRef> FilesOf(Index step) const;
   /// Whether some stored chunk of `fields` holds both steps.
   bool ShareChunks(const std::vector<const Field*>& fields, Index a, Index b) const;
   /// Whether the files have any values of `field` at a step.

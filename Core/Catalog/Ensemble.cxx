@@ -22,11 +22,11 @@ Ensemble::Labels Ensemble::LabelsOf(const FileHeader& file, bool byPath) {
 }
 
 /// A run that goes on under another label, as a scenario after its history, is one series.
-bool Ensemble::OverlapInTime(const std::vector<HeaderRef>& files) const {
+bool Ensemble::OverlapInTime(const HeaderList& files) const {
   // By variable and by members: from the first time to the last.
   std::map<std::string, std::map<std::vector<std::string>, Range>> spans;
   for (const HeaderRef& file : files) {
-    const Labels& own = ByFile.at(file.get());
+    const Labels own = LabelsOf(*file, ByPath);
     for (const FileVariable& member :
          own.Names.empty() ? std::vector<FileVariable>() : FindFileVariables(file, {})) {
       if (!member.Times || member.Times->Values.empty() || DescribesGrid(*member.Source))
@@ -48,13 +48,16 @@ bool Ensemble::OverlapInTime(const std::vector<HeaderRef>& files) const {
   return spans.empty();
 }
 
-Ensemble::Ensemble(const std::vector<HeaderRef>& files, const Cuts& cuts) : Given(cuts) {
+Ensemble::Ensemble(const HeaderList& files, const Cuts& cuts) : Given(cuts) {
   std::map<std::string, std::string> members;
+  std::array<std::set<std::vector<std::string>>, 2> found;
+  for (const HeaderRef& file : files)
+    for (const bool byPath : {false, true})
+      if (const Labels own = LabelsOf(*file, byPath); !own.Names.empty())
+        found[byPath].insert(own.Names);
   for (const bool byPath : {false, true}) {
-    std::set<std::vector<std::string>> kinds;
-    for (const HeaderRef& file : files)
-      if (const Labels& own = ByFile[file.get()] = LabelsOf(*file, byPath); !own.Names.empty())
-        kinds.insert(own.Names);
+    ByPath = byPath;
+    const std::set<std::vector<std::string>>& kinds = found[byPath];
     if (kinds.size() < 2 || !OverlapInTime(files))
       continue;
     for (const std::vector<std::string>& kind : kinds)
@@ -83,7 +86,7 @@ Ensemble::Ensemble(const std::vector<HeaderRef>& files, const Cuts& cuts) : Give
 }
 
 std::optional<Cuts> Ensemble::CutsFor(const FileHeader& file) const {
-  const Labels& own = ByFile.at(&file);
+  const Labels own = LabelsOf(file, ByPath);
   if (Names.empty() || own.Names.empty())
     return Given;
   const auto found = std::find(own.Names.begin(), own.Names.end(), Chosen);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Core/Catalog/FileTimes.h"
+#include "Core/Catalog/HeaderList.h"
 
 #include <set>
 
@@ -11,7 +12,7 @@ class Ensemble {
 public:
   /// Finds the members by the files' realization coordinates, or else by their paths, and chooses
   /// the one that `cuts` names. Throws InputError.
-  Ensemble(const std::vector<HeaderRef>& files, const Cuts& cuts);
+  Ensemble(const HeaderList& files, const Cuts& cuts);
 
   /// The dimensions by which a member can be chosen; none if the files are no such ensemble.
   const std::set<std::string>& Dimensions() const { return Names; }
@@ -31,10 +32,10 @@ private:
   };
 
   static Labels LabelsOf(const FileHeader& file, bool byPath);
-  bool OverlapInTime(const std::vector<HeaderRef>& files) const;
+  bool OverlapInTime(const HeaderList& files) const;
 
   Cuts Given;
-  std::map<const FileHeader*, Labels> ByFile;
+  bool ByPath = false;
   std::set<std::string> Names;
   std::string ChosenBy = "member";
   Index Number = 0;

@@ -3,7 +3,7 @@
 namespace sluice {
 
 bool Field::CrossesLevels() const {
-  return Stored.Of && Stored.Of->Parts[0].Source->Attrs.TextOf(MeasureAttribute) == "across levels";
+  return Stored.Of && Stored.Of->First.Source->Attrs.TextOf(MeasureAttribute) == "across levels";
 }
 
 Index Field::Footprint() const {

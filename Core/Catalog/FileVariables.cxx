@@ -40,8 +40,9 @@ public:
     for (const FileVariable& part : parts)
       if (!part.Mesh.Of && part.Map.Axes[2] < 0 && AngleOf(*part.Source) != AxisKind::Plain)
         lonLat.push_back(&part);
+    const AxisRef lacking = std::make_shared<StoredAxis>();
     for (FileVariable& part : parts) {
-      part.Axes.fill(std::make_shared<StoredAxis>());
+      part.Axes.fill(lacking);
       try {
         AddAxes(part);
         if (part.Map.Time >= 0 || !hasSteps)
@@ -263,7 +264,7 @@ private:
   std::set<const Variable*> Bounds;
   std::vector<const Variable*> TimeTables;
   std::map<std::string, DimensionInfo> Known;
-  std::map<std::pair<std::string, Index>, std::shared_ptr<const StoredAxis>> Axes;
+  std::map<std::pair<std::string, Index>, AxisRef> Axes;
   std::map<std::tuple<std::string, Index, Cuts>, std::shared_ptr<const FileTimes>> Times;
 };
 

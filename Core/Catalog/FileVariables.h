@@ -13,7 +13,7 @@ struct FileVariable {
   DimensionMap Map;
   /// Per dimension: where an extra one is cut, and else 0.
   std::vector<Index> Start;
-  std::array<std::shared_ptr<const StoredAxis>, 3> Axes;
+  StoredAxes Axes;
   /// Null if the file has steps and this does not change with them.
   std::shared_ptr<const FileTimes> Times;
   /// The 2-D longitude and latitude of its columns, if its file has them.

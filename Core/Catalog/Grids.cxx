@@ -42,13 +42,13 @@ std::pair<Components, int> GuessVector(const std::vector<SeriesRef>& candidates,
   std::vector<Quantity> scalars;
   std::pair<Components, int> best;
   for (const SeriesRef& series : candidates)
-    if (DescribesGrid(*series->Parts[0].Source))
+    if (DescribesGrid(*series->First.Source))
       continue;
     else if (series->Components == 1)
       scalars.push_back(*series);
-    else if (const int score = series->Parts[0].Source->Attrs.Find(ActiveVectorAttribute) ? 60
-                               : IsVectorName(series->Name)                               ? 20
-                                                                                          : 2;
+    else if (const int score = series->First.Source->Attrs.Find(ActiveVectorAttribute) ? 60
+                               : IsVectorName(series->Name)                            ? 20
+                                                                                       : 2;
              series->Components <= 3 && score > best.second)
       best = {{{{series, 0}, {series, 1}, {series->Components == 3 ? series : nullptr, 2}}}, score};
   const VectorGuess guess = FindVector(scalars, axes);
@@ -82,20 +82,20 @@ Components NamedVector(const std::vector<SeriesRef>& arrays,
             series->Name == name || component.Name() == name)
           found.push_back(component);
     if (found.size() == before)
-      throw InputError(arrays[0]->Parts[0].File->Name, ": no gridded variable \"", name,
+      throw InputError(arrays[0]->First.File->Name, ": no gridded variable \"", name,
                        "\". Choose from: ", Join(NamesOf(arrays)), ".");
   }
   if (found.size() < 2 || found.size() > 3)
-    throw InputError(arrays[0]->Parts[0].File->Name,
+    throw InputError(arrays[0]->First.File->Name,
                      ": VectorComponents needs two or three variables, and has ", found.size(),
                      ".");
   // Two components on a vertical section lie in that section.
   const Index3 shape = Geometry{found[0].Of->Axes}.Shape();
   if (found.size() == 2)
-    found.insert(found.begin() + (shape[2] == 1 || found[0].Of->Parts[0].Mesh.Of ? 2
-                                  : shape[0] == 1                                ? 0
-                                  : shape[1] == 1                                ? 1
-                                                                                 : 2),
+    found.insert(found.begin() + (shape[2] == 1 || found[0].Of->First.Mesh.Of ? 2
+                                  : shape[0] == 1                             ? 0
+                                  : shape[1] == 1                             ? 1
+                                                                              : 2),
                  Component());
   return {found[0], found[1], found[2]};
 }
@@ -141,15 +141,16 @@ std::tuple<double, double, bool> WeightOf(const ArrayGrid& grid) {
   std::array<double, 2> values{};
   for (const SeriesRef& series : grid.Arrays)
     if (!IsLonLat(*series))
-      values[DescribesGrid(*series->Parts[0].Source) ? 1 : 0] +=
-          static_cast<double>(std::max<std::size_t>(1, series->Times.size()) * series->Components) *
+      values[DescribesGrid(*series->First.Source) ? 1 : 0] +=
+          static_cast<double>(std::max<std::size_t>(1, series->Times().size()) *
+                              series->Components) *
           static_cast<double>(Geometry{grid.Axes}.Extent().Count());
   return {values[0], values[1], !Contains(grid.Arrays[0]->Name, "/")};
 }
 
 /// As by the reader's Indices.
 bool IsCut(const Series& series) {
-  const FileVariable& part = series.Parts[0];
+  const FileVariable& part = series.First;
   for (std::size_t d = 0; d < part.Start.size(); ++d)
     if (part.Map.IsCut(d) && part.Source->Shape[d] > 1)
       return true;
@@ -182,7 +183,7 @@ bool ArrayGrid::Has(const std::string& name) const {
 SeriesRef ArrayGrid::Lead() const {
   SeriesRef lead;
   for (const SeriesRef& series : Arrays)
-    if (!DescribesGrid(*series->Parts[0].Source))
+    if (!DescribesGrid(*series->First.Source))
       return series;
     else if (!lead && !IsLonLat(*series))
       lead = series;
@@ -190,11 +191,11 @@ SeriesRef ArrayGrid::Lead() const {
 }
 
 bool IsLonLat(const Series& series) {
-  return series.Axes[2].Name.empty() && AngleOf(*series.Parts[0].Source) != AxisKind::Plain;
+  return series.Axes[2].Name.empty() && AngleOf(*series.First.Source) != AxisKind::Plain;
 }
 
 std::string TagOf(const Series& series) {
-  const FileVariable& first = series.Parts[0];
+  const FileVariable& first = series.First;
   if (!first.LonLat[0] || Geometry{series.Axes}.IsGeographic())
     return "";
   return first.LonLat[0]->Name + Join(first.Source->HalfCells);
@@ -230,7 +231,7 @@ std::vector<ArrayGrid> FindGrids(const std::vector<SeriesRef>& arrays,
         return a.VectorMerit < b.VectorMerit;
       });
   if (named && best->VectorMerit.first == 0)
-    throw InputError(arrays[0]->Parts[0].File->Name, ": the VectorComponents ", Join(components),
+    throw InputError(arrays[0]->First.File->Name, ": the VectorComponents ", Join(components),
                      " are on grids that are neither the same nor staggered. Choose others.");
   const auto points = [](const ArrayGrid& grid) { return Geometry{grid.Axes}.Extent().Count(); };
   const bool larger =

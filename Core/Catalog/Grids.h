@@ -4,8 +4,6 @@
 
 namespace sluice {
 
-using SeriesRef = std::shared_ptr<const Series>;
-
 /// One component of one series.
 struct Component {
   SeriesRef Of;
@@ -35,7 +33,7 @@ struct ArrayGrid {
   SeriesRef Lead() const;
   /// Where its points lie in the model's cells, as `Variable::HalfCells` says.
   std::array<int, 2> HalfCells() const {
-    return Arrays.empty() ? std::array<int, 2>{} : Arrays[0]->Parts[0].Source->HalfCells;
+    return Arrays.empty() ? std::array<int, 2>{} : Arrays[0]->First.Source->HalfCells;
   }
 };
 

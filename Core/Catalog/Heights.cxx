@@ -114,21 +114,22 @@ private:
   }
 
   /// A scalar or a list, in the file of the levels or else in any.
-  std::pair<const FileHeader*, const Variable*> FindList(const std::string& name,
-                                                         const Variable& by) const {
-    std::vector<const FileHeader*> files{Lead.File.get()};
-    for (const SeriesRef& series : Files.Arrays())
-      files.push_back(series->Parts[0].File.get());
-    for (const HeaderRef& file : Files.Gridless())
-      files.push_back(file.get());
-    for (const FileHeader* file : files)
+  std::pair<HeaderRef, const Variable*> FindList(const std::string& name,
+                                                 const Variable& by) const {
+    std::pair<HeaderRef, const Variable*> list;
+    const auto hasIt = [&](const HeaderRef& file) {
       if (const Variable* found = file->Resolve(name, by);
           found && IsNumeric(found->Type) && found->Count() > 0 && found->Shape.size() <= 2 &&
           !AnyOf(found->Dimensions, [&](const std::string& dimension) {
             return DescribeDimension(*file, dimension).Role <= Role::Y;
           }))
-        return {file, found};
-    return {};
+        list = {file, found};
+      return list.second != nullptr;
+    };
+    if (!hasIt(Lead.File) &&
+        !AnyOf(Files.Arrays(), [&](const SeriesRef& series) { return hasIt(series->First.File); }))
+      AnyOf(Files.Gridless(), hasIt);
+    return list;
   }
 
   /// A list's values at the stored `levels` of a coordinate; none if it does not fit those.
@@ -340,7 +341,7 @@ private:
   void UsePacked() {
     const std::optional<Field> stored = FindField(PackedHeights);
     const Attribute* flags =
-        stored ? stored->Stored.Of->Parts[0].Source->Attrs.Find("pack_heights") : nullptr;
+        stored ? stored->Stored.Of->First.Source->Attrs.Find("pack_heights") : nullptr;
     if (!flags || flags->Numbers.size() != 5) {
       Data.Grid.HeightsProblem = Data.Grid.Axes[2].Parametric ? "the pack has none" : "";
       return;
@@ -367,7 +368,7 @@ private:
     std::optional<Field> found;
     for (const std::vector<Field>* fields : {&Data.Fields, &Data.Nearby})
       for (const Field& field : *fields) {
-        const Variable& source = *field.Stored.Of->Parts[0].Source;
+        const Variable& source = *field.Stored.Of->First.Source;
         if (source.Attrs.TextOf(MeasureAttribute) == measure && !field.Flat &&
             DescribesGrid(source) == atRest && !field.IsStaggered(2) &&
             field.Stored.Of->Problems.empty() && (atRest || HasAllSteps(field)) &&
@@ -419,7 +420,7 @@ void AddHeights(const Catalog& catalog, const ArrayGrid& grid, DataSet& data) {
   const SeriesRef lead = grid.Lead() ? grid.Lead() : grid.Vector[0].Of;
   if (!lead || data.Grid.Axes[2].Size() < 2 || data.Points[2] || data.Grid.Cylindrical)
     return;
-  const FileVariable& part = lead->Parts[0];
+  const FileVariable& part = lead->First;
   if (part.Axes[2]->Output.Size() == grid.Axes[2].Size())
     HeightFinder(catalog, part, data).Run();
 }

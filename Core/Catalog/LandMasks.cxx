@@ -39,7 +39,7 @@ struct MaskTarget {
   bool OnCells = false;
 
   static MaskTarget Of(const Series& series) {
-    const FileVariable& part = series.Parts[0];
+    const FileVariable& part = series.First;
     MaskTarget target{series.Axes, part.Source->HalfCells, part.Axes[2]->Reversed};
     target.OnCells = series.OnCells;
     if (UnitFactor(series.Axes[2].Units, "m"))
@@ -90,7 +90,7 @@ std::vector<Index> LevelsByDepth(const FileHeader& file, const MaskTarget& targe
 
 /// For a mask that counts levels; none if it cannot be told which of the model's the target has.
 std::vector<Index> CountedLevels(const Series& mask, const MaskTarget& target) {
-  const FileVariable& part = mask.Parts[0];
+  const FileVariable& part = mask.First;
   const Index size = target.Axes[2].Size();
   std::vector<Index> levels = LevelsByDepth(*part.File, target);
   // Those of a mesh may be known by their numbers.
@@ -124,13 +124,12 @@ std::vector<Index> CountedLevels(const Series& mask, const MaskTarget& target) {
 std::vector<Index> MatchLevels(const MaskTarget& target, Mask& mask) {
   const Axis& own = mask.Stored.Of->Axes[2];
   const Axis& wanted = target.Axes[2];
-  const bool reversed = mask.Stored.Of->Parts[0].Axes[2]->Reversed;
+  const bool reversed = mask.Stored.Of->First.Axes[2]->Reversed;
   mask.Flat = own.Name.empty() || wanted.Name.empty();
   if (mask.Meaning >= Mask::Rule::BottomLevel) {
     std::vector<Index> levels = CountedLevels(*mask.Stored.Of, target);
     for (Index& level : levels)
-      level +=
-          mask.Stored.Of->Parts[0].Source->Attrs.TextOf(MeasureAttribute) == "interfaces" ? 1 : 0;
+      level += mask.Stored.Of->First.Source->Attrs.TextOf(MeasureAttribute) == "interfaces" ? 1 : 0;
     mask.Levels = std::make_shared<const std::vector<Index>>(std::move(levels));
     return std::vector<Index>(mask.Levels->empty() || !own.Name.empty() ? 0 : 1);
   }
@@ -161,9 +160,9 @@ std::vector<Index> MatchLevels(const MaskTarget& target, Mask& mask) {
 
 /// None if it does not fit. A face is land if a cell beside it is.
 std::vector<Mask> PlaceMask(const SeriesRef& series, Mask::Rule rule, const MaskTarget& target) {
-  const Series::Part& part = series->Parts[0];
+  const Series::Part& part = series->First;
   Mask mask{{{series}}, rule};
-  mask.Constant = series->Times.size() <= 1;
+  mask.Constant = series->Times().size() <= 1;
   // Packed, 0 need not come out as 0.
   mask.Tolerance = IsInteger(part.Source->Type) ? std::min(0.5, std::abs(part.Decode.Scale)) : 0;
   std::array<Axis, 3> axes = series->Axes;
@@ -203,7 +202,7 @@ public:
   /// `ownOnly`: it is invalid only where its own points are land, and not the grid's.
   void AddTo(Field& field, bool ownOnly) {
     const Series& series = *field.Stored.Of;
-    if (Known.empty() || DescribesGrid(*series.Parts[0].Source) || series.Name == Choice)
+    if (Known.empty() || DescribesGrid(*series.First.Source) || series.Name == Choice)
       return;
     const std::vector<SeriesRef> named = NamedBy(series);
     const std::vector<SeriesRef>& candidates = named.empty() && IsOfTheSea(series) ? Known : named;
@@ -243,7 +242,7 @@ public:
 private:
   /// The grid's own points, if only a staggered vector is on it.
   MaskTarget CentresOf(const Series& component) const {
-    MaskTarget target{Source.Axes, {}, component.Parts[0].Axes[2]->Reversed};
+    MaskTarget target{Source.Axes, {}, component.First.Axes[2]->Reversed};
     if (UnitFactor(Source.Axes[2].Units, "m"))
       target.Heights = Source.Axes[2].Points;
     return target;
@@ -256,8 +255,7 @@ private:
     if (!IsAutomatic())
       return Known;
     std::vector<SeriesRef> named;
-    for (const std::string& name :
-         Words(series.Parts[0].Source->Attrs.TextOf("ancillary_variables")))
+    for (const std::string& name : Words(series.First.Source->Attrs.TextOf("ancillary_variables")))
       for (const SeriesRef& mask : Known)
         if (WithoutGroups(mask->Name) == WithoutGroups(name) &&
             (RuleOf(*mask) != Mask::Rule::OneOnLand || IsOfTheSea(series) || Data.Grid.Mesh))
@@ -296,18 +294,19 @@ private:
   [[noreturn]] static void RefuseMisfit(const Series& series, const Series& mask) {
     if (!mask.Problems.empty())
       throw InputError(mask.Problems[0], Advice);
-    throw InputError(mask.Parts[0].File->Name, ": the land mask ", mask.Name, " has ",
+    throw InputError(mask.First.File->Name, ": the land mask ", mask.Name, " has ",
                      Join(Geometry{mask.Axes}.Shape(), " x "), " points, which do not fit the ",
                      Join(Geometry{series.Axes}.Shape(), " x "), " of ", series.Name, " in ",
-                     series.Parts[0].File->Name, ", or its levels.", Advice);
+                     series.First.File->Name, ", or its levels.", Advice);
   }
 
   /// A mask of the same size may still be another region's.
   void RequireSamePlaces(const Series& series, const Series& mask) {
-    const FileVariable& own = series.Parts[0];
-    const FileVariable& other = mask.Parts[0];
-    if (own.File != other.File && own.LonLat[0] && other.LonLat[0] && series.Tiles.size() == 1 &&
-        mask.Tiles.size() == 1 && series.Axes[0].Size() == mask.Axes[0].Size() &&
+    const FileVariable& own = series.First;
+    const FileVariable& other = mask.First;
+    if (own.File != other.File && own.LonLat[0] && other.LonLat[0] &&
+        series.Placed->Tiles.size() == 1 && mask.Placed->Tiles.size() == 1 &&
+        series.Axes[0].Size() == mask.Axes[0].Size() &&
         series.Axes[1].Size() == mask.Axes[1].Size() &&
         Compared.emplace(own.File.get(), other.File.get()).second && !HasPlacesOf(own, other))
       throw InputError(other.File->Name, ": the land mask ", mask.Name,

@@ -44,7 +44,7 @@ bool AreOneAndTheSame(const Field& a, const Field& b) {
   const auto placesOf = [](const Field& field) {
     std::vector<std::pair<const Variable*, std::vector<Index>>> places;
     for (const Field* stored : StoredFieldsOf({&field}))
-      places.emplace_back(stored->Stored.Of->Parts[0].Source, stored->Stored.Of->Parts[0].Start);
+      places.emplace_back(stored->Stored.Of->First.Source, stored->Stored.Of->First.Start);
     return places;
   };
   return placesOf(a) == placesOf(b);
@@ -63,7 +63,7 @@ Field Pooled(const std::vector<Field>& members, bool spread) {
   if (!first.Stored.Of)
     return field;
   Attributes& own =
-      field.Described.emplace(first.Described.value_or(first.Stored.Of->Parts[0].Source->Attrs));
+      field.Described.emplace(first.Described.value_or(first.Stored.Of->First.Source->Attrs));
   own.Set("cell_methods", Trim(own.TextOf("cell_methods") +
                                " realization: " + (spread ? "standard_deviation" : "mean")));
   if (spread)
@@ -73,7 +73,7 @@ Field Pooled(const std::vector<Field>& members, bool spread) {
 
 /// The size of a dimension; 0 if no file has it. "member" becomes the name that the files have for
 /// that.
-Index SizeAlong(const std::vector<HeaderRef>& files, std::string& dimension) {
+Index SizeAlong(const HeaderList& files, std::string& dimension) {
   for (const bool byRole : {false, true})
     for (const HeaderRef& file : files)
       for (const Variable& variable : file->Variables)
@@ -89,7 +89,7 @@ Index SizeAlong(const std::vector<HeaderRef>& files, std::string& dimension) {
 
 } // namespace
 
-Members::Members(const std::vector<HeaderRef>& files, std::vector<std::string> indices,
+Members::Members(const HeaderList& files, std::vector<std::string> indices,
                  const std::vector<std::string>& vectorComponents) {
   const auto wordIn = [](const std::string& entry) {
     return Lower(Trim(entry.substr(entry.find('=') + 1)));

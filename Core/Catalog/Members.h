@@ -9,7 +9,7 @@ namespace sluice {
 class Members {
 public:
   /// As for a Catalog. Throws InputError.
-  Members(const std::vector<HeaderRef>& files, std::vector<std::string> indices,
+  Members(const HeaderList& files, std::vector<std::string> indices,
           const std::vector<std::string>& vectorComponents);
 
   const Catalog& First() const { return All.front(); }

@@ -266,7 +266,7 @@ std::vector<const Variable*> Meshes::TopologiesOf(const FileHeader& file) {
   return found;
 }
 
-Meshes::Meshes(const std::vector<HeaderRef>& files) {
+Meshes::Meshes(const HeaderList& files) {
   for (const HeaderRef& file : files)
     for (const Variable* topology : TopologiesOf(*file)) {
       auto mesh = std::make_shared<const MeshFile>(file, *topology);

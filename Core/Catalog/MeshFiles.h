@@ -2,7 +2,7 @@
 
 // The meshes that files describe in the terms of UGRID, and the dimensions that run along them.
 
-#include "Core/Formats/FileHeader.h"
+#include "Core/Catalog/HeaderList.h"
 #include "Core/Model/FaceMesh.h"
 
 namespace sluice {
@@ -49,7 +49,7 @@ using MeshDimensions = std::map<std::string, MeshDimension>;
 class Meshes {
 public:
   /// Throws InputError.
-  explicit Meshes(const std::vector<HeaderRef>& files);
+  explicit Meshes(const HeaderList& files);
 
   /// A file with no mesh of its own is matched to the others' by the sizes of its dimensions.
   /// Throws InputError if it says that it is for another.

@@ -100,7 +100,7 @@ private:
 /// The heights of the lowest and of the highest valid level, in the order of z, in a column that
 /// has some depth.
 Range EndsOfAColumn(const Field& field) {
-  const Series::Part& part = field.Stored.Of->Parts[0];
+  const Series::Part& part = field.Stored.Of->First;
   const auto [x, y, z] = part.Map.Axes;
   std::vector<Index> start = part.Start;
   std::vector<Index> count(start.size(), 1);
@@ -196,7 +196,7 @@ private:
       for (Field field : *fields) {
         const bool fits = field.Flat == (term >= ColumnHeights::Surface) &&
                           field.IsStaggered(2) == (term == ColumnHeights::AtFaces);
-        if (!fits || field.Stored.Of->Parts[0].Source->Attrs.TextOf(MeasureAttribute) != measure ||
+        if (!fits || field.Stored.Of->First.Source->Attrs.TextOf(MeasureAttribute) != measure ||
             !field.Stored.Of->Problems.empty() || !HasAllSteps(field))
           continue;
         // The layers' middles lie between the levels, which are then the interfaces.

@@ -8,11 +8,11 @@ std::optional<Field> BringToGrid(SeriesRef series, const ArrayGrid& grid) {
   std::array<Axis, 3> axes = series->Axes;
   const Axis& levels = grid.Axes[2];
   const bool flat = axes[2].Size() == 1;
-  const FileVariable& part = series->Parts[0];
+  const FileVariable& part = series->First;
   // A file of the grid's metrics may only number its levels.
   if (!flat && DescribesGrid(*part.Source) && axes[2].Size() == levels.Size() && grid.Lead()) {
     axes[2] = levels;
-    if (part.Axes[2]->Reversed != grid.Lead()->Parts[0].Axes[2]->Reversed)
+    if (part.Axes[2]->Reversed != grid.Lead()->First.Axes[2]->Reversed)
       series = UpsideDown(*series);
   }
   axes[2] = flat ? levels : axes[2];
@@ -53,7 +53,7 @@ std::vector<double> FacesOf(const Field& field, int axis, const DataSet& data) {
 }
 
 bool IsResult(const Field& field) {
-  return !DescribesGrid(*field.Stored.Of->Parts[0].Source);
+  return !DescribesGrid(*field.Stored.Of->First.Source);
 }
 
 /// The model says so; or the grid has only the vector, and other results lie between its points.
@@ -65,7 +65,7 @@ bool IsOnCorners(const ArrayGrid& grid, const DataSet& data) {
   return (x != 0 && y != 0) ||
          (!AnyOf(data.Fields, isOther) && AnyOf(data.Nearby, [](const Field& field) {
            return IsResult(field) && field.IsStaggered(0) && field.IsStaggered(1) &&
-                  field.Stored.Of->Parts[0].Source->HalfCells == std::array<int, 2>{};
+                  field.Stored.Of->First.Source->HalfCells == std::array<int, 2>{};
          }));
 }
 

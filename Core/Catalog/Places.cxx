@@ -13,13 +13,18 @@ namespace {
 /// A coordinate in each of the files of `lead`, at each of its steps; null if one lacks it.
 SeriesRef CoordinateBeside(const Series& lead,
                            const std::function<const Variable*(const FileVariable&)>& find) {
+  for (const Series::Form& form : lead.Forms)
+    if (!find(form.In(lead.Files[form.File], lead.First.Axes)))
+      return nullptr;
   auto coordinate = std::make_shared<Series>(lead);
   coordinate->Components = 1;
   coordinate->Type = Precision::Double;
-  for (Series::Part& part : coordinate->Parts) {
-    if (!find(part))
-      return nullptr;
-    static_cast<FileVariable&>(part) = CoordinateVariable(part, *find(part));
+  coordinate->Change([find, name = find(lead.First)->Name](Series::Part& part) {
+    const Variable* found = find(part);
+    if (!found)
+      throw InputError(part.File->Name, ": its ", name, " is no coordinate of ", part.Source->Name,
+                       ", as it is in the other files. Leave the file out.");
+    static_cast<FileVariable&>(part) = CoordinateVariable(part, *found);
     part.Decode = Decoding::Of(*part.Source);
     // Wrong valid ranges are common on coordinates.
     part.Decode.Lowest = Decoding().Lowest;
@@ -29,9 +34,9 @@ SeriesRef CoordinateBeside(const Series& lead,
       part.Decode.Scale /= RadiansPerDegree;
       part.Decode.Offset /= RadiansPerDegree;
     }
-  }
-  coordinate->Name = coordinate->Parts[0].Source->Name;
-  coordinate->Units = coordinate->Parts[0].Source->Attrs.TextOf("units");
+  });
+  coordinate->Name = coordinate->First.Source->Name;
+  coordinate->Units = coordinate->First.Source->Attrs.TextOf("units");
   return coordinate;
 }
 
@@ -57,14 +62,15 @@ std::vector<double> ReadLonOrLat(const DataSet& data, std::size_t which, const B
     return lonLat;
   }
   const Series& series = *data.LonLat[which].Stored.Of;
-  for (auto [moment, end] = series.MomentsAt(series.Moments.at(0).Time); moment != end; ++moment) {
-    const Series::Part& part = series.Parts[moment->Part];
-    const Box tile = series.Tiles[part.Tile].Extent;
+  const Placement& placed = *series.Placed;
+  for (auto [moment, end] = placed.MomentsAt(placed.Moments.at(0).Time); moment != end; ++moment) {
+    const Box tile = placed.Tiles[placed.Parts[moment->Part].Tile].Extent;
     const Box shared = Intersect(box, {{tile.Lo[0], tile.Lo[1], 0}, {tile.Hi[0], tile.Hi[1], 1}});
     const Index3 corner{tile.Lo[0], tile.Lo[1], 0};
     if (shared.Empty())
       continue;
-    std::vector<double> plane = ReadPlane(part, {shared.Lo - corner, shared.Hi - corner});
+    std::vector<double> plane =
+        ReadPlane(series.Open(moment->Part), {shared.Lo - corner, shared.Hi - corner});
     Copy(View::Dense(shared, plane.data(), Precision::Double), all);
   }
   return lonLat;
@@ -80,7 +86,7 @@ public:
     Geometry& grid = Data.Grid;
     const auto [file, mapping] = FindMapping();
     const std::string kind = mapping ? mapping->Attrs.TextOf("grid_mapping_name") : "";
-    grid.Figure = FigureOf(mapping ? mapping->Attrs : TimeSeries->Parts[0].File->Attrs);
+    grid.Figure = FigureOf(mapping ? mapping->Attrs : TimeSeries->First.File->Attrs);
     const bool measured = grid.Axes[0].Measured && grid.Axes[1].Measured;
     const bool rotated = measured && (kind == "rotated_latitude_longitude" || HasRotatedAxis());
     if (rotated) {
@@ -104,14 +110,14 @@ public:
 private:
   std::pair<const FileHeader*, const Variable*> FindMapping() const {
     for (const Field& field : Data.Fields)
-      if (const FileVariable& part = field.Stored.Of->Parts[0];
+      if (const FileVariable& part = field.Stored.Of->First;
           const Variable* mapping = GridMappingOf(*part.File, *part.Source))
         return {part.File.get(), mapping};
     return {};
   }
 
   bool HasRotatedAxis() const {
-    const FileVariable& part = TimeSeries->Parts[0];
+    const FileVariable& part = TimeSeries->First;
     const Variable* x =
         part.Map.Axes[0] < 0
             ? nullptr
@@ -124,11 +130,11 @@ private:
 
   Field FieldFor(const SeriesRef& coordinate) const {
     Field field{*coordinate, Precision::Double, {coordinate}};
-    field.Flat = coordinate->Parts[0].Map.Axes[2] < 0;
+    field.Flat = coordinate->First.Map.Axes[2] < 0;
     // A fixed grid has its places at the steps that only other arrays have, too.
-    field.Constant = coordinate->Times != TimeSeries->Times ||
-                     (coordinate->Parts[0].Map.Time < 0 &&
-                      !std::includes(coordinate->Times.begin(), coordinate->Times.end(),
+    field.Constant = coordinate->Times() != TimeSeries->Times() ||
+                     (coordinate->First.Map.Time < 0 &&
+                      !std::includes(coordinate->Times().begin(), coordinate->Times().end(),
                                      Data.Times.begin(), Data.Times.end()));
     return field;
   }
@@ -137,13 +143,12 @@ private:
   std::vector<Field> FindLonLat() const {
     std::vector<Field> lonLat;
     for (const std::size_t which : {0, 1}) {
-      const auto angleOf = [&](const FileVariable& part) { return part.LonLat[which]; };
+      const auto angleOf = [which](const FileVariable& part) { return part.LonLat[which]; };
       SeriesRef found = Lead ? CoordinateBeside(*Lead, angleOf) : nullptr;
-      const std::array<int, 2> halves =
-          Lead ? Lead->Parts[0].Source->HalfCells : std::array<int, 2>{};
+      const std::array<int, 2> halves = Lead ? Lead->First.Source->HalfCells : std::array<int, 2>{};
       for (const bool samePoints : {true, false})
         for (const SeriesRef& series : Files.Arrays())
-          if (const FileVariable& part = series->Parts[0];
+          if (const FileVariable& part = series->First;
               !found && series->Problems.empty() && part.LonLat[which] == part.Source &&
               IsLike(series->Axes[0], Source.Axes[0]) && IsLike(series->Axes[1], Source.Axes[1]) &&
               (!samePoints || part.Source->HalfCells == halves))
@@ -174,11 +179,11 @@ private:
   bool AxesAreNominal() const {
     const std::array<Axis, 3>& axes = Data.Grid.Axes;
     if (!AnyOf(Files.Arrays(), [&](const SeriesRef& series) {
-          return NamesCoordinate(*series->Parts[0].Source, Data.LonLat[0].Name);
+          return NamesCoordinate(*series->First.Source, Data.LonLat[0].Name);
         }))
       return false;
     // A pack has them only if they are needed.
-    if (TimeSeries->Parts[0].File->Pack)
+    if (TimeSeries->First.File->Pack)
       return true;
     const Index rows = axes[1].Size();
     for (const Index j : {rows - 1, Index{0}, rows / 2})
@@ -221,7 +226,7 @@ private:
   /// One that no variable names: it says itself which axis it is, and is on the grid's points.
   SeriesRef UnnamedCoordinate(int axis) const {
     for (const SeriesRef& series : Files.Arrays())
-      if (const Variable& source = *series->Parts[0].Source;
+      if (const Variable& source = *series->First.Source;
           series->Problems.empty() && !Source.Axes[axis].Measured && source.Attrs.Find("axis") &&
           RoleOfVariable(source) == static_cast<Role>(axis) && AngleOf(source) == AxisKind::Plain &&
           IsLike(series->Axes[0], Source.Axes[0]) && IsLike(series->Axes[1], Source.Axes[1]) &&
@@ -234,7 +239,7 @@ private:
     std::array<SeriesRef, 3> found;
     for (int axis = 0; Lead && axis < 3; ++axis)
       found[axis] = CoordinateBeside(
-          *Lead, [&](const FileVariable& part) { return PointCoordinate(part, axis); });
+          *Lead, [axis](const FileVariable& part) { return PointCoordinate(part, axis); });
     for (const int axis : {0, 1})
       found[axis] = found[axis] ? found[axis] : UnnamedCoordinate(axis);
     // Heights alone, over plain x and y, are a matter of the vertical coordinate.
@@ -266,6 +271,19 @@ void CoverArc(double from, double to, std::bitset<360>& covered) {
 void FindPlaces(const Catalog& catalog, const ArrayGrid& grid, const SeriesRef& timeSeries,
                 bool spherical, DataSet& data) {
   PlaceFinder(catalog, grid, timeSeries, data).Run(spherical);
+}
+
+std::optional<double> FindSeam(const DataSet& data) {
+  const Index count = data.Grid.Axes[0].Size();
+  if (count < 8)
+    return std::nullopt;
+  // Models bend their grids in the north.
+  const Index row = data.Grid.Axes[1].Size() / 3;
+  const std::vector<double> lon = ReadLonOrLat(data, 0, {{0, row, 0}, {count, row + 1, 1}});
+  const double gap = std::remainder(lon[0] - lon[count - 1], 360);
+  return std::abs(gap / std::remainder(lon[1] - lon[0], 360) - 1) < 0.5
+             ? std::optional(lon[0] - gap / 2)
+             : std::nullopt;
 }
 
 void CutProjection(DataSet& data) {

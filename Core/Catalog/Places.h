@@ -19,6 +19,10 @@ std::array<std::vector<double>, 2> ReadStoredLonLat(const DataSet& data, const B
 /// the seam of its longitudes, a central longitude that joins it.
 void SurveyColumns(DataSet& data);
 
+/// The longitude between the last column of a curvilinear grid and its first, if the two are
+/// neighbours on the globe. The axes of `data` must be the stored ones.
+std::optional<double> FindSeam(const DataSet& data);
+
 /// To be called once the grid's axes are cut, if its `LonLat` may be computed from them.
 void CutProjection(DataSet& data);
 

@@ -17,6 +17,8 @@ namespace {
 
 /// A scan mostly waits for storage.
 constexpr std::size_t ScanThreads = 8;
+/// So many headers are in memory at once.
+constexpr std::size_t ScanBatch = 128;
 
 StoreKey KeyOf(const std::string& path, const FileIdentity& identity) {
   return StoreKey::Of(Text("index ", IndexVersion, ' ', identity.Size, ' ', identity.ModifiedNs,
@@ -25,7 +27,7 @@ StoreKey KeyOf(const std::string& path, const FileIdentity& identity) {
 
 void Interpret(FileHeader& header) {
   ApplyConventions(header);
-  // Histories run to many KiB, in every file, and every rank holds every header.
+  // Histories run to many KiB, and differ from file to file.
   for (const char* name :
        {"history", "history_of_appended_files", "comment", "references", "license"})
     header.Attrs.Items.erase(name);
@@ -52,60 +54,75 @@ FileHeader CachedHeaderOf(const std::string& path, const Store* index) {
   return header;
 }
 
-std::vector<HeaderRef> ShareScans(const std::vector<std::string>& paths, const Communicator& ranks,
-                                  const std::function<FileHeader(const std::string&)>& scan) {
+HeaderList ShareScans(const std::vector<std::string>& paths, const Communicator& ranks,
+                      const std::function<FileHeader(const std::string&)>& scan) {
   const Span span("scan");
   const std::size_t first = paths.size() * ranks.Rank() / ranks.Size();
-  std::vector<FileHeader> headers(paths.size() * (ranks.Rank() + 1) / ranks.Size() - first);
+  const std::size_t end = paths.size() * (ranks.Rank() + 1) / ranks.Size();
+  HeaderList files;
   ranks.RunCollectively([&] {
-    IoPool threads(static_cast<int>(std::clamp<std::size_t>(headers.size(), 1, ScanThreads)));
-    threads.ForEach(headers.size(), [&](std::size_t i) { headers[i] = scan(paths[first + i]); });
+    IoPool threads(static_cast<int>(std::clamp<std::size_t>(end - first, 1, ScanThreads)));
+    for (std::size_t next = first; next < end; next += ScanBatch) {
+      std::vector<FileHeader> batch(std::min(ScanBatch, end - next));
+      threads.ForEach(batch.size(), [&](std::size_t i) { batch[i] = scan(paths[next + i]); });
+      for (const FileHeader& header : batch)
+        files.Add(header);
+    }
   });
-  std::vector<HeaderRef> all;
-  for (const std::string& theirs : ranks.AllGather(ranks.Size() > 1 ? ToBytes(headers) : "")) {
-    if (ranks.Size() > 1)
-      FromBytes(theirs, headers);
-    for (FileHeader& header : headers)
-      all.push_back(std::make_shared<const FileHeader>(std::move(header)));
-    headers.clear();
-  }
-  return all;
+  AllReduceValue(ranks, files, [](HeaderList& own, const HeaderList& later) { own.Append(later); });
+  return files;
+}
+
+/// Throws InputError if any other is of an unknown format, or if none is left.
+HeaderList WithoutUnknown(const HeaderList& files, const std::vector<bool>& optional) {
+  HeaderList known;
+  for (const HeaderRef& file : files)
+    if (!file->FormatName.empty())
+      known.Add(*file);
+    else if (!optional[file->Number])
+      throw InputError(file->Notes.at(0));
+  if (known.empty())
+    throw InputError(files[0]->Notes.at(0));
+  return known;
+}
+
+bool LinksPieces(const FileHeader& file) {
+  return !file.Linked.empty() &&
+         (file.FormatName == VtkXmlFiles.Name || file.FormatName == XdmfFiles.Name);
 }
 
 /// Puts the members of each collection in its place. A file that one lists is not read beside it.
-std::vector<HeaderRef> WithMembers(const std::vector<HeaderRef>& files, const Communicator& ranks,
-                                   const Store* index) {
-  std::map<std::string, HeaderRef> members;
-  for (const HeaderRef& file : files)
-    for (const Member& member : file->Members)
-      if (!member.Header)
-        members[member.Path];
-  std::vector<std::string> paths;
-  for (const auto& each : members)
-    paths.push_back(each.first);
-  if (!paths.empty())
-    for (const HeaderRef& member : ShareScans(
-             paths, ranks, [&](const std::string& path) { return CachedHeaderOf(path, index); }))
-      members[member->Name] = member;
+HeaderList WithMembers(const HeaderList& files, const Communicator& ranks, const Store* index) {
+  std::set<std::string> distinct;
   std::set<std::filesystem::path> listed;
   const auto note = [&](const FileHeader& file) {
-    if (file.FormatName == VtkXmlFiles.Name || file.FormatName == XdmfFiles.Name)
+    if (LinksPieces(file))
       for (const auto& linked : file.Linked)
         listed.insert(std::filesystem::path(linked.first).lexically_normal());
   };
-  for (const auto& [path, member] : members) {
-    listed.insert(std::filesystem::path(path).lexically_normal());
+  for (const HeaderRef& file : files) {
+    note(*file);
+    for (const Member& member : file->Members)
+      if (!member.Header)
+        distinct.insert(member.Path);
+  }
+  const std::vector<std::string> paths(distinct.begin(), distinct.end());
+  const HeaderList members = ShareScans(
+      paths, ranks, [&](const std::string& path) { return CachedHeaderOf(path, index); });
+  for (const HeaderRef& member : members) {
+    listed.insert(std::filesystem::path(paths[member->Number]).lexically_normal());
     note(*member);
   }
-  for (const HeaderRef& file : files)
-    note(*file);
-  std::vector<HeaderRef> all;
+  HeaderList all;
   for (const HeaderRef& file : files) {
     if (file->Members.empty() &&
         listed.count(std::filesystem::path(file->Name).lexically_normal()) == 0)
-      all.push_back(file);
+      all.Add(*file);
     for (const Member& member : file->Members) {
-      FileHeader own = member.Header ? *member.Header : *members[member.Path];
+      FileHeader own =
+          member.Header
+              ? *member.Header
+              : *members[std::lower_bound(paths.begin(), paths.end(), member.Path) - paths.begin()];
       if (own.FormatName.empty() || !own.Members.empty())
         throw InputError(own.FormatName.empty()
                              ? own.Notes.at(0)
@@ -114,7 +131,7 @@ std::vector<HeaderRef> WithMembers(const std::vector<HeaderRef>& files, const Co
         own.Attrs.Set("time", std::vector{*member.Time});
       if (own.Name != file->Name)
         own.Linked[file->Name] = file->NameIdentity;
-      all.push_back(std::make_shared<const FileHeader>(std::move(own)));
+      all.Add(own);
     }
   }
   if (all.empty())
@@ -122,15 +139,14 @@ std::vector<HeaderRef> WithMembers(const std::vector<HeaderRef>& files, const Co
   return all;
 }
 
-void JoinGrib(std::vector<HeaderRef>& files) {
-  const auto first = std::stable_partition(
-      files.begin(), files.end(), [](const HeaderRef& file) { return file->Inventory.empty(); });
-  if (files.end() - first < 2)
-    return;
+HeaderList WithGribJoined(const HeaderList& files) {
+  HeaderList all;
   std::vector<FileHeader> grib;
-  std::transform(first, files.end(), std::back_inserter(grib),
-                 [](const HeaderRef& file) { return *file; });
-  files.erase(first, files.end());
+  for (const HeaderRef& file : files)
+    if (file->Inventory.empty())
+      all.Add(*file);
+    else
+      grib.push_back(*file);
   JoinGribFiles(grib);
   std::vector<std::string> notes;
   for (const FileHeader& file : grib)
@@ -141,18 +157,36 @@ void JoinGrib(std::vector<HeaderRef>& files) {
       Interpret(file);
       file.Notes.insert(file.Notes.end(), notes.begin(), notes.end());
       notes.clear();
-      files.push_back(std::make_shared<const FileHeader>(std::move(file)));
+      all.Add(file);
     }
+  return all;
 }
+
+/// What must be done to some files before they can be cataloged. Most need nothing.
+struct Needs {
+  explicit Needs(const HeaderList& files) {
+    for (const HeaderRef& file : files) {
+      Unknown = Unknown || file->FormatName.empty();
+      Lists = Lists || !file->Members.empty() || LinksPieces(*file);
+      Partitioned = Partitioned || file->Attrs.Find("partition");
+      GribFiles += file->Inventory.empty() ? 0 : 1;
+    }
+  }
+
+  bool Unknown = false;
+  bool Lists = false;
+  bool Partitioned = false;
+  std::size_t GribFiles = 0;
+};
 
 } // namespace
 
-std::vector<HeaderRef> ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks) {
+HeaderList ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks) {
   return ShareScans(paths, ranks, [](const std::string& path) { return ScanFile(path); });
 }
 
-std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const Communicator& ranks,
-                                  const Store* index) {
+HeaderList ScanSeries(const std::vector<std::string>& names, const Communicator& ranks,
+                      const Store* index) {
   std::vector<std::string> paths;
   std::vector<bool> optional;
   ranks.RunOnFirstRank([&] {
@@ -162,20 +196,18 @@ std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const C
     }
   });
   BroadcastValues(ranks, paths, optional);
-  const std::vector<HeaderRef> all = ShareScans(
+  HeaderList files = ShareScans(
       paths, ranks, [&](const std::string& path) { return CachedHeaderOf(path, index); });
-  std::vector<HeaderRef> known;
-  for (std::size_t i = 0; i < all.size(); ++i)
-    if (!all[i]->FormatName.empty())
-      known.push_back(all[i]);
-    else if (!optional[i])
-      throw InputError(all[i]->Notes.at(0));
-  if (known.empty())
-    throw InputError(all[0]->Notes.at(0));
-  known = WithMembers(known, ranks, index);
-  JoinGrib(known);
-  PlaceRomsTiles(known);
-  return known;
+  Needs needs(files);
+  if (needs.Unknown)
+    files = WithoutUnknown(files, optional);
+  if (needs.Lists)
+    needs = Needs(files = WithMembers(files, ranks, index));
+  if (needs.GribFiles > 1)
+    files = WithGribJoined(files);
+  if (needs.Partitioned)
+    PlaceRomsTiles(files);
+  return files;
 }
 
 std::optional<Store> OpenIndex(const std::string& directory, Index capacity) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Core/Formats/FileHeader.h"
+#include "Core/Catalog/HeaderList.h"
 #include "Core/Parallel/Communicator.h"
 #include "Core/Storage/Store.h"
 
@@ -8,13 +8,13 @@ namespace sluice {
 
 /// Collective: the headers of `paths`, which are absolute and the same on all ranks, as ScanFile
 /// gives them. The ranks share the work, on threads. Throws the same Error on all ranks.
-std::vector<HeaderRef> ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks);
+HeaderList ScanFiles(const std::vector<std::string>& paths, const Communicator& ranks);
 
 /// Collective: likewise for the data files that rank 0's `names` stand for, as ListFiles has it,
 /// with their headers in CF's terms. A header that `index` has for the file as it is now costs no
 /// open; `index` may be null.
-std::vector<HeaderRef> ScanSeries(const std::vector<std::string>& names, const Communicator& ranks,
-                                  const Store* index);
+HeaderList ScanSeries(const std::vector<std::string>& names, const Communicator& ranks,
+                      const Store* index);
 
 /// The store for the index, or nothing if there can be none: it only saves time.
 std::optional<Store> OpenIndex(const std::string& directory, Index capacity);

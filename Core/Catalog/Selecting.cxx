@@ -93,12 +93,12 @@ private:
       Field& field = Data.Fields.emplace_back(FieldOf(component));
       field.Terms = ShiftsBetween(component.Of->Axes, Source.Axes).value();
       const SeriesRef centre = Source.Lead();
-      const FileVariable& own = component.Of->Parts[0];
+      const FileVariable& own = component.Of->First;
       const bool sameShape =
           field.Terms[0][0] == field.Terms.back()[0] && field.Terms[0][1] == field.Terms.back()[1];
-      if (sameShape && centre && own.LonLat[0] && centre->Parts[0].LonLat[0] &&
+      if (sameShape && centre && own.LonLat[0] && centre->First.LonLat[0] &&
           component.Of->Problems.empty() && TagOf(*component.Of) != Source.Tag)
-        Probe(field, own, centre->Parts[0]);
+        Probe(field, own, centre->First);
     }
   }
 
@@ -127,7 +127,7 @@ private:
     if (!Wanted.Arrays || (Data.Selected.empty() && !elsewhere.empty() && !Wanted.Grid.empty() &&
                            Wanted.Grid != "Auto")) {
       for (const SeriesRef& series : Source.Arrays)
-        if (const FileVariable& part = series->Parts[0];
+        if (const FileVariable& part = series->First;
             !Source.Lead() || series == Source.Lead() ||
             !(IsLonLat(*series) || (part.Mesh.Of && DescribesGrid(*part.Source))))
           Data.Selected.push_back(series->Name);
@@ -156,24 +156,27 @@ private:
       Used = {Data.GetField(Data.Fields.at(0).Name).Stored.Of};
     std::set<std::string> given(Data.Warnings.begin(), Data.Warnings.end());
     for (const SeriesRef& series : Used)
-      for (const std::string& warning : series->Warnings)
-        if (given.insert(warning).second)
-          Data.Warnings.push_back(warning);
+      for (const auto* warnings : {&series->Warnings, &series->Placed->Warnings})
+        for (const std::string& warning : *warnings)
+          if (given.insert(warning).second)
+            Data.Warnings.push_back(warning);
   }
 
   bool IsConstant(const Series& series) const {
-    return series.Timing == Series::Clock::None ||
-           (series.Times.size() == 1 &&
-            (series.Timing != TimeSeries->Timing || series.Timing != Series::Clock::Dates) &&
-            series.Times != TimeSeries->Times);
+    return series.Placed->Timing == Placement::Clock::None ||
+           (series.Times().size() == 1 &&
+            (series.Placed->Timing != TimeSeries->Placed->Timing ||
+             series.Placed->Timing != Placement::Clock::Dates) &&
+            series.Times() != TimeSeries->Times());
   }
 
   /// The steps of all selected arrays together.
   void AddTimes() {
-    using Clock = Series::Clock;
+    using Clock = Placement::Clock;
     TimeSeries =
         *std::max_element(Used.begin(), Used.end(), [](const SeriesRef& a, const SeriesRef& b) {
-          return std::pair(a->Times.size(), a->Timing) < std::pair(b->Times.size(), b->Timing);
+          return std::pair(a->Times().size(), a->Placed->Timing) <
+                 std::pair(b->Times().size(), b->Placed->Timing);
         });
     for (Field& field : Data.Fields)
       field.Constant = IsConstant(*field.Stored.Of);
@@ -181,31 +184,32 @@ private:
     for (const SeriesRef& series : Used) {
       if (IsConstant(*series))
         continue;
-      if (series->Timing != TimeSeries->Timing ||
-          (series->Timing == Clock::Count && series->Times.size() != TimeSeries->Times.size()))
-        throw InputError(series->Parts[0].File->Name, ": the ", series->Times.size(), " steps of ",
+      if (series->Placed->Timing != TimeSeries->Placed->Timing ||
+          (series->Placed->Timing == Clock::Count &&
+           series->Times().size() != TimeSeries->Times().size()))
+        throw InputError(series->First.File->Name, ": the ", series->Times().size(), " steps of ",
                          series->Name, " have no times that match them to the ",
-                         TimeSeries->Times.size(), " of ", TimeSeries->Name, " in ",
-                         TimeSeries->Parts[0].File->Name,
+                         TimeSeries->Times().size(), " of ", TimeSeries->Name, " in ",
+                         TimeSeries->First.File->Name,
                          ", so the order is ambiguous. Select one of them.");
-      if (series == TimeSeries || series->Times != TimeSeries->Times)
-        all.insert(all.end(), series->Times.begin(), series->Times.end());
+      if (series == TimeSeries || series->Times() != TimeSeries->Times())
+        all.insert(all.end(), series->Times().begin(), series->Times().end());
     }
     std::sort(all.begin(), all.end());
     all.erase(std::unique(all.begin(), all.end(), IsSameTime), all.end());
     KeepTimes(all);
     // The middle of such bounds is in no particular season, so they say nothing of the steps.
-    if (const auto& times = TimeSeries->Parts[0].Times; times && times->Climatology)
+    if (const auto& times = TimeSeries->First.Times; times && times->Climatology)
       Data.ClimatologyBounds =
           std::exchange(Data.TimeBounds, std::vector<TimeSpan>(Data.Times.size(), {NAN, NAN}));
     else
       CompareBounds();
-    if (TimeSeries->Timing == Clock::Dates)
+    if (TimeSeries->Placed->Timing == Clock::Dates)
       Data.Dates = Files.Dates();
-    else if (TimeSeries->Timing == Clock::Numbers)
-      Data.PlainUnit = TimeSeries->Parts[TimeSeries->Moments[0].Part].Times->PlainUnit;
+    else if (TimeSeries->Placed->Timing == Clock::Numbers)
+      Data.PlainUnit = TimeSeries->Placed->PlainUnit;
     for (const SeriesRef& series : Used)
-      if (!IsConstant(*series) && series->Times.size() < all.size())
+      if (!IsConstant(*series) && series->Times().size() < all.size())
         NoteMissingSteps(*series);
   }
 
@@ -217,7 +221,7 @@ private:
     bool differ = false;
     for (const SeriesRef& series : Used)
       for (std::size_t i = 0; i < Data.Times.size() && !IsConstant(*series); ++i)
-        if (const auto [moment, end] = series->MomentsAt(Data.Times[i]); moment != end) {
+        if (const auto [moment, end] = series->Placed->MomentsAt(Data.Times[i]); moment != end) {
           const double middle = middleOf(moment->Bounds, Data.Times[i]);
           differ = differ || !IsSameTime(middle, middleOf(Data.TimeBounds[i], Data.Times[i]));
           if (Used.size() > 1 && !IsSameTime(middle, Data.Times[i]))
@@ -234,7 +238,7 @@ private:
     for (const double time : all)
       if (!range || ((time >= (*range)[0] || IsSameTime(time, (*range)[0])) &&
                      (time <= (*range)[1] || IsSameTime(time, (*range)[1])))) {
-        const auto [moment, end] = TimeSeries->MomentsAt(time);
+        const auto [moment, end] = TimeSeries->Placed->MomentsAt(time);
         Data.Times.push_back(time);
         Data.TimeBounds.push_back(moment != end ? moment->Bounds
                                                 : TimeSpan{std::nan(""), std::nan("")});
@@ -243,14 +247,16 @@ private:
       throw InputError(
           Data.Name, ": no step lies in the TimeRange ", std::setprecision(15), (*range)[0], " to ",
           (*range)[1], ". The times run from ", all.front(), " to ", all.back(),
-          TimeSeries->Timing == Series::Clock::Dates ? " " + Files.Dates()->Name() : "", ".");
+          TimeSeries->Placed->Timing == Placement::Clock::Dates ? " " + Files.Dates()->Name() : "",
+          ".");
   }
 
   void NoteMissingSteps(const Series& series) {
     std::vector<double> missing;
     std::copy_if(
-        Data.Times.begin(), Data.Times.end(), std::back_inserter(missing),
-        [&](double time) { return series.MomentsAt(time).first == series.MomentsAt(time).second; });
+        Data.Times.begin(), Data.Times.end(), std::back_inserter(missing), [&](double time) {
+          return series.Placed->MomentsAt(time).first == series.Placed->MomentsAt(time).second;
+        });
     if (!missing.empty())
       Data.Warnings.push_back(Text(Data.Name, ": no file has ", series.Name, " at ", missing.size(),
                                    " of the steps, first at ",
@@ -261,7 +267,7 @@ private:
   void NoteCuts() {
     std::set<std::string> cuts;
     for (const SeriesRef& series : Used) {
-      const FileVariable& part = series->Parts[0];
+      const FileVariable& part = series->First;
       for (std::size_t d = 0; d < part.Start.size(); ++d)
         if (const std::string name = WithoutGroups(part.Source->Dimensions[d]);
             part.Map.IsCut(d) && Files.MemberDimensions().count(name) == 0)
@@ -284,7 +290,7 @@ private:
     for (double& point : grid.Axes[2].Points)
       point *= Wanted.VerticalScale;
 
-    if (const MeshFile* mesh = Data.Fields.at(0).Stored.Of->Parts[0].Mesh.Of.get())
+    if (const MeshFile* mesh = Data.Fields.at(0).Stored.Of->First.Mesh.Of.get())
       return AddMesh(*mesh);
     FindPlaces(Files, Source, TimeSeries, Wanted.Spherical, Data);
     if (grid.Curvilinear && Wanted.SurveysColumns)
@@ -371,16 +377,12 @@ private:
     if (Wanted.Spherical && !Data.Grid.Curvilinear && along.IsGlobal())
       CloseTurn(along, subset);
     const Index count = along.Size();
-    if (!Data.Grid.Curvilinear || !Wanted.SurveysColumns || count < 8)
-      return;
-    // Models bend their grids in the north.
-    const Index row = Data.Grid.Axes[1].Size() / 3;
-    const std::vector<double> lon = ReadStoredLonLat(Data, {{0, row, 0}, {count, row + 1, 1}})[0];
-    const double gap = std::remainder(lon[0] - lon[count - 1], 360);
-    if (!(std::abs(gap / std::remainder(lon[1] - lon[0], 360) - 1) < 0.5))
+    const std::optional<double> seam =
+        Data.Grid.Curvilinear && Wanted.SurveysColumns ? FindSeam(Data) : std::nullopt;
+    if (!seam)
       return;
     if (!Wanted.Spherical)
-      Data.CentralLongitude = std::remainder(lon[0] - gap / 2 + 180, 360);
+      Data.CentralLongitude = std::remainder(*seam + 180, 360);
     else if (subset.Count * subset.Stride == count)
       subset = {0, subset.Count + 1, subset.Stride, count, 0, static_cast<double>(count)};
   }
@@ -430,13 +432,13 @@ private:
 
   /// Files of one shape may still be of different regions.
   void CheckPlaces() const {
-    const FileVariable& model = TimeSeries->Parts[0];
+    const FileVariable& model = TimeSeries->First;
     std::set<const FileHeader*> checked{model.File.get()};
     for (const SeriesRef& series : Used)
-      if (const FileVariable& own = series->Parts[0];
+      if (const FileVariable& own = series->First;
           Data.Grid.Curvilinear && Source.Has(TimeSeries->Name) && Source.Has(series->Name) &&
-          own.LonLat[0] && model.LonLat[0] && series->Tiles.size() == 1 &&
-          TimeSeries->Tiles.size() == 1 && checked.insert(own.File.get()).second &&
+          own.LonLat[0] && model.LonLat[0] && series->Placed->Tiles.size() == 1 &&
+          TimeSeries->Placed->Tiles.size() == 1 && checked.insert(own.File.get()).second &&
           !HasPlacesOf(own, model))
         throw InputError(own.File->Name, ": ", series->Name,
                          " is on another grid: its longitudes and latitudes are not those of ",
@@ -464,7 +466,7 @@ private:
     if (!u || !(Data.Grid.Curvilinear || Data.IsMap || Data.Grid.Structured))
       return;
     const std::string name = Lower(u->StandardName.empty() ? u->Name : u->StandardName);
-    const std::string title = Lower(u->Parts[0].Source->Attrs.TextOf("long_name"));
+    const std::string title = Lower(u->First.Source->Attrs.TextOf("long_name"));
     const auto saysEast = [](const std::string& text) {
       return Contains(text, "east") || Contains(text, "zonal");
     };
@@ -486,7 +488,7 @@ private:
     Data.VectorIsTurned = automatic ? named || hinted : Wanted.VectorBasis == Basis::EastNorth;
     Data.BasisIsGuessed = automatic && !gridwise && !named && !apart && !Contains(title, "grid");
     // A pack has no staggering left to tell by.
-    if (const std::string kept = u->Parts[0].Source->Attrs.TextOf("pack_basis");
+    if (const std::string kept = u->First.Source->Attrs.TextOf("pack_basis");
         automatic && !kept.empty()) {
       Data.VectorIsTurned = kept == "east north";
       Data.BasisIsGuessed = false;

@@ -19,6 +19,12 @@ struct Slice {
   /// The dimension along which other steps lie, or -1.
   int TimeDimension = -1;
 
+  /// Tells the variable from all others of the data set's files, in 56 bits. Its address does not,
+  /// since headers come and go.
+  Index SourceId() const {
+    return (static_cast<Index>(File->Number) << 28) + (Source - File->Variables.data());
+  }
+
   std::vector<Index> StoredIndex(const Index3& point) const {
     std::vector<Index> index = Start;
     for (int axis = 0; axis < 3; ++axis)

@@ -85,11 +85,11 @@ std::optional<Shifts> ShiftsBetween(const std::array<Axis, 3>& own,
 
 std::shared_ptr<const Series> UpsideDown(const Series& series) {
   auto flipped = std::make_shared<Series>(series);
-  for (Series::Part& part : flipped->Parts) {
+  flipped->Change([](Series::Part& part) {
     auto axis = std::make_shared<StoredAxis>(*part.Axes[2]);
     axis->Reversed = !axis->Reversed;
     part.Axes[2] = axis;
-  }
+  });
   return flipped;
 }
 

@@ -1,5 +1,5 @@
 #include "Core/Base/Error.h"
-#include "Core/Catalog/Series.h"
+#include "Core/Catalog/Placement.h"
 
 namespace sluice {
 namespace {
@@ -56,38 +56,41 @@ std::string DescribeAxis(const Axis& axis) {
   return Text(axis.Size(), " points from ", axis.Points.front(), " to ", axis.Points.back());
 }
 
-void NameOtherGrids(Series& series) {
+void NameOtherGrids(PendingPlacement& series) {
   std::vector<int> votes(series.Tiles.size());
-  for (const Series::Part& part : series.Parts)
+  for (const Placement::Part& part : series.Parts)
     ++votes[part.Tile];
   const auto usual =
       static_cast<std::size_t>(std::max_element(votes.begin(), votes.end()) - votes.begin());
-  const Series::Part& model =
-      *FindIf(series.Parts, [&](const Series::Part& part) { return part.Tile == usual; });
+  const std::size_t model =
+      FindIf(series.Parts, [&](const Placement::Part& part) { return part.Tile == usual; }) -
+      series.Parts.begin();
   for (int axis = 0; axis < 3; ++axis)
-    series.Axes[axis] = model.Axes[axis]->Output;
-  for (const Series::Part& part : series.Parts)
+    series.Axes[axis] = series.AxisOf(model, axis);
+  for (std::size_t part = 0; part < series.Parts.size(); ++part)
     for (int axis = 0; axis < 3; ++axis)
-      if (const Axis& own = part.Axes[axis]->Output; !own.HasPointsOf(series.Axes[axis])) {
+      if (const Axis& own = series.AxisOf(part, axis); !own.HasPointsOf(series.Axes[axis])) {
         series.Problems.push_back(
-            Text(part.File->Name, ": ", series.Name, " is on another grid: along ", "xyz"[axis],
-                 " it has ", DescribeAxis(own), ", and in ", model.File->Name, " it has ",
+            Text(series.FileOf(part), ": ", series.Name, " is on another grid: along ", "xyz"[axis],
+                 " it has ", DescribeAxis(own), ", and in ", series.FileOf(model), " it has ",
                  DescribeAxis(series.Axes[axis]), ". Leave the file out, or regrid it."));
         break;
       }
 }
 
 /// Tiles are of the same steps. Files that differ in both place and time are on different grids.
-bool ShareSteps(const Series& series) {
+bool ShareSteps(const PendingPlacement& series) {
   std::map<double, std::size_t> tileAt;
-  for (const Series::Part& part : series.Parts) {
-    if (!part.Times || part.Times->Values.empty() || std::isnan(part.Times->Values[0]))
+  for (std::size_t part = 0; part < series.Parts.size(); ++part) {
+    const FileTimes* times = series.Origins[part].Times.get();
+    if (!times || times->Values.empty() || std::isnan(times->Values[0]))
       return true;
-    for (const double value : part.Times->Values) {
-      const auto instant = part.Times->Units ? part.Times->Units->InstantOf(value) : std::nullopt;
+    const std::size_t tile = series.Parts[part].Tile;
+    for (const double value : times->Values) {
+      const auto instant = times->Units ? times->Units->InstantOf(value) : std::nullopt;
       if (!std::isnan(value) &&
-          tileAt.try_emplace(instant ? static_cast<double>(*instant) : value, part.Tile)
-                  .first->second != part.Tile)
+          tileAt.try_emplace(instant ? static_cast<double>(*instant) : value, tile).first->second !=
+              tile)
         return true;
     }
   }
@@ -95,9 +98,9 @@ bool ShareSteps(const Series& series) {
 }
 
 /// Gives each tile its own boxes. False if one lies within another.
-bool AssignOwnBoxes(Series& series) {
+bool AssignOwnBoxes(PendingPlacement& series) {
   std::vector<Patch> patches;
-  for (Series::Tile& tile : series.Tiles) {
+  for (Placement::Tile& tile : series.Tiles) {
     tile.Own = {tile.Extent};
     patches.push_back({0, tile.Extent, 0, static_cast<Index>(patches.size())});
   }
@@ -118,11 +121,11 @@ bool AssignOwnBoxes(Series& series) {
 
 } // namespace
 
-void PlaceTiles(Series& series) {
+void PlaceTiles(PendingPlacement& series) {
   std::array<AxisUnion, 3> unions;
   std::map<Index3, std::size_t> tileOf;
-  for (Series::Part& part : series.Parts) {
-    const auto along = [&](int axis) { return unions[axis].Add(part.Axes[axis]->Output); };
+  for (Placement::Part& part : series.Parts) {
+    const auto along = [&](int axis) { return unions[axis].Add((*part.Axes)[axis]->Output); };
     part.Tile = tileOf.try_emplace({along(0), along(1), along(2)}, tileOf.size()).first->second;
   }
   series.Tiles.resize(tileOf.size());

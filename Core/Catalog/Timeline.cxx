@@ -1,22 +1,23 @@
 #include "Core/Base/Error.h"
-#include "Core/Catalog/Series.h"
+#include "Core/Catalog/Placement.h"
 
 #include <set>
 
 namespace sluice {
 namespace {
 
-using Clock = Series::Clock;
-using Moment = Series::Moment;
+using Clock = Placement::Clock;
+using Moment = Placement::Moment;
 
 constexpr TimeSpan NoBounds{std::numeric_limits<double>::quiet_NaN(),
                             std::numeric_limits<double>::quiet_NaN()};
 
 class Timeline {
 public:
-  Timeline(Series& series, std::optional<TimeUnits>& units) : Array(series), Units(units) {
+  Timeline(PendingPlacement& series, std::optional<TimeUnits>& units)
+      : Array(series), Units(units) {
     for (std::size_t i = 0; i < series.Parts.size(); ++i)
-      if (series.Parts[i].Times)
+      if (series.Origins[i].Times)
         Timed.push_back(i);
   }
 
@@ -29,6 +30,8 @@ public:
       Array.Warnings.insert(Array.Warnings.end(), OrderWarnings.begin(), OrderWarnings.end());
     }
     DropDuplicates();
+    if (Array.Timing == Clock::Numbers)
+      Array.PlainUnit = TimesOf(Array.Moments[0].Part).PlainUnit;
     for (const Moment& moment : Array.Moments)
       if (Array.Timing != Clock::None &&
           (Array.Times.empty() || !IsSameTime(Array.Times.back(), moment.Time)))
@@ -41,8 +44,8 @@ public:
   }
 
 private:
-  const FileTimes& TimesOf(std::size_t part) const { return *Array.Parts[part].Times; }
-  const std::string& NameOf(std::size_t part) const { return Array.Parts[part].File->Name; }
+  const FileTimes& TimesOf(std::size_t part) const { return *Array.Origins[part].Times; }
+  const std::string& NameOf(std::size_t part) const { return Array.FileOf(part); }
   std::string Show(double time) const {
     return Array.Timing == Clock::Dates ? Units->DateOf(time) : Text("time ", time);
   }
@@ -118,7 +121,7 @@ private:
 
   std::optional<Instant> DateBy(Clue clue, std::size_t part, Calendar calendar) const {
     if (clue == Clue::Coverage)
-      return ParseDate(Array.Parts[part].File->Attrs.TextOf("time_coverage_start"), calendar);
+      return ParseDate(Array.Origins[part].File->CoverageStart, calendar);
     const std::string& path = NameOf(part);
     const std::vector<Instant> dates =
         DatesInName(clue == Clue::Name ? path.substr(path.rfind('/')) : path, calendar);
@@ -152,9 +155,9 @@ private:
   void UseOrder() {
     std::vector<Index> counts(Array.Tiles.size());
     for (std::size_t i = 0; i < Array.Parts.size(); ++i) {
-      const Series::Part& part = Array.Parts[i];
+      const Placement::Part& part = Array.Parts[i];
       // What does not change with time is taken from the first file.
-      const Index steps = part.Times                                ? part.Times->Count
+      const Index steps = Array.Origins[i].Times                    ? TimesOf(i).Count
                           : Timed.empty() && counts[part.Tile] == 0 ? 1
                                                                     : 0;
       for (Index step = 0; step < steps; ++step)
@@ -223,7 +226,7 @@ private:
     }
   }
 
-  Series& Array;
+  PendingPlacement& Array;
   std::optional<TimeUnits>& Units;
   /// The parts that have steps.
   std::vector<std::size_t> Timed;
@@ -233,7 +236,20 @@ private:
 
 } // namespace
 
-void OrderSteps(Series& series, std::optional<TimeUnits>& units) {
+std::pair<const Moment*, const Moment*> Placement::MomentsAt(double time) const {
+  const Moment* first = Moments.data();
+  const Moment* end = first + Moments.size();
+  if (Timing == Clock::None)
+    return {first, end};
+  first = std::partition_point(first, end, [&](const Moment& moment) {
+    return moment.Time < time && !IsSameTime(time, moment.Time);
+  });
+  return {first, std::partition_point(first, end, [&](const Moment& moment) {
+            return IsSameTime(time, moment.Time);
+          })};
+}
+
+void OrderSteps(PendingPlacement& series, std::optional<TimeUnits>& units) {
   Timeline(series, units).Build();
   for (std::size_t i = 0; series.Mosaic && i < series.Moments.size(); ++i)
     series.Tiles[series.Parts[series.Moments[i].Part].Tile].Moments.push_back(i);

@@ -98,6 +98,8 @@ struct DimensionMap {
 
   /// A grid has at least two axes.
   bool IsGrid() const { return std::count(Axes.begin(), Axes.end(), -1) <= 1; }
+
+  SLUICE_SERIALIZE(Axes, Time, Component, Merged, Run);
 };
 
 /// `roles` has one entry per dimension. Those unknown are taken in the usual order: time, z, y, x.

@@ -218,6 +218,8 @@ struct FileHeader {
   /// its fields.
   std::string Inventory;
   std::vector<std::string> Joined;
+  /// Its place in the HeaderList that it comes from.
+  std::size_t Number = 0;
 
   const Variable* Find(const std::string& name) const;
   Variable* Find(const std::string& name) {

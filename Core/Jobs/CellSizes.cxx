@@ -12,13 +12,12 @@ namespace {
 /// One whose dimension makes an axis that is read with a stride of 1; or null.
 const FileVariable* VariableAlong(const DataSet& data, int axis) {
   const auto field = FindIf(data.Fields, [&](const Field& each) {
-    const FileVariable& part = each.Stored.Of->Parts[0];
+    const FileVariable& part = each.Stored.Of->First;
     return part.Map.Axes[axis] >= 0 && part.Axes[axis]->Output.Name == data.Grid.Axes[axis].Name &&
            !part.File->Pack;
   });
-  return field == data.Fields.end() || data.Subsets[axis].Stride > 1
-             ? nullptr
-             : field->Stored.Of->Parts.data();
+  return field == data.Fields.end() || data.Subsets[axis].Stride > 1 ? nullptr
+                                                                     : &field->Stored.Of->First;
 }
 
 /// By the `bounds` of an axis's coordinate. None unless each point has a pair.
@@ -110,7 +109,7 @@ const Field* FindAreas(const DataSet& data) {
   const std::vector<const Field*> stored = StoredFieldsOf(data.FieldsOf(data.Selected));
   const std::vector<std::string> words =
       stored.empty() ? std::vector<std::string>()
-                     : Words(stored[0]->Stored.Of->Parts[0].Source->Attrs.TextOf("cell_measures"));
+                     : Words(stored[0]->Stored.Of->First.Source->Attrs.TextOf("cell_measures"));
   for (std::size_t i = 1; i < words.size() && data.Subsets[0].Stride * data.Subsets[1].Stride == 1;
        ++i)
     for (const std::vector<Field>* fields : {&data.Fields, &data.Nearby})

@@ -15,7 +15,7 @@ std::vector<FieldView> ColumnPlaces::Prepare(const DataSet& data, Index step, co
   Awaited = Join(Extent.Lo) + Join(Extent.Hi);
   for (const Field& field : data.LonLat)
     for (const Slice& slice : data.SlicesOf(field, step))
-      Awaited += Text(' ', slice.Source, ' ', Join(slice.Start));
+      Awaited += Text(' ', slice.SourceId(), ' ', Join(slice.Start));
   const bool held = Awaited == std::exchange(Held, "");
   std::vector<FieldView> places;
   for (std::size_t which = 0; which < 2; ++which) {

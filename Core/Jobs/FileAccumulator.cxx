@@ -3,6 +3,7 @@
 #include "Core/Base/EventLog.h"
 #include "Core/Jobs/MeanHeights.h"
 #include "Core/Jobs/ReadPiece.h"
+#include "Core/Parallel/Overlaps.h"
 #include "Core/Parallel/Threads.h"
 #include "Core/Parallel/Values.h"
 
@@ -129,19 +130,10 @@ void FileAccumulator::Merge(const Compartments& teams) {
   if (ranks.Size() == 1)
     return;
   const Span span("merge");
-  const std::vector<Box> shares = AllGatherValues(ranks, held);
-  const Communicator peers =
-      ranks.Split(static_cast<int>(std::find(shares.begin(), shares.end(), held) - shares.begin()));
+  const Communicator peers = ranks.SplitBy(ToBytes(held));
   Box merged;
   ranks.RunCollectively([&] { merged = held.Empty() ? Box() : MergeAmongPeers(peers, Own, held); });
-  const auto boxes = AllGatherValues(ranks, std::pair(merged, Extent));
-  std::vector<Move> moves;
-  for (int from = 0; from < ranks.Size(); ++from)
-    if (from != ranks.Rank())
-      moves.push_back({from, ranks.Rank(), Intersect(boxes[from].first, Extent)});
-    else
-      for (int to = 0; to < ranks.Size(); ++to)
-        moves.push_back({from, to, Intersect(merged, boxes[to].second)});
+  const std::vector<Move> moves = MovesBetween(ranks, {merged}, Extent);
   for (std::size_t i = 0; i < Results.size(); ++i) {
     const std::optional<ArrayStatistics> own =
         Own.empty() ? std::nullopt : std::optional(std::move(Own[i]));

@@ -81,7 +81,7 @@ void FileFieldSource::FindUsableSteps() {
                           data.Times.size() - UsableSteps.size(), " of ", data.Times.size(),
                           " steps. The flow is interpolated across those."));
   for (const Field* field : StoredFieldsOf(vector)) {
-    const std::vector<double>& own = field->Stored.Of->Times;
+    const std::vector<double>& own = field->Stored.Of->Times();
     const auto within = [&](double time) {
       return data.Times.empty() || (time > data.Times.front() && time < data.Times.back());
     };
@@ -178,7 +178,7 @@ void FileFieldSource::Prepare(const Communicator& ranks, const std::vector<Index
     onEachNode([&] { makeDomain(false); });
   const bool packed = Request.Method == Interpolation::Auto && !Request.IsAdded && u &&
                       u->Stored.Of &&
-                      u->Stored.Of->Parts[0].Source->Attrs.Items.count("pack_was_staggered") > 0;
+                      u->Stored.Of->First.Source->Attrs.Items.count("pack_was_staggered") > 0;
   if (packed || (!obstacle.empty() && data.HasCoasts()))
     GetReport().Warn(
         Text("The vector is staggered, and is interpolated linearly and not by its fluxes, since ",

@@ -9,7 +9,7 @@
 namespace sluice {
 
 void FileSource::Forget() {
-  Headers.clear();
+  Headers = {};
   Files = nullptr;
   Catalogs.reset();
   Blocks.reset();
@@ -51,8 +51,8 @@ std::array<int, 4> FileSource::Traits() const {
     traits[2] |= Geometry{grid.Axes}.IsGeographic();
   }
   for (const SeriesRef& array : Files->Arrays()) {
-    traits[2] |= !array->Parts.empty() && array->Parts[0].LonLat[0];
-    traits[3] |= array->Times.size() > 1;
+    traits[2] |= array->First.LonLat[0] != nullptr;
+    traits[3] |= array->Times().size() > 1;
   }
   return traits;
 }

@@ -68,7 +68,7 @@ private:
 
   const ScanningRanks Scanners;
   std::vector<std::string> FileNames;
-  std::vector<HeaderRef> Headers;
+  HeaderList Headers;
   std::uint64_t HeadersHash = 0;
   std::unique_ptr<Members> Catalogs;
   /// The first of those, or null.

@@ -73,7 +73,7 @@ private:
 
   void DescribePack() {
     auto& items = Header.Attrs.Items;
-    CopyRest(Data.Fields[0].Stored.Of->Parts[0].File->Attrs, Header.Attrs);
+    CopyRest(Data.Fields[0].Stored.Of->First.File->Attrs, Header.Attrs);
     const Blocking& blocks = Placing.Blocks;
     items["sluice_pack_version"] = Counts({PackVersion});
     items["pack_state"] = TextAttribute("draft");
@@ -111,7 +111,7 @@ private:
   std::size_t AddStub(const PackArray& array, std::size_t number, std::size_t first) {
     const Field& field = *array.Fields[first];
     const Series& series = *field.Stored.Of;
-    const FileVariable& from = series.Parts[0];
+    const FileVariable& from = series.First;
     Variable stub{NameForNetCdf(series.Name), {}, {}, NumberTypeOf(field.Type)};
     while (Header.Find(stub.Name) || StartsWith(stub.Name, "pack_"))
       stub.Name = "the_" + stub.Name;
@@ -153,7 +153,7 @@ private:
     items["pack_number"] = Counts({static_cast<Index>(Data.Fields.size())});
     items["pack_heights"] = Counts(
         {heights.Pressure, heights.OnFloor, heights.AtSurface, heights.InAir, heights.Descend});
-    AddMapping(Data.FieldsOf(Data.Selected)[0]->Stored.Of->Parts[0], stub, Mappings);
+    AddMapping(Data.FieldsOf(Data.Selected)[0]->Stored.Of->First, stub, Mappings);
     PlaceStub(std::move(stub), array, number, {0, 1});
     return 1;
   }
@@ -269,7 +269,7 @@ std::vector<Packed> CreatePack(const std::string& name, const std::string& draft
     Selection all;
     all.System = CoordinateSystem::Cartesian;
     all.SurveysColumns = false;
-    difference = Difference(*data, Catalog({header}).Select(all));
+    difference = Difference(*data, Catalog(HeaderList(*header)).Select(all));
   } catch (const InputError& error) {
     difference = Text("its variables (", error.what(), ")");
   }

@@ -58,6 +58,9 @@ struct Axis {
   bool IsAngle() const;
   /// For an angle. With no units it is in degrees if it spans more than a turn of radians.
   double RadiansPerUnit() const;
+
+  SLUICE_SERIALIZE(Name, Units, Kind, Points, Uniform, Scale, Measured, Parametric, IsVertical,
+                   EndsOnEdges, Listed);
 };
 
 /// What is known of levels whose points each have a height or a pressure of their own.

@@ -3,9 +3,38 @@
 #include "Core/Model/Hierarchy.h"
 #include "Core/Parallel/Values.h"
 
+#include <cmath>
 #include <set>
 
 namespace sluice {
+namespace {
+
+/// The first piece that has any points tells what kind of grid it is.
+void MergeSurveys(GridSurvey& own, GridSurvey& later) {
+  std::vector<Box> pieces = own.Own;
+  pieces.insert(pieces.end(), later.Own.begin(), later.Own.end());
+  if (own.Extent.Empty() && !later.Extent.Empty())
+    std::swap(own, later);
+  own.Own = std::move(pieces);
+  std::set<std::pair<std::string, bool>> known;
+  for (const ArrayDescriptor& form : own.Arrays)
+    known.emplace(form.Name, form.OnCells);
+  for (const ArrayDescriptor& form : later.Arrays)
+    if (known.emplace(form.Name, form.OnCells).second)
+      own.Arrays.push_back(form);
+  const Box both = Enclose(own.Extent, later.Extent);
+  for (int axis = 0; axis < 3 && !own.Axes[axis].empty(); ++axis) {
+    std::vector<double> along(both.Size(axis), NAN);
+    for (const GridSurvey* part : {&own, &later})
+      for (std::size_t i = 0; i < part->Axes[axis].size(); ++i)
+        if (!std::isnan(part->Axes[axis][i]))
+          along[part->Extent.Lo[axis] - both.Lo[axis] + i] = part->Axes[axis][i];
+    own.Axes[axis] = std::move(along);
+  }
+  own.Extent = both;
+}
+
+} // namespace
 
 std::vector<std::pair<int, Box>> GridSurvey::Owners(bool onCells) const {
   std::vector<Patch> pieces;
@@ -15,30 +44,21 @@ std::vector<std::pair<int, Box>> GridSurvey::Owners(bool onCells) const {
 }
 
 GridSurvey Survey(const Communicator& ranks, const Piece& mine) {
-  GridSurvey own{mine, {mine.Own}, mine.Points ? mine.Points->Type : NumberType::Float64};
+  GridSurvey whole{mine, {mine.Own}, mine.Points ? mine.Points->Type : NumberType::Float64};
   for (const DataArray& array : mine.Arrays)
     if (array.Type != NumberType::Text && !mine.Extent.Empty())
-      own.Arrays.push_back(array);
-  const std::vector<GridSurvey> pieces = AllGatherValues(ranks, own);
-  const auto full = FindIf(pieces, [](const GridSurvey& piece) { return !piece.Own[0].Empty(); });
-  GridSurvey whole = full != pieces.end() ? *full : pieces[0];
-  whole.Extent = {};
-  whole.Own.clear();
-  std::set<std::pair<std::string, bool>> known;
-  for (const ArrayDescriptor& form : whole.Arrays)
-    known.emplace(form.Name, form.OnCells);
-  for (const GridSurvey& piece : pieces) {
-    whole.Extent = Enclose(whole.Extent, whole.Own.emplace_back(piece.Own[0]));
-    for (const ArrayDescriptor& form : piece.Arrays)
-      if (known.emplace(form.Name, form.OnCells).second)
-        whole.Arrays.push_back(form);
+      whole.Arrays.push_back(array);
+  whole.Extent = mine.Own.Empty() ? Box() : mine.Own;
+  for (int axis = 0; axis < 3 && !mine.Axes[axis].empty(); ++axis) {
+    whole.Axes[axis].clear();
+    for (Index i = whole.Extent.Lo[axis]; i < whole.Extent.Hi[axis]; ++i)
+      whole.Axes[axis].push_back(mine.Axes[axis][i - mine.Extent.Lo[axis]]);
   }
-  for (int axis = 0; axis < 3 && !whole.Axes[axis].empty(); ++axis) {
-    whole.Axes[axis].assign(whole.Extent.Size(axis), 0);
-    for (const GridSurvey& piece : pieces)
-      for (Index i = piece.Own[0].Lo[axis]; i < piece.Own[0].Hi[axis]; ++i)
-        whole.Axes[axis][i - whole.Extent.Lo[axis]] = piece.Axes[axis][i - piece.Extent.Lo[axis]];
-  }
+  AllReduceValue(ranks, whole, MergeSurveys);
+  // Pieces that have no such points have left gaps.
+  for (std::vector<double>& along : whole.Axes)
+    std::replace_if(
+        along.begin(), along.end(), [](double at) { return std::isnan(at); }, 0.0);
   return whole;
 }
 

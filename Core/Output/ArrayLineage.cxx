@@ -121,7 +121,7 @@ void ArrayLineage::Apply(const Operation& operation, Attributes& attributes) con
 
 Attributes ArrayLineage::Describe(const Field& field) const {
   const Attributes& source =
-      field.Described ? *field.Described : field.Stored.Of->Parts[0].Source->Attrs;
+      field.Described ? *field.Described : field.Stored.Of->First.Source->Attrs;
   Attributes attributes;
   CopyAttributes(source, {"units", "long_name", "standard_name", "positive", "cell_methods"},
                  attributes);

@@ -19,7 +19,7 @@ int NumberOfAnchor(const DataSet& data, const Field& anchor) {
 
 bool IsStoredOnGrid(const Field& field) {
   return !field.Derived && field.Terms == Shifts(1) &&
-         !field.Stored.Of->Parts[0].Source->Stored.Gathered;
+         !field.Stored.Of->First.Source->Stored.Gathered;
 }
 
 /// One variable's values for one layer of the file: y, x and corners, as far as it has them.
@@ -137,10 +137,10 @@ AuxiliaryPlanner::AuxiliaryPlanner(const GridForm& form, const Provenance& prove
     Layout.Header.Attrs.Set("sluice_indices", Join(data.Indices));
   for (std::size_t which = 0; which < data.LonLat.size() && !data.IsUnprojected(); ++which)
     if (const Field& angle = data.LonLat[which]; form.OnSourceColumns) {
-      const Variable& source = *angle.Stored.Of->Parts[0].Source;
+      const Variable& source = *angle.Stored.Of->First.Source;
       AddBoundsOf(angle, source, Added[source.Name] = NameForNetCdf(angle.Name));
     }
-  const FileVariable* part = Lead ? Lead->Stored.Of->Parts.data() : nullptr;
+  const FileVariable* part = Lead ? &Lead->Stored.Of->First : nullptr;
   if (!part || part->Map.Axes[2] < 0 || !Layout.Header.Find(Axes.Names[2]))
     return;
   if (const Variable* levels =
@@ -198,7 +198,7 @@ std::string AuxiliaryPlanner::Add(const Field& anchor, const Variable* source, U
     return "";
   if (Added.count(source->Name) > 0)
     return Added[source->Name];
-  const FileVariable& part = anchor.Stored.Of->Parts[0];
+  const FileVariable& part = anchor.Stored.Of->First;
   const bool whole = IsInteger(source->Type) && SizeOf(source->Type) <= 4 &&
                      source->Shape.size() < 2 && !source->Attrs.Find("scale_factor") &&
                      !source->Attrs.Find("add_offset");
@@ -244,7 +244,7 @@ std::string AuxiliaryPlanner::Add(const Field& anchor, const Variable* source, U
 
 void AuxiliaryPlanner::AddBoundsOf(const Field& anchor, const Variable& source,
                                    const std::string& name) {
-  const FileHeader& file = *anchor.Stored.Of->Parts[0].File;
+  const FileHeader& file = *anchor.Stored.Of->First.File;
   if (const std::string bounds =
           Add(anchor, file.Resolve(source.Attrs.TextOf("bounds"), source), Use::Bounds);
       !bounds.empty())
@@ -254,7 +254,7 @@ void AuxiliaryPlanner::AddBoundsOf(const Field& anchor, const Variable& source,
 /// All of its terms, or no formula.
 void AuxiliaryPlanner::AddFormulaOf(const Field& anchor, const Variable& source,
                                     const std::string& name) {
-  const FileVariable& part = anchor.Stored.Of->Parts[0];
+  const FileVariable& part = anchor.Stored.Of->First;
   std::vector<std::string> words = Words(source.Attrs.TextOf("formula_terms"));
   for (const std::string& word : words) {
     const Variable* term = EndsWith(word, ":") ? &source : part.File->Resolve(word, source);
@@ -271,7 +271,7 @@ void AuxiliaryPlanner::AddFormulaOf(const Field& anchor, const Variable& source,
 
 /// A dimension that is cut becomes a scalar coordinate.
 std::string AuxiliaryPlanner::AddCut(const Field& anchor, std::size_t dimension) {
-  const FileVariable& part = anchor.Stored.Of->Parts[0];
+  const FileVariable& part = anchor.Stored.Of->First;
   const std::string& name = part.Source->Dimensions[dimension];
   const Variable* coordinate = DescribeDimension(*part.File, name).Coordinate;
   if (std::string added = Add(anchor, coordinate, Use::Coordinate); !added.empty() || coordinate)
@@ -293,9 +293,9 @@ void AuxiliaryPlanner::AddFor(const Field* field, Variable& variable) {
   const DataSet* data = History.Source.get();
   for (std::size_t which = 0;
        data && data->IsMap && !data->IsUnprojected() && which < data->LonLat.size(); ++which)
-    list(Add(data->LonLat[which], data->LonLat[which].Stored.Of->Parts[0].Source, Use::Coordinate));
+    list(Add(data->LonLat[which], data->LonLat[which].Stored.Of->First.Source, Use::Coordinate));
   if (const Field* anchor = field && IsStoredOnGrid(*field) ? field : Lead) {
-    const FileVariable& part = anchor->Stored.Of->Parts[0];
+    const FileVariable& part = anchor->Stored.Of->First;
     const Attributes& source = part.Source->Attrs;
     for (const std::string& word : Words(source.TextOf("coordinates")))
       // One variable's height above ground is not another's.

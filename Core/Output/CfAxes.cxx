@@ -38,9 +38,8 @@ const Variable* ClockOf(const Provenance& provenance) {
   if (!provenance.OnSourceClock)
     return nullptr;
   for (const Field* field : provenance.Source->FieldsOf(provenance.Source->Selected))
-    if (const FileVariable& part = field->Stored.Of->Parts[0];
-        !field->Constant && part.Map.Time >= 0)
-      return field->Stored.Of->Timing == Series::Clock::Count
+    if (const FileVariable& part = field->Stored.Of->First; !field->Constant && part.Map.Time >= 0)
+      return field->Stored.Of->Placed->Timing == Placement::Clock::Count
                  ? nullptr
                  : DescribeDimension(*part.File, part.Source->Dimensions[part.Map.Time]).Coordinate;
   return nullptr;
@@ -81,7 +80,7 @@ class SourceAxis {
 public:
   SourceAxis(const DataSet& data, int axis) : Along(data.Grid.Axes[axis]) {
     for (const Field& field : data.Fields)
-      if (const FileVariable& part = field.Stored.Of->Parts[0];
+      if (const FileVariable& part = field.Stored.Of->First;
           !Part && part.Axes[axis] && part.Map.Axes[axis] >= 0 &&
           part.Axes[axis]->Output.Name == Along.Name) {
         Part = &part;

@@ -38,11 +38,11 @@ public:
     Layout.Header.Attrs.Items["Conventions"] =
         TextAttribute(IsOnMesh(History) ? "CF-1.8 UGRID-1.0" : "CF-1.8");
     if (History.Source)
-      CopyAttributes(History.Source->Fields[0].Stored.Of->Parts[0].File->Attrs,
+      CopyAttributes(History.Source->Fields[0].Stored.Of->First.File->Attrs,
                      {"title", "institution", "source", "references", "license"},
                      Layout.Header.Attrs);
     for (std::size_t i = 0; Axes.Mapped && !Mapped && i < History.Source->Fields.size(); ++i)
-      if (const FileVariable& part = History.Source->Fields[i].Stored.Of->Parts[0];
+      if (const FileVariable& part = History.Source->Fields[i].Stored.Of->First;
           GridMappingOf(*part.File, *part.Source))
         Mapped = &part;
     for (std::size_t array = 0; array < Form.Arrays.size(); ++array)
@@ -89,7 +89,7 @@ private:
       if (History.Described.count(array.Name) > 0 && !History.Changes.Has(array.Name))
         variable.Attrs = History.Described.at(array.Name);
       if (field) {
-        const FileVariable& from = field->Stored.Of->Parts[0];
+        const FileVariable& from = field->Stored.Of->First;
         variable.Attrs = lineage.Describe(*field);
         fill = field->Derived ? NetCdfFill : FillFor(from, array.Type);
         DescribeComponent(*History.Source, *field, variable);

@@ -32,7 +32,7 @@ std::string Version(const std::string& path) {
 std::uint64_t OriginOf(const DataSet& data, Index step,
                        std::map<std::string, std::string>& stores) {
   std::string versions;
-  for (const FileHeader* file : data.FilesOf(step)) {
+  for (const HeaderRef& file : data.FilesOf(step)) {
     versions += Version(file->Name, file->NameIdentity) + Version(file->Path, file->Identity);
     for (const auto& [path, identity] : file->Linked)
       versions += Version(path, identity);

@@ -82,9 +82,8 @@ TrajectoryLayout::TrajectoryLayout(const Piece& lines, const DataSet* source) {
     Columns[i].Attrs.Set("coordinates", coordinates);
 }
 
-FileHeader TrajectoryLayout::HeaderFor(const std::map<TrackKey, Track>& tracks,
-                                       Index longest) const {
-  const auto count = static_cast<Index>(tracks.size());
+FileHeader TrajectoryLayout::HeaderFor(const std::map<TrackKey, Track>& tracks, Index first,
+                                       Index count, Index longest) const {
   FileHeader plan;
   plan.Attrs.Set("Conventions", "CF-1.8");
   plan.Attrs.Set("featureType", "trajectory");
@@ -95,7 +94,7 @@ FileHeader TrajectoryLayout::HeaderFor(const std::map<TrackKey, Track>& tracks,
       variable.Values.push_back(valueOf(key, track));
     return variable.Attrs;
   };
-  double row = 0;
+  auto row = static_cast<double>(first);
   add("trajectory", NumberType::Int32, [&](auto&, auto&) {
     return row++;
   }).Set("cf_role", "trajectory_id");
@@ -136,9 +135,7 @@ FileHeader TrajectoryLayout::HeaderFor(const std::map<TrackKey, Track>& tracks,
           Variable{name, {"trajectory", name + "_length"}, {count, 1}, NumberType::Text});
       variable.Attrs.Set("_Encoding", "utf-8");
       for (const auto& each : tracks)
-        variable.Shape[1] = std::max<Index>(
-            variable.Shape[1],
-            static_cast<Index>(variable.Texts.emplace_back(each.second.Texts[text]).size()));
+        variable.Texts.push_back(each.second.Texts[text]);
       ++text;
     }
   return plan;

@@ -39,7 +39,9 @@ struct TrajectoryLayout {
   /// For lines like these. `source` is the data that they were traced through, or null.
   TrajectoryLayout(const Piece& lines, const DataSet* source);
 
-  FileHeader HeaderFor(const std::map<TrackKey, Track>& tracks, Index longest) const;
+  /// For `count` rows. It has the values and texts of `tracks`, which are the rows from `first` on.
+  FileHeader HeaderFor(const std::map<TrackKey, Track>& tracks, Index first, Index count,
+                       Index longest) const;
 
   std::vector<TrackColumn> Columns;
   /// The arrays of cells that come from the seeds.

@@ -7,7 +7,7 @@
 #include "Core/BlockIO/NewFiles.h"
 #include "Core/Output/GridFile.h"
 #include "Core/Output/Sink.h"
-#include "Core/Output/TrajectoryLayout.h"
+#include "Core/Output/TrackRows.h"
 #include "Core/Parallel/Values.h"
 
 #include <cmath>
@@ -85,22 +85,16 @@ public:
   void Write(const Compartments& teams, std::size_t, const StepData& data) override {
     const Communicator& ranks = teams.Mine;
     ranks.RunCollectively([&] { Keep(data.Mine, ""); });
-    Index longest = GatherTracks(ranks);
-    FileHeader header;
-    ranks.RunOnFirstRank([&] {
-      header = CreateNetCdf(Plan.Path, Draft.emplace(Plan.Path).Path(),
-                            Layout->HeaderFor(Tracks, longest), IsHdf5Name(Plan.Path));
-      header.Name = Plan.Path;
-      for (Variable& variable : header.Variables) {
-        variable.Values.clear();
-        variable.Texts.clear();
-      }
-    });
-    std::vector<TrackKey> keys;
-    for (const auto& each : std::exchange(Tracks, {}))
-      keys.push_back(each.first);
-    BroadcastValues(ranks, header, keys, longest);
-    const auto count = static_cast<Index>(keys.size());
+    AllReduceValue(ranks, Layout, [](auto& own, const auto& theirs) { own = own ? own : theirs; });
+    TrackRows rows(ranks, std::exchange(Tracks, {}));
+    const Index count = rows.Count;
+    const Index longest = rows.Longest;
+    if (count == 0)
+      throw InputError(Plan.Path, ": there is no point to write. No seed lies on valid values "
+                                  "within the domain, or no line meets the section.");
+    const FileHeader header =
+        Create(ranks, Layout->HeaderFor(std::exchange(rows.Own, {}), rows.First, count, longest),
+               rows.First);
     CfLayout columns{{}, {}, {true, true, false}};
     Index rowBytes = 0;
     for (const TrackColumn& column : Layout->Columns) {
@@ -112,7 +106,7 @@ public:
     const Index each =
         std::clamp<Index>(RowBytesAtOnce / rowBytes, 1, CeilDiv(count, ranks.Size()));
     for (Index first = 0; first < count; first += each * ranks.Size())
-      WriteRows(ranks, *file, keys, first, each, longest);
+      WriteRows(ranks, *file, rows, first, each);
   }
 
   void Close(bool whole) override {
@@ -170,44 +164,61 @@ private:
     }
   }
 
-  /// Collective: gives all ranks the layout, and the first all tracks and the length of the
-  /// longest.
-  Index GatherTracks(const Communicator& ranks) {
-    AllReduceValue(ranks, Layout, [](auto& own, const auto& theirs) { own = own ? own : theirs; });
-    ReduceValue(ranks, Tracks, [](auto& own, auto& theirs) {
-      for (auto& [key, part] : theirs) {
-        Track& track = own[key];
-        const Index length = track.Length + part.Length;
-        if (part.Ending != 0)
-          track = std::move(part);
-        track.Length = length;
+  /// Collective: makes the draft, with what the `plan` of each rank has of its rows from `first`
+  /// on.
+  FileHeader Create(const Communicator& ranks, FileHeader plan, Index first) {
+    CfLayout columns{{}, {}, {true, false, false}};
+    std::vector<DataArray> values;
+    for (Variable& variable : plan.Variables)
+      if (variable.Type == NumberType::Text) {
+        // Only the format's library writes text.
+        ReduceValue(ranks, variable.Texts, [](auto& own, const auto& later) {
+          own.insert(own.end(), later.begin(), later.end());
+        });
+        for (const std::string& text : variable.Texts)
+          variable.Shape[1] = std::max(variable.Shape[1], static_cast<Index>(text.size()));
+      } else if (variable.Shape.size() == 1) {
+        columns.Columns.push_back({static_cast<int>(values.size()), 0, variable.Name, NAN});
+        const std::vector<double> own = std::exchange(variable.Values, {});
+        const Box box{{}, {static_cast<Index>(own.size()), 1, 1}};
+        values.push_back(DataArray::New({variable.Name, false, variable.Type}, box.Count()));
+        Copy(DataArray::Borrow({}, own.data(), box.Count()).Component(box),
+             values.back().Component(box));
+      }
+    FileHeader header;
+    ranks.RunOnFirstRank([&] {
+      header =
+          CreateNetCdf(Plan.Path, Draft.emplace(Plan.Path).Path(), plan, IsHdf5Name(Plan.Path));
+      header.Name = Plan.Path;
+      for (Variable& variable : header.Variables) {
+        variable.Values = {};
+        variable.Texts = {};
       }
     });
-    Index longest = 0;
-    for (const auto& each : Tracks)
-      longest = std::max(longest, each.second.Length);
-    ranks.RunOnFirstRank([&] {
-      if (Tracks.empty())
-        throw InputError(Plan.Path, ": there is no point to write. No seed lies on valid values "
-                                    "within the domain, or no line meets the section.");
+    BroadcastValues(ranks, header);
+    const Box all{{}, {plan.Variables[0].Shape[0], 1, 1}};
+    std::optional<GridFile> file;
+    ranks.RunCollectively([&] { file.emplace(header, columns, all); });
+    file->WriteInPlace(ranks, all, [&](int column, int) {
+      const DataArray& own = values[column];
+      return std::vector{own.Component(Box{{first, 0, 0}, {first + own.Tuples, 1, 1}})};
     });
-    return longest;
+    return header;
   }
 
   /// Collective: each rank writes `each` rows, from the row `first` on.
-  void WriteRows(const Communicator& ranks, GridFile& file, const std::vector<TrackKey>& keys,
-                 Index first, Index each, Index longest) {
-    using Segments = std::vector<TrackSpool::Segment>;
-    const auto count = static_cast<Index>(keys.size());
-    const auto rowOf = [&](const TrackKey& key) {
-      return std::lower_bound(keys.begin(), keys.end(), key) - keys.begin();
-    };
+  void WriteRows(const Communicator& ranks, GridFile& file, const TrackRows& numbers, Index first,
+                 Index each) {
+    using Segments = std::vector<std::pair<Index, TrackSpool::Segment>>;
+    const Index count = numbers.Count;
+    const Index longest = numbers.Longest;
     const Index end = std::min(count, first + each * ranks.Size());
     std::map<int, Segments> segments;
     ranks.RunCollectively([&] {
-      for (TrackSpool::Segment& segment : Spool->Take(end < count ? &keys[end] : nullptr))
-        segments[static_cast<int>((rowOf(segment.Key) - first) / each)].push_back(
-            std::move(segment));
+      for (TrackSpool::Segment& segment : Spool->Take(numbers.KeyFrom(end))) {
+        const Index row = numbers.RowOf(segment.Key);
+        segments[static_cast<int>((row - first) / each)].emplace_back(row, std::move(segment));
+      }
     });
     segments = RouteValues(ranks, std::move(segments));
     const Index own = std::min(count, first + each * ranks.Rank());
@@ -218,16 +229,16 @@ private:
       for (auto& [from, some] : segments)
         std::move(some.begin(), some.end(), std::back_inserter(all));
       std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
-        return std::tie(a.Key, a.Part) < std::tie(b.Key, b.Part);
+        return std::tie(a.first, a.second.Part) < std::tie(b.first, b.second.Part);
       });
       for (const TrackColumn& column : Layout->Columns)
         rows.push_back(DataArray::New({column.Name, false, column.Type}, box.Count()));
       Index3 at{0, -1, 0};
       for (std::size_t i = 0; i < all.size(); ++i) {
-        const Index row = rowOf(all[i].Key);
+        const auto& [row, segment] = all[i];
         at = {row == at[1] ? at[0] : 0, row, 0};
-        PutSegment(all[i], at, i + 1 == all.size() || all[i].Key < all[i + 1].Key, box, rows);
-        at[0] += all[i].Length;
+        PutSegment(segment, at, i + 1 == all.size() || row < all[i + 1].first, box, rows);
+        at[0] += segment.Length;
       }
     });
     file.WriteInPlace(ranks, {{0, first, 0}, {longest, end, 1}},

@@ -312,6 +312,10 @@ VtkPieceFile::VtkPieceFile(Piece piece)
         WriteVtkPiece(content, path, ThreadsPerRank());
       }) {}
 
+bool VtkPieceFile::CanShareBlock() const {
+  return IsPlain && !BreaksParallelReader(Content);
+}
+
 void WriteVtkStep(const Communicator& ranks, VtkPieceFile mine, const std::string& folder,
                   const std::string& stem) {
   const auto nameFor = [&](const std::string& suffix) {
@@ -353,9 +357,9 @@ void WriteVtkParts(const Communicator& ranks, const PartMaker& make, const std::
   const auto write = [&](const Piece& part) {
     if (part.PointCount() == 0)
       return;
-    files.emplace_back(
-        Text(stem, '_', ranks.Rank(), '_', files.size(), '.', VtkFileTypeOf(part.Kind).Extension),
-        part.Extent);
+    files.emplace_back(Text(stem, "_part_", ranks.Rank(), '_', files.size(), '.',
+                            VtkFileTypeOf(part.Kind).Extension),
+                       part.Extent);
     WriteVtkPiece(part, folder + '/' + files.back().first, ThreadsPerRank());
     model = part;
     model.Cells.clear();
@@ -368,10 +372,15 @@ void WriteVtkParts(const Communicator& ranks, const PartMaker& make, const std::
   ranks.RunCollectively([&] { last = make(write); });
   if (ranks.Agree(files.empty()))
     return WriteVtkStep(ranks, VtkPieceFile(std::move(last)), folder, stem);
-  ranks.RunCollectively([&] { write(last); });
-  WriteParallelFile(ranks, VtkFileTypeOf(model.Kind),
-                    files.empty() ? std::nullopt : std::optional(model), GatherFiles(ranks, files),
-                    folder, stem);
+  // The other parts are as large as the budget allows. These may be small, so they share files.
+  const std::vector<Piece> rest(last.PointCount() > 0 ? 1 : 0, last);
+  const bool hasAny = !files.empty() || !rest.empty();
+  model = rest.empty() ? model : last;
+  files = GatherFiles(ranks, std::move(files));
+  for (auto& shared : WriteVtkPieces(ranks, rest, folder, stem, ThreadsPerRank()))
+    files.push_back(std::move(shared));
+  WriteParallelFile(ranks, VtkFileTypeOf(model.Kind), hasAny ? std::optional(model) : std::nullopt,
+                    std::move(files), folder, stem);
 }
 
 bool IsVtkStepWhole(const std::string& folder, const std::string& name) try {

@@ -41,6 +41,9 @@ struct VtkPieceFile {
   /// To be written by WriteVtkPiece.
   explicit VtkPieceFile(Piece piece);
 
+  /// Whether it can be read back from a file of several pieces that a .vtm names.
+  bool CanShareBlock() const;
+
   /// It has no ghosts.
   Piece Content;
   VtkFileType Type;

@@ -5,6 +5,8 @@
 #include "Core/Base/Error.h"
 #include "Core/Parallel/DeferredFailure.h"
 
+#include <xxhash.h>
+
 #include <cstdint>
 
 namespace sluice {
@@ -60,8 +62,6 @@ constexpr int TreeTag = 21'323;
 
 /// A letter on its way. If it is long, only its size travels with the others.
 struct Envelope {
-  static constexpr std::size_t LongestEnclosed = 32 << 10;
-
   int From;
   int To;
   std::uint64_t Size;
@@ -114,7 +114,7 @@ std::string Communicator::Broadcast(std::string mine, int from) const {
     return mine;
   const Doing waiting(Activity::Idle);
   // Short bytes go down a binomial tree with their size, which saves a second broadcast.
-  const bool encloses = MyRank == from && mine.size() <= Envelope::LongestEnclosed;
+  const bool encloses = MyRank == from && mine.size() <= LongestShared;
   std::string head = ToBytes(std::uint64_t{mine.size()}, encloses ? mine : std::string());
   const int place = (MyRank - from + RankCount) % RankCount;
   int reach = 1;
@@ -128,7 +128,7 @@ std::string Communicator::Broadcast(std::string mine, int from) const {
   std::uint64_t size = 0;
   std::string enclosed;
   FromBytes(head, size, enclosed);
-  if (size <= Envelope::LongestEnclosed)
+  if (size <= LongestShared)
     return enclosed;
   RunCollectively([&] { mine.resize(size); });
   InParts(size,
@@ -164,8 +164,8 @@ Letters Communicator::Route(Letters mine) const {
     came.insert(std::move(own));
   std::vector<Envelope> held;
   for (auto& [to, bytes] : mine)
-    held.push_back({MyRank, to, bytes.size(),
-                    bytes.size() > Envelope::LongestEnclosed ? "" : std::exchange(bytes, "")});
+    held.push_back(
+        {MyRank, to, bytes.size(), bytes.size() > LongestShared ? "" : std::exchange(bytes, "")});
   for (int reach = 1; reach < RankCount; reach *= 2) {
     const auto first = std::partition(held.begin(), held.end(), [&](const Envelope& each) {
       return (((each.To - MyRank + RankCount) % RankCount) & reach) == 0;
@@ -184,7 +184,7 @@ Letters Communicator::Route(Letters mine) const {
   });
   std::vector<MPI_Request> requests;
   for (const Envelope& each : held)
-    InParts(each.Size > Envelope::LongestEnclosed ? each.Size : 0, [&](std::size_t at, int count) {
+    InParts(each.Size > LongestShared ? each.Size : 0, [&](std::size_t at, int count) {
       MPI_Irecv(&came[each.From][at], count, MPI_BYTE, each.From, TreeTag, *Comm,
                 &requests.emplace_back());
     });
@@ -275,6 +275,16 @@ Communicator Communicator::Split(int colour) const {
   Communicator group(part);
   MPI_Comm_free(&part);
   return group;
+}
+
+Communicator Communicator::SplitBy(const std::string& key) const {
+  // Different keys may have one colour.
+  for (Communicator group = Split(static_cast<int>(XXH32(key.data(), key.size(), 0) / 2));;) {
+    const bool isFirst = group.Broadcast(key) == key;
+    if (group.Agree(isFirst))
+      return group;
+    group = group.Split(isFirst ? 0 : 1);
+  }
 }
 
 Communicator Communicator::Node() const {

@@ -30,6 +30,9 @@ using Letters = std::map<int, std::string>;
 /// collectives take bytes of any size, in a number of messages that grows as log(ranks).
 class Communicator {
 public:
+  /// The bytes of a letter that still shares messages with others.
+  static constexpr std::size_t LongestShared = 32 << 10;
+
   /// This process alone. Calls no MPI, which the ParaView GUI does not initialize.
   Communicator() = default;
   /// Collective. Works on a duplicate of `comm`, so that our messages meet nobody else's.
@@ -70,6 +73,8 @@ public:
 
   /// Collective: the ranks that give the same `colour`, in their order here.
   Communicator Split(int colour) const;
+  /// Collective: likewise, the ranks that give the same `key`.
+  Communicator SplitBy(const std::string& key) const;
   /// Collective: the ranks that share this one's memory.
   Communicator Node() const;
 

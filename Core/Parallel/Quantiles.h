@@ -35,7 +35,7 @@ struct Quantiles {
     Keys.clear();
     IsExact = IsExact && other.IsExact;
     for (const auto& [key, weight] : both)
-      if (IsExact && !Keys.empty() && Keys.back().first == key)
+      if (IsExact && !Keys.empty() && !(Keys.back().first < key))
         Keys.back().second = weight;
       else
         Add(key, weight);

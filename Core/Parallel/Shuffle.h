@@ -17,6 +17,7 @@ struct Move {
   int From;
   int To;
   Box Extent;
+  SLUICE_SERIALIZE(From, To, Extent);
 };
 
 /// Is given one row: the planes as they came, the place of its first index in those, that index,

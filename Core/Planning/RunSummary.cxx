@@ -2,9 +2,9 @@
 
 #include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
-#include "Core/Parallel/Compartments.h"
+#include "Core/Parallel/Values.h"
 
-#include <cereal/types/map.hpp>
+#include <cereal/types/set.hpp>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
@@ -18,10 +18,9 @@ void serialize(Archive& archive, TakenSteps& turn) {
 }
 
 template <typename Archive>
-void serialize(Archive& archive, RunRecord& record) {
-  Activities& when = record.When;
-  archive(record.Did, record.Saved, when.Seconds, when.SlotSeconds, when.Read, when.Compute,
-          when.OnlyRead, when.Idle, when.Assignments);
+void serialize(Archive& archive, Activities& when) {
+  archive(when.Seconds, when.SlotSeconds, when.Read, when.Compute, when.OnlyRead, when.Idle,
+          when.Assignments);
 }
 
 namespace {
@@ -51,18 +50,44 @@ std::vector<int> Percentages(const Activities& run, const Activities::Slots& slo
   return shares;
 }
 
-nlohmann::json DescribeActivities(const std::vector<RunRecord>& ranks) {
+/// What some ranks did together.
+struct RunTotals {
+  RunTotals() = default;
+  RunTotals(const RunRecord& record, bool isListed)
+      : Seconds(record.When.Seconds), OnlyRead(record.When.OnlyRead), Idle(record.When.Idle),
+        Timelines(isListed ? 1 : 0, record.When) {
+    AddRank(record.Did, Did);
+    for (const TakenSteps& turn : record.When.Assignments)
+      if (!turn.Ranks.empty())
+        StepsByRanks[turn.Ranks].insert(turn.Steps.begin(), turn.Steps.end());
+  }
+
+  void Merge(const RunTotals& later) {
+    AddRank(later.Did, Did);
+    Seconds += later.Seconds;
+    OnlyRead += later.OnlyRead;
+    Idle += later.Idle;
+    Timelines.insert(Timelines.end(), later.Timelines.begin(), later.Timelines.end());
+    for (const auto& [members, steps] : later.StepsByRanks)
+      StepsByRanks[members].insert(steps.begin(), steps.end());
+  }
+
+  Figures Did;
+  double Seconds = 0;
+  double OnlyRead = 0;
+  double Idle = 0;
+  std::vector<Activities> Timelines;
+  std::map<std::vector<int>, std::set<std::int64_t>> StepsByRanks;
+  SLUICE_SERIALIZE(Did, Seconds, OnlyRead, Idle, Timelines, StepsByRanks);
+};
+
+nlohmann::json DescribeActivities(const RunTotals& all) {
   using Json = nlohmann::json;
   Json rows = Json::array();
-  std::map<std::vector<int>, std::set<std::int64_t>> stepsByRanks;
-  for (const RunRecord& rank : ranks) {
-    const Activities& run = rank.When;
+  for (const Activities& run : all.Timelines) {
     Json turns = Json::array();
-    for (const TakenSteps& turn : run.Assignments) {
-      if (!turn.Ranks.empty())
-        stepsByRanks[turn.Ranks].insert(turn.Steps.begin(), turn.Steps.end());
+    for (const TakenSteps& turn : run.Assignments)
       turns.push_back({{"begin", turn.Begin}, {"end", turn.End}, {"steps", InRuns(turn.Steps)}});
-    }
     rows.push_back({{"seconds", run.Seconds},
                     {"slot_seconds", run.SlotSeconds},
                     {"read", Percentages(run, run.Read)},
@@ -70,41 +95,24 @@ nlohmann::json DescribeActivities(const std::vector<RunRecord>& ranks) {
                     {"turns", turns}});
   }
   Json compartments = Json::array();
-  for (const auto& [members, steps] : stepsByRanks)
+  for (const auto& [members, steps] : all.StepsByRanks)
     compartments.push_back({{"ranks", InRuns(members)}, {"steps", InRuns(steps)}});
   return {{"timeline", rows}, {"compartments", compartments}};
-}
-
-RunFacts FactsOf(const std::vector<RunRecord>& ranks, const std::vector<int>& nodes,
-                 const RunSetting& setting) {
-  RunFacts run{setting,
-               {},
-               static_cast<int>(ranks.size()),
-               static_cast<int>(std::set(nodes.begin(), nodes.end()).size())};
-  double seconds = 1e-9;
-  for (const RunRecord& rank : ranks) {
-    AddRank(rank.Did, run.Totals);
-    seconds += rank.When.Seconds;
-    run.ReadShare += rank.When.OnlyRead;
-    run.IdleShare += rank.When.Idle;
-  }
-  run.ReadShare /= seconds;
-  run.IdleShare /= seconds;
-  return run;
 }
 
 } // namespace
 
 std::string SummarizeRun(const Communicator& ranks, const RunRecord& mine,
                          const RunSetting& setting) {
-  const std::vector<int> nodes = NodesOf(ranks);
-  std::vector<RunRecord> records;
-  for (const std::string& bytes : ranks.Gather(ToBytes(mine)))
-    FromBytes(bytes, records.emplace_back());
-  if (records.empty())
+  const auto nodes = static_cast<int>(ranks.Sum(ranks.Node().Rank() == 0 ? 1 : 0));
+  RunTotals all(mine, ranks.Rank() < RanksListed);
+  ReduceValue(ranks, all, std::mem_fn(&RunTotals::Merge));
+  if (ranks.Rank() > 0)
     return "{}";
-  const RunFacts facts = FactsOf(records, nodes, setting);
-  nlohmann::json run = DescribeActivities(records);
+  RunFacts facts{setting, all.Did, ranks.Size(), nodes};
+  facts.ReadShare = all.OnlyRead / (all.Seconds + 1e-9);
+  facts.IdleShare = all.Idle / (all.Seconds + 1e-9);
+  nlohmann::json run = DescribeActivities(all);
   run.update({{"figures", facts.Totals},
               {"saved", mine.Saved},
               {"advice", Advise(facts)},

@@ -14,8 +14,11 @@ struct RunRecord {
   bool Saved = false;
 };
 
-/// Collective: the JSON that the GUI's panel shows, on the first rank. It has the figures, each
-/// rank's timeline, which compartment took which steps, and advice.
+/// So many ranks have their own figures and timelines gathered. The others count in the totals.
+constexpr int RanksListed = 256;
+
+/// Collective: the JSON that the GUI's panel shows, on the first rank. It has the figures, the
+/// ranks' timelines, which compartment took which steps, and advice.
 std::string SummarizeRun(const Communicator& ranks, const RunRecord& mine,
                          const RunSetting& setting);
 

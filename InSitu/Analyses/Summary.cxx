@@ -48,7 +48,11 @@ void Summarize(const Communicator& ranks, const Settings& settings, const Figure
     if (record.Skipped > 0)
       Tell(ranks, Text(settings.Tasks[task].Place, ": ", settings.Tasks[task].Type, " skipped ",
                        record.Skipped, " steps, for which the buffer was full."));
-  const std::vector<Figures> all = AllGatherValues(ranks, figures);
+  // The summary's format lists every rank.
+  std::vector<Figures> all;
+  if (!settings.Summary.empty())
+    for (const std::string& theirs : ranks.Gather(ToBytes(figures)))
+      FromBytes(theirs, all.emplace_back());
   const std::string log = EventLogPath();
   const std::vector<std::string> events =
       ranks.Gather(log.empty() ? "" : SerializeEvents(ranks.Rank()));

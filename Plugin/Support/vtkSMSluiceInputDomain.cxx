@@ -20,7 +20,7 @@ int vtkSMSluiceInputDomain::IsInDomain(vtkSMProperty* property) {
       return 0;
     vtkPVDataInformation* data = source->GetDataInformation(port);
     const bool isOutline =
-        data->GetArrayInformation(sluice::OutlineMark, vtkDataObject::FIELD) != nullptr;
+        data->GetArrayInformation(sluice::StandInMark, vtkDataObject::FIELD) != nullptr;
     if (!(isOutline || Superclass::IsInDomain(source, static_cast<int>(port))) ||
         (Needs == "time" && data->GetNumberOfTimeSteps() == 0) ||
         (Needs == "date" && !data->GetArrayInformation("Date", vtkDataObject::FIELD)))

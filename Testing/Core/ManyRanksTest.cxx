@@ -1,6 +1,8 @@
 #include "Core/Advection/Scheduling/Dealing.h"
 #include "Core/Base/Error.h"
 #include "Core/Jobs/SeedTable.h"
+#include "Core/Output/TrackRows.h"
+#include "Core/Parallel/Overlaps.h"
 #include "Core/Parallel/Table.h"
 #include "Core/Parallel/Values.h"
 #include "Testing/Core/Support.h"
@@ -30,6 +32,68 @@ TEST(CollectiveTrees, ValuesMergeInRankOrderAndShortAndLongLettersArrive) {
       expected[other] = letter(other, ranks.Rank());
   }
   EXPECT_TRUE(ranks.Route(mine) == expected);
+}
+
+TEST(CollectiveOverlaps, EachRankLearnsItsOwnMovesAndNoOthers) {
+  const Communicator ranks(MPI_COMM_WORLD);
+  std::minstd_rand random(2);
+  const auto draw = [&](Index longest) {
+    Box box;
+    for (int a = 0; a < 3; ++a) {
+      box.Lo[a] = static_cast<Index>(random() % 12) - 6;
+      box.Hi[a] = box.Lo[a] + static_cast<Index>(random()) % longest;
+    }
+    return box;
+  };
+  std::size_t found = 0;
+  for (int round = 0; round < 60; ++round) {
+    std::vector<std::vector<Box>> held;
+    std::vector<Box> wanted;
+    for (int rank = 0; rank < ranks.Size(); ++rank) {
+      held.push_back({draw(20), draw(20), draw(8)});
+      wanted.push_back(draw(4 + round % 12));
+    }
+    std::vector<std::string> expected;
+    for (int from = 0; from < ranks.Size(); ++from)
+      for (int to = 0; to < ranks.Size(); ++to)
+        for (const Box& box : held[from])
+          if (const Move move{from, to, Intersect(box, wanted[to])};
+              !move.Extent.Empty() && (from == ranks.Rank() || to == ranks.Rank()))
+            expected.push_back(ToBytes(move));
+    std::vector<std::string> moves;
+    for (const Move& move : MovesBetween(ranks, held[ranks.Rank()], wanted[ranks.Rank()]))
+      moves.push_back(ToBytes(move));
+    EXPECT_THAT(moves, testing::UnorderedElementsAreArray(expected));
+    found += moves.size();
+  }
+  EXPECT_GT(found, 10);
+  EXPECT_EQ(ranks.SplitBy(Text(ranks.Rank() % 2)).Size(),
+            (ranks.Size() + 1 - ranks.Rank() % 2) / 2);
+}
+
+TEST(CollectiveTracks, RowsFollowTheSeedsAndEachRankNumbersItsShare) {
+  const Communicator ranks(MPI_COMM_WORLD);
+  constexpr int seeds = 9000;
+  // Each line starts on one rank, and ends on another or the same.
+  std::map<TrackKey, Track> parts;
+  for (int seed = 0; seed < seeds; ++seed) {
+    if (seed % ranks.Size() == ranks.Rank())
+      parts[{0, 2 * seed}].Length += seed;
+    if (seed * ranks.Size() / seeds == ranks.Rank())
+      parts[{0, 2 * seed}] = {parts[{0, 2 * seed}].Length + 1, 4, {0.5 * seed}};
+  }
+  const TrackRows rows(ranks, parts);
+  EXPECT_EQ(rows.Count, seeds);
+  EXPECT_EQ(rows.Longest, seeds);
+  EXPECT_LE(rows.Own.size(), 1.2 * seeds / ranks.Size());
+  for (const auto& each : parts)
+    EXPECT_EQ(rows.RowOf(each.first), each.first.Seed / 2);
+  Index row = rows.First;
+  for (const auto& [key, track] : rows.Own) {
+    EXPECT_EQ(std::tuple(key.Seed, track.Length, track.Ending, track.Numbers.at(0)),
+              std::tuple(2 * row, row + 1, 4, 0.5 * row));
+    ++row;
+  }
 }
 
 TEST(CollectiveTables, OneRankOfANodeComputesThemAndChangesStayPrivate) {

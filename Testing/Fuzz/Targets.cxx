@@ -58,7 +58,7 @@ void ScanAndRead(FileHeader header, const std::function<void(FileHeader&)>& scan
     if (!header.Members.empty())
       header = FileHeader(*header.Members[0].Header);
     ApplyConventions(header);
-    const Catalog catalog({std::make_shared<FileHeader>(std::move(header))});
+    const Catalog catalog{HeaderList(header)};
     const auto data = std::make_shared<DataSet>(catalog.Select({}));
     const Index step = data->StepAt(INFINITY);
     if (data->Dates)

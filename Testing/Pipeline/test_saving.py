@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 import xarray
 from paraview import servermanager, simple
+from paraview.modules.vtkPVVTKExtensionsIOCore import vtkPVDReader
 
 import files
 import sluice
+from contents import leaves
 from outputs import RANKS, arrays, assign, date, ghost_cells, grid, integrate, pieces, read, times
 
 
@@ -217,6 +219,26 @@ def test_blocks_tables_and_odd_cells_go_into_a_pvd(tmp_path, size):
         assert found.GetNumberOfRows() == expected.GetNumberOfRows()
         assert found.GetBounds() == pytest.approx(expected.GetBounds())
         assert found.GetNumberOfCells() + found.GetNumberOfRows() > 0 or number == 3
+
+
+@pytest.mark.ranks
+def test_a_block_that_is_cut_over_the_ranks_is_one_file(tmp_path):
+    source = read(files.wave_files(tmp_path / "in", 1, shape=(20, 9, 11)))
+    parts = [source, surface_of(source), simple.Tetrahedralize(Input=source)]
+    sluice.save_series(simple.GroupDatasets(Input=parts), tmp_path / "a.pvd", RANKS)
+    found = sorted(path.suffix for path in tmp_path.glob("a_steps/0*"))
+    assert found == [".vti", ".vtm", ".vtp", ".vtu"]
+    stock = simple.PVDReader(FileName=str(tmp_path / "a.pvd"))
+    stock.UpdatePipeline()
+    for part in parts:
+        part.UpdatePipeline()
+    cells = sum(part.GetDataInformation().GetNumberOfCells() for part in parts)
+    assert stock.GetDataInformation().GetNumberOfCells() == cells
+    alone = vtkPVDReader()
+    alone.SetFileName(str(tmp_path / "a.pvd"))
+    alone.Update()
+    values = arrays(leaves(alone.GetOutputDataObject(0))[0].GetPointData())["T"]
+    np.testing.assert_array_equal(values, grid(source)["T"].ravel())
 
 
 @pytest.mark.ranks

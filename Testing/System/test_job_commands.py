@@ -227,3 +227,21 @@ def test_more_trajectories_than_are_put_together_at_once_are_all_saved(run, buil
     run("mpirun", "-np", ranks, *command, "-o", tmp_path / "out.nc")
     assert (tmp_path / "out.nc").stat().st_size > 3 * 32 * 2**20
     np.testing.assert_array_equal(files.stored(tmp_path / "out.nc", "y")[:, 0], seeds[:, 1])
+
+
+@pytest.mark.parametrize("ranks", [1, 9])
+def test_files_whose_headers_come_and_go_keep_their_own_values(copied, tmp_path, ranks):
+    # A chunk is kept for its second step. On 9 ranks, the small pieces of a step share messages.
+    values = np.random.default_rng(0).uniform(size=(48, 2, 20, 7)).astype("f4")
+    (tmp_path / "in").mkdir()
+    for number, steps in enumerate(values):
+        variables = {
+            "time": ("time", [2.0 * number, 2 * number + 1], {"units": "days since 2000-01-01"}),
+            "y": ("y", np.arange(20.0)[::-1]),
+            "T": ("time y x", steps, {"source": "long " * 40_000}),
+        }
+        files.write(
+            tmp_path / f"in/{number}.nc", variables, "NETCDF4", chunksizes=(2, 10, 7), zlib=True
+        )
+    found = copied(tmp_path / "in", ranks=ranks, options=("--compartment-size", ranks))
+    np.testing.assert_array_equal(found["T"], values.reshape(-1, 20, 7))

@@ -4,7 +4,7 @@
 // terms, so that the rest of the catalog knows CF alone. Each looks for its own model's traits, and
 // leaves other files as they are. Names of variables and dimensions stay, since users type them.
 
-#include "Core/Formats/FileHeader.h"
+#include "Core/Catalog/HeaderList.h"
 
 namespace sluice {
 
@@ -39,7 +39,7 @@ void NormalizeUgrid(FileHeader& file);
 void AddRomsFormula(FileHeader& file, const std::string& dimension, Index size);
 
 /// Where one process's file lies can depend on the sizes of the others.
-void PlaceRomsTiles(std::vector<HeaderRef>& files);
+void PlaceRomsTiles(HeaderList& files);
 
 // What the rewrites are made of.
 

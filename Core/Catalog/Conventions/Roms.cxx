@@ -45,14 +45,14 @@ void DescribeRomsVariable(Variable& variable, const std::string& point) {
 /// A process's file has `partition`: its column and row among the processes and how many of those
 /// there are (CROCO), or its rank, the number of ranks and its first rho point (UCLA's ROMS).
 struct RomsTile {
-  HeaderRef* File;
+  std::size_t File;
   std::vector<double> Partition;
   std::map<std::string, Index> Sizes;
 };
 
 /// The first rho point of each tile along one axis, by the number that `partition` has at `place`.
-std::map<double, Index> RomsStarts(const std::vector<RomsTile>& tiles, const char* rho,
-                                   std::size_t place) {
+std::map<double, Index> RomsStarts(const HeaderList& files, const std::vector<RomsTile>& tiles,
+                                   const char* rho, std::size_t place) {
   std::map<double, Index> starts;
   for (const RomsTile& tile : tiles)
     starts[tile.Partition[place]] = tile.Sizes.count(rho) > 0 ? tile.Sizes.at(rho) : 0;
@@ -61,7 +61,7 @@ std::map<double, Index> RomsStarts(const std::vector<RomsTile>& tiles, const cha
   double next = starts.begin()->first;
   for (auto& [number, start] : starts) {
     if (place < 2 && number != next++)
-      throw InputError((*tiles[0].File)->Name, ": no file has the tiles in ",
+      throw InputError(files[tiles[0].File]->Name, ": no file has the tiles in ",
                        place == 0 ? "column " : "row ", number - 1,
                        " of the partition, so the others cannot be placed. Add them.");
     const Index size = start;
@@ -86,21 +86,21 @@ void RewriteRoms(FileHeader& file) {
       DescribeRomsVariable(variable, point);
 }
 
-void PlaceRomsTiles(std::vector<HeaderRef>& files) {
+void PlaceRomsTiles(HeaderList& files) {
   std::vector<RomsTile> tiles;
   std::set<std::pair<double, double>> lastTwo;
-  for (HeaderRef& file : files)
+  for (const HeaderRef& file : files)
     if (const std::vector<double> partition = file->Attrs.NumbersOf("partition");
         partition.size() == 4 && !file->Pack &&
         AllOf(partition, [](double number) { return number >= 0 && number < LongestAxis; })) {
-      tiles.push_back({&file, partition, DimensionsOf(*file)});
+      tiles.push_back({file->Number, partition, DimensionsOf(*file)});
       lastTwo.emplace(partition[2], partition[3]);
     }
   if (tiles.size() < 2)
     return;
   const std::size_t first = lastTwo.size() == 1 ? 0 : 2;
-  const std::array starts{RomsStarts(tiles, "xi_rho", first),
-                          RomsStarts(tiles, "eta_rho", first + 1)};
+  const std::array starts{RomsStarts(files, tiles, "xi_rho", first),
+                          RomsStarts(files, tiles, "eta_rho", first + 1)};
   const std::array<std::array<const char*, 4>, 2> names{
       {{"xi_rho", "xi_v", "xi_u", "xi_psi"}, {"eta_rho", "eta_u", "eta_v", "eta_psi"}}};
   const auto startOf = [&](const RomsTile& tile, std::size_t axis) {
@@ -117,15 +117,22 @@ void PlaceRomsTiles(std::vector<HeaderRef>& files) {
   for (const RomsTile& tile : tiles)
     for (const std::size_t axis : {0, 1})
       faceAfter[axis] = faceAfter[axis] || (startOf(tile, axis) > 0 && lacksFace(tile, axis));
-  for (const RomsTile& tile : tiles) {
-    FileHeader placed = **tile.File;
+  const auto place = [&](const RomsTile& tile, FileHeader& file) {
     for (const std::size_t axis : {0, 1})
       for (std::size_t kind = 0; kind < 4; ++kind)
         if (tile.Sizes.count(names[axis][kind]) > 0)
-          SetAxis(placed, names[axis][kind], axis == 0 ? "X" : "Y",
+          SetAxis(file, names[axis][kind], axis == 0 ? "X" : "Y",
                   std::max<Index>(0, startOf(tile, axis) - (kind > 1 && !faceAfter[axis] ? 1 : 0)));
-    *tile.File = std::make_shared<const FileHeader>(std::move(placed));
+  };
+  HeaderList placed;
+  auto next = tiles.begin();
+  for (const HeaderRef& file : files) {
+    FileHeader own = *file;
+    if (next != tiles.end() && next->File == file->Number)
+      place(*next++, own);
+    placed.Add(own);
   }
+  files = placed;
 }
 
 } // namespace sluice
