@@ -227,7 +227,7 @@ def test_a_block_that_is_cut_over_the_ranks_is_one_file(tmp_path):
     parts = [source, surface_of(source), simple.Tetrahedralize(Input=source)]
     sluice.save_series(simple.GroupDatasets(Input=parts), tmp_path / "a.pvd", RANKS)
     found = sorted(path.suffix for path in tmp_path.glob("a_steps/0*"))
-    assert found == [".vti", ".vtm", ".vtp", ".vtu"]
+    assert found == [".vtm", ".vtp", ".vtr", ".vtu"]
     stock = simple.PVDReader(FileName=str(tmp_path / "a.pvd"))
     stock.UpdatePipeline()
     for part in parts:
