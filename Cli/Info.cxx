@@ -156,6 +156,9 @@ Json Describe(const HeaderList& files) {
       list(path, file->Linked.at(path));
   }
   std::vector<std::string> problems = catalog.Warnings();
+  // The variables that each problem with the steps is of, and how many have steps.
+  std::map<std::string, std::vector<std::string>> concerned;
+  std::size_t timed = 0;
   const Series* longest = catalog.Arrays()[0].get();
   for (const ArrayGrid& grid : catalog.Grids()) {
     facts["grids"].push_back(DescribeArrayGrid(catalog, grid));
@@ -164,11 +167,22 @@ Json Describe(const HeaderList& files) {
     for (const SeriesRef& series : grid.Arrays) {
       facts["variables"].push_back(DescribeVariable(catalog, *series, grid.Name));
       longest = series->Times().size() > longest->Times().size() ? series.get() : longest;
-      for (const auto& found : {series->Problems, series->Warnings, series->Placed->Warnings,
-                                FindGaps(catalog, *series)})
+      for (const auto& found : {series->Problems, series->Warnings})
         problems.insert(problems.end(), found.begin(), found.end());
+      for (const auto& found : {series->Placed->Warnings, FindGaps(catalog, *series)})
+        for (const std::string& problem : found)
+          if (std::vector<std::string>& names = concerned[problem];
+              names.push_back(series->Name), names.size() == 1)
+            problems.push_back(problem);
+      timed += series->Times().empty() ? 0 : 1;
     }
   }
+  for (std::string& problem : problems)
+    if (const auto names = concerned.find(problem);
+        names != concerned.end() && names->second.size() < timed)
+      problem += Text(
+          " This concerns only ", names->second[0],
+          names->second.size() > 1 ? Text(" and ", names->second.size() - 1, " more") : "", ".");
   std::set<std::string> seen;
   problems.erase(
       std::remove_if(problems.begin(), problems.end(),
@@ -204,8 +218,11 @@ void PrintVariable(const Json& variable) {
 
 void PrintFacts(const Json& facts) {
   const Json& time = facts["time"];
-  std::cout << facts["files"].size() << " file(s), " << Plain(facts["files"][0]["format"])
-            << "\nTime: " << time["steps"] << " step(s)";
+  std::set<std::string> formats;
+  for (const Json& file : facts["files"])
+    formats.insert(Plain(file["format"]));
+  std::cout << facts["files"].size() << " file(s), " << Join(formats) << "\nTime: " << time["steps"]
+            << " step(s)";
   if (time.contains("calendar"))
     std::cout << " from " << Plain(time["first_date"]) << " to " << Plain(time["last_date"]) << ", "
               << Plain(time["calendar"]) << " calendar; in " << Plain(time["units"]);

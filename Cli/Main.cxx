@@ -72,7 +72,8 @@ int Run(int argc, char** argv) {
   plan->add_option("--job", options.Job,
                    "statistics, a contour that is written, or a copy of the grid [statistics]")
       ->check(CLI::IsMember({"statistics", "contour", "copy"}));
-  plan->add_option("--arrays", options.Arrays, "The arrays that are read [all on the main grid]");
+  plan->add_option("--arrays,--variables", options.Arrays,
+                   "The arrays that are read [all on the main grid]");
   plan->callback([&] { sluice::ShowPlan(options, json); });
 
   sluice::PackOptions packing;
@@ -88,7 +89,8 @@ int Run(int argc, char** argv) {
   pack->add_option("--profile", packing.Profile,
                    "From `sluice calibrate` [$SLUICE_PROFILE, else the last one made for the "
                    "output's storage, else a spinning disk]");
-  pack->add_option("--arrays", packing.Arrays, "The arrays to pack [all on the main grid]");
+  pack->add_option("--arrays,--variables", packing.Arrays,
+                   "The arrays to pack [all on the main grid]");
   pack->add_option("--vector", packing.Vector, "The vector's components [found by their names]")
       ->expected(2, 3);
   pack->add_option("--land-mask", packing.LandMask, "Auto, None, or a variable that is 0 on land");

@@ -11,6 +11,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <csignal>
 #include <iomanip>
 #include <iostream>
 
@@ -28,13 +29,17 @@ void PrintForecasts(const std::vector<Forecast>& forecasts, const Machine& machi
   const Forecast& best = Best(forecasts);
   std::cout << "Best compartment size: " << best.Size << ", with a budget of "
             << machine.Budget / MiB << " MiB per rank"
-            << (best.Fits ? ".\n" : ", which no size fits. Use more nodes.\n");
+            << (best.Fits ? ".\n"
+                          : ", which holds a whole step at no size. The job may still run, in "
+                            "tiles and more slowly.\n");
 }
 
 } // namespace
 
 void RunCalibration(const std::string& folder, const std::string& results,
                     const std::string& output, bool asJson) {
+  // A limit on the size of files is then an error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
   if (Identify(output).Size > 0) {
     try {
       Profile::Read(output);
@@ -101,6 +106,8 @@ void ShowPlan(const PlanOptions& options, bool asJson) {
     if (!profile)
       std::cout
           << "This storage has no profile, so its speed is a guess. Run `sluice calibrate`.\n";
+    else if (work.Work.Written > 0 && std::isinf(profile->WriteBandwidth))
+      std::cout << "Writing is not counted. Run `sluice calibrate` with --write.\n";
     return;
   }
   nlohmann::json sizes = nlohmann::json::array();

@@ -20,6 +20,35 @@ MomentsOf(const DataSet& data, const Read& field, Index step) {
                                                  : series.Times[0]);
 }
 
+/// By tile: the parts of a variable with no time that are in the files of a step. A restart may
+/// have changed the bathymetry or the mask.
+using OwnCopies = std::map<std::size_t, std::size_t>;
+
+OwnCopies OwnCopiesAt(const DataSet& data, const Placement& placed, Index step) {
+  OwnCopies copies;
+  if (placed.Timing != Placement::Clock::None || placed.Parts.size() == placed.Moments.size() ||
+      data.Times.empty())
+    return copies;
+  for (const std::shared_ptr<const Placement>& timed : data.StepFiles)
+    for (auto [moment, end] = timed->MomentsAt(data.Times.at(step));
+         moment != end && copies.size() < placed.Tiles.size(); ++moment) {
+      const std::uint32_t file = timed->Parts[moment->Part].File;
+      const auto part =
+          std::partition_point(placed.Parts.begin(), placed.Parts.end(),
+                               [&](const Placement::Part& each) { return each.File < file; });
+      if (part != placed.Parts.end() && part->File == file)
+        copies.emplace(part->Tile, part - placed.Parts.begin());
+    }
+  return copies;
+}
+
+Placement::Moment InOwnCopy(Placement::Moment moment, const Placement& placed,
+                            const OwnCopies& copies) {
+  if (const auto own = copies.find(placed.Parts[moment.Part].Tile); own != copies.end())
+    moment.Part = own->second;
+  return moment;
+}
+
 /// The output's points along one axis that lie in a tile, and the tile's own index of the first.
 struct Stretch {
   Index Lo;
@@ -259,9 +288,10 @@ std::vector<Slice> DataSet::SlicesOf(const Term& field, Index step,
   const Placement& series = *field.Stored.Of->Placed;
   std::vector<Slice> slices;
   const auto [first, end] = MomentsOf(*this, field, step);
+  const OwnCopies copies = OwnCopiesAt(*this, series, step);
   if (!within || !series.Mosaic) {
     for (const Placement::Moment* moment = first; moment != end; ++moment)
-      AddSlices(*this, field, *moment, slices);
+      AddSlices(*this, field, InOwnCopy(*moment, series, copies), slices);
     return slices;
   }
   for (const std::size_t met : series.Mosaic->Meeting(0, StoredAround(*this, field, *within))) {
@@ -269,7 +299,7 @@ std::vector<Slice> DataSet::SlicesOf(const Term& field, Index step,
         series.Tiles[series.Mosaic->Patches()[met].Number].Moments;
     for (auto place = std::lower_bound(own.begin(), own.end(), first - series.Moments.data());
          place != own.end() && &series.Moments[*place] < end; ++place)
-      AddSlices(*this, field, series.Moments[*place], slices);
+      AddSlices(*this, field, InOwnCopy(series.Moments[*place], series, copies), slices);
   }
   return slices;
 }
@@ -279,8 +309,10 @@ std::vector<HeaderRef> DataSet::FilesOf(Index step) const {
   std::vector<HeaderRef> files;
   const auto add = [&](const Term& term) {
     const Series& series = *term.Stored.Of;
+    const Placement& placed = *series.Placed;
+    const OwnCopies copies = OwnCopiesAt(*this, placed, step);
     for (auto [moment, end] = MomentsOf(*this, term, step); moment != end; ++moment)
-      if (const std::size_t file = series.Placed->Parts[moment->Part].File;
+      if (const std::size_t file = placed.Parts[InOwnCopy(*moment, placed, copies).Part].File;
           seen.insert(file).second)
         files.push_back(series.Files[file]);
   };
@@ -297,6 +329,16 @@ std::vector<HeaderRef> DataSet::FilesOf(Index step) const {
   for (const Field* term : Heights ? StoredFieldsOf({&*Heights}) : std::vector<const Field*>())
     add(term->TermAt(0));
   return files;
+}
+
+bool DataSet::ChangesFiles(const Placement& placed) const {
+  const OwnCopies first = OwnCopiesAt(*this, placed, 0);
+  for (Index step = 1;
+       placed.Parts.size() > placed.Moments.size() && step < static_cast<Index>(Times.size());
+       ++step)
+    if (OwnCopiesAt(*this, placed, step) != first)
+      return true;
+  return false;
 }
 
 bool DataSet::Has(const Field& field, Index step) const {

@@ -58,6 +58,9 @@ struct DataSet : TimeAxis {
   /// The variables of other grids that have values here too: those with no levels, and those that
   /// lie between the grid's points.
   std::vector<Field> Nearby;
+  /// Those of the selected arrays that have steps. A variable with no time is read from the files
+  /// that these have a step in, if it is there too.
+  std::vector<std::shared_ptr<const Placement>> StepFiles;
   /// Set with the grid's `Heights`: z as it is put out, at the points and at the faces between and
   /// around the levels.
   std::optional<Field> Heights;
@@ -146,6 +149,8 @@ struct DataSet : TimeAxis {
                               const std::optional<Box>& within = {}) const;
   /// The files that have a step's values, each once.
   std::vector<HeaderRef> FilesOf(Index step) const;
+  /// Whether a variable with no time is read from other files at some steps than at the first.
+  bool ChangesFiles(const Placement& placed) const;
   /// Whether some stored chunk of `fields` holds both steps.
   bool ShareChunks(const std::vector<const Field*>& fields, Index a, Index b) const;
   /// Whether the files have any values of `field` at a step.

@@ -41,6 +41,7 @@ VariableForm FormOf(const FileVariable& variable, std::size_t frame) {
 std::string FamilyKeyOf(const FileHeader& file, const std::vector<VariableForm>& forms) {
   std::ostringstream key;
   cereal::BinaryOutputArchive archive(key);
+  archive(file.LevelsHash);
   // These decide which variables are the coordinates of which.
   for (const Variable& variable : file.Variables)
     archive(variable.Name, variable.Dimensions, variable.Attrs.TextOf("coordinates"));

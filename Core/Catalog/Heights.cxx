@@ -1,10 +1,12 @@
 #include "Core/Catalog/Heights.h"
 
+#include "Core/Base/Bytes.h"
 #include "Core/Base/Error.h"
 #include "Core/Catalog/CellThicknesses.h"
 #include "Core/Catalog/HeightFormulas.h"
 #include "Core/Formats/Formats.h"
 #include "Core/Model/Units.h"
+#include "Core/Storage/Store.h"
 
 namespace sluice {
 namespace {
@@ -29,6 +31,18 @@ std::optional<Parametric> ParametricOf(const Variable& variable) {
   for (std::size_t i = 2; i < words.size(); i += 2)
     found.Names[Lower(words[i - 1])] = words[i];
   return found.Formula ? std::optional(found) : std::nullopt;
+}
+
+/// Null unless the file has it as a scalar or a list.
+const Variable* ListIn(const FileHeader& file, const std::string& name, const Variable& by) {
+  const Variable* found = file.Resolve(name, by);
+  const auto isHorizontal = [&](const std::string& dimension) {
+    return DescribeDimension(file, dimension).Role <= Role::Y;
+  };
+  return found && IsNumeric(found->Type) && found->Count() > 0 && found->Shape.size() <= 2 &&
+                 !AnyOf(found->Dimensions, isHorizontal)
+             ? found
+             : nullptr;
 }
 
 /// All values of a small variable, at its first step if it has time. Invalid ones are NaN.
@@ -63,14 +77,14 @@ std::shared_ptr<FormulaHeights> Verbatim(FormulaHeights::Term term) {
 
 class HeightFinder {
 public:
-  HeightFinder(const Catalog& catalog, const FileVariable& lead, DataSet& data)
-      : Files(catalog), Lead(lead), Dimension(lead.Source->Dimensions[lead.Map.Axes[2]]),
-        Data(data) {
+  HeightFinder(const Catalog& catalog, const Series& lead, DataSet& data)
+      : Files(catalog), LeadSeries(lead), Lead(lead.First),
+        Dimension(Lead.Source->Dimensions[Lead.Map.Axes[2]]), Data(data) {
     const AxisSubset& subset = data.Subsets[2];
-    const Index size = lead.Axes[2]->Output.Size();
+    const Index size = Lead.Axes[2]->Output.Size();
     for (Index k = 0; k < subset.Count; ++k) {
       const Index at = subset.First + k * subset.Stride;
-      Levels.push_back(lead.Axes[2]->Reversed ? size - 1 - at : at);
+      Levels.push_back(Lead.Axes[2]->Reversed ? size - 1 - at : at);
     }
   }
 
@@ -118,11 +132,7 @@ private:
                                                  const Variable& by) const {
     std::pair<HeaderRef, const Variable*> list;
     const auto hasIt = [&](const HeaderRef& file) {
-      if (const Variable* found = file->Resolve(name, by);
-          found && IsNumeric(found->Type) && found->Count() > 0 && found->Shape.size() <= 2 &&
-          !AnyOf(found->Dimensions, [&](const std::string& dimension) {
-            return DescribeDimension(*file, dimension).Role <= Role::Y;
-          }))
+      if (const Variable* found = ListIn(*file, name, by))
         list = {file, found};
       return list.second != nullptr;
     };
@@ -130,6 +140,33 @@ private:
         !AnyOf(Files.Arrays(), [&](const SeriesRef& series) { return hasIt(series->First.File); }))
       AnyOf(Files.Gridless(), hasIt);
     return list;
+  }
+
+  /// One list serves all steps, so a file that has another would get wrong heights.
+  void RequireSameInAllFiles(const FileHeader& file, const Variable& list) const {
+    for (const Series::Form& form : LeadSeries.Forms) {
+      const HeaderRef other = LeadSeries.Files[form.File];
+      const Variable* own = other->Find(list.Name);
+      if (!own || other->LevelsHash == file.LevelsHash)
+        continue;
+      std::vector<double> theirs = ListOf(*other, *own);
+      const std::vector<double> ours = ListOf(file, list);
+      if (Lead.Axes[2]->Reversed != ReversesLevels(form))
+        std::reverse(theirs.begin(), theirs.end());
+      if (!AreAlike(ours, theirs))
+        throw InputError(other->Name, ": ", list.Name,
+                         ", a term of the levels' heights, has other "
+                         "values than in ",
+                         file.Name,
+                         ". Read them with two readers, or set VerticalCoordinate to Levels.");
+    }
+  }
+
+  bool ReversesLevels(const Series::Form& form) const {
+    return (*FindIf(LeadSeries.Placed->Parts,
+                    [&](const Placement::Part& part) { return part.File == form.File; })
+                 ->Axes)[2]
+        ->Reversed;
   }
 
   /// A list's values at the stored `levels` of a coordinate; none if it does not fit those.
@@ -191,6 +228,7 @@ private:
       std::optional<Field> field = FindField(named->second);
       if (const auto [file, list] = FindList(named->second, *parametric.Coordinate);
           list && !field) {
+        RequireSameInAllFiles(*file, *list);
         term.ByLevel = Pick(ListOf(*file, *list), *parametric.Coordinate, levels);
         // A file that has only such terms is not left out after all.
         const auto isOfFile = [note = ExplainNoGrid(*file)](const std::string& text) {
@@ -406,6 +444,7 @@ private:
   }
 
   const Catalog& Files;
+  const Series& LeadSeries;
   const FileVariable& Lead;
   const std::string Dimension;
   DataSet& Data;
@@ -422,7 +461,25 @@ void AddHeights(const Catalog& catalog, const ArrayGrid& grid, DataSet& data) {
     return;
   const FileVariable& part = lead->First;
   if (part.Axes[2]->Output.Size() == grid.Axes[2].Size())
-    HeightFinder(catalog, part, data).Run();
+    HeightFinder(catalog, *lead, data).Run();
+}
+
+std::uint64_t HashOfLevels(const FileHeader& file) {
+  std::vector<std::vector<double>> lists;
+  for (const Variable& variable : file.Variables)
+    if (const std::optional<Parametric> parametric = ParametricOf(variable))
+      for (const auto& term : parametric->Names)
+        if (const Variable* list = ListIn(file, term.second, variable))
+          lists.push_back(ListOf(file, *list));
+  return StoreKey::Of(ToBytes(lists)).Low;
+}
+
+bool AreAlike(const std::vector<double>& a, const std::vector<double>& b) {
+  double largest = 0;
+  for (const double value : a)
+    largest = std::fmax(largest, std::abs(value));
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [&](double x, double y) { return !(std::abs(x - y) > 1e-4 * largest); });
 }
 
 Field LevelsAsField(const DataSet& data) {

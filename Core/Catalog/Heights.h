@@ -12,6 +12,13 @@ constexpr const char* PackedHeights = "true_z";
 /// the grid's `HeightsProblem` says what. Throws IoError.
 void AddHeights(const Catalog& catalog, const ArrayGrid& grid, DataSet& data);
 
+/// For FileHeader::LevelsHash. Throws Error.
+std::uint64_t HashOfLevels(const FileHeader& file);
+
+/// Whether two files' values of a term differ by no more than packing them into 16 bits explains.
+/// Invalid ones are not compared.
+bool AreAlike(const std::vector<double>& a, const std::vector<double>& b);
+
 /// The z of the levels, as a field.
 Field LevelsAsField(const DataSet& data);
 

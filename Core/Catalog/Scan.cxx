@@ -4,6 +4,7 @@
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Catalog/Conventions/Conventions.h"
+#include "Core/Catalog/Heights.h"
 #include "Core/Formats/FileList.h"
 #include "Core/Formats/Formats.h"
 #include "Core/Parallel/Threads.h"
@@ -27,6 +28,7 @@ StoreKey KeyOf(const std::string& path, const FileIdentity& identity) {
 
 void Interpret(FileHeader& header) {
   ApplyConventions(header);
+  header.LevelsHash = HashOfLevels(header);
   // Histories run to many KiB, and differ from file to file.
   for (const char* name :
        {"history", "history_of_appended_files", "comment", "references", "license"})

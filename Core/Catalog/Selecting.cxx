@@ -64,6 +64,7 @@ public:
     AddNearby(Files, Source, Data);
     for (Field& field : Data.Nearby)
       field.Constant = IsConstant(*field.Stored.Of);
+    FollowFiles();
     AddLandMasks(Files, Source, Wanted.LandMask, Data);
     if (Wanted.Heights == Vertical::Auto && Data.Grid.Mesh)
       AddMeshHeights(Files, Source, Data);
@@ -170,6 +171,18 @@ private:
             series.Times() != TimeSeries->Times());
   }
 
+  /// A variable with no time may still differ from file to file.
+  void FollowFiles() {
+    std::map<const Placement*, bool> changes;
+    for (std::vector<Field>* fields : {&Data.Fields, &Data.Nearby})
+      for (Field& field : *fields)
+        if (const Placement& placed = *field.Stored.Of->Placed; field.Constant) {
+          const auto [known, isNew] = changes.try_emplace(&placed);
+          known->second = isNew ? Data.ChangesFiles(placed) : known->second;
+          field.Constant = !known->second;
+        }
+  }
+
   /// The steps of all selected arrays together.
   void AddTimes() {
     using Clock = Placement::Clock;
@@ -181,9 +194,12 @@ private:
     for (Field& field : Data.Fields)
       field.Constant = IsConstant(*field.Stored.Of);
     std::vector<double> all;
+    std::set<const Placement*> seen;
     for (const SeriesRef& series : Used) {
       if (IsConstant(*series))
         continue;
+      if (seen.insert(series->Placed.get()).second)
+        Data.StepFiles.push_back(series->Placed);
       if (series->Placed->Timing != TimeSeries->Placed->Timing ||
           (series->Placed->Timing == Clock::Count &&
            series->Times().size() != TimeSeries->Times().size()))

@@ -46,15 +46,26 @@ std::vector<std::pair<std::string, Occurrences>> SortIntoArrays(const FileSurvey
   return arrays;
 }
 
-/// What makes a variable's values come out in the units of the series.
-Conversion MatchUnits(Series& series, const Occurrence& own, const Occurrence& first) {
+/// The first that has units; or else the first.
+const Occurrence& UnitsModelOf(const Occurrences& all) {
+  const auto found = FindIf(all, [](const Occurrence& each) { return !each.Form->Units.empty(); });
+  return found == all.end() ? all[0] : *found;
+}
+
+/// What makes a variable's values come out in the units of the series, which are `model`'s.
+Conversion MatchUnits(Series& series, const Occurrence& own, const Occurrence& model) {
   const std::string& units = own.Form->Units;
-  if (units == series.Units || units.empty() || series.Units.empty())
+  if (units == series.Units)
     return {};
   const std::size_t more = own.Family->Files.size() - 1;
   const std::string facts =
       Text(own.FirstFile(), more > 0 ? Text(" and ", more, " more") : "", ": ", series.Name,
-           " has units \"", units, "\", and \"", series.Units, "\" in ", first.FirstFile());
+           units.empty() ? " has no units" : " has units \"" + units + '"', ", and \"",
+           series.Units, "\" in ", model.FirstFile());
+  if (units.empty()) {
+    series.Warnings.push_back(facts + ". Its values are left as they are.");
+    return {};
+  }
   const std::string meaning =
       Lower(series.Name + " " + series.StandardName + " " + own.Form->LongName);
   // Products write 1, 1e-3, ppt or psu for the same numbers.
@@ -71,7 +82,10 @@ Conversion MatchUnits(Series& series, const Occurrence& own, const Occurrence& f
   if (!conversion) {
     if (ConvertUnits(units, units) && ConvertUnits(series.Units, series.Units) &&
         Lower(units) != Lower(series.Units))
-      series.Problems.push_back(facts + ", which measure different things. Leave one file out.");
+      series.Problems.push_back(facts + ", which measure different things. " +
+                                (IsOneOf(units, {"C", "F"}) || IsOneOf(series.Units, {"C", "F"})
+                                     ? "In CF, C and F are coulomb and farad; write degC or degF."
+                                     : "Leave one file out."));
     else if (Lower(units) != Lower(series.Units))
       series.Warnings.push_back(facts + ". Its values are left as they are.");
   } else if (std::abs(conversion->Factor - 1) > 1e-12 || conversion->Offset != 0) {
@@ -81,9 +95,10 @@ Conversion MatchUnits(Series& series, const Occurrence& own, const Occurrence& f
   return {};
 }
 
-void AddForm(Series& series, const Occurrence& own, const Occurrence& first) {
+void AddForm(Series& series, const Occurrence& own, const Occurrence& first,
+             const Occurrence& unitsModel) {
   const VariableForm& form = *own.Form;
-  series.Forms.push_back({form, MatchUnits(series, own, first)});
+  series.Forms.push_back({form, MatchUnits(series, own, unitsModel)});
   series.Type = std::max(series.Type, form.Type);
   series.Slots = std::max(series.Slots, form.Slots);
   if (series.Warnings.empty())
@@ -166,13 +181,14 @@ std::vector<SeriesRef> AssembleSeries(const HeaderList& files, const FileSurvey&
     const VariableForm& first = *all[0].Form;
     const HeaderRef file = files[first.File];
     const Attributes& attributes = first.In(file, {}).Source->Attrs;
-    Series series{{name, first.Units, attributes.TextOf("standard_name"),
+    const Occurrence& unitsModel = UnitsModelOf(all);
+    Series series{{name, unitsModel.Form->Units, attributes.TextOf("standard_name"),
                    Lower(attributes.TextOf("positive")), first.Mesh.Faces}};
     series.Components = first.Components;
     series.Files = files;
     Frames frames;
     for (const Occurrence& each : all) {
-      AddForm(series, each, all[0]);
+      AddForm(series, each, all[0], unitsModel);
       frames.emplace_back(each.Family, each.Form->Frame, each.Time);
     }
     if (series.Slots > MostComponents)

@@ -53,7 +53,8 @@ struct AxisUnion {
 };
 
 std::string DescribeAxis(const Axis& axis) {
-  return Text(axis.Size(), " points from ", axis.Points.front(), " to ", axis.Points.back());
+  return Text(axis.Size(), " points from ", axis.Points.front(), " to ", axis.Points.back(),
+              axis.Units.empty() ? "" : ' ' + axis.Units);
 }
 
 void NameOtherGrids(PendingPlacement& series) {

@@ -156,7 +156,7 @@ private:
     std::vector<Index> counts(Array.Tiles.size());
     for (std::size_t i = 0; i < Array.Parts.size(); ++i) {
       const Placement::Part& part = Array.Parts[i];
-      // What does not change with time is taken from the first file.
+      // What does not change with time is taken from the first file, if not from a step's own.
       const Index steps = Array.Origins[i].Times                    ? TimesOf(i).Count
                           : Timed.empty() && counts[part.Tile] == 0 ? 1
                                                                     : 0;

@@ -175,7 +175,7 @@ constexpr const char* Hdf5Format = "HDF5";
 constexpr const char* PackFormat = "Sluice pack";
 
 /// In the key of each header in the store. Raise it when a scan's result or these structs change.
-constexpr int IndexVersion = 9;
+constexpr int IndexVersion = 10;
 
 struct FileHeader;
 
@@ -218,6 +218,8 @@ struct FileHeader {
   /// its fields.
   std::string Inventory;
   std::vector<std::string> Joined;
+  /// Equal for files whose vertical coordinates have the same scalars and lists as terms.
+  std::uint64_t LevelsHash = 0;
   /// Its place in the HeaderList that it comes from.
   std::size_t Number = 0;
 
@@ -231,7 +233,7 @@ struct FileHeader {
   bool IsCurrent() const;
   SLUICE_SERIALIZE(Name, NameIdentity, Path, Identity, PreferredBytes, FormatName, Notes,
                    Attrs.Items, UnlimitedDimensions, Variables, Pack, Linked, Downloads, Members,
-                   Inventory, Joined);
+                   Inventory, Joined, LevelsHash);
 };
 
 using HeaderRef = std::shared_ptr<const FileHeader>;

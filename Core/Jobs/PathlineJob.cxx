@@ -88,7 +88,9 @@ PathlineJob::PathlineJob(const Communicator& ranks, FieldSource& field, FieldSou
   const std::vector<double>& steps = field.Clock.Times;
   if (times.Start <= -EndOfData && allTimed) {
     const double first = times.End <= span[0] ? span[1] : span[0];
-    const bool inside = steps.size() < 2 || (first >= steps.front() && first <= steps.back());
+    const std::vector<Index>& usable = field.UsableSteps;
+    const bool inside = steps.size() < 2 || usable.empty() ||
+                        (first >= steps[usable.front()] && first <= steps[usable.back()]);
     times.Start = inside ? first : times.End <= span[0] ? EndOfData : times.Start;
   }
   DriftSettings& drift = settings.Drift;

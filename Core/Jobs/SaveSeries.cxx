@@ -24,6 +24,15 @@ void RequireSafeToWrite(const SeriesPlan& plan, const SaveSettings& settings, co
     throw InputError(plan.Path, ": Resume needs a Recipe. Use sluice.save_series.");
 }
 
+Journal::Mark UnitsMarkOf(const Provenance& steps) {
+  std::map<std::string, std::string> units;
+  for (const Field* field :
+       steps.Source ? StoredFieldsOf(steps.Source->FieldsOf(steps.Source->ArraysToAverage()))
+                    : std::vector<const Field*>())
+    units[field->Name] = field->Units;
+  return StoreKey::Of(ToBytes(units)).Low;
+}
+
 std::vector<Journal::Mark> MarksOf(const SeriesPlan& plan, const SaveSettings& settings,
                                    const Sink& sink) {
   std::vector<std::string> possible;
@@ -34,7 +43,8 @@ std::vector<Journal::Mark> MarksOf(const SeriesPlan& plan, const SaveSettings& s
   const std::vector<double>& times = plan.Steps.Times;
   const std::uint64_t recipe =
       StoreKey::Of(ToBytes(settings.Recipe + std::string(plan.Compression, 'z'),
-                           OriginOf(settings.SharedInputs), OriginOf(possible),
+                           OriginOf(settings.SharedInputs), OriginOf(possible), plan.Units,
+                           plan.TimeUnitsName(),
                            IsPvdName(plan.Path) ? std::vector<double>() : times))
           .Low;
   std::vector<Journal::Mark> marks;
@@ -49,6 +59,7 @@ std::vector<Journal::Mark> MarksOf(const SeriesPlan& plan, const SaveSettings& s
 /// Claims the output, and completes the plan with the steps that it has already.
 void OpenSink(Sink& sink, const SaveSettings& settings, SeriesPlan& plan, Report& report) {
   RequireSafeToWrite(plan, settings, sink);
+  plan.Units = UnitsMarkOf(plan.Steps);
   plan.Marks = MarksOf(plan, settings, sink);
   const Provenance& steps = plan.Steps;
   if (!IsPvdName(plan.Path) && steps.Source && steps.Source->Dates && !steps.OnSourceClock &&
@@ -64,8 +75,8 @@ void OpenSink(Sink& sink, const SaveSettings& settings, SeriesPlan& plan, Report
       stale += std::exchange(plan.Kept[step], 0) != 0 ? 1 : 0;
   if (plan.Resume && stale > 0)
     report.Warn(Text(plan.Path, ": ", stale,
-                     " of the steps were written with other settings or from files that have "
-                     "changed since, and are written again."));
+                     " of the steps were written with other settings or units, or from files that "
+                     "have changed since, and are written again."));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "Core/Output/CfAuxiliaries.h"
 
 #include "Core/Base/Error.h"
+#include "Core/Catalog/Heights.h"
 #include "Core/Formats/Formats.h"
 #include "Core/Output/Ugrid.h"
 
@@ -54,6 +55,25 @@ public:
         ReadPart(slice, *source, done.emplace_back(box), values);
     }
     return values;
+  }
+
+  /// For a variable that is saved once. Throws InputError if the files of a step have other values
+  /// than those of the first.
+  void RequireSameAt(Index step) const {
+    const auto fileAt = [&](Index each) {
+      const std::vector<Slice> slices = Data.SlicesOf(Anchor, each);
+      return slices.empty() ? Anchor.Stored.Of->First.File : slices[0].File;
+    };
+    const HeaderRef first = fileAt(0);
+    const HeaderRef own = fileAt(step);
+    if (step == 0 || own->Number == fileAt(step - 1)->Number ||
+        (!Copy.Along[0] && !Copy.Along[1] && own->LevelsHash == first->LevelsHash))
+      return;
+    for (Index layer = 0; layer < Layers(); ++layer)
+      if (!AreAlike(Read(0, layer), Read(step, layer)))
+        throw InputError(own->Name, ": ", Copy.Source,
+                         ", a term of the levels' heights, has other values than in ", first->Name,
+                         ", and the output has room for one. Save those files apart.");
   }
 
 private:
@@ -222,6 +242,7 @@ std::string AuxiliaryPlanner::Add(const Field& anchor, const Variable* source, U
   CfLayout::Auxiliary auxiliary{name, source->Name, NumberOfAnchor(*History.Source, anchor)};
   for (int axis = 0; axis < 3; ++axis)
     auxiliary.Along[axis] = copy.PlaceOf(Axes.Names[axis]) >= 0;
+  auxiliary.IsTerm = use == Use::Term;
   auxiliary.Timed =
       !History.Times.empty() && copy.PlaceOf(Layout.Header.UnlimitedDimensions[0]) >= 0;
   for (std::size_t d = 0; d < source->Shape.size(); ++d)
@@ -327,6 +348,9 @@ void WriteAuxiliaries(const FileHeader& file, const CfLayout& layout, const Prov
     WriteNumbers(target.emplace(file.Path, O_WRONLY), *wet,
                  wet->Stored.Offset + step * wet->Stored.Strides[0], WetFacesAt(provenance, step));
   for (const CfLayout::Auxiliary& copy : layout.Auxiliaries) {
+    if (copy.IsTerm && !copy.Timed && !(provenance.Times.empty() && provenance.Pooled.empty()))
+      for (const WeightedStep& source : provenance.SourceStepsOf(step))
+        LayerReader(*provenance.Source, layout, copy).RequireSameAt(source.Step);
     if (!copy.Timed && step > 0)
       continue;
     if (!target)

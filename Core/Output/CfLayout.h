@@ -39,7 +39,9 @@ struct CfLayout {
     bool Timed = false;
     /// The size of a last dimension of bounds.
     Index Corners = 1;
-    SLUICE_SERIALIZE(Name, Source, Anchor, Along, Timed, Corners);
+    /// The heights are computed from it.
+    bool IsTerm = false;
+    SLUICE_SERIALIZE(Name, Source, Anchor, Along, Timed, Corners, IsTerm);
   };
 
   /// Its coordinates have their `Values`.

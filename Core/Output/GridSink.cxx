@@ -243,7 +243,9 @@ private:
     const TimeAxis& planned = Plan.Steps.Climatology ? *Plan.Steps.Climatology : Plan.Steps;
     std::size_t lost = 0;
     for (std::size_t step = 0; step < times.size(); ++step)
-      lost += finished[step] != 0 && !SeriesPlan::Covers(planned, times[step]) ? 1 : 0;
+      if (const double time = Plan.FromSaved(times[step], clock->Attrs.TextOf("units"));
+          finished[step] != 0 && !SeriesPlan::Covers(planned, time))
+        ++lost;
     // Other settings may have moved the times, and a climatology's stand for any year.
     const bool comparable =
         saved.Attrs.TextOf(RecipeAttribute) == HexText(Plan.Recipe) && !Plan.Steps.Climatology;

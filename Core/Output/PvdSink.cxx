@@ -153,19 +153,22 @@ private:
     return names;
   }
 
-  /// Our own steps that the .pvd lists. Another program's has none.
-  Listing ReadIndex() const {
+  /// Our own steps that the .pvd lists. Another program's has none. Sets `SameUnits`.
+  Listing ReadIndex() {
     Listing listed;
     const Index size = Identify(Plan.Path).Size;
     if (size < 0)
       return listed;
     std::string text(size, 0);
     File::ForReading(Plan.Path).Read(0, text.data(), text.size());
+    static const std::regex head(R"re(<Collection time_units="([^"]*)" units_mark="(\w*)")re");
+    std::smatch saved;
+    SameUnits = !std::regex_search(text, saved, head) || saved[2] == HexText(Plan.Units);
     static const std::regex entry(R"re(timestep="([^"]*)" part="0" file="([^"]*)/(\d{6,9})\.)re");
     for (std::sregex_iterator next(text.begin(), text.end(), entry), end; next != end; ++next)
       if (const auto time = LeadingNumber((*next)[1]);
           time && (*next)[2] == EscapeXml(Folder.filename()))
-        listed[*time] = std::stoul((*next)[3]);
+        listed[Plan.FromSaved(*time, saved[1])] = std::stoul((*next)[3]);
     return listed;
   }
 
@@ -204,7 +207,7 @@ private:
       else
         Replaces = true;
     }
-    if (Beyond.empty() || (SameRecipe && !IsIn(SeriesPlan::Stale, marks)))
+    if (Beyond.empty() || (SameRecipe && SameUnits && !IsIn(SeriesPlan::Stale, marks)))
       return;
     // They would not match the steps that are made now. Other settings may have moved the times.
     if (SameRecipe || listed.size() > marks.size())
@@ -267,7 +270,10 @@ private:
       if (const auto file = files.find(number); file != files.end())
         content += PvdEntry(time, Folder.filename() / file->second);
     if (!content.empty())
-      WriteWhole(Plan.Path, VtkXmlFile("Collection", "", content));
+      WriteWhole(Plan.Path, VtkXmlFile("Collection",
+                                       XmlAttribute("time_units", Plan.TimeUnitsName()) +
+                                           XmlAttribute("units_mark", HexText(Plan.Units)),
+                                       content));
   }
 
   static constexpr std::size_t None = std::numeric_limits<std::size_t>::max();
@@ -282,6 +288,7 @@ private:
   // The rest is known on the first rank only.
   std::vector<Journal::Mark> Logged;
   bool SameRecipe = false;
+  bool SameUnits = true;
   /// The .pvd lists steps that are to go. It then stays as it is until all new ones are there.
   bool Replaces = false;
   /// Listed steps at times that the input no longer has. They stay in the series.

@@ -16,6 +16,18 @@ bool SeriesPlan::Covers(const TimeAxis& steps, double time) {
                              : covers(steps.StepAt(time)) || covers(steps.StepAt(time) + 1);
 }
 
+std::string SeriesPlan::TimeUnitsName() const {
+  return Steps.Dates ? Steps.Dates->Name() : "";
+}
+
+double SeriesPlan::FromSaved(double time, const std::string& units) const {
+  if (!Steps.Dates || units == Steps.Dates->Name())
+    return time;
+  const std::optional<TimeUnits> saved = TimeUnits::Parse(units, Steps.Dates->GetCalendar());
+  const std::optional<Instant> instant = saved ? saved->InstantOf(time) : std::nullopt;
+  return instant ? Steps.Dates->ValueOf(*instant) : time;
+}
+
 void SeriesPlan::RefuseToDrop(std::size_t count) const {
   throw InputError(Path, ": it has ", count,
                    " finished steps at times that the input now lacks, and to resume would delete "

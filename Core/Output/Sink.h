@@ -17,6 +17,8 @@ struct SeriesPlan {
   Provenance Steps;
   /// Stands for the settings upstream.
   Journal::Mark Recipe = 0;
+  /// Stands for the arrays' units, which the first file of a series sets.
+  Journal::Mark Units = 0;
   bool Resume = false;
   /// For a grid in NetCDF: the level of deflate, or 0.
   int Compression = 0;
@@ -30,6 +32,10 @@ struct SeriesPlan {
   /// Whether a step that was once saved at `time` has a successor among `steps`: one at that time,
   /// or a period that has grown around it.
   static bool Covers(const TimeAxis& steps, double time);
+  /// Those of the times that are saved; empty if they are no dates.
+  std::string TimeUnitsName() const;
+  /// A time that was saved in `units`, in today's. Earlier files may have brought others.
+  double FromSaved(double time, const std::string& units) const;
   /// Throws the InputError for a resume that would lose `count` finished steps.
   [[noreturn]] void RefuseToDrop(std::size_t count) const;
 };

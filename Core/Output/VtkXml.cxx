@@ -357,9 +357,9 @@ void WriteVtkParts(const Communicator& ranks, const PartMaker& make, const std::
   const auto write = [&](const Piece& part) {
     if (part.PointCount() == 0)
       return;
-    files.emplace_back(Text(stem, "_part_", ranks.Rank(), '_', files.size(), '.',
-                            VtkFileTypeOf(part.Kind).Extension),
-                       part.Extent);
+    files.emplace_back(
+        Text(stem, '_', ranks.Rank(), '-', files.size(), '.', VtkFileTypeOf(part.Kind).Extension),
+        part.Extent);
     WriteVtkPiece(part, folder + '/' + files.back().first, ThreadsPerRank());
     model = part;
     model.Cells.clear();
