@@ -230,10 +230,10 @@ def test_a_block_that_is_cut_over_the_ranks_is_one_file(tmp_path):
     assert found == [".vtm", ".vtp", ".vtr", ".vtu"]
     stock = simple.PVDReader(FileName=str(tmp_path / "a.pvd"))
     stock.UpdatePipeline()
-    for part in parts:
-        part.UpdatePipeline()
-    cells = sum(part.GetDataInformation().GetNumberOfCells() for part in parts)
-    assert stock.GetDataInformation().GetNumberOfCells() == cells
+    parts[1].UpdatePipeline()
+    triangles = parts[1].GetDataInformation().GetNumberOfCells()
+    # A voxel is cut into five tetrahedra.
+    assert stock.GetDataInformation().GetNumberOfCells() == (1 + 5) * 19 * 8 * 10 + triangles
     alone = vtkPVDReader()
     alone.SetFileName(str(tmp_path / "a.pvd"))
     alone.Update()

@@ -1,6 +1,7 @@
 """What shows only across jobs: other ranks, threads and processes."""
 
 import json
+import os
 import sys
 
 import numpy as np
@@ -50,7 +51,17 @@ def test_paths_are_bit_identical_over_ranks_threads_blocks_and_budgets(pvbatch, 
     assert len(digests) == 1
 
 
+@pytest.fixture
+def one_core():
+    """Ranks then get equal time. On two cores, one of four may have a core to itself."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
 @pytest.mark.alone
+@pytest.mark.usefixtures("one_core")
 def test_all_ranks_stay_busy_when_one_cluster_lives_ten_times_longer(pvbatch, tmp_path):
     # Four clusters side by side, so each rank starts with one; the first is in slow water.
     x, y = np.linspace(0, 4, 65), np.linspace(0, 1, 3)
