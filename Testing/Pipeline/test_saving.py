@@ -224,6 +224,7 @@ def test_blocks_tables_and_odd_cells_go_into_a_pvd(tmp_path, size):
 @pytest.mark.ranks
 def test_a_block_that_is_cut_over_the_ranks_is_one_file(tmp_path):
     source = read(files.wave_files(tmp_path / "in", 1, shape=(20, 9, 11)))
+    expected = grid(source)["T"].ravel()
     parts = [source, surface_of(source), simple.Tetrahedralize(Input=source)]
     sluice.save_series(simple.GroupDatasets(Input=parts), tmp_path / "a.pvd", RANKS)
     found = sorted(path.suffix for path in tmp_path.glob("a_steps/0*"))
@@ -238,7 +239,7 @@ def test_a_block_that_is_cut_over_the_ranks_is_one_file(tmp_path):
     alone.SetFileName(str(tmp_path / "a.pvd"))
     alone.Update()
     values = arrays(leaves(alone.GetOutputDataObject(0))[0].GetPointData())["T"]
-    np.testing.assert_array_equal(values, grid(source)["T"].ravel())
+    np.testing.assert_array_equal(values, expected)
 
 
 @pytest.mark.ranks
