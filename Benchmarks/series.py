@@ -151,7 +151,7 @@ def slow_isosurface() -> Iterator[Figure]:
 def score(name: str, folder: Path, job: Result, ranks: int) -> Iterator[Figure]:
     """The predictions for each size of compartment that divides the ranks, after calibrating."""
     with scratch() as out, slow(folder) as mount:
-        command = [str(PROGRAMS / "sluice"), "calibrate", str(mount.path), "--write", str(out)]
+        command = [str(PROGRAMS / "sluice"), "calibrate", str(mount.path)]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         ending = {"contour": "pvd", "copy": "nc"}.get(job["job"])
         spec = job | {"folder": mount.path} | ({"output": out / f"a.{ending}"} if ending else {})

@@ -15,8 +15,7 @@ void ShowInfo(const std::vector<std::string>& names, bool asJson);
 /// Shows the size of the disk cache, or empties it.
 void RunCache(const std::string& directory, bool clear, bool asJson);
 
-void RunCalibration(const std::string& folder, const std::string& results,
-                    const std::string& output, bool asJson);
+void RunCalibration(const std::string& folder, const std::string& output, bool asJson);
 
 /// 0 means what this machine has.
 struct PlanOptions {

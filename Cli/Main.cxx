@@ -50,10 +50,7 @@ int Run(int argc, char** argv) {
   calibrate->add_option("folder", directory, "A folder with data, or one that can be written to")
       ->required();
   calibrate->add_option("-o,--output", output, "Write the profile to this file too");
-  std::string results;
-  calibrate->add_option("--write", results, "Also measure writing, to this folder of results")
-      ->check(CLI::ExistingDirectory);
-  calibrate->callback([&] { sluice::RunCalibration(directory, results, output, json); });
+  calibrate->callback([&] { sluice::RunCalibration(directory, output, json); });
 
   sluice::PlanOptions options;
   const CLI::Range count(1, 1 << 24);

@@ -36,8 +36,7 @@ void PrintForecasts(const std::vector<Forecast>& forecasts, const Machine& machi
 
 } // namespace
 
-void RunCalibration(const std::string& folder, const std::string& results,
-                    const std::string& output, bool asJson) {
+void RunCalibration(const std::string& folder, const std::string& output, bool asJson) {
   // A limit on the size of files is then an error like any other.
   std::signal(SIGXFSZ, SIG_IGN);
   if (Identify(output).Size > 0) {
@@ -48,9 +47,7 @@ void RunCalibration(const std::string& folder, const std::string& results,
         throw InputError(output, ": this exists and is no profile. Name another output.");
     }
   }
-  Profile profile = Calibrate(folder);
-  if (!results.empty())
-    profile.WriteBandwidth = MeasureWriting(results);
+  const Profile profile = Calibrate(folder);
   if (!output.empty())
     WriteWhole(output, profile.ToJson());
   profile.Keep(folder);
@@ -60,11 +57,7 @@ void RunCalibration(const std::string& folder, const std::string& results,
     std::cout << std::setprecision(3) << folder << ": " << std::lround(profile.RankBandwidth / 1e6)
               << " MB/s to one rank and " << std::lround(profile.NodeBandwidth / 1e6)
               << " MB/s to this node; " << 1e3 * profile.OpenSeconds << " ms per open and "
-              << 1e3 * profile.SeekSeconds << " ms per seek"
-              << (results.empty()
-                      ? ""
-                      : Text("; ", std::lround(profile.WriteBandwidth / 1e6), " MB/s to ", results))
-              << '\n';
+              << 1e3 * profile.SeekSeconds << " ms per seek\n";
 }
 
 void ShowPlan(const PlanOptions& options, bool asJson) {
@@ -106,8 +99,6 @@ void ShowPlan(const PlanOptions& options, bool asJson) {
     if (!profile)
       std::cout
           << "This storage has no profile, so its speed is a guess. Run `sluice calibrate`.\n";
-    else if (work.Work.Written > 0 && std::isinf(profile->WriteBandwidth))
-      std::cout << "Writing is not counted. Run `sluice calibrate` with --write.\n";
     return;
   }
   nlohmann::json sizes = nlohmann::json::array();

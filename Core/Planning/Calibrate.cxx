@@ -1,5 +1,4 @@
 #include "Core/Base/Buffer.h"
-#include "Core/Base/DraftFile.h"
 #include "Core/Base/Error.h"
 #include "Core/Base/EventLog.h"
 #include "Core/Base/File.h"
@@ -173,26 +172,6 @@ void MeasureCore(Profile& profile) {
 }
 
 } // namespace
-
-double MeasureWriting(const std::string& folder) {
-  const std::string path = DraftNameFor(folder + "/calibration");
-  const File file(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
-  unlink(path.c_str());
-  // Some storage compresses.
-  std::vector<std::uint64_t> noise(8 * ProbeRun / sizeof(std::uint64_t));
-  std::generate(noise.begin(), noise.end(), std::mt19937_64());
-  // As steps are written, and for long enough to fill the caches on the way.
-  const Stopwatch clock;
-  Index written = 0;
-  while (written < 4 * EnoughBytes && clock.Seconds() < 3) {
-    for (Index at = 0; at < 8 * ProbeRun; at += ProbeRun, written += ProbeRun) {
-      file.Write(written, &noise[at / sizeof noise[0]], ProbeRun);
-      file.StartSync(written, ProbeRun);
-    }
-    file.Sync();
-  }
-  return static_cast<double>(written) / clock.Seconds();
-}
 
 Profile Calibrate(const std::string& folder) {
   const SampleFiles samples(folder);

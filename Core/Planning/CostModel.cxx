@@ -110,8 +110,6 @@ Forecast Predict(const Workload& work, const Machine& machine, const Profile& pr
   const bool inStep = size > 1 && !work.Sweeps;
   const double waiting = inStep ? ContentionSeconds * size * crowding : 0;
   const double useful = cores / (1 + (inStep ? Polling * (crowding - 1) : 0));
-  // A compartment waits until its step is on storage.
-  const double writing = work.Work.Written * work.StepBytes / (nodes * profile.WriteBandwidth);
   // For `count` steps, of which one compartment has `each`.
   const auto reading = [&](double count, double each) {
     return std::max(each * ownRead, count * step.StoredBytes / bandwidth);
@@ -119,7 +117,7 @@ Forecast Predict(const Workload& work, const Machine& machine, const Profile& pr
   const auto computing = [&](double count, double each) {
     return std::max(each * (decode / step.Aggregators + rest / sharers) / threads,
                     count * (decode + rest) / useful) +
-           each * waiting + count * writing;
+           each * waiting;
   };
   const double read = reading(steps, rounds);
   const double compute = computing(steps, rounds);

@@ -17,12 +17,10 @@ struct StepWorkload {
   double Merged = 0;
   /// How often the ranks of a compartment exchange them, beside for reading.
   double Exchanges = 0;
-  /// How much goes to storage.
-  double Written = 0;
 
   StepWorkload operator+(const StepWorkload& more) const {
     return {Passes + more.Passes, Held + more.Held, Merged + more.Merged,
-            Exchanges + more.Exchanges, Written + more.Written};
+            Exchanges + more.Exchanges};
   }
 };
 
@@ -33,7 +31,7 @@ constexpr StepWorkload ContourWorkload{10, 1};
 /// Of a filter that we know nothing about.
 constexpr StepWorkload FilterWorkload{30, 2};
 /// Of writing a grid, and of writing something that is cut from one.
-constexpr StepWorkload GridWritingWorkload{12, 1, 0, 1, 1};
+constexpr StepWorkload GridWritingWorkload{12, 1, 0, 1};
 constexpr StepWorkload SurfaceWritingWorkload{10};
 
 struct Workload {

@@ -13,14 +13,14 @@ namespace sluice {
 namespace {
 
 constexpr const char* ProfileFormat = "sluice profile";
+constexpr const char* TotalKey = "total_bytes_per_second";
 
-constexpr std::array<std::pair<const char*, double Profile::*>, 8> ProfileKeys{
+constexpr std::array<std::pair<const char*, double Profile::*>, 7> ProfileKeys{
     {{"open_seconds", &Profile::OpenSeconds},
      {"seek_seconds", &Profile::SeekSeconds},
      {"rank_bytes_per_second", &Profile::RankBandwidth},
      {"node_bytes_per_second", &Profile::NodeBandwidth},
-     {"total_bytes_per_second", &Profile::TotalBandwidth},
-     {"write_bytes_per_second", &Profile::WriteBandwidth},
+     {TotalKey, &Profile::TotalBandwidth},
      {"copy_bytes_per_second", &Profile::CopyBandwidth},
      {"inflate_bytes_per_second", &Profile::InflateBandwidth}}};
 
@@ -37,7 +37,7 @@ Profile ParseProfile(const std::string& text, const std::string& name) {
                  Profile::FormatVersion);
   Profile profile;
   for (const auto& [key, member] : ProfileKeys) {
-    if (item(key).is_null() && std::isinf(profile.*member))
+    if (item(key).is_null() && member == &Profile::TotalBandwidth)
       continue;
     const double value = item(key).is_number() ? item(key).get<double>() : -1;
     if (value < 0 || (value == 0 && !EndsWith(key, "_seconds")))

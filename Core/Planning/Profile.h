@@ -18,8 +18,6 @@ struct Profile {
   double RankBandwidth = 500e6;
   double NodeBandwidth = 1e9;
   double TotalBandwidth = std::numeric_limits<double>::infinity();
-  /// From one node to the storage of the results. Writing is not counted unless it was measured.
-  double WriteBandwidth = std::numeric_limits<double>::infinity();
   /// Bytes per second that one core copies in memory, and that it inflates.
   double CopyBandwidth = 8e9;
   double InflateBandwidth = 700e6;
@@ -40,8 +38,5 @@ struct Profile {
 /// Measures the storage under `folder` by reading its largest files, or else a file that it writes
 /// there for the purpose. Takes a few seconds. Throws InputError or IoError.
 Profile Calibrate(const std::string& folder);
-
-/// A Profile's WriteBandwidth, by a file in `folder` that leaves no name behind. Throws IoError.
-double MeasureWriting(const std::string& folder);
 
 } // namespace sluice

@@ -143,26 +143,6 @@ def plan(run, folder, *options):
     return json.loads(run("sluice", "plan", folder, "--json", *options).stdout)
 
 
-def test_a_copy_takes_as_long_as_its_writing(run, tmp_path):
-    folder, path = files.wave_files(tmp_path / "in", 8), tmp_path / "profile.json"
-    (tmp_path / "out").mkdir()
-    run("sluice", "calibrate", folder, "--write", tmp_path / "out", "-o", path)
-    profile = json.loads(path.read_text())
-    assert profile["write_bytes_per_second"] > 0 and not os.listdir(tmp_path / "out")
-    path.write_text(json.dumps(profile | {"write_bytes_per_second": 10}))
-    options = "--ranks", 1, "--profile", path
-    seconds = {
-        job: plan(run, folder, "--job", job, *options)["sizes"][0]["predicted_seconds"]
-        for job in ("copy", "statistics")
-    }
-    assert seconds["copy"] == pytest.approx(files.waves(8).nbytes / 10, rel=0.01)
-    assert seconds["statistics"] < seconds["copy"] / 100
-    # As the release wrote it.
-    del profile["write_bytes_per_second"]
-    path.write_text(json.dumps(profile))
-    assert plan(run, folder, "--job", "copy", *options)["sizes"][0]["predicted_seconds"] < 10
-
-
 def test_a_profile_is_made_kept_and_used(run, pvbatch, tmp_path):
     folder, path = files.wave_files(tmp_path / "in", 8), tmp_path / "profile.json"
     assert not plan(run, folder, "--ranks", 2)["calibrated"]
