@@ -10,6 +10,7 @@ namespace sluice {
 
 void FileSource::Forget() {
   Headers = {};
+  AllPaths.clear();
   Files = nullptr;
   Catalogs.reset();
   Blocks.reset();
@@ -21,18 +22,6 @@ bool FileSource::IsCurrent(std::size_t part, std::size_t parts) const {
     if (!Headers[i]->IsCurrent())
       return false;
   return true;
-}
-
-std::vector<std::string> FileSource::Paths() const {
-  std::vector<std::string> paths;
-  for (const HeaderRef& file : Headers) {
-    paths.push_back(file->Path);
-    if (file->Name != file->Path)
-      paths.push_back(file->Name);
-    for (const auto& linked : file->Linked)
-      paths.push_back(linked.first);
-  }
-  return paths;
 }
 
 std::vector<std::string> FileSource::GridNames() const {
@@ -127,9 +116,15 @@ void FileSource::Scan(const ReaderSettings& settings, const Communicator& ranks)
       cache.Disk == DiskMode::Off ? std::nullopt : OpenIndex(cache.Directory, cache.DiskCapacity);
   Headers = ScanSeries(FileNames, ranks, index ? &*index : nullptr);
   std::string identities;
+  AllPaths.clear();
   for (const HeaderRef& file : Headers) {
-    for (const auto& linked : file->Linked)
-      identities += Text(linked.second.ChangedNs, ' ');
+    AllPaths.push_back(file->Path);
+    if (file->Name != file->Path)
+      AllPaths.push_back(file->Name);
+    for (const auto& [path, identity] : file->Linked) {
+      AllPaths.push_back(path);
+      identities += Text(identity.ChangedNs, ' ');
+    }
     identities += Text(file->Name, ' ', file->Identity.Size, ' ', file->Identity.ChangedNs, ' ',
                        file->NameIdentity.ChangedNs, ' ');
   }

@@ -44,7 +44,7 @@ public:
   /// Equal on ranks whose caches have the same data set.
   const std::string& Signature() const { return Recipe; }
   /// Of all files, and of the raw files that they describe.
-  std::vector<std::string> Paths() const;
+  const std::vector<std::string>& Paths() const { return AllPaths; }
   /// All that can be selected.
   const std::vector<std::string>& Arrays() const { return Offered; }
   std::vector<std::string> GridNames() const;
@@ -69,6 +69,8 @@ private:
   const ScanningRanks Scanners;
   std::vector<std::string> FileNames;
   HeaderList Headers;
+  /// Kept apart, since each loop through time asks for them, and headers are dear to expand.
+  std::vector<std::string> AllPaths;
   std::uint64_t HeadersHash = 0;
   std::unique_ptr<Members> Catalogs;
   /// The first of those, or null.
